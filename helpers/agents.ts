@@ -1,0 +1,116 @@
+import type { Runner } from "./prd/types.ts";
+
+export type MemoryFile = "CLAUDE.md" | "AGENTS.md" | "GEMINI.md";
+
+/** Something that would cost a night. The generator and the drivers warn when its condition holds. */
+export interface Trap {
+  when: "always" | "root" | "model" | "model-without-provider";
+  warning: string;
+}
+
+export interface Agent {
+  name: string;
+  label: string;
+  runner: Runner;
+  memoryFile: MemoryFile;
+  install: string;
+  login: string;
+  traps?: Trap[];
+}
+
+const STREAM_JSON = ["--output-format", "stream-json"];
+
+/** In order of preference as the default. */
+export const AGENTS: readonly Agent[] = [
+  {
+    name: "claude",
+    label: "Claude Code",
+    runner: {
+      command: "claude",
+      args: ["-p", "{PROMPT}", "--dangerously-skip-permissions", ...STREAM_JSON, "--verbose"],
+    },
+    memoryFile: "CLAUDE.md",
+    install: "npm install -g @anthropic-ai/claude-code",
+    login: "start claude and type /login",
+    traps: [
+      { when: "root", warning: "claude refuses --dangerously-skip-permissions as root. Run the loop as another user." },
+    ],
+  },
+  {
+    name: "copilot",
+    label: "GitHub Copilot CLI",
+    runner: {
+      command: "copilot",
+      args: [
+        ...["--yolo", "--prompt", "{PROMPT}", "--no-ask-user", "--output-format", "json"],
+        ...["--usage-output-file", ".ralph/runs/usage.json"],
+      ],
+    },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g @github/copilot",
+    login: "run copilot login",
+  },
+  {
+    name: "gemini",
+    label: "Gemini CLI",
+    runner: { command: "gemini", args: ["-p", "{PROMPT}", "--yolo", "--skip-trust", ...STREAM_JSON] },
+    memoryFile: "GEMINI.md",
+    install: "npm install -g @google/gemini-cli",
+    login: "start gemini and sign in, or set GEMINI_API_KEY",
+  },
+  {
+    name: "codex",
+    label: "Codex CLI",
+    runner: { command: "codex", args: ["exec", "--dangerously-bypass-approvals-and-sandbox", "--json", "{PROMPT}"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g @openai/codex",
+    login: "run codex login",
+  },
+  {
+    name: "opencode",
+    label: "opencode",
+    // opencode adds quotes to a prompt that comes as an argument.
+    runner: { command: "opencode", args: ["run", "--auto", "--format", "json"], stdin: true },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g opencode-ai",
+    login: "run opencode auth login",
+    traps: [
+      { when: "always", warning: "With no login, opencode sends the prompt to its own hosted model." },
+      { when: "model-without-provider", warning: "opencode wants its model as provider/model." },
+    ],
+  },
+  {
+    name: "continue",
+    label: "Continue CLI",
+    runner: { command: "cn", args: ["-p", "{PROMPT}", "--auto"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g @continuedev/cli",
+    login: "check the API key in ~/.continue/config.yaml",
+    traps: [{ when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." }],
+  },
+  {
+    name: "amp",
+    label: "Amp",
+    runner: { command: "amp", args: ["--dangerously-allow-all", "--stream-json", "-x", "{PROMPT}"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g @ampcode/cli",
+    login: "run amp login",
+    traps: [{ when: "model", warning: "Only recent builds of amp seem to accept --model." }],
+  },
+  {
+    name: "droid",
+    label: "Factory Droid",
+    runner: { command: "droid", args: ["exec", "--auto", "medium", ...STREAM_JSON, "-f", "{PROMPT_FILE}"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g @factory/cli",
+    login: "start droid and sign in, or set FACTORY_API_KEY",
+  },
+  {
+    name: "cursor",
+    label: "Cursor CLI",
+    runner: { command: "cursor-agent", args: ["-p", "--force", "--trust", ...STREAM_JSON, "{PROMPT}"] },
+    memoryFile: "AGENTS.md",
+    install: "see https://cursor.com/cli (the npm package named cursor-agent is unrelated)",
+    login: "run cursor-agent login",
+  },
+];

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // The real agent CLIs need their own install and a network namespace: `npm run test:agents`.
+    exclude: ["test/real-agents/**"],
+    // Tests start real processes, so the limit is only there to end a hang.
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+    maxWorkers: "100%",
+    maxConcurrency: 3,
+  },
+});
