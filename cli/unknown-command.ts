@@ -1,0 +1,38 @@
+import { closest, distance } from "fastest-levenshtein";
+import { UserError } from "../helpers/user-error.ts";
+
+const DRIVER = "The driver in .ralph/ does that, and plop-ralph status prints the command";
+
+/** What people type out of habit from other tools, and what does that job here. */
+const HABITS: [words: string[], advice: string][] = [
+  [["init", "ralph", "scaffold", "new"], "To scaffold, run plop-ralph with no command"],
+  [["ralph-amend", "add", "task"], "Did you mean plop-ralph amend?"],
+  [["monitor", "watch"], "Did you mean plop-ralph status --watch?"],
+  [["cost", "review", "milestones", "shas", "overview", "log", "logs"], "Did you mean plop-ralph report?"],
+  [["kill"], "Did you mean plop-ralph stop --now?"],
+  [["run", "start", "loop", "build", "retry", "mark"], DRIVER],
+  [["version"], "Did you mean plop-ralph --version?"],
+];
+
+/**
+ * Words before the first flag are a hint for the scaffold, so a mistyped command would start one.
+ * A quoted phrase, or three words that name no story, is a hint. Anything shorter was meant as a command.
+ */
+export function refuseUnknownCommand(argv: string[], commands: string[]): void {
+  const firstFlag = argv.findIndex((word) => word.startsWith("-"));
+  const words = firstFlag === -1 ? argv : argv.slice(0, firstFlag);
+  const [first, second = ""] = words;
+  if (first === undefined || /\s/.test(first) || (words.length >= 3 && !/^US-\d+$/i.test(second))) return;
+  const advice = adviceFor(first.toLowerCase(), commands).replace(/\w$/, "$&.");
+  throw new UserError(
+    `Unknown command "${first}". ${advice}\nTo scaffold with it as a hint, run: plop-ralph -- ${words.join(" ")}`,
+  );
+}
+
+function adviceFor(word: string, commands: string[]): string {
+  const habit = HABITS.find(([words]) => words.includes(word));
+  if (habit) return habit[1];
+  const nearest = closest(word, commands);
+  if (distance(word, nearest) <= 2) return `Did you mean plop-ralph ${nearest}?`;
+  return `The commands are ${commands.join(", ")}`;
+}
