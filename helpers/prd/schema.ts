@@ -1,0 +1,25 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
+
+interface Fields {
+  properties: Record<string, unknown>;
+}
+
+export const SCHEMA: { properties: { runner: Fields; loop: Fields }; definitions: { story: Fields } } = JSON.parse(
+  readFileSync(new URL("../../templates/prd.schema.json", import.meta.url), "utf8"),
+);
+
+let validate: ValidateFunction | undefined;
+
+export function schemaErrors(document: unknown): ErrorObject[] {
+  validate ??= compile();
+  return validate(document) ? [] : (validate.errors ?? []);
+}
+
+function compile(): ValidateFunction {
+  const Validator: typeof Ajv = createRequire(import.meta.url)("ajv").Ajv;
+  // Checking the schema itself would double the start-up cost, so a test does that.
+  const options = { allErrors: true, meta: false, validateSchema: false, code: { optimize: false } };
+  return new Validator(options).compile(SCHEMA);
+}
