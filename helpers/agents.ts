@@ -2,7 +2,7 @@ import type { Runner } from "./prd/types.ts";
 
 export type MemoryFile = "CLAUDE.md" | "AGENTS.md" | "GEMINI.md";
 
-/** Something that would cost a night. The generator and the drivers warn when its condition holds. */
+/** Something that would cost a night. The generator warns of it, and the drivers too unless it is `always`. */
 export interface Trap {
   when: "always" | "root" | "model" | "model-without-provider";
   warning: string;
@@ -31,7 +31,7 @@ export const AGENTS: readonly Agent[] = [
     },
     memoryFile: "CLAUDE.md",
     install: "npm install -g @anthropic-ai/claude-code",
-    login: "start claude and type /login",
+    login: "run claude auth login, or set ANTHROPIC_API_KEY",
     traps: [
       { when: "root", warning: "claude refuses --dangerously-skip-permissions as root. Run the loop as another user." },
     ],
@@ -76,6 +76,7 @@ export const AGENTS: readonly Agent[] = [
     login: "run opencode auth login",
     traps: [
       { when: "always", warning: "With no login, opencode sends the prompt to its own hosted model." },
+      { when: "always", warning: "At a usage limit opencode waits in silence, so an attempt may end as a timeout." },
       { when: "model-without-provider", warning: "opencode wants its model as provider/model." },
     ],
   },

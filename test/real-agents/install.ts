@@ -1,0 +1,26 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../helpers/user-error.ts";
+import { PROJECT_ROOT } from "../support/tools.ts";
+
+export const INSTALL_FOLDER = join(PROJECT_ROOT, ".tools", "agent-clis");
+const PINS = join(PROJECT_ROOT, "test", "real-agents", "clis");
+const STAMP = join(INSTALL_FOLDER, "installed");
+
+export function installClis(): void {
+  const pins = ["package.json", "package-lock.json"].map((name) => readFileSync(join(PINS, name), "utf8")).join("");
+  if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === pins) return;
+
+  console.error("Installing the agent CLIs into .tools/agent-clis (about 1.5 GB).");
+  // Another user runs them.
+  process.umask(0o022);
+  rmSync(INSTALL_FOLDER, { recursive: true, force: true });
+  cpSync(PINS, INSTALL_FOLDER, { recursive: true });
+  // No install scripts: opencode's would start the CLI here, outside the namespace.
+  const install = spawnSync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", INSTALL_FOLDER], {
+    stdio: ["ignore", 2, 2],
+  });
+  if (install.status !== 0) throw new UserError("npm could not install the agent CLIs. Its reason is above.");
+  writeFileSync(STAMP, pins);
+}
