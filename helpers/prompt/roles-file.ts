@@ -1,5 +1,5 @@
-import type { RootContent } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import { createRequire } from "node:module";
+import type MarkdownIt from "markdown-it";
 import { UserError } from "../user-error.ts";
 import { ROLES_FILE } from "./customization.ts";
 import { BUILT_IN_ROLES, type Role } from "./roles.ts";
@@ -16,32 +16,29 @@ interface Directive {
 
 /** The built-in roles, as the text of .ralph/roles.md changes them. */
 export function resolveRoles(source = ""): readonly Role[] {
+  if (!source.trim()) return BUILT_IN_ROLES;
   const roles = parseDirectives(source).reduce(applyDirective, BUILT_IN_ROLES);
   if (roles.length === 0) throw new UserError(`${ROLES_FILE} disables every role. Keep one, or pass --no-roles.`);
   return roles;
 }
 
 function parseDirectives(source: string): Directive[] {
-  const textOf = (nodes: RootContent[]): string =>
-    nodes.map(({ position }) => source.slice(position?.start.offset, position?.end.offset)).join("");
-  const blocksOf = (node: RootContent): string[] => {
-    if (node.type === "list" || node.type === "listItem") return node.children.flatMap(blocksOf);
-    if (node.type === "html" && node.value.startsWith("<!--")) return [];
-    return [textOf(node.type === "heading" ? node.children : [node])];
-  };
-
+  // Loaded here, since most repos have no roles.md.
+  const Markdown: typeof MarkdownIt = createRequire(import.meta.url)("markdown-it");
+  const tokens = new Markdown({ html: true }).parse(source, {});
   const directives: Directive[] = [];
-  for (const node of fromMarkdown(source).children) {
-    const text = blocksOf(node).join(" ").replace(/\s+/g, " ");
-    const at = `${ROLES_FILE}:${node.position?.start.line}`;
-    const [, verb, name] = (node.type === "heading" && DIRECTIVE.exec(text)) || [];
+  for (const [index, { content, map }] of tokens.entries()) {
+    const text = content.replace(/<!--.*?-->/gs, "").replace(/\s+/g, " ");
+    const heading = tokens[index - 1]?.type === "heading_open" ? tokens[index - 1]?.tag : undefined;
+    const at = `${ROLES_FILE}:${(map?.[0] ?? 0) + 1}`;
+    const [, verb, name] = (heading && DIRECTIVE.exec(text.trim())) || [];
     const current = directives.at(-1);
     if (verb && name) directives.push({ verb: verb.toLowerCase(), name, concern: "", at });
-    else if (node.type === "heading" && node.depth === 2) {
+    else if (heading === "h2") {
       throw new UserError(`${at}: write this heading as "## Add: Name", "## Override: Name" or "## Disable: Name".`);
     } else if (current) current.concern = `${current.concern} ${text}`.trim();
   }
-  if (directives.length === 0 && source.trim()) {
+  if (directives.length === 0) {
     throw new UserError(`${ROLES_FILE}:1: it changes no role. Start each change with a heading, as in "## Add: Name".`);
   }
   return directives;

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import Handlebars from "handlebars";
+import { createRequire } from "node:module";
+import type Handlebars from "handlebars";
 import { UserError } from "../user-error.ts";
 import { normalizeText } from "./text.ts";
 
@@ -16,14 +17,20 @@ export function bundledTemplate(name: TemplateName): string {
 
 /** Renders a template, and says which variables it uses. Errors name `file` and the line. */
 export function fillTemplate(source: string, file: string, values: Values): { text: string; used: Variable[] } {
-  const used = variablesIn(parse(source, file), file);
-  const text = Handlebars.compile(source, { noEscape: true, strict: true })(values);
+  const program = parse(source, file);
+  const used = variablesIn(program, file);
+  const text = handlebars().compile(program, { noEscape: true, strict: true })(values);
   return { text: `${text.trim()}\n`, used };
+}
+
+/** Loaded on first use: reading a prompt back does not need it. */
+function handlebars(): typeof Handlebars {
+  return createRequire(import.meta.url)("handlebars");
 }
 
 function parse(source: string, file: string): hbs.AST.Program {
   try {
-    return Handlebars.parse(source);
+    return handlebars().parseWithoutProcessing(source);
   } catch (error) {
     const { message, lineNumber } = error as Error & { lineNumber?: number };
     const line = lineNumber ?? /on line (\d+)/.exec(message)?.[1] ?? 1;
