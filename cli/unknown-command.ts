@@ -1,4 +1,5 @@
-import { closest, distance } from "fastest-levenshtein";
+import { nearest } from "../helpers/nearest.ts";
+import { shellLine } from "../helpers/terminal/shell-words.ts";
 import { UserError } from "../helpers/user-error.ts";
 
 const DRIVER = "The driver in .ralph/ does that, and plop-ralph status prints the command";
@@ -25,14 +26,13 @@ export function refuseUnknownCommand(argv: string[], commands: string[]): void {
   if (first === undefined || /\s/.test(first) || (words.length >= 3 && !/^US-\d+$/i.test(second))) return;
   const advice = adviceFor(first.toLowerCase(), commands).replace(/\w$/, "$&.");
   throw new UserError(
-    `Unknown command "${first}". ${advice}\nTo scaffold with it as a hint, run: plop-ralph -- ${words.join(" ")}`,
+    `Unknown command "${first}". ${advice}\nTo scaffold with it as a hint, run: plop-ralph -- ${shellLine(words)}`,
   );
 }
 
 function adviceFor(word: string, commands: string[]): string {
   const habit = HABITS.find(([words]) => words.includes(word));
   if (habit) return habit[1];
-  const nearest = closest(word, commands);
-  if (distance(word, nearest) <= 2) return `Did you mean plop-ralph ${nearest}?`;
-  return `The commands are ${commands.join(", ")}`;
+  const meant = nearest(word, commands);
+  return meant ? `Did you mean plop-ralph ${meant}?` : `The commands are ${commands.join(", ")}`;
 }

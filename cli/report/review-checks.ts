@@ -1,0 +1,130 @@
+import { isDeepStrictEqual } from "node:util";
+import { parse as parseToml } from "smol-toml";
+import type { Change } from "./changes.ts";
+
+interface CheckFlag {
+  kind: "changed-checks";
+  file: string;
+  detail: string;
+}
+
+/** The files that tell a program what to run or to leave out. `[tool.<program>]` in pyproject.toml counts too. */
+const SETTINGS: Record<string, RegExp> = {
+  vitest: /^vite(st)?\.(config|workspace)\./,
+  jest: /^jest\.config\./,
+  mocha: /^\.mocharc/,
+  playwright: /^playwright\.config\./,
+  eslint: /^(eslint\.config\.|\.eslint(rc|ignore))/,
+  biome: /^biome\.jsonc?$/,
+  prettier: /^(prettier\.config\.|\.prettier(rc|ignore))/,
+  tsc: /^tsconfig.*\.json$/,
+  turbo: /^turbo\.json$/,
+  bun: /^bunfig\.toml$/,
+  deno: /^deno\.jsonc?$/,
+  pytest: /^(pytest\.ini|conftest\.py|tox\.ini|setup\.cfg)$/,
+  ruff: /^\.?ruff\.toml$/,
+  mypy: /^(\.?mypy\.ini|setup\.cfg)$/,
+  pyright: /^pyrightconfig\.json$/,
+  tox: /^tox\.(ini|toml)$/,
+  make: /^(GNUm|M|m)akefile$/,
+  just: /^\.?[Jj]ustfile$/,
+  clippy: /^\.?clippy\.toml$/,
+  "golangci-lint": /^\.golangci\./,
+  rspec: /^\.rspec$/,
+  rubocop: /^\.rubocop.*\.yml$/,
+};
+const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"];
+/** The word after one of these, flags aside, is a file that it runs or obeys. */
+const RUNS_A_FILE = /^(sh|bash|zsh|node|bun|deno|tsx|jiti|python3?|ruby|perl|run|--config)$/;
+
+type Table = Record<string, unknown>;
+
+export function isManifest(path: string): boolean {
+  return /(^|\/)(package\.json|pyproject\.toml)$/.test(path);
+}
+
+/** `manifest` is the text of the root package.json, through whose scripts the commands are followed. */
+export function checkFlags(
+  changes: Change[],
+  textOf: (blob?: string) => string,
+  commands: string[],
+  manifest: string,
+): CheckFlag[] {
+  const { steps, scripts } = follow(commands, tableOf(parsed("package.json", manifest).scripts));
+  const words = new Set(steps.flat().map(baseName));
+  const programs = Object.keys(SETTINGS).filter((program) => words.has(program));
+  const filesRun = new Set(steps.flatMap(filesRunBy));
+
+  return changes.flatMap(({ path, oldPath, before, after }) => {
+    const flag = (detail: string): CheckFlag => ({ kind: "changed-checks", file: oldPath, detail });
+    if (isManifest(path)) {
+      const [old, now] = [parsed(path, textOf(before)), parsed(path, textOf(after))];
+      return manifestChanges(old, now, scripts, programs).map(flag);
+    }
+    const verb = !before ? "added" : !after ? "deleted" : path === oldPath ? "changed" : "renamed";
+    if (before && filesRun.has(oldPath)) return [flag(`was ${verb}, and a check runs it`)];
+    const program = programs.find((name) => SETTINGS[name]?.test(baseName(oldPath)));
+    return program ? [flag(`was ${verb}, and it steers ${program}`)] : [];
+  });
+}
+
+/** The words of each simple command that the checks run, and the names of the package scripts on the way. */
+function follow(commands: string[], defined: Table): { steps: string[][]; scripts: Set<string> } {
+  const steps: string[][] = [];
+  const scripts = new Set<string>();
+  const pending = [...commands];
+  for (const command of pending) {
+    for (const step of command.split(/[;&|()\n]+/)) {
+      const words = step
+        .replace(/^\s*(\w+=\S*\s+)+/, "")
+        .split(/[\s"'=]+/)
+        .filter(Boolean);
+      steps.push(words);
+      if (!words.some((word) => PACKAGE_MANAGERS.includes(word))) continue;
+      for (const name of words.flatMap((word) => [`pre${word}`, word, `post${word}`])) {
+        if (!scripts.has(name) && typeof defined[name] === "string") pending.push(defined[name]);
+        scripts.add(name);
+      }
+    }
+  }
+  return { steps, scripts };
+}
+
+function filesRunBy(step: string[]): string[] {
+  // What a test runner is given are tests, which a story is expected to change.
+  const words = step.includes("--test") ? [] : step.filter((word) => word === "--config" || !word.startsWith("-"));
+  const run = words.filter((_, index) => index === 0 || RUNS_A_FILE.test(words[index - 1] ?? ""));
+  return run.map((word) => word.replace(/^\.\//, ""));
+}
+
+function manifestChanges(old: Table, now: Table, scripts: Set<string>, programs: string[]): string[] {
+  const [oldScripts, newScripts] = [tableOf(old.scripts), tableOf(now.scripts)];
+  const scriptChanges = Object.keys({ ...oldScripts, ...newScripts })
+    .filter((name) => scripts.has(name) && oldScripts[name] !== newScripts[name])
+    .map((name) => {
+      const [was, is] = [oldScripts[name], newScripts[name]].map((script) => JSON.stringify(script));
+      if (was && is) return `has its ${name} script changed from ${was} to ${is}`;
+      return is ? `gained the ${name} script ${is}` : `lost the ${name} script ${was}`;
+    });
+  const settingsIn = (manifest: Table, program: string): unknown =>
+    manifest[program] ?? tableOf(manifest.tool)[program];
+  const reconfigured = programs.filter((name) => !isDeepStrictEqual(settingsIn(old, name), settingsIn(now, name)));
+  return [...scriptChanges, ...reconfigured.map((program) => `has new settings for ${program}`)];
+}
+
+/** A manifest that does not parse runs nothing, and so counts as empty. */
+function parsed(path: string, text: string): Table {
+  try {
+    return tableOf(path.endsWith(".toml") ? parseToml(text) : JSON.parse(text.replace(/^\uFEFF/, "")));
+  } catch {
+    return {};
+  }
+}
+
+function tableOf(value: unknown): Table {
+  return typeof value === "object" && value !== null ? (value as Table) : {};
+}
+
+function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}

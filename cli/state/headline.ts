@@ -1,0 +1,83 @@
+import type { EndReason } from "../../helpers/journal/types.ts";
+import { clock, dayAndClock, duration } from "../format.ts";
+import type { Summary } from "./summary.ts";
+
+export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
+
+export interface Headline {
+  tone: Tone;
+  state: string;
+  detail: string;
+  /** What to do about it. The command is kept apart, so that it can be shown as one. */
+  advice?: { text: string; command: string };
+}
+
+const SECOND = 1000;
+
+/** Whether a loop is running, and on what, in words. */
+export function headlineOf(summary: Summary, now = Date.now()): Headline {
+  const { loop } = summary;
+  const stopping = loop.stopRequested ? " It was asked to stop after this iteration." : "";
+  switch (loop.state) {
+    case "running": {
+      if (!loop.iteration) return { tone: "busy", state: "Running", detail: `No story is in hand yet.${stopping}` };
+      const { story, attempt, since } = loop.iteration;
+      const title = summary.stories.find(({ id }) => id === story)?.title ?? "";
+      const elapsed = duration(Math.max(0, Math.floor((now - Date.parse(since)) / SECOND)));
+      return {
+        tone: "busy",
+        state: "Running",
+        detail: `${story} ${title} (attempt ${attempt}, ${elapsed}).${stopping}`,
+      };
+    }
+    case "waiting": {
+      const until = Date.parse(loop.wait?.until ?? "");
+      const cause = loop.wait?.reason === "rate-limited" ? "hit a rate limit" : "failed";
+      const left = duration(Math.max(0, Math.ceil((until - now) / SECOND)));
+      return { tone: "warn", state: "Waiting", detail: `The agent ${cause}. Next try at ${clock(until)}, in ${left}.` };
+    }
+    case "crashed":
+      return crashed(summary);
+    case "unknown": {
+      const advice = { text: "If no loop is running, remove the lock", command: "rm .ralph/.lock" };
+      const detail = loop.owner
+        ? `The lock belongs to pid ${loop.owner.pid} on another host, ${loop.owner.host}.${stopping}`
+        : "The lock cannot be read.";
+      return { tone: "warn", state: "Locked", detail, advice };
+    }
+    default:
+      return idle(summary);
+  }
+}
+
+function crashed({ loop, runCommand }: Summary): Headline {
+  const during = loop.iteration ? ` during ${loop.iteration.story}, attempt ${loop.iteration.attempt}` : "";
+  const orphan = loop.orphanPid ? ` Its agent still runs (pid ${loop.orphanPid}); the next run ends it.` : "";
+  const detail = `The last run died${during}. Its work is kept.${orphan}`;
+  return { tone: "bad", state: "Crashed", detail, advice: adviceToRun("Recover", runCommand) };
+}
+
+function idle({ loop: { ending }, counts, stories, next, runCommand }: Summary): Headline {
+  const finished = counts.passed === stories.length;
+  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", runCommand) : undefined;
+  if (!ending)
+    return { tone: finished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
+  const words = ending.reason === "complete" && !finished ? "The backlog has changed since." : endingWords(ending);
+  const isCalm = ending.exitCode === 0;
+  return {
+    tone: finished ? "good" : isCalm ? "quiet" : "warn",
+    state: finished ? "Finished" : "Not running",
+    detail: `The last run ended ${dayAndClock(ending.time)}. ${words}`,
+    advice,
+  };
+}
+
+/** The driver follows some reasons with a list of the blocked stories, which are shown elsewhere. */
+function endingWords({ reason, message }: { reason: EndReason; message: string }): string {
+  const listsBlocked = reason === "needs-person" || reason === "blocked-streak";
+  return listsBlocked ? message.replace(/:?\n.*/s, ".") : message.replace(/\s*\n\s*/g, " ");
+}
+
+function adviceToRun(text: string, command: string | null): Headline["advice"] {
+  return command ? { text, command } : undefined;
+}

@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type History, historyOf } from "../../helpers/journal/history.ts";
+import { inspectLock } from "../../helpers/journal/lock.ts";
+import { readJournal } from "../../helpers/journal/read.ts";
+import { type Totals, totalsOf } from "../../helpers/journal/totals.ts";
+import type { Prd, Status } from "../../helpers/prd/types.ts";
+import { canStart } from "../../helpers/repo/programs.ts";
+import { firstAvailable, RUNTIMES } from "../../helpers/runtimes.ts";
+import { countOf } from "../../helpers/wording.ts";
+import { currentBranch } from "./git.ts";
+import { type Loop, loopOf } from "./loop.ts";
+import { readBacklog } from "./scaffold.ts";
+import {
+  countsOf,
+  inLoopOrder,
+  type Milestone,
+  milestonesOf,
+  nextOf,
+  type StoryState,
+  storyStates,
+} from "./stories.ts";
+
+/** The output of `status --json`, which `report --json` extends. Fields may be added, and none may change. */
+export interface Summary {
+  version: 1;
+  project: string;
+  branch: string;
+  /** Starts the driver, from the repo root. */
+  runCommand: string | null;
+  loop: Loop;
+  counts: Record<Status, number>;
+  next: string | null;
+  totals: Totals;
+  milestones: Milestone[];
+  stories: StoryState[];
+  warnings: string[];
+}
+
+export interface State {
+  summary: Summary;
+  history: History;
+}
+
+export async function readState(root: string): Promise<State> {
+  // A run that starts or ends while the journal is read holds the lock at one of these two looks.
+  const before = inspectLock(root);
+  const journal = readJournal(root);
+  const lock = before.state === "none" ? inspectLock(root) : before;
+  const [prd, fallback] = await readBacklog(root, journal, lock.state !== "none");
+
+  const history = historyOf(prd, journal.events);
+  const loop = loopOf(root, history, lock);
+  const runtime = RUNTIMES.find(({ driver }) => existsSync(join(root, driver)));
+  const runCommand = runtime ? firstAvailable(runtime.runCommands, (program) => canStart(program, root)) : null;
+  const stories = storyStates(inLoopOrder(prd.userStories, loop.iteration?.story), history, runCommand);
+  const warnings = [
+    fallback,
+    !runtime && "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
+    isStale(root, prd, history) && `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
+    journal.skipped > 0 && `Skipped ${countOf(journal.skipped, "unreadable line")} of the journal. Totals may be low.`,
+  ];
+  const summary: Summary = {
+    version: 1,
+    project: prd.project,
+    branch: prd.branchName,
+    runCommand,
+    loop,
+    counts: countsOf(stories),
+    next: nextOf(stories, loop.state === "crashed" ? undefined : loop.iteration?.story)?.id ?? null,
+    totals: totalsOf(history.iterations),
+    milestones: milestonesOf(stories, history),
+    stories,
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+  };
+  return { summary, history };
+}
+
+/** The journal is the same on every branch, and prd.json is not. */
+function isStale(root: string, { userStories, branchName }: Prd, { byStory }: History): boolean {
+  const isBehind = userStories.some(({ id, status }) => {
+    const last = byStory.get(id)?.at(-1);
+    return status === "todo" && (last?.outcome === "passed" || last?.blocked);
+  });
+  return isBehind && currentBranch(root) !== branchName;
+}

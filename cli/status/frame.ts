@@ -1,0 +1,43 @@
+import type { Summary } from "../state/summary.ts";
+import { cutLine, wrapLine } from "./fitting.ts";
+import { type Line, span } from "./lines.ts";
+import { nearestTheWork, overviewLines, storyRows } from "./view.ts";
+
+export interface Scene {
+  summary: Summary;
+  /** Whose output it is, and its last lines. */
+  output?: { label: string; lines: string[] };
+  /** Why `summary` could not be brought up to date. */
+  fault?: string;
+}
+
+/** One screen of the live view: never more lines than `rows`, and none wider than `columns`. */
+export function frameOf({ summary, output, fault }: Scene, columns: number, rows: number): Line[] {
+  const faults = fault ? [[span("Out of date: ", "bad"), span(fault)]] : [];
+  const top = [...faults, ...overviewLines(summary)].flatMap((line) => wrapLine(line, columns).slice(0, 3));
+  // Two blank lines, the output's heading and the footer take four rows.
+  const room = Math.max(0, rows - top.length - 4);
+  const stories = storyRows(nearestTheWork(summary.stories, output ? Math.floor(room * 0.45) : room));
+  const outputRoom = room - stories.length;
+  const said = output && outputRoom > 0 ? outputLines(output, outputRoom, columns) : [];
+  const body = [...top, [], ...stories, [], ...said].slice(0, rows - 1);
+  const blanks = Array.from({ length: rows - 1 - body.length }, (): Line => []);
+  return [...body, ...blanks, [span(footerOf(summary), "quiet")]].map((line) => cutLine(line, columns));
+}
+
+function outputLines({ label, lines }: NonNullable<Scene["output"]>, room: number, columns: number): Line[] {
+  const heading = [span(`── ${label} ${"─".repeat(Math.max(0, columns - label.length - 4))}`, "quiet")];
+  if (lines.length === 0) return [heading, [span("No output yet.", "quiet")]];
+  const styleOf = (line: string): "quiet" | "bad" | "plain" =>
+    line.startsWith("> ") ? "quiet" : line.startsWith("! ") ? "bad" : "plain";
+  return [heading, ...lines.slice(-room).map((line) => [span(line, styleOf(line))])];
+}
+
+function footerOf({ loop, stories }: Summary): string {
+  const blocked = stories.find(({ status }) => status === "blocked");
+  const isLive = loop.state === "running" || loop.state === "waiting";
+  return [
+    isLive ? "q leaves the loop running" : "q leaves",
+    ...(blocked ? [`why it is blocked: plop-ralph report ${blocked.id}`] : []),
+  ].join(" · ");
+}

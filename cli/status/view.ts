@@ -1,0 +1,119 @@
+import type { Status } from "../../helpers/prd/types.ts";
+import { countOf, listOf } from "../../helpers/wording.ts";
+import { figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending } from "../format.ts";
+import { headlineOf } from "../state/headline.ts";
+import { byMilestone, countsOf, type StoryState } from "../state/stories.ts";
+import type { Summary } from "../state/summary.ts";
+import { type Line, type Style, span } from "./lines.ts";
+
+const LOOKS: Record<Status, { mark: string; style: Style }> = {
+  passed: { mark: "✓", style: "good" },
+  in_progress: { mark: "▸", style: "busy" },
+  blocked: { mark: "✗", style: "bad" },
+  todo: { mark: "·", style: "quiet" },
+};
+const BAR_WIDTH = 24;
+const REASON_LINES = 3;
+/** Of a longer backlog, only the stories nearest to the work in hand are listed. */
+const MOST_ROWS = 50;
+
+export function statusLines(summary: Summary): Line[] {
+  const blocked = summary.stories.flatMap((story) => blockedLines(story, summary));
+  const gaps = gapsIn(summary.totals);
+  return [
+    ...overviewLines(summary),
+    ...(gaps ? [[span(gaps, "quiet")]] : []),
+    ...storyLines(summary),
+    ...(blocked.length > 0 ? [[], [span("Needs you", "strong")], ...blocked] : []),
+  ];
+}
+
+/** The project, the loop, the bar, the totals and what is next. */
+export function overviewLines(summary: Summary): Line[] {
+  const { tone, state, detail, advice } = headlineOf(summary);
+  const next = summary.stories.find(({ id }) => id === summary.next);
+  return [
+    [span(summary.project, "strong"), span(` on ${summary.branch}`, "quiet")],
+    [span(`${state}. `, tone), span(detail)],
+    ...(advice ? [[span(`${advice.text}: `), span(advice.command, "strong")]] : []),
+    ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
+    ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
+    [],
+    [...bar(summary.counts), span(" "), span(progress(summary.counts))],
+    ...(summary.totals.iterations > 0 ? [[span(spending(summary.totals))]] : []),
+  ];
+}
+
+/** Each state has its own shade as well as its own colour, and one story is enough to show it. */
+function bar(counts: Record<Status, number>): Line {
+  const total = STATE_ORDER.reduce((sum, status) => sum + counts[status], 0);
+  const cells = STATE_ORDER.map(
+    (status) => counts[status] && Math.max(1, Math.round((counts[status] / total) * BAR_WIDTH)),
+  );
+  const widest = cells.indexOf(Math.max(...cells));
+  const excess = cells.reduce((sum, width) => sum + width) - BAR_WIDTH;
+  return STATE_ORDER.map((status, index) =>
+    span("█▓▒░".charAt(index).repeat((cells[index] ?? 0) - (index === widest ? excess : 0)), LOOKS[status].style),
+  );
+}
+
+function storyLines({ stories, milestones }: Summary): Line[] {
+  const listed = nearestTheWork(stories, MOST_ROWS);
+  const rows = storyRows(listed);
+  const lines: Line[] = [];
+  for (const [name, members] of byMilestone(stories)) {
+    const shown = listed.filter(({ milestone }) => milestone === name);
+    if (shown.length > 0 || lines.length === 0 || lines.at(-1)?.[0]?.style !== "strong") lines.push([]);
+    if (milestones.length > 0) {
+      lines.push([span(name ?? "No milestone", "strong"), span(`  ${progress(countsOf(members))}`, "quiet")]);
+    }
+    for (const story of shown) lines.push(rows[listed.indexOf(story)] ?? []);
+  }
+  const hidden = stories.length - listed.length;
+  if (hidden > 0)
+    lines.push([], [span(`plop-ralph report lists the other ${countOf(hidden, "story", "stories")}.`, "quiet")]);
+  return lines;
+}
+
+/** At most `most` stories, by state. The last to pass and the first to do fill what the others leave. */
+export function nearestTheWork(stories: StoryState[], most: number): StoryState[] {
+  const [passed = [], inProgress = [], blocked = [], todo = []] = STATE_ORDER.map((state) =>
+    stories.filter(({ status }) => status === state),
+  );
+  const urgent = [...inProgress, ...blocked].slice(0, most);
+  const room = most - urgent.length;
+  const passedRoom = Math.min(passed.length, Math.max(room - todo.length, Math.floor(room / 3)));
+  return [...passed.slice(passed.length - passedRoom), ...urgent, ...todo.slice(0, room - passedRoom)];
+}
+
+/** One line a story. The title comes last, so that no column depends on how wide its characters are. */
+export function storyRows(stories: StoryState[]): Line[] {
+  const table = stories.map(({ id, status, totals }) => [id, STATUS_WORDS[status], ...figures(totals)]);
+  const widths = [0, 1, 2, 3, 4].map((column) => Math.max(...table.map((cells) => cells[column]?.length ?? 0)));
+  return stories.map(({ id, title, status, waitsOn, totals }) => {
+    const { mark, style } = LOOKS[status];
+    const [idWidth = 0, stateWidth = 0, ...figureWidths] = widths;
+    // A column in which nothing is known would only repeat the word.
+    const cells = figures(totals)
+      .map((cell, index) => cell.padStart(figureWidths[index] ?? 0))
+      .filter((_, index) => table.some((row) => /\d/.test(row[index + 2] ?? "")));
+    return [
+      span(`${mark} ${id.padEnd(idWidth)} ${STATUS_WORDS[status].padEnd(stateWidth)}  `, style),
+      span(cells.map((cell) => `${cell}  `).join(""), "quiet"),
+      span(waitsOn.length > 0 ? `${title} (waits on ${listOf(waitsOn, "and", 4)})` : title),
+    ];
+  });
+}
+
+function blockedLines({ id, title, blocked }: StoryState, { loop }: Summary): Line[] {
+  if (!blocked) return [];
+  // Notes are appended to, so the reason is at their end.
+  const reason = (blocked.reason ?? "No reason was given.").split("\n").filter(Boolean).slice(-REASON_LINES);
+  const holdsUp = blocked.holdsUp.length > 0 ? [`It holds up ${listOf(blocked.holdsUp)}.`] : [];
+  const retry = loop.owner ? "  Retry, once the loop has ended: " : "  Retry: ";
+  return [
+    [span(`${LOOKS.blocked.mark} ${id} `, "bad"), span(title)],
+    ...[...reason, ...holdsUp].map((text) => [span("  "), span(text)]),
+    ...(blocked.retry ? [[span(retry), span(blocked.retry, "strong")]] : []),
+  ];
+}

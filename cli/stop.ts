@@ -1,0 +1,95 @@
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { inspectLock, startTimeOf } from "../helpers/journal/lock.ts";
+import type { Lock } from "../helpers/journal/types.ts";
+import { safeText } from "../helpers/terminal/text.ts";
+import { UserError } from "../helpers/user-error.ts";
+import { readOptions } from "./options.ts";
+import { orphanOf, STOP_FILE } from "./state/loop.ts";
+import { findScaffold } from "./state/scaffold.ts";
+
+const USAGE = `Usage: plop-ralph stop [--now]
+
+Asks the loop to stop once the iteration in hand has been judged.
+
+  --now   End the agent and the loop at once. The work stays in place and the
+          attempt is not counted, so running the driver again carries on.
+`;
+
+// A driver gives its agent five seconds to end, and then has files to put back.
+const PATIENCE_SECONDS = 30;
+
+export async function run(argv: string[]): Promise<number> {
+  const options = readOptions(argv, { usage: USAGE, flags: { now: { type: "boolean" } } });
+  if (options) process.stdout.write(`${safeText(await stop(findScaffold(), options.values.now ?? false))}\n`);
+  return 0;
+}
+
+async function stop(root: string, now: boolean): Promise<string> {
+  const found = inspectLock(root);
+  if (found.state === "none") return "No loop is running.";
+  if (found.state === "dead") return afterCrash(found.lock);
+  if (found.state === "alive") {
+    if (now) return endDriver(found.lock);
+    requestStop(root);
+    return `The loop (pid ${found.lock.pid}) will stop after this iteration.\nTo end it at once: plop-ralph stop --now`;
+  }
+
+  const doubt = "lock" in found ? `belongs to another host, ${found.lock.host}` : "cannot be read";
+  if (now) {
+    throw new UserError(
+      `.ralph/.lock ${doubt}, so no process here is known to be the driver.\n` +
+        "Stop it where it runs, or ask it to stop with: plop-ralph stop",
+    );
+  }
+  requestStop(root);
+  return `.ralph/.lock ${doubt}. If a loop is running, it will stop after this iteration.`;
+}
+
+function afterCrash(lock: Lock): string {
+  const orphan = orphanOf(lock);
+  if (!orphan) return "No loop is running. The last one died, and running the driver again recovers its work.";
+  throw new UserError(
+    `The driver is dead, but its agent still runs (pid ${orphan}).\n` +
+      `Running the driver again ends it and carries on. To end it yourself: kill -- -${orphan}`,
+  );
+}
+
+function requestStop(root: string): void {
+  try {
+    writeFileSync(join(root, STOP_FILE), "", { flag: "wx" });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "EEXIST") throw new UserError(`${STOP_FILE} cannot be written (${code}). Try: plop-ralph stop --now`);
+  }
+}
+
+async function endDriver({ pid, started }: Lock): Promise<string> {
+  signal(pid);
+  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
+  while (startTimeOf(pid) === started) {
+    if (Date.now() > deadline) {
+      throw new UserError(
+        `The driver (pid ${pid}) has not ended after ${PATIENCE_SECONDS} seconds.\n` +
+          `Force it with: kill -KILL ${pid}. Running the driver again then recovers its work.`,
+      );
+    }
+    await sleep(50);
+  }
+  return `The loop (pid ${pid}) has ended. Its work is kept, and running the driver again carries on.`;
+}
+
+function signal(pid: number): void {
+  // Windows has no signal that a driver could catch, so there the agent has to be ended with it.
+  if (process.platform === "win32") return void spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)]);
+  try {
+    process.kill(pid, "SIGTERM");
+    // A driver that was suspended with Ctrl-Z cannot act on the first signal.
+    process.kill(pid, "SIGCONT");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "ESRCH") throw new UserError(`The driver (pid ${pid}) is another user's. Stop it as that user.`);
+  }
+}
