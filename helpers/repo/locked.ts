@@ -1,0 +1,23 @@
+import type { LockState } from "../journal/lock.ts";
+import { UserError } from "../user-error.ts";
+
+/** No generator writes under a lock, not even a dead one: only a driver knows how to close the iteration it left. */
+export function refuseIfLocked(lock: LockState): void {
+  const message = explain(lock);
+  if (message) throw new UserError(message);
+}
+
+function explain(lock: LockState): string | undefined {
+  switch (lock.state) {
+    case "none":
+      return undefined;
+    case "alive":
+      return `A ralph driver is running: the owner of .ralph/.lock (pid ${lock.lock.pid}) is still alive.\nStop it with Ctrl-C or \`touch .ralph/.stop\`, and run this again when it has ended.`;
+    case "dead":
+      return `The owner of .ralph/.lock (pid ${lock.lock.pid}) is no longer running.\nRun the driver again, which recovers what it left, or \`rm .ralph/.lock\`.`;
+    case "other-host":
+      return `A ralph driver appears to be running on ${lock.lock.host} (pid ${lock.lock.pid}), and whether it is alive cannot be told from here.\nStop it there, or \`rm .ralph/.lock\` if it is stale.`;
+    case "unreadable":
+      return "A ralph driver appears to be running, but .ralph/.lock names no owner.\nStop it, or `rm .ralph/.lock` if it is stale.";
+  }
+}
