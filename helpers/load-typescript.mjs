@@ -1,35 +1,91 @@
-import { accessSync, constants, mkdirSync } from "node:fs";
+// Imports this package's TypeScript, which Node 20 cannot do, and no Node will under node_modules.
+// jiti compiles it. Once it is cached it runs without jiti, which would take longer to start than Node does.
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 
-// Required and not imported: to import jiti, Node would first scan its whole bundle for exports.
+// Required and not imported: an import first lists a module's exports, which loads all that it had put off.
 const require = createRequire(import.meta.url);
+const fs = require("node:fs");
+const { dirname, join, relative, resolve } = require("node:path");
+const { fileURLToPath, pathToFileURL } = require("node:url");
+const { runInThisContext } = require("node:vm");
+
+const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url));
+const CACHE = cacheFolder();
+/** @type {Map<string, Promise<any>>} */
+const modules = new Map();
+/** @type {import("jiti").Jiti | undefined} */
+let started;
+
+/** @param {URL} file */
+export function loadTypeScript(file) {
+  return load(fileURLToPath(file));
+}
+
+function jiti() {
+  started ??= require("jiti").createJiti(import.meta.url, { fsCache: false });
+  return started;
+}
+
+/** @param {string} file */
+function load(file) {
+  if (!modules.has(file)) modules.set(file, evaluate(file));
+  return modules.get(file);
+}
+
+/** @param {string} file */
+async function evaluate(file) {
+  /** @param {string} name */
+  const importFromFile = async (name) => {
+    if (name.startsWith("node:")) return require(name);
+    if (name.startsWith(".") && name.endsWith(".ts")) return load(resolve(dirname(file), name));
+    return jiti().import(name, { parentURL: pathToFileURL(file) });
+  };
+  const exports = {};
+  // jiti turns each import into a call of jitiImport.
+  const body = `(async function (exports, jitiImport) { ${compile(file)}\n})`;
+  await runInThisContext(body, { filename: file })(exports, importFromFile);
+  return exports;
+}
+
+/** @param {string} file */
+function compile(file) {
+  const source = fs.readFileSync(file, "utf8");
+  const entry = CACHE && join(CACHE, `${encodeURIComponent(relative(PACKAGE_ROOT, file))}.txt`);
+  // An entry ends with what it was made from, so one that is stale or half written does not match.
+  const origin = `\0${file}\0${source}`;
+  const cached = entry ? attempt(() => fs.readFileSync(entry, "utf8")) : undefined;
+  if (cached?.endsWith(origin)) return cached.slice(0, -origin.length);
+
+  const code = jiti().transform({ source, filename: file, ts: true, async: true });
+  if (code.includes("__JITI_ERROR__")) throw new SyntaxError(`${file} does not compile: ${code}`);
+  if (entry) attempt(() => fs.writeFileSync(entry, code + origin));
+  return code;
+}
+
+/** Code is run from here, so it is never under /tmp, where every user can write. */
+function cacheFolder() {
+  const besideJiti = () => join(require.resolve("jiti/package.json"), "..", "..", ".cache");
+  const usersOwn = () => process.env.XDG_CACHE_HOME || join(require("node:os").homedir(), ".cache");
+  /** @param {() => string} parent */
+  const writable = (parent) =>
+    attempt(() => {
+      const folder = join(parent(), "plop-ralph");
+      fs.mkdirSync(folder, { recursive: true });
+      fs.accessSync(folder, fs.constants.W_OK);
+      return folder;
+    });
+  return writable(besideJiti) ?? writable(usersOwn);
+}
 
 /**
- * Imports one of this package's TypeScript files. Node 20 cannot, and no Node will under node_modules.
- * @param {URL} file
+ * The cache only saves time, so no failure of it is an error.
+ * @template T
+ * @param {() => T} action
  */
-export function loadTypeScript(file) {
-  const { createJiti } = require("jiti");
-  return createJiti(import.meta.url, { fsCache: cacheFolder() }).import(fileURLToPath(file));
-}
-
-/** Compiled code is run from here, so it is never jiti's default: a folder in /tmp that every user can write to. */
-function cacheFolder() {
-  const besideJiti = join(require.resolve("jiti/package.json"), "..", "..", ".cache");
-  const usersOwn = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  return [besideJiti, usersOwn].map((cache) => join(cache, "plop-ralph")).find(canWriteIn) ?? false;
-}
-
-/** @param {string} folder */
-function canWriteIn(folder) {
+function attempt(action) {
   try {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-    return true;
+    return action();
   } catch {
-    return false;
+    return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import type { History } from "../../helpers/journal/history.ts";
-import { type Totals, totalsOf } from "../../helpers/journal/totals.ts";
+import { addUp, type Totals, totalsOf } from "../../helpers/journal/totals.ts";
 import type { Status, Story } from "../../helpers/prd/types.ts";
 
 export interface StoryState {
@@ -82,11 +82,11 @@ export function byMilestone<Item extends StoryState>(stories: Item[]): Map<strin
 }
 
 /** Empty when no story has a milestone. */
-export function milestonesOf(stories: StoryState[], history: History): Milestone[] {
+export function milestonesOf(stories: StoryState[]): Milestone[] {
   if (stories.every(({ milestone }) => milestone === null)) return [];
   return [...byMilestone(stories)].map(([name, members]) => ({
     name,
     counts: countsOf(members),
-    totals: totalsOf(members.flatMap(({ id }) => history.byStory.get(id) ?? [])),
+    totals: addUp(members.map(({ totals }) => totals)),
   }));
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type History, historyOf } from "../../helpers/journal/history.ts";
 import { inspectLock } from "../../helpers/journal/lock.ts";
 import { readJournal } from "../../helpers/journal/read.ts";
-import { type Totals, totalsOf } from "../../helpers/journal/totals.ts";
+import { addUp, type Totals } from "../../helpers/journal/totals.ts";
 import type { Prd, Status } from "../../helpers/prd/types.ts";
 import { canStart } from "../../helpers/repo/programs.ts";
 import { firstAvailable, RUNTIMES } from "../../helpers/runtimes.ts";
@@ -68,8 +68,8 @@ export async function readState(root: string): Promise<State> {
     loop,
     counts: countsOf(stories),
     next: nextOf(stories, loop.state === "crashed" ? undefined : loop.iteration?.story)?.id ?? null,
-    totals: totalsOf(history.iterations),
-    milestones: milestonesOf(stories, history),
+    totals: addUp(stories.map(({ totals }) => totals)),
+    milestones: milestonesOf(stories),
     stories,
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };

@@ -40,6 +40,8 @@ function parse(line: string): JournalEvent | undefined {
   }
 }
 
+const TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?Z$/;
+
 const isText = (value: unknown): boolean => typeof value === "string";
 const isAmount = (value: unknown): boolean => Number.isFinite(value) && (value as number) >= 0;
 const textOrAbsent = (value: unknown): boolean => value === undefined || isText(value);
@@ -48,7 +50,7 @@ const amountOrAbsent = (value: unknown): boolean => value === undefined || isAmo
 /** The journal is in the agent's reach, so readers rely on no field that is not checked here. */
 function isWhole(event: JournalEvent): boolean {
   if (event.v !== 1 || !isText(event.run) || !isText(event.branch)) return false;
-  if (!isText(event.time) || Number.isNaN(Date.parse(event.time))) return false;
+  if (!isText(event.time) || !TIME.test(event.time)) return false;
   switch (event.event) {
     case "iteration":
       return isWholeIteration(event);
@@ -64,12 +66,20 @@ function isWhole(event: JournalEvent): boolean {
 function isWholeIteration(event: IterationEvent): boolean {
   const { usage, files, checks, restored = [] } = event;
   return (
-    [event.story, event.title, event.outcome, event.base, event.log].every(isText) &&
-    [event.commit, event.tail, event.parked, event.leftovers].every(textOrAbsent) &&
+    isText(event.story) &&
+    isText(event.title) &&
+    isText(event.outcome) &&
+    isText(event.base) &&
+    isText(event.log) &&
+    textOrAbsent(event.commit) &&
+    textOrAbsent(event.tail) &&
+    textOrAbsent(event.parked) &&
+    textOrAbsent(event.leftovers) &&
     isAmount(event.attempt) &&
-    [event.seconds, usage?.inputTokens, usage?.cachedTokens, usage?.outputTokens, usage?.costUsd].every(
-      amountOrAbsent,
-    ) &&
+    amountOrAbsent(event.seconds) &&
+    amountOrAbsent(usage?.inputTokens) &&
+    amountOrAbsent(usage?.outputTokens) &&
+    amountOrAbsent(usage?.costUsd) &&
     isListOf(files, isText) &&
     isListOf(restored, isText) &&
     isListOf(checks, isWholeCheck)

@@ -29,23 +29,40 @@ export function tokensOf({ usage }: IterationEvent): number | undefined {
 }
 
 export function totalsOf(iterations: IterationEvent[]): Totals {
+  return addUp(iterations.map(totalsOfOne));
+}
+
+function totalsOfOne(iteration: IterationEvent): Totals {
   return {
-    iterations: iterations.length,
-    attempts: iterations.filter(isAttempt).length,
-    seconds: sum(iterations, (iteration) => iteration.seconds),
-    tokens: sum(iterations, tokensOf),
-    costUsd: sum(iterations, (iteration) => iteration.usage?.costUsd),
+    iterations: 1,
+    attempts: isAttempt(iteration) ? 1 : 0,
+    seconds: sumOfOne(iteration.seconds),
+    tokens: sumOfOne(tokensOf(iteration)),
+    costUsd: sumOfOne(iteration.usage?.costUsd),
   };
 }
 
-function sum(iterations: IterationEvent[], figureOf: (iteration: IterationEvent) => number | undefined): Sum {
-  let known = 0;
-  let missing = 0;
-  for (const iteration of iterations) {
-    const figure = figureOf(iteration);
-    if (figure === undefined) missing++;
-    else known += figure;
+function sumOfOne(figure: number | undefined): Sum {
+  return figure === undefined ? { known: null, missing: 1 } : { known: figure, missing: 0 };
+}
+
+export function addUp(parts: Totals[]): Totals {
+  const total = { iterations: 0, attempts: 0, seconds: sumOfOne(0), tokens: sumOfOne(0), costUsd: sumOfOne(0) };
+  for (const part of parts) {
+    total.iterations += part.iterations;
+    total.attempts += part.attempts;
+    add(total.seconds, part.seconds);
+    add(total.tokens, part.tokens);
+    add(total.costUsd, part.costUsd);
   }
-  // Rounded, so that 0.1 and 0.2 make 0.3.
-  return { known: missing > 0 && missing === iterations.length ? null : Math.round(known * 1e8) / 1e8, missing };
+  for (const sum of [total.seconds, total.tokens, total.costUsd]) {
+    // Rounded, so that 0.1 and 0.2 make 0.3.
+    sum.known = sum.missing > 0 && sum.missing === total.iterations ? null : Math.round((sum.known ?? 0) * 1e8) / 1e8;
+  }
+  return total;
+}
+
+function add(sum: Sum, part: Sum): void {
+  sum.known = (sum.known ?? 0) + (part.known ?? 0);
+  sum.missing += part.missing;
 }
