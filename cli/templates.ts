@@ -5,6 +5,7 @@ import { OVERRIDES_FOLDER } from "../helpers/prompt/customization.ts";
 import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/prompt/template.ts";
 import { findRepoRoot } from "../helpers/repo/git.ts";
 import { UserError } from "../helpers/user-error.ts";
+import { readOptions } from "./options.ts";
 
 const USAGE = `Usage: plop-ralph templates
 
@@ -21,12 +22,7 @@ or, in a repo that has a loop, after: plop-ralph --rebuild-meta
 const PRETTIER_OPT_OUT = '{ "parser": "markdown", "requirePragma": true }\n';
 
 export async function run(argv: string[]): Promise<number> {
-  if (argv.includes("--help") || argv.includes("-h")) {
-    process.stdout.write(USAGE);
-    return 0;
-  }
-  if (argv.length > 0) throw new UserError(`plop-ralph templates takes no arguments. Leave out ${argv[0]}.`);
-
+  if (!readOptions(argv, { usage: USAGE, flags: {} })) return 0;
   const root = findRepoRoot(process.cwd());
   if (inspectLock(root).state !== "none") {
     throw new UserError(".ralph/.lock exists, and a loop undoes changes to .ralph/. Let the loop finish first.");

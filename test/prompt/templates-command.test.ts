@@ -44,7 +44,7 @@ test("the project's Prettier leaves the copies as they are", async (context) => 
 test("help and a stray argument write nothing", async (context) => {
   const repo = createSandbox(context);
   expect(await templates(repo.root, "--help")).toEqual({ code: 0, output: expect.stringContaining("Usage") });
-  await expect(templates(repo.root, "--force")).rejects.toThrow("takes no arguments. Leave out --force.");
+  await expect(templates(repo.root, "--force")).rejects.toThrow("Unknown flag --force.");
   expect(repo.exists(".ralph")).toBe(false);
 });
 
