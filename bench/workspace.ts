@@ -1,0 +1,96 @@
+// Scratch repos for the benchmark.
+import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { serializePrd } from "../helpers/prd/serialize.ts";
+import type { Prd, Story } from "../helpers/prd/types.ts";
+import type { RuntimeName } from "../helpers/runtimes.ts";
+
+export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
+export const SCRATCH = mkdtempSync(join(tmpdir(), "ralph-bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+export const ENV: NodeJS.ProcessEnv = {
+  PATH: [join(PROJECT, "node_modules", ".bin"), process.env.PATH].join(delimiter),
+  HOME: SCRATCH,
+  LANG: "C.UTF-8",
+};
+write(SCRATCH, ".gitconfig", "[user]\nname = Bench\nemail = bench@example.com\n[maintenance]\nauto = false\n");
+
+/** Runs a command to its end and gives its stdout. Any exit code but `expected` is an error. */
+export function run(cwd: string, [file = "", ...args]: string[], options: SpawnSyncOptions = {}, expected = 0): string {
+  const result = spawnSync(file, args, { cwd, env: ENV, maxBuffer: 2 ** 30, ...options });
+  if (result.status !== expected) throw new Error(`${file} ${args.join(" ")}: ${result.error ?? result.stderr}`);
+  return String(result.stdout ?? "").trim();
+}
+
+export function write(root: string, file: string, content: string): void {
+  mkdirSync(dirname(join(root, file)), { recursive: true });
+  writeFileSync(join(root, file), content, { mode: file.endsWith(".sh") ? 0o755 : 0o644 });
+}
+
+export function newRepo(): string {
+  const root = mkdtempSync(join(SCRATCH, "repo-"));
+  run(root, ["git", "init", "--quiet", "--initial-branch=main"]);
+  return root;
+}
+
+export function stories(count: number): Story[] {
+  return Array.from({ length: count }, (_, index) => ({
+    id: `US-${String(index + 1).padStart(3, "0")}`,
+    title: `A customer can manage item ${index + 1}`,
+    description: `As a customer, I want to manage item ${index + 1}, so that my list stays as I expect it to be.`,
+    acceptanceCriteria: ["The item is saved and shown in the list", "An empty name is refused", "A test covers both"],
+    priority: index + 1,
+    status: "todo",
+  }));
+}
+
+export function journalOf(lines: number, storyCount: number): string {
+  const backlog = stories(storyCount);
+  const [commit, time, branch] = ["0".repeat(40), "2026-01-01T00:00:00Z", "main"];
+  const usage = { inputTokens: 9000, cachedTokens: 5000, outputTokens: 800, costUsd: 0.12 };
+  return Array.from({ length: lines }, (_, index) => {
+    const { id: story, title } = backlog[index % storyCount] as Story;
+    const facts = { story, title, attempt: 1, outcome: "unfinished", seconds: 61.5, base: commit, commit, usage };
+    const evidence = { files: ["src/item.ts"], checks: [], log: `.ralph/runs/${index}.log` };
+    return `${JSON.stringify({ v: 1, event: "iteration", time, run: "20260101-000000-1", branch, ...facts, ...evidence })}\n`;
+  }).join("");
+}
+
+export interface LoopRepo {
+  runtime: RuntimeName;
+  storyCount: number;
+  /** The agent, as a bash script. */
+  agent: string;
+  checks?: string[];
+  journalLines?: number;
+}
+
+export function loopRepo({ runtime, storyCount, agent, checks = [], journalLines }: LoopRepo): string {
+  const root = newRepo();
+  const runner = { command: "bash", args: ["agent.sh", "{PROMPT}"] };
+  const prd: Prd = {
+    project: "bench",
+    branchName: "main",
+    description: "A list",
+    runner,
+    userStories: stories(storyCount),
+  };
+  write(root, "prd.json", serializePrd(prd));
+  write(root, "agent.sh", agent);
+  write(
+    root,
+    ".ralph/prompt.md",
+    `AGENTS.md\n\n## Quality Requirements\n\n${checks.map((check) => `- \`${check}\`\n`).join("")}`,
+  );
+  write(root, ".ralph/RUNBOOK.md", "# Runbook\n");
+  copyFileSync(join(PROJECT, `templates/ralph/ralph.${runtime}`), join(root, `.ralph/ralph.${runtime}`));
+  run(root, ["git", "add", "--all"]);
+  run(root, ["git", "commit", "--quiet", "--message", "Start"]);
+  write(root, ".ralph/progress.txt", "## Codebase Patterns\n");
+  if (journalLines) write(root, ".ralph/runs/journal.jsonl", journalOf(journalLines, storyCount));
+  return root;
+}

@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import { createRequire } from "node:module";
+import { transform } from "sucrase";
+import { NOTICE, readModules, withHeading } from "./sources.ts";
+import { tableJson } from "./table.ts";
+
+const IMPORT = /^import [^;]*? from "(.*)";\n/gm;
+const OPT_OUTS = `// @ts-nocheck
+/* eslint-disable */
+// biome-ignore-all lint: generated
+// biome-ignore-all format: generated
+// biome-ignore-all assist: generated`;
+
+function format(code: string): string {
+  const biome = createRequire(import.meta.url).resolve("@biomejs/biome/bin/biome");
+  return execFileSync(process.execPath, [biome, "format", "--stdin-file-path=driver.js"], {
+    input: code,
+    encoding: "utf8",
+  });
+}
+
+function assemble(shebang: string, importOf: (name: string) => string, convert: (code: string) => string): string {
+  const modules = readModules("typescript", ".ts");
+  const imported = modules.flatMap((source) => [...source.matchAll(IMPORT)].map(([, from]) => from as string));
+  const builtins = [...new Set(imported.filter((from) => from.startsWith("node:")))].sort();
+  const bodies = modules.map((source) => withHeading(source.replace(IMPORT, ""), "//"));
+  const code = bodies
+    .join("\n\n")
+    .replace(/^export /gm, "")
+    .replace(/^ *\/\/ biome-ignore .*\n/gm, "");
+  return `#!/usr/bin/env ${shebang}
+${NOTICE.map((line) => `// ${line}`).join("\n")}
+${OPT_OUTS}
+${builtins.map((from) => importOf(from.slice("node:".length))).join("\n")}
+
+// The braces let one comment keep Prettier off the whole file, whatever the project's settings.
+// prettier-ignore
+{
+// ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
+
+const TABLE = ${tableJson()};
+
+${convert(code).trim()}
+}
+`;
+}
+
+export function assembleTypeScript(): string {
+  return assemble("bun", (name) => `import ${name} from "node:${name}";`, String);
+}
+
+export function assembleJavaScript(): string {
+  const stripTypes = (code: string): string => {
+    // A type's comment would otherwise be left with nothing to describe.
+    const uncommented = code.replace(/^\/\*\*.*\*\/\n(?=(interface|type) )/gm, "");
+    return format(transform(uncommented, { transforms: ["typescript"], disableESTransforms: true }).code);
+  };
+  return assemble("node", (name) => `const ${name} = require("node:${name}");`, stripTypes);
+}
