@@ -1,0 +1,103 @@
+// Reads a document in each way that stories are written, and takes the reading with the surest signs.
+import { countOf } from "../../wording.ts";
+import { best, most } from "../collections.ts";
+import { type Draft, nothingIn, type Reading, type Remark } from "../draft.ts";
+import { idKey } from "../label.ts";
+import { read as readLines } from "../lines.ts";
+import { isStorySentence } from "../words/kinds.ts";
+import { splitFrontMatter } from "./front-matter.ts";
+import { headingStories } from "./headings.ts";
+import { plain } from "./inline.ts";
+import { listStories } from "./lists.ts";
+import { parseMarkdown } from "./parse.ts";
+import { projectOf } from "./project.ts";
+import { singleStory } from "./single.ts";
+import type { Candidate } from "./story.ts";
+import { tableStories } from "./tables.ts";
+import { itemsIn, type Section, sectionsIn } from "./tree.ts";
+
+export function read(text: string): Reading {
+  const remarks: Remark[] = [];
+  const { fields, body } = splitFrontMatter(text, remarks);
+  const root = parseMarkdown(body);
+  const single = singleStory(root, fields);
+  const others = [headingStories(root), listStories(root), tableStories(root)].filter((found) => found !== undefined);
+  // An epic's file has an id and a state too, but the stories in it are complete ones.
+  const holdsStories = others.some(
+    ({ strength, drafts }) =>
+      strength >= 2.8 &&
+      drafts.length > 1 &&
+      most(drafts, (draft) => draft.id && draft.description.some(isStorySentence)),
+  );
+  const winner = best(single && !holdsStories ? [single, ...others] : others, ({ strength }) => strength);
+  if (!winner) return sentencesIn(root) ?? nothingIn(outlineOf(root));
+
+  const isSingle = winner === single;
+  if (!isSingle)
+    takeStates(
+      winner.drafts,
+      others.filter((other) => other !== winner),
+    );
+  const used = new Set(winner.sections);
+  const { prefill, commands } = isSingle ? { prefill: {}, commands: [] } : projectOf(root, fields, used);
+  return {
+    format: `Markdown, ${winner.format}`,
+    drafts: winner.drafts,
+    remarks: remarks.concat(winner.remarks, leftOut(root, used)),
+    prefill,
+    commands,
+    kind: isSingle ? "single" : winner.strength < 2 ? "loose" : undefined,
+  };
+}
+
+/** A summary that repeats the stories is often the only place where they are ticked off. */
+function takeStates(drafts: Draft[], summaries: Candidate[]): void {
+  const states = new Map(
+    summaries
+      .flatMap((summary) => summary.drafts)
+      .flatMap(({ id, status }) => (id && status && /\p{L}/u.test(id) ? [[idKey(id), status]] : [])),
+  );
+  for (const draft of drafts) draft.status ??= states.get(idKey(draft.id ?? ""));
+}
+
+function leftOut(root: Section, used: ReadonlySet<Section>): Remark[] {
+  return sectionsIn(root)
+    .filter((section) => !used.has(section) && section.depth > 0 && section.blocks.length > 0)
+    .filter((section) => section.depth > 1 || section.blocks.some((block) => block.type !== "paragraph"))
+    .map(({ heading, blocks }) => {
+      const boxes = itemsIn(blocks).filter((item) => item.box).length;
+      return [
+        "Sections not taken as stories",
+        boxes > 0 ? `${heading} (${countOf(boxes, "checkbox", "checkboxes")})` : heading,
+      ];
+    });
+}
+
+/** Stories' sentences with no list around them. */
+function sentencesIn(root: Section): Reading | undefined {
+  const paragraphs = sectionsIn(root).flatMap(({ blocks }) =>
+    blocks.flatMap((block) => (block.type === "paragraph" ? [block.text] : [])),
+  );
+  const sentences = paragraphs
+    .flatMap((text) => (text.split("\n").every(isStorySentence) ? text.split("\n") : [text]))
+    .filter(isStorySentence);
+  if (!most(paragraphs, isStorySentence) && sentences.length < 3) return undefined;
+  return { ...readLines(sentences.map(plain).join("\n")), format: "Markdown, a sentence for each story" };
+}
+
+function outlineOf(root: Section): string {
+  const sections = sectionsIn(root);
+  const blocks = sections.flatMap((section) => section.blocks);
+  const count = (type: string): number => blocks.filter((block) => block.type === type).length;
+  const seen = [
+    [sections.length - 1, "heading"],
+    [count("paragraph"), "paragraph"],
+    [count("list"), "list"],
+    [count("table"), "table"],
+    [count("code"), "code block"],
+  ] as const;
+  const found = seen.filter(([number]) => number > 0).map(([number, name]) => countOf(number, name));
+  return found.length > 0
+    ? `Markdown with ${found.join(", ")}, none of them in a story's form`
+    : "Markdown with no text";
+}

@@ -1,0 +1,52 @@
+// A file that is one story: a task file with an id in its title, or with a state and criteria of its own.
+import { columnsOf } from "../data/columns.ts";
+import { draftsOf } from "../data/rows.ts";
+import { rowOf } from "../data/values.ts";
+import type { Remark } from "../draft.ts";
+import { labelOf } from "../label.ts";
+import { fieldNamed } from "../words/fields.ts";
+import { kindOf } from "../words/kinds.ts";
+import { readBody } from "./body.ts";
+import { partsOf } from "./parts.ts";
+import { type Candidate, storyOf } from "./story.ts";
+import { type Section, sectionsIn } from "./tree.ts";
+
+export function singleStory(root: Section, frontMatter: Record<string, unknown>): Candidate | undefined {
+  const [first] = root.sections;
+  const titled = root.sections.length === 1 && first && !fieldNamed(first.heading) ? first : undefined;
+  const has = (field: string): boolean => Object.keys(frontMatter).some((name) => fieldNamed(name)?.meaning === field);
+  const section = titled ?? root;
+  if (!titled && !has("title")) return undefined;
+
+  const label = labelOf(section.heading);
+  const kind = kindOf(label?.word ?? "");
+  if (kind === "aside" || kind === "group" || /s$/.test(label?.word ?? "")) return undefined;
+  const body = readBody(partsOf(titled ? [...root.blocks, ...titled.blocks] : root.blocks, section.sections));
+  const hasId = has("id") || (label?.id !== undefined && (label.style === "code" || kind === "story"));
+  const hasCriteria =
+    fieldNamed(body.criteriaName ?? "")?.meaning === "criteria" && !/success|done|dod/i.test(body.criteriaName ?? "");
+  const hasState = has("status") || body.draft.status !== undefined;
+  const isTask = hasState && (body.draft.dependsOn.length > 0 || body.draft.citations.length > 0 || has("dependsOn"));
+  let strength = 0;
+  if (hasId && (hasState || hasCriteria || (kind === "story" && section.depth === 1))) strength = 3.5;
+  else if (hasCriteria || isTask) strength = 2.05;
+  if (strength === 0) return undefined;
+
+  const remarks: Remark[] = [];
+  const rows = [[...rowOf(frontMatter), ...rowOf({ headline: section.heading })]];
+  const [given] = draftsOf(rows, columnsOf(rows), remarks);
+  if (given) {
+    const { id, status, rank, model, milestone, timeoutSeconds } = given;
+    for (const [name, value] of Object.entries({ id, status, rank, model, milestone, timeoutSeconds })) {
+      if (value !== undefined) Object.assign(body.draft, { [name]: value });
+    }
+    given.description = given.description.filter((text) => text !== section.heading);
+    for (const name of ["description", "criteria", "notes", "dependsOn", "commands"] as const) {
+      body.draft[name] = given[name].concat(body.draft[name]);
+    }
+  }
+  const text = section.heading || (given?.title ?? "");
+  const labelled = label !== undefined && (label.id !== undefined || kind !== undefined);
+  const drafts = [storyOf({ text, box: section.box, labelled }, body, remarks)];
+  return { format: "one story", strength, drafts, remarks, sections: sectionsIn(root) };
+}

@@ -1,0 +1,68 @@
+// Stories that are the rows of tables.
+import { best, groupBy, most } from "../collections.ts";
+import { backlogSigns, columnsOf } from "../data/columns.ts";
+import { draftsOf } from "../data/rows.ts";
+import type { Row } from "../data/values.ts";
+import type { Remark } from "../draft.ts";
+import { isAsideHeading, kindOf } from "../words/kinds.ts";
+import { statusOf } from "../words/values.ts";
+import { plain } from "./inline.ts";
+import type { Candidate } from "./story.ts";
+import { ancestorsOf, type Section, sectionsIn } from "./tree.ts";
+
+interface Table {
+  section: Section;
+  header: string[];
+  body: string[][];
+}
+
+export function tableStories(root: Section): Candidate | undefined {
+  const tables = sectionsIn(root)
+    .filter((section) => ![section, ...ancestorsOf(section)].some(({ heading }) => isAsideHeading(heading)))
+    .flatMap((section) =>
+      section.blocks.flatMap((block): Table[] => {
+        const [header = [], ...body] = block.type === "table" ? block.rows.map((row) => row.map(plain)) : [];
+        return body.length > 0 ? [{ section, header, body }] : [];
+      }),
+    );
+  // Tables with one header, such as each sprint's, are parts of one backlog.
+  const candidates = [...groupBy(tables, ({ header }) => header.join("|")).values()].map(candidateOf);
+  const winner = best(candidates, ({ strength, drafts }) => strength * 1e6 + drafts.length);
+  return winner && winner.strength > 0 ? winner : undefined;
+}
+
+function candidateOf(tables: Table[]): Candidate {
+  const rows = tables.flatMap(({ section, header, body }) => {
+    const state: Row = tables.length > 1 && statusOf(section.heading) ? [["status", section.heading]] : [];
+    return body.map(
+      (cells): Row => [...cells.map((cell, at): Row[0] => [header[at] || `(${at + 1})`, cell]), ...state],
+    );
+  });
+  const columns = columnsOf(rows);
+  const ids = columns.find(({ field }) => field === "id")?.values.map(String) ?? [];
+  const idsAre = (kind: string): boolean => most(ids, (id) => kindOf(id) === kind);
+  const headed = (kind: string): boolean => tables[0]?.header.some((name) => kindOf(name) === kind) ?? false;
+  const hasCriteria = columns.some(({ field }) => field === "criteria");
+  const named = idsAre("story") || headed("story") || tables.some(({ section }) => kindOf(section.heading) === "story");
+  const signs = backlogSigns(columns);
+  const isAside =
+    idsAre("aside") ||
+    kindOf(tables[0]?.header[0] ?? "") === "aside" ||
+    tables[0]?.header.some((name) => /^(?:requirement|risk|metric)/i.test(name));
+
+  let strength = 0;
+  if (signs >= 0 && (!isAside || (hasCriteria && named))) {
+    if (hasCriteria) strength = 2.4;
+    else if (named && signs > 0) strength = 1.9;
+    else if (named || signs > 1 || (signs > 0 && (ids.length > 0 || headed("feature")))) strength = 1.3;
+  }
+  const remarks: Remark[] = [];
+  const drafts = strength > 0 ? draftsOf(rows, columns, remarks) : [];
+  return {
+    format: "a table",
+    strength: drafts.length > 0 ? strength : 0,
+    drafts,
+    remarks,
+    sections: tables.map(({ section }) => section),
+  };
+}
