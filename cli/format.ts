@@ -23,7 +23,7 @@ export function duration(seconds: number): string {
 export function tokenCount(tokens: number): string {
   if (tokens < 1000) return String(tokens);
   if (tokens < 999_500) return `${(tokens / 1e3).toFixed(tokens < 9950 ? 1 : 0)}k`;
-  return `${(tokens / 1e6).toFixed(1)}M`;
+  return tokens < 999_950_000 ? `${(tokens / 1e6).toFixed(1)}M` : `${(tokens / 1e9).toFixed(1)}B`;
 }
 
 export function dollars(amount: number): string {
@@ -60,12 +60,15 @@ export function gapsIn({ iterations, seconds, tokens, costUsd }: Totals): string
   return gaps.length > 0 ? `Not reported: ${gaps.join(", ")} of ${iterations} iterations.` : undefined;
 }
 
+export function storyCount(counts: Record<Status, number>): number {
+  return STATE_ORDER.reduce((sum, status) => sum + counts[status], 0);
+}
+
 /** "5 of 9 passed · 1 blocked · 3 to do" */
 export function progress(counts: Record<Status, number>): string {
   const rest = STATE_ORDER.slice(1).filter((status) => counts[status] > 0);
-  const total = rest.reduce((sum, status) => sum + counts[status], counts.passed);
   const others = rest.map((status) => `${counts[status]} ${STATUS_WORDS[status]}`);
-  return [`${counts.passed} of ${total} passed`, ...others].join(" · ");
+  return [`${counts.passed} of ${storyCount(counts)} passed`, ...others].join(" · ");
 }
 
 /** In local time, as is `clock`. */

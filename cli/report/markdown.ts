@@ -81,13 +81,16 @@ function storyRow(story: StoryReport): string[] {
   ];
 }
 
-function attentionList({ blocked, flags, suggestion }: StoryReport): string {
+function attentionList(story: StoryReport): string {
+  const { blocked, flags, suggestion } = story;
+  const diff = words.diffCommand(story);
   const items = [
     blocked && `Reason: ${text(blocked.reason ?? "none was given.")}`,
     blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
     suggestion && `Suggestion: ${text(suggestion)}`,
     blocked?.retry && `Retry: ${code(blocked.retry)}`,
     ...(flags ?? []).map(({ file, detail }) => `Review: ${code(file)} ${text(detail)}.`),
+    diff && `See: ${code(diff)}`,
   ];
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
 }

@@ -1,5 +1,5 @@
 import type { Run } from "../../helpers/journal/history.ts";
-import { type Totals, tokensOf, totalsOf } from "../../helpers/journal/totals.ts";
+import { type Totals, tokensOf } from "../../helpers/journal/totals.ts";
 import type { EndReason, IterationEvent, Outcome, WaitEvent } from "../../helpers/journal/types.ts";
 import { countOf } from "../../helpers/wording.ts";
 import type { Loop } from "../state/loop.ts";
@@ -19,6 +19,8 @@ export interface IterationReport {
   seconds: number | null;
   tokens: number | null;
   costUsd: number | null;
+  /** `files` are the work from `base` to `commit`, and what was left uncommitted. */
+  base: string;
   commit: string | null;
   files: string[];
   /** `exitCode` is null after a timeout. */
@@ -57,10 +59,20 @@ export interface Report extends Summary {
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
-export function reportOf(root: string, { summary, history }: State, only?: string): Report {
+export function reportOf(
+  root: string,
+  { summary, history }: State,
+  iterations: IterationEvent[],
+  only?: string,
+): Report {
+  const byStory = groupedBy("story", iterations);
+  const passesByRun = groupedBy(
+    "run",
+    iterations.filter(({ outcome }) => outcome === "passed"),
+  );
   const stories = summary.stories.filter(({ id }) => only === undefined || id === only);
   const passOf = ({ id, status }: StoryState): IterationEvent | undefined => {
-    const last = history.byStory.get(id)?.at(-1);
+    const last = byStory.get(id)?.at(-1);
     return status === "passed" && last?.outcome === "passed" ? last : undefined;
   };
   const flags = review(
@@ -77,8 +89,8 @@ export function reportOf(root: string, { summary, history }: State, only?: strin
       ...story,
       commit: pass?.commit ?? (isPassed ? commits.get(`${story.id} - ${story.title}`) : null) ?? null,
       flags: (pass && flags.get(pass)) ?? null,
-      suggestion: isPassed ? null : suggestionFor(story.id, history.byStory),
-      iterations: (history.byStory.get(story.id) ?? []).map(iterationReport),
+      suggestion: isPassed ? null : suggestionFor(story.id, byStory),
+      iterations: (byStory.get(story.id) ?? []).map(iterationReport),
     };
   });
   const unreviewed = reports.filter((story) => passOf(story) && !story.flags).length;
@@ -89,7 +101,20 @@ export function reportOf(root: string, { summary, history }: State, only?: strin
     history.leftOut > 0 &&
       `Not counted: ${countOf(history.leftOut, "iteration")} of stories that are no longer in prd.json.`,
   ].filter((warning) => typeof warning === "string");
-  return { ...summary, stories: reports, warnings, runs: history.runs.map((run) => runReport(run, summary.loop)) };
+  return {
+    ...summary,
+    stories: reports,
+    warnings,
+    runs: history.runs.map((run) => runReport(run, passesByRun.get(run.id) ?? [], summary.loop)),
+  };
+}
+
+function groupedBy(key: "story" | "run", iterations: IterationEvent[]): Map<string, IterationEvent[]> {
+  const groups = new Map<string, IterationEvent[]>();
+  for (const iteration of iterations) {
+    if (!groups.get(iteration[key])?.push(iteration)) groups.set(iteration[key], [iteration]);
+  }
+  return groups;
 }
 
 function iterationReport(event: IterationEvent): IterationReport {
@@ -103,6 +128,7 @@ function iterationReport(event: IterationEvent): IterationReport {
     seconds: event.seconds ?? null,
     tokens: tokensOf(event) ?? null,
     costUsd: event.usage?.costUsd ?? null,
+    base: event.base,
     commit: event.commit ?? null,
     files: event.files,
     failedCheck: check ? { command: check.command, exitCode: check.exitCode ?? null, tail: check.tail ?? "" } : null,
@@ -114,7 +140,11 @@ function iterationReport(event: IterationEvent): IterationReport {
   };
 }
 
-function runReport({ id, first, last, end, iterations, waits }: Run, { state, owner }: Loop): RunReport {
+function runReport(
+  { id, first, last, end, totals, waits }: Run,
+  passes: IterationEvent[],
+  { state, owner }: Loop,
+): RunReport {
   const unended = owner?.run !== id || state === "crashed" ? "crashed" : state === "unknown" ? "unknown" : "running";
   return {
     id,
@@ -122,8 +152,8 @@ function runReport({ id, first, last, end, iterations, waits }: Run, { state, ow
     ended: last,
     reason: end?.reason ?? unended,
     message: end?.message ?? null,
-    passed: iterations.filter(({ outcome }) => outcome === "passed").map(({ story }) => story),
+    passed: passes.map(({ story }) => story),
     waits: waits.map(({ time, seconds, reason }) => ({ began: time, seconds, reason })),
-    totals: totalsOf(iterations),
+    totals,
   };
 }

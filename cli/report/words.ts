@@ -89,6 +89,12 @@ export function needsYou({ blocked, flags }: StoryReport): boolean {
   return blocked !== null || Boolean(flags?.length);
 }
 
+/** The command that shows what a flagged story changed. */
+export function diffCommand({ flags, iterations }: StoryReport): string | undefined {
+  const pass = iterations.at(-1);
+  return pass && flags?.length ? `git diff ${shortCommit(pass.base)} ${shortCommit(pass.commit)}` : undefined;
+}
+
 export function iterationTitle(iteration: IterationReport): string {
   const outcome = outcomeWords(iteration.outcome);
   return isAttempt(iteration) ? `Attempt ${iteration.attempt}: ${outcome}` : `Not counted: ${outcome}`;

@@ -1,5 +1,5 @@
 import type { EndReason } from "../../helpers/journal/types.ts";
-import { clock, dayAndClock, duration } from "../format.ts";
+import { clock, dayAndClock, duration, storyCount } from "../format.ts";
 import type { Summary } from "./summary.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
@@ -39,7 +39,7 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
     case "crashed":
       return crashed(summary);
     case "unknown": {
-      const advice = { text: "If no loop is running, remove the lock", command: "rm .ralph/.lock" };
+      const advice = { text: "If no loop is running, at the repo root", command: "rm .ralph/.lock" };
       const detail = loop.owner
         ? `The lock belongs to pid ${loop.owner.pid} on another host, ${loop.owner.host}.${stopping}`
         : "The lock cannot be read.";
@@ -57,15 +57,14 @@ function crashed({ loop, runCommand }: Summary): Headline {
   return { tone: "bad", state: "Crashed", detail, advice: adviceToRun("Recover", runCommand) };
 }
 
-function idle({ loop: { ending }, counts, stories, next, runCommand }: Summary): Headline {
-  const finished = counts.passed === stories.length;
+function idle({ loop: { ending }, counts, next, runCommand }: Summary): Headline {
+  const finished = counts.passed === storyCount(counts);
   const advice = next ? adviceToRun(ending ? "Carry on" : "Start", runCommand) : undefined;
   if (!ending)
     return { tone: finished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
   const words = ending.reason === "complete" && !finished ? "The backlog has changed since." : endingWords(ending);
-  const isCalm = ending.exitCode === 0;
   return {
-    tone: finished ? "good" : isCalm ? "quiet" : "warn",
+    tone: finished ? "good" : ending.exitCode === 0 ? "quiet" : "warn",
     state: finished ? "Finished" : "Not running",
     detail: `The last run ended ${dayAndClock(ending.time)}. ${words}`,
     advice,

@@ -60,7 +60,7 @@ export function loopOf(root: string, history: History, found: LockState): Loop {
 function unjudgedIteration({ iteration }: Lock, history: History): Loop["iteration"] {
   if (!iteration || typeof iteration.story !== "string" || typeof iteration.log !== "string") return null;
   const { story, attempt, since, log } = iteration;
-  return history.byStory.get(story)?.at(-1)?.log === log ? null : { story, attempt, since, log };
+  return history.efforts[story]?.last?.log === log ? null : { story, attempt, since, log };
 }
 
 export function orphanOf({ agent }: Lock): number | null {

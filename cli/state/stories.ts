@@ -1,5 +1,5 @@
 import type { History } from "../../helpers/journal/history.ts";
-import { addUp, type Totals, totalsOf } from "../../helpers/journal/totals.ts";
+import { addUp, noTotals, type Totals } from "../../helpers/journal/totals.ts";
 import type { Status, Story } from "../../helpers/prd/types.ts";
 
 export interface StoryState {
@@ -47,7 +47,7 @@ export function storyStates(stories: Story[], history: History, driver: string |
             holdsUp: behind(id, dependents),
           }
         : null,
-    totals: totalsOf(history.byStory.get(id) ?? []),
+    totals: history.efforts[id]?.totals ?? noTotals(),
   }));
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type History, historyOf } from "../../helpers/journal/history.ts";
+import { type History, readHistory } from "../../helpers/journal/history.ts";
 import { inspectLock } from "../../helpers/journal/lock.ts";
-import { readJournal } from "../../helpers/journal/read.ts";
 import { addUp, type Totals } from "../../helpers/journal/totals.ts";
+import type { IterationEvent } from "../../helpers/journal/types.ts";
 import type { Prd, Status } from "../../helpers/prd/types.ts";
 import { canStart } from "../../helpers/repo/programs.ts";
 import { firstAvailable, RUNTIMES } from "../../helpers/runtimes.ts";
@@ -42,15 +42,12 @@ export interface State {
   history: History;
 }
 
-export async function readState(root: string): Promise<State> {
-  // A run that starts or ends while the journal is read holds the lock at one of these two looks.
-  const before = inspectLock(root);
-  const journal = readJournal(root);
-  const lock = before.state === "none" ? inspectLock(root) : before;
-  const [prd, fallback] = await readBacklog(root, journal, lock.state !== "none");
-
-  const history = historyOf(prd, journal.events);
-  const loop = loopOf(root, history, lock);
+export async function readState(root: string, onIteration?: (iteration: IterationEvent) => void): Promise<State> {
+  const lock = inspectLock(root);
+  const [prd, fallback] = await readBacklog(root, lock.state !== "none");
+  const history = readHistory(root, prd, onIteration);
+  // A run that started while the journal was read would otherwise look crashed.
+  const loop = loopOf(root, history, lock.state === "none" ? inspectLock(root) : lock);
   const runtime = RUNTIMES.find(({ driver }) => existsSync(join(root, driver)));
   const runCommand = runtime ? firstAvailable(runtime.runCommands, (program) => canStart(program, root)) : null;
   const stories = storyStates(inLoopOrder(prd.userStories, loop.iteration?.story), history, runCommand);
@@ -58,7 +55,8 @@ export async function readState(root: string): Promise<State> {
     fallback,
     !runtime && "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
     isStale(root, prd, history) && `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
-    journal.skipped > 0 && `Skipped ${countOf(journal.skipped, "unreadable line")} of the journal. Totals may be low.`,
+    history.unreadableLines > 0 &&
+      `Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`,
   ];
   const summary: Summary = {
     version: 1,
@@ -77,9 +75,9 @@ export async function readState(root: string): Promise<State> {
 }
 
 /** The journal is the same on every branch, and prd.json is not. */
-function isStale(root: string, { userStories, branchName }: Prd, { byStory }: History): boolean {
+function isStale(root: string, { userStories, branchName }: Prd, { efforts }: History): boolean {
   const isBehind = userStories.some(({ id, status }) => {
-    const last = byStory.get(id)?.at(-1);
+    const last = efforts[id]?.last;
     return status === "todo" && (last?.outcome === "passed" || last?.blocked);
   });
   return isBehind && currentBranch(root) !== branchName;

@@ -5,7 +5,7 @@ import { EventReader, shorten } from "../../templates/drivers/typescript/events.
 
 /** The most that one look reads. A log can be hundreds of megabytes. */
 const WINDOW_BYTES = 1024 * 1024;
-const KEPT_LINES = 200;
+export const KEPT_LINES = 200;
 const NEWLINE = 10;
 
 /** Follows the end of a log as it grows, and turns an agent's events into readable lines. */

@@ -1,8 +1,9 @@
+import { relative } from "node:path";
 import type { Status } from "../../helpers/prd/types.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
-import { figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending } from "../format.ts";
+import { figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending, storyCount } from "../format.ts";
 import { headlineOf } from "../state/headline.ts";
-import { byMilestone, countsOf, type StoryState } from "../state/stories.ts";
+import type { StoryState } from "../state/stories.ts";
 import type { Summary } from "../state/summary.ts";
 import { type Line, type Style, span } from "./lines.ts";
 
@@ -16,6 +17,17 @@ const BAR_WIDTH = 24;
 const REASON_LINES = 3;
 /** Of a longer backlog, only the stories nearest to the work in hand are listed. */
 const MOST_ROWS = 50;
+
+/** With commands that work from the folder the user is in. In JSON and reports they are for the repo root. */
+export function seenFromHere(root: string, summary: Summary): Summary {
+  const up = relative(process.cwd(), root).replaceAll("\\", "/");
+  if (!/^[./]+$/.test(up)) return summary;
+  const fromHere = (command: string | null): string | null => command?.replace(".ralph/", `${up}/.ralph/`) ?? null;
+  const stories = summary.stories.map((story) =>
+    story.blocked ? { ...story, blocked: { ...story.blocked, retry: fromHere(story.blocked.retry) } } : story,
+  );
+  return { ...summary, runCommand: fromHere(summary.runCommand), stories };
+}
 
 export function statusLines(summary: Summary): Line[] {
   const blocked = summary.stories.flatMap((story) => blockedLines(story, summary));
@@ -46,7 +58,7 @@ export function overviewLines(summary: Summary): Line[] {
 
 /** Each state has its own shade as well as its own colour, and one story is enough to show it. */
 function bar(counts: Record<Status, number>): Line {
-  const total = STATE_ORDER.reduce((sum, status) => sum + counts[status], 0);
+  const total = storyCount(counts);
   const cells = STATE_ORDER.map(
     (status) => counts[status] && Math.max(1, Math.round((counts[status] / total) * BAR_WIDTH)),
   );
@@ -60,14 +72,14 @@ function bar(counts: Record<Status, number>): Line {
 function storyLines({ stories, milestones }: Summary): Line[] {
   const listed = nearestTheWork(stories, MOST_ROWS);
   const rows = storyRows(listed);
-  const lines: Line[] = [];
-  for (const [name, members] of byMilestone(stories)) {
-    const shown = listed.filter(({ milestone }) => milestone === name);
-    if (shown.length > 0 || lines.length === 0 || lines.at(-1)?.[0]?.style !== "strong") lines.push([]);
-    if (milestones.length > 0) {
-      lines.push([span(name ?? "No milestone", "strong"), span(`  ${progress(countsOf(members))}`, "quiet")]);
-    }
-    for (const story of shown) lines.push(rows[listed.indexOf(story)] ?? []);
+  const lines: Line[] = milestones.length > 0 ? [] : [[], ...rows];
+  let isSpaced = true;
+  for (const { name, counts } of milestones) {
+    const members = rows.filter((_, index) => listed[index]?.milestone === name);
+    // Milestones with no row of their own stay together.
+    if (isSpaced || members.length > 0) lines.push([]);
+    lines.push([span(name ?? "No milestone", "strong"), span(`  ${progress(counts)}`, "quiet")], ...members);
+    isSpaced = members.length > 0;
   }
   const hidden = stories.length - listed.length;
   if (hidden > 0)

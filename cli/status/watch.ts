@@ -5,11 +5,10 @@ import { json } from "../format.ts";
 import { readState, type State } from "../state/summary.ts";
 import { frameOf, type Scene } from "./frame.ts";
 import { paint, span } from "./lines.ts";
-import { LogTail } from "./log-tail.ts";
-import { overviewLines } from "./view.ts";
+import { KEPT_LINES, LogTail } from "./log-tail.ts";
+import { overviewLines, seenFromHere } from "./view.ts";
 
 const REFRESH_MILLISECONDS = 1000;
-const KEPT_LINES = 200;
 
 /** `fresh` is the output since the last scene. */
 type Display = (scene: Scene, fresh: string[]) => void;
@@ -36,7 +35,7 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
   try {
     while (exitCode === undefined) {
       const { output, fresh } = follow(state);
-      display({ summary: state.summary, output, fault }, fresh);
+      display({ summary: asJson ? state.summary : seenFromHere(root, state.summary), output, fault }, fresh);
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, REFRESH_MILLISECONDS);
         wake = () => resolve(clearTimeout(timer));
@@ -60,7 +59,7 @@ function outputFollower(root: string): (state: State) => { output: Scene["output
   let tail: LogTail | undefined;
   let lines: string[] = [];
   return ({ summary, history }) => {
-    const iteration = summary.loop.iteration ?? history.iterations.at(-1);
+    const iteration = summary.loop.iteration ?? history.last;
     if (!iteration) return { output: undefined, fresh: [] };
     const file = join(root, iteration.log);
     let closing: string[] = [];

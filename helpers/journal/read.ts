@@ -5,29 +5,31 @@ import type { CheckResult, IterationEvent, JournalEvent } from "./types.ts";
 
 export const JOURNAL_FILE = ".ralph/runs/journal.jsonl";
 
-export interface Journal {
-  events: JournalEvent[];
-  /** Lines that are torn, damaged or of another version. */
-  skipped: number;
+const NEWLINE = 10;
+/** Decoding a piece at a time lets each be freed early, so a long journal is never in memory as text. */
+const PIECE_BYTES = 32 * 1024;
+
+/** Visits each event in order, and gives the number of lines that are torn, damaged or of another version. */
+export function visitEvents(bytes: Buffer, visit: (event: JournalEvent) => void): number {
+  let skipped = 0;
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(NEWLINE, start + PIECE_BYTES) + 1 || bytes.length;
+    for (const line of bytes.toString("utf8", start, end).split("\n")) {
+      const event = line && parse(line);
+      if (event && isWhole(event)) visit(event);
+      else if (line.trim() !== "") skipped++;
+    }
+  }
+  return skipped;
 }
 
 /** A missing journal is an empty one. */
-export function readJournal(root: string): Journal {
-  const journal: Journal = { events: [], skipped: 0 };
-  for (const line of linesOf(join(root, JOURNAL_FILE))) {
-    const event = parse(line);
-    if (event && isWhole(event)) journal.events.push(event);
-    else if (line.trim() !== "") journal.skipped++;
-  }
-  return journal;
-}
-
-function linesOf(file: string): string[] {
+export function readJournal(root: string): Buffer {
   try {
-    return readFileSync(file, "utf8").split("\n");
+    return readFileSync(join(root, JOURNAL_FILE));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR") return [];
+    if (code === "ENOENT" || code === "ENOTDIR") return Buffer.alloc(0);
     throw new UserError(`${JOURNAL_FILE} cannot be read (${code}). Make it readable, or move it away.`);
   }
 }

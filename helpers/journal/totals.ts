@@ -28,41 +28,35 @@ export function tokensOf({ usage }: IterationEvent): number | undefined {
   return (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
 }
 
-export function totalsOf(iterations: IterationEvent[]): Totals {
-  return addUp(iterations.map(totalsOfOne));
+export function noTotals(): Totals {
+  const none = (): Sum => ({ known: 0, missing: 0 });
+  return { iterations: 0, attempts: 0, seconds: none(), tokens: none(), costUsd: none() };
 }
 
-function totalsOfOne(iteration: IterationEvent): Totals {
-  return {
-    iterations: 1,
-    attempts: isAttempt(iteration) ? 1 : 0,
-    seconds: sumOfOne(iteration.seconds),
-    tokens: sumOfOne(tokensOf(iteration)),
-    costUsd: sumOfOne(iteration.usage?.costUsd),
-  };
-}
-
-function sumOfOne(figure: number | undefined): Sum {
-  return figure === undefined ? { known: null, missing: 1 } : { known: figure, missing: 0 };
+export function addIteration(totals: Totals, iteration: IterationEvent): void {
+  const count = ++totals.iterations;
+  if (isAttempt(iteration)) totals.attempts++;
+  add(totals.seconds, iteration.seconds, count);
+  add(totals.tokens, tokensOf(iteration), count);
+  add(totals.costUsd, iteration.usage?.costUsd, count);
 }
 
 export function addUp(parts: Totals[]): Totals {
-  const total = { iterations: 0, attempts: 0, seconds: sumOfOne(0), tokens: sumOfOne(0), costUsd: sumOfOne(0) };
-  for (const part of parts) {
-    total.iterations += part.iterations;
-    total.attempts += part.attempts;
-    add(total.seconds, part.seconds);
-    add(total.tokens, part.tokens);
-    add(total.costUsd, part.costUsd);
+  const totals = noTotals();
+  for (const part of parts.filter(({ iterations }) => iterations > 0)) {
+    totals.iterations += part.iterations;
+    totals.attempts += part.attempts;
+    for (const name of ["seconds", "tokens", "costUsd"] as const) {
+      add(totals[name], part[name].known ?? undefined, totals.iterations, part[name].missing);
+    }
   }
-  for (const sum of [total.seconds, total.tokens, total.costUsd]) {
-    // Rounded, so that 0.1 and 0.2 make 0.3.
-    sum.known = sum.missing > 0 && sum.missing === total.iterations ? null : Math.round((sum.known ?? 0) * 1e8) / 1e8;
-  }
-  return total;
+  return totals;
 }
 
-function add(sum: Sum, part: Sum): void {
-  sum.known = (sum.known ?? 0) + (part.known ?? 0);
-  sum.missing += part.missing;
+/** `count` is how many iterations the sum covers afterwards. */
+function add(sum: Sum, figure: number | undefined, count: number, missing = figure === undefined ? 1 : 0): void {
+  sum.missing += missing;
+  const known = (sum.known ?? 0) + (figure ?? 0);
+  // Rounded, so that 0.1 and 0.2 make 0.3.
+  sum.known = sum.missing === count ? null : Number.isInteger(known) ? known : Math.round(known * 1e8) / 1e8;
 }

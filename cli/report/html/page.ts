@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { countOf } from "../../../helpers/wording.ts";
-import { dayAndClock, figures, gapsIn, STATE_ORDER, STATUS_WORDS } from "../../format.ts";
+import { dayAndClock, figures, gapsIn, STATE_ORDER, STATUS_WORDS, storyCount } from "../../format.ts";
 import { headlineOf } from "../../state/headline.ts";
 import type { Report } from "../model.ts";
 import { RUN_HEADINGS, runCells } from "../words.ts";
@@ -37,7 +37,7 @@ export function pageOf(report: Report): string {
 }
 
 function passedWords({ counts }: Report): string {
-  const total = STATE_ORDER.reduce((sum, status) => sum + counts[status], 0);
+  const total = storyCount(counts);
   return `${counts.passed} of ${countOf(total, "story", "stories")} passed`;
 }
 

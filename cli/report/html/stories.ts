@@ -16,12 +16,15 @@ export function attention({ stories }: Report): Markup | undefined {
   return html`<section id="needs-you"><div class="heading"><h2>Needs you</h2></div><div class="needs">${cards}</div></section>`;
 }
 
-function advice({ blocked, flags, suggestion }: StoryReport): Markup {
+function advice(story: StoryReport): Markup {
+  const { blocked, flags, suggestion } = story;
+  const diff = words.diffCommand(story);
   return html`${blocked && html`<p class="reason">${blocked.reason ?? "No reason was given."}</p>`}
     ${suggestion && html`<p class="quiet">${suggestion}</p>`}
     ${blocked && blocked.holdsUp.length > 0 && html`<p class="quiet">It holds up ${listOf(blocked.holdsUp)}.</p>`}
     ${blocked?.retry && html`<p>Retry: <code class="command">${blocked.retry}</code></p>`}
-    ${flags?.map(({ file, detail }) => html`<p><code>${file}</code> ${detail}.</p>`)}`;
+    ${flags?.map(({ file, detail }) => html`<p><code>${file}</code> ${detail}.</p>`)}
+    ${diff && html`<p class="quiet">Its checks passed, but they may prove less than they did.</p><p>See: <code class="command">${diff}</code></p>`}`;
 }
 
 /** Every story, under its milestone. Each opens to its attempts. */

@@ -87,7 +87,7 @@ function chart(bars: Bar[]): Markup {
   );
   const rows = [...lanes].map(
     ([story, marks]) =>
-      html`<div class="row">${story ? storyLink(story) : html`<span class="name quiet">Waiting for the agent</span>`}<div class="lane">${marks}</div></div>`,
+      html`<div class="row">${story ? storyLink(story) : html`<span class="name quiet">Waiting to try again</span>`}<div class="lane">${marks}</div></div>`,
   );
   return html`<div class="gantt"><div class="ticks" aria-hidden="true">${ticks}</div>
     <div class="row axis">${dayAndClock(from)} · ${duration((to - from) / SECOND)}</div>${rows}</div>`;
