@@ -19,6 +19,10 @@ export interface Agent {
 }
 
 const STREAM_JSON = ["--output-format", "stream-json"];
+const LOGIN_SHELL: Trap = {
+  when: "always",
+  warning: "This agent runs commands in a login shell, whose PATH must hold your project's tools.",
+};
 
 /** In order of preference as the default. */
 export const AGENTS: readonly Agent[] = [
@@ -65,6 +69,7 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @openai/codex",
     login: "run codex login",
+    traps: [LOGIN_SHELL],
   },
   {
     name: "opencode",
@@ -87,7 +92,10 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @continuedev/cli",
     login: "check the API key in ~/.continue/config.yaml",
-    traps: [{ when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." }],
+    traps: [
+      { when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." },
+      LOGIN_SHELL,
+    ],
   },
   {
     name: "amp",

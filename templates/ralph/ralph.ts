@@ -94,7 +94,7 @@ const TABLE = {
     },
     "copilot": {"install":"npm install -g @github/copilot","login":"run copilot login"},
     "gemini": {"install":"npm install -g @google/gemini-cli","login":"start gemini and sign in, or set GEMINI_API_KEY"},
-    "codex": {"install":"npm install -g @openai/codex","login":"run codex login"},
+    "codex": {"install":"npm install -g @openai/codex","login":"run codex login","traps":[]},
     "opencode": {"install":"npm install -g opencode-ai","login":"run opencode auth login","traps":[{"when":"model-without-provider","warning":"opencode wants its model as provider/model."}]},
     "cn": {"install":"npm install -g @continuedev/cli","login":"check the API key in ~/.continue/config.yaml","traps":[{"when":"model","warning":"cn ignores --model. Choose the model in ~/.continue/config.yaml."}]},
     "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","traps":[{"when":"model","warning":"Only recent builds of amp seem to accept --model."}]},

@@ -18,7 +18,7 @@ const SUCCESSES = {
   "copilot.success": { lines: [OPENING, `  > bash: ${COMMAND}`, ...CLOSING], usage: TOKENS },
   "gemini.success": { lines: [OPENING, `  > run_shell_command: ${COMMAND}`, ...CLOSING], usage: TOKENS },
   "codex.success": {
-    lines: [OPENING, `  > command_execution: /sandbox/bin/bash -c '${COMMAND}'`, ...CLOSING],
+    lines: [OPENING, `  > command_execution: /sandbox/bin/bash -lc '${COMMAND}'`, ...CLOSING],
     usage: TOKENS,
   },
   "opencode.success": { lines: [OPENING, `  > bash: ${COMMAND}`, ...CLOSING], usage: { ...TOKENS, costUsd: 0.0264 } },

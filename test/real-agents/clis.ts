@@ -123,7 +123,9 @@ export function addCli(
   const runner = AGENTS.find((agent) => agent.name === name)?.runner;
   if (!runner) throw new Error(`No preset is named ${name}.`);
   symlinkSync(join(INSTALL_FOLDER, "node_modules", cli.program), join(sandbox.bin, runner.command));
-  for (const [file, content] of Object.entries(cli.files?.(url) ?? {})) {
+  // cn and codex run commands in a login shell, and Debian's /etc/profile would replace the sandbox's PATH.
+  const files = { ".profile": `PATH='${sandbox.bin}'\n`, ...cli.files?.(url) };
+  for (const [file, content] of Object.entries(files)) {
     mkdirSync(dirname(join(sandbox.home, file)), { recursive: true });
     writeFileSync(join(sandbox.home, file), content);
   }

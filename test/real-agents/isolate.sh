@@ -12,6 +12,8 @@ if [ $$ -ne 1 ]; then
   exit 1
 fi
 
+as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs "$@"; }
+
 ip link set lo up
 
 # A new /run hides the sockets of the host's services, and what is written to it goes when the namespace does.
@@ -19,14 +21,13 @@ mount -t tmpfs -o mode=755 tmpfs /run
 stage=/run/ralph
 mkdir -p $stage/bin $stage/home $stage/tmp $stage/project/.tools/agent-clis
 
-# Copies, because the checkout and Node may be in folders that only their owner can read.
-cp "$node" $stage/bin/node
+# Copies, because Node and the checkout may be in folders that only their owner can read.
+if as_nobody test -x "$node"; then ln -s "$node" $stage/bin/node; else cp "$node" $stage/bin/node; fi
 for entry in "$project"/*; do cp -R "$entry" $stage/project; done
 chown -hR 65534:65534 $stage
 mount --bind -o ro "$project/.tools/agent-clis" $stage/project/.tools/agent-clis
 
 cd $stage/project
 # No exec: as process 1, this shell reaps what the CLIs leave behind.
-setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs \
-  env -i PATH=$stage/bin:$PATH HOME=$stage/home TMPDIR=$stage/tmp LANG=C.UTF-8 CI="$ci" node "$@"
+as_nobody env -i PATH=$stage/bin:$PATH HOME=$stage/home TMPDIR=$stage/tmp LANG=C.UTF-8 CI="$ci" node "$@"
 exit $?

@@ -25,7 +25,7 @@ export const openaiResponses: Protocol<Request> = {
   answer(_request, { id, text, command }) {
     const items: object[] = [{ type: "message", id, role: "assistant", content: [{ type: "output_text", text }] }];
     // Without yield_time_ms, codex would come back for more while a slow command still ran.
-    const input = JSON.stringify({ cmd: command, login: false, yield_time_ms: 30_000 });
+    const input = JSON.stringify({ cmd: command, yield_time_ms: 30_000 });
     if (command) items.push({ type: "function_call", call_id: `call_${id}`, name: SHELL, arguments: input });
     return eventStream([
       { type: "response.created", response: { id } },
