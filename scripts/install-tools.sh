@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs into .tools/ what the linters and the tests need beyond npm's packages. It needs micromamba.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+install() {
+  local folder=".tools/$1"
+  shift
+  [ "$(cat "$folder/.wanted" 2>/dev/null)" != "$*" ] || return 0
+  rm -rf "$folder"
+  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$PWD/$folder" "$@"
+  echo "$*" >"$folder/.wanted"
+}
+
+install lint shellcheck ruff mypy uv actionlint
+install node18 nodejs=18
+install node22 nodejs=22
+install node24 nodejs=24
+# The oldest bash that conda-forge has. macOS brings its own 3.2, which the tests then find on PATH.
+install bash4 bash=4.4
