@@ -17,10 +17,10 @@ export function installClis(): void {
   process.umask(0o022);
   rmSync(INSTALL_FOLDER, { recursive: true, force: true });
   cpSync(PINS, INSTALL_FOLDER, { recursive: true });
+  // Not `npm ci`, which refuses a lockfile that lacks some of opencode's builds for other systems. This obeys it too.
   // No install scripts: opencode's would start the CLI here, outside the namespace.
-  const install = spawnSync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", INSTALL_FOLDER], {
-    stdio: ["ignore", 2, 2],
-  });
+  const flags = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  const install = spawnSync("npm", ["install", ...flags, "--prefix", INSTALL_FOLDER], { stdio: ["ignore", 2, 2] });
   if (install.status !== 0) throw new UserError("npm could not install the agent CLIs. Its reason is above.");
   writeFileSync(STAMP, pins);
 }
