@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../helpers/user-error.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
@@ -13,10 +13,11 @@ export function installClis(): void {
   if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === pins) return;
 
   console.error("Installing the agent CLIs into .tools/agent-clis (about 1.5 GB).");
-  // Another user runs them.
-  process.umask(0o022);
   rmSync(INSTALL_FOLDER, { recursive: true, force: true });
   cpSync(PINS, INSTALL_FOLDER, { recursive: true });
+  // Another user runs them.
+  chmodSync(INSTALL_FOLDER, 0o755);
+  process.umask(0o022);
   // Not `npm ci`, which refuses a lockfile that lacks some of opencode's builds for other systems. This obeys it too.
   // No install scripts: opencode's would start the CLI here, outside the namespace.
   const flags = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
