@@ -12,28 +12,31 @@ import { idKey, isId, numberOf } from "./label.ts";
 import { fileOf } from "./repeats.ts";
 import { clip, oneLine } from "./strings.ts";
 
-const EVERYWHERE = "";
+/** New ids by `<scope>\n<key>`. A scope is a file, a folder, or "" for everywhere. */
+type Index = Map<string, string[]>;
+
 const titleKey = (title: string): string => `title ${oneLine(title).toLowerCase()}`;
-const isNumber = (id: string): boolean => !/\p{L}{2}|^\p{L}/u.test(id);
+const isBare = (id: string): boolean => !/^\p{L}/u.test(id);
+const scopesOf = (file: string): string[] => [file, `${posix.dirname(file)}/`, ""];
 
 export function linkDependencies(entries: readonly Entry[], existing: readonly Story[], remarks: Remark[]): void {
-  const resolve = resolverOf(entries, existing);
   const fresh = entries.filter(({ known }) => !known);
+  if (fresh.every(({ draft }) => draft.dependsOn.length === 0)) return;
+  const indexes = indexesOf(entries, existing);
   for (const entry of fresh) {
-    const ids = new Set<string>();
-    for (const text of entry.draft.dependsOn) {
-      // A title may hold a comma, so the whole text is tried before its pieces.
-      for (const reference of resolve(text, entry).length === 1 &&
-      text.length < 600 &&
-      !/\d\D+\d.*\s|\s.*\d\D+\d|^[^,]*\d,/.test(text)
+    // A title may hold a comma, so the whole text is tried as one before it is split.
+    const references = entry.draft.dependsOn.flatMap((text) =>
+      indexes.some((index) => index.has(`\n${titleKey(text)}`) || index.has(`\nexactly ${text}`))
         ? [text]
-        : splitReferences(text)) {
-        const [id, ...others] = resolve(reference, entry);
-        if (id && others.length === 0) ids.add(id);
-        else {
-          const topic = id ? "as several stories have that id" : "as no such story was imported";
-          remarks.push([`Warning: dependencies dropped, ${topic}`, `${entry.story.id} on ${clip(reference, 60)}`]);
-        }
+        : splitReferences(text),
+    );
+    const ids = new Set<string>();
+    for (const reference of references) {
+      const [id, rival] = lookUp(reference, entry, indexes);
+      if (id && !rival) ids.add(id);
+      else {
+        const cause = id ? "several stories have that name" : "no such story was imported";
+        remarks.push([`Warning: dependencies dropped, as ${cause}`, `${entry.story.id} on ${clip(reference, 60)}`]);
       }
     }
     if (ids.size > 0) entry.story.dependsOn = [...ids];
@@ -41,50 +44,40 @@ export function linkDependencies(entries: readonly Entry[], existing: readonly S
   refuseCycle(fresh);
 }
 
-/** Looks in the story's own file, then in its folder, then among all that was ever imported. */
-function resolverOf(
-  entries: readonly Entry[],
-  existing: readonly Story[],
-): (reference: string, from: Entry) => string[] {
-  const index = new Map<string, string[]>();
-  const add = (id: string, file: string, oldId: string | undefined, title: string, now: boolean): void => {
-    const keys = [titleKey(title)];
-    if (oldId) keys.push(`id ${idKey(oldId)}`);
-    // `Story 1.2` is also called `1.2`, and `3` is also called `Task 3`.
-    if (oldId && isId(oldId)) keys.push(`${isNumber(oldId) ? "bare" : "lettered"} ${numberOf(oldId)}`);
-    for (const scope of [file, `${posix.dirname(file)}/`, now ? EVERYWHERE : "/earlier/"]) {
-      for (const key of keys) addTo(index, `${scope}\n${key}`, id);
+/** This import's stories, and then those of earlier imports. */
+function indexesOf(entries: readonly Entry[], existing: readonly Story[]): Index[] {
+  const [now, earlier]: [Index, Index] = [new Map(), new Map()];
+  const add = (index: Index, { id, title }: Story, file: string, oldIds: (string | undefined)[]): void => {
+    const keys = new Set([titleKey(title)]);
+    for (const oldId of oldIds) {
+      if (oldId) keys.add(`exactly ${oldId}`).add(`id ${idKey(oldId)}`);
+      // `Story 1.2` is also called `1.2`, and `3` is also called `Task 3`.
+      if (oldId && isId(oldId)) keys.add(`${isBare(oldId) ? "bare" : "lettered"} ${numberOf(oldId)}`);
     }
+    for (const scope of scopesOf(file)) for (const key of keys) addTo(index, `${scope}\n${key}`, id);
   };
-  for (const { story, origin, draft } of entries) add(story.id, origin, draft.id, story.title, true);
-  const indexed = new Set(entries.map(({ story }) => story));
-  for (const story of existing.filter((each) => each.source && !indexed.has(each))) {
-    const file = fileOf(story) ?? "";
-    // A file that was read again speaks for itself, so what it used to hold is looked at last.
-    add(story.id, `${file}\n`, story.source?.slice(file.length + 1), story.title, false);
+  for (const { story, origin, draft } of entries) add(now, story, origin, [draft.id, ...draft.aliases]);
+  for (const story of existing) {
+    const file = fileOf(story);
+    if (file) add(earlier, story, file, [story.source?.slice(file.length + 1)]);
   }
+  return [now, earlier];
+}
 
-  return (reference: string, { origin, file }: Entry): string[] => {
-    const exact = [`id ${idKey(reference)}`, titleKey(reference)];
-    const loose = isId(reference) ? [`${isNumber(reference) ? "lettered" : "bare"} ${numberOf(reference)}`] : [];
-    // A bare number means little outside its own file, unless each file is one story.
-    const wider =
-      isNumber(reference) && file.kind !== "single"
-        ? []
-        : [`${origin}\n`, `${posix.dirname(origin)}/`, EVERYWHERE, "/earlier/"];
-    const tries = [
-      ...[...exact, ...loose].map((key) => `${origin}\n${key}`),
-      ...wider.flatMap((scope) =>
-        (file.kind === "single" ? [...exact, ...loose] : exact).map((key) => `${scope}\n${key}`),
-      ),
-    ];
-    return (
-      tries
-        .map((key) => index.get(key))
-        .find((ids) => ids !== undefined)
-        ?.slice(0, 2) ?? []
-    );
-  };
+/** The nearest stories of that name: in the same file, else in its folder, else anywhere. */
+function lookUp(reference: string, { origin, file }: Entry, indexes: readonly Index[]): string[] {
+  const exact = [`exactly ${reference}`, `id ${idKey(reference)}`, titleKey(reference)];
+  // `US-1` is not `T-1`, but `Tasks 1` is `Task 1`.
+  const styles = isBare(reference) || reference.includes(" ") ? ["bare", "lettered"] : ["bare"];
+  const loose = isId(reference) ? styles.map((style) => `${style} ${numberOf(reference)}`) : [];
+  for (const scope of scopesOf(origin)) {
+    // A mere number means nothing outside its own file, unless each file is one story.
+    const isNear = scope === origin || (file.kind === "single" && scope !== "");
+    const keys = isNear ? [...exact, ...loose] : /^\d+$/.test(reference) ? [] : exact;
+    const found = indexes.flatMap((index) => keys.map((key) => index.get(`${scope}\n${key}`))).find(Boolean);
+    if (found) return found;
+  }
+  return [];
 }
 
 function refuseCycle(entries: readonly Entry[]): void {
@@ -94,6 +87,6 @@ function refuseCycle(entries: readonly Entry[]): void {
   const members = cycle.flatMap((id) => byId.get(id) ?? []);
   const names = members.map(nameOfEntry);
   const shown = names.length > 12 ? [...names.slice(0, 10), `${names.length - 11} more`, names[0]] : names;
-  const message = `Cannot import ${members[0]?.file.name}: its dependencies form a cycle, ${shown.join(" -> ")}. Remove one of them.`;
-  throw new UserError(safeLine(message));
+  const cause = `its dependencies form a cycle, ${shown.join(" -> ")}. Remove one of them.`;
+  throw new UserError(safeLine(`Cannot import ${members[0]?.file.name}: ${cause}`));
 }

@@ -15,7 +15,9 @@ export function setField(draft: Draft, field: Field, name: string, value: string
   if (text === "") return;
   switch (field) {
     case "id":
-      draft.id ??= oneLine(text);
+      draft.aliases.push(oneLine(text));
+      // A key such as `WEB-4` is what people know a story by.
+      draft.id = draft.aliases.slice(0, 5).find((id) => /^\p{Lu}+-\d+$/u.test(id)) ?? draft.aliases[0];
       return;
     case "title":
       draft.title ||= text;

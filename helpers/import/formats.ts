@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { most } from "./collections.ts";
 import { nothingIn, type Reading } from "./draft.ts";
 import { EXTENSIONS } from "./files.ts";
+import { labelOf } from "./label.ts";
 import { fieldNamed } from "./words/fields.ts";
 
 type Format = keyof typeof EXTENSIONS;
@@ -38,6 +39,9 @@ function formatOf(text: string, extension: string): Format {
   if (/^ *- [\w-]+:(?: .*)?\n +[\w-]+:\s/m.test(start) && !/^##+ /m.test(start)) return "yaml";
   if (/^(?:##+ |```|\|? ?:?-{3,}:? ?\|)/m.test(start)) return "markdown";
   if (lines.slice(0, 5).some(isHeaderRow)) return "csv";
+  // Lines with ids, and other lines between them, are stories with bodies.
+  const withIds = lines.filter((line) => /^\D.{0,30}\d ?[:：]/.test(line) && labelOf(line)?.id).length;
+  if (withIds > 1 && withIds * 2 <= lines.length) return "markdown";
   const outer = lines.filter((line) => !/^[\s#]/.test(line));
   return most(outer, (line) => /^\s*(?:[-*+]|\d+[.)])\s/.test(line)) ? "markdown" : "text";
 }

@@ -20,7 +20,7 @@ const CODE = String.raw`\p{Lu}{1,12}(?:[-_]\p{Lu}[\p{Lu}\d]{0,11}){0,2}[-_.]?\p{
 const pattern = (source: string): RegExp => new RegExp(`^${source}`, "u");
 const STYLES: readonly [Label["style"], RegExp][] = [
   ["code", pattern(String.raw`[[(\x60](?<id>${CODE}|\p{Ll}{1,12}-${NUMBER})[\])\x60](?:${SEPARATOR}|\s)`)],
-  ["code", pattern(`(?:${WORDS}:? (?=${CODE}${SEPARATOR}))?(?<id>${CODE})${SEPARATOR}`)],
+  ["code", pattern(`(?:${WORDS} (?=${CODE}${SEPARATOR}))?(?<id>${CODE})${SEPARATOR}`)],
   // With only a space after it, `S3 upload` and `UTF-8 names` start like ids. Their lack of a series tells later.
   ["code", pattern(String.raw`(?<id>${CODE})\s`)],
   ["code", pattern(String.raw`(?<id>\p{L}{1,12}[-_]${NUMBER})${SEPARATOR}`)],

@@ -28,7 +28,7 @@ export function read(text: string): Reading {
   const drafts = entries.map(({ text, draft }) => {
     const label = labelOf(text);
     if (label?.rest && inSeries(label)) draft.id = label.id;
-    setTitle(draft, draft.id && label ? label.rest : text, remarks);
+    setTitle(draft, draft.id && label ? label.rest : text, remarks, draft.status);
     return draft;
   });
   return {
@@ -72,7 +72,7 @@ function isProse(lines: string[]): boolean {
   const running = sample.filter((line, at) => {
     const previous = sample[at - 1] ?? "";
     const runsOn = capitalised && previous.length > 50 && !/[.!?:]$/.test(previous) && /^\p{Ll}/u.test(line);
-    return runsOn || (wordCount(line) > 14 && /\p{Ll}[.!?] \p{Lu}|。./u.test(line)) || /[{};]$/.test(line);
+    return runsOn || (wordCount(line) > 20 && /\p{Ll}[.!?] \p{Lu}|。./u.test(line)) || /[{}]$|\);$/.test(line);
   });
-  return running.length * 3 >= sample.length && sample.length > 0;
+  return running.join("").length * 4 > sample.join("").length;
 }

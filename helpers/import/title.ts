@@ -1,7 +1,7 @@
 import type { Draft, Remark } from "./draft.ts";
 import { setField } from "./fields.ts";
 import { fieldNamed } from "./words/fields.ts";
-import { rankOf, statusOf, statusOfSign } from "./words/values.ts";
+import { rankOf, statusOf, statusOfCaption, statusOfSign } from "./words/values.ts";
 
 const CHECKBOX = /^(?:\[([ xX✓✔~/>!-]?)\](?![([:])\*?|([☐☑☒⬜✅]))\ufe0f?\s*/u;
 const MARKS: Record<string, Draft["status"]> = { "~": "in_progress", "/": "in_progress", ">": "in_progress" };
@@ -25,27 +25,31 @@ const TRAILING_TAG = new RegExp(
 const MOST_TAGS = 8;
 
 /** Sets the title, and the fields that tags around it stand for, such as `[P1]`, `✅` or `(depends on T002)`. */
-export function setTitle(draft: Draft, text: string, remarks: Remark[]): void {
+export function setTitle(draft: Draft, text: string, remarks: Remark[], box?: Draft["status"]): void {
   let title = text;
   for (let count = 0; count < MOST_TAGS; count++) {
     const leading = LEADING_TAG.exec(title);
     const trailing = TRAILING_TAG.exec(title.slice(-140));
     // `[P]` and `[US1]` before a task say how it may be scheduled and which story it serves.
-    if (leading && (applyTag(draft, leading, remarks) || /^(?:P|\p{Lu}{1,4}-?\d+)$/u.test(leading[1] ?? ""))) {
+    if (
+      leading &&
+      (applyTag(draft, leading, box === "todo", remarks) || /^(?:P|\p{Lu}{1,4}-?\d+)$/u.test(leading[1] ?? ""))
+    ) {
       title = title.slice(leading[0].length);
-    } else if (trailing && applyTag(draft, trailing, remarks)) {
+    } else if (trailing && applyTag(draft, trailing, box === "todo", remarks)) {
       title = title.slice(0, -trailing[0].length).trimEnd();
     } else break;
   }
   draft.title = title.replace(/ ?(?:[:：]| [—–-])$/, "");
 }
 
-function applyTag(draft: Draft, match: RegExpExecArray, remarks: Remark[]): boolean {
+function applyTag(draft: Draft, match: RegExpExecArray, unticked: boolean, remarks: Remark[]): boolean {
   const tag = match.slice(1).find((group) => group !== undefined) ?? "";
   if (tag.startsWith("🎯")) return true;
-  // In round brackets, `(new)` or `(draft)` is more likely part of the title than a state.
-  const status = statusOf(tag);
-  if (statusOfSign(tag) || (status && (status !== "todo" || !/^[(（]/.test(match[0]) || /^to ?do$/i.test(tag)))) {
+  const status = statusOfSign(tag) ?? (/^\p{Lu}+$/u.test(tag) ? statusOf(tag) : statusOfCaption(tag));
+  // After an empty box, `(completed)` is part of the title.
+  if (status === "passed" && unticked) return false;
+  if (status) {
     setField(draft, "status", "status", tag, remarks);
     return true;
   }

@@ -5,7 +5,7 @@ import { splitReferences } from "../fields.ts";
 import { idKey, isId } from "../label.ts";
 import { fold, wordCount } from "../strings.ts";
 import { type Field, fieldNamed } from "../words/fields.ts";
-import { isStorySentence } from "../words/kinds.ts";
+import { isStorySentence, kindOf } from "../words/kinds.ts";
 import { flagOf, rankOf, statusOf } from "../words/values.ts";
 import { type Row, textsOf } from "./values.ts";
 
@@ -45,7 +45,10 @@ export function columnsOf(rows: readonly Row[]): Column[] {
       column.field = undefined;
     }
   }
-  const foreign = !has("title") && !has("description");
+  // `Role` alone heads a list of people.
+  if (!has("want"))
+    for (const column of columns.filter(({ field }) => field === "role" || field === "benefit")) column.field = "other";
+  const foreign = !has("title") && !has("description") && !has("want");
   guess(
     "id",
     unnamed().find((column) => isFull(column) && holdsIds(column, column === columns[0])),
@@ -96,12 +99,12 @@ export function columnsOf(rows: readonly Row[]): Column[] {
 
 /** How much the columns look like a backlog's. Below 1 they are some other table, such as people or prices. */
 export function backlogSigns(columns: readonly Column[]): number {
-  const text = columns.filter((column) => column.field === "title" || column.field === "description");
+  const text = columns.filter((column) => ["title", "description", "want"].includes(column.field ?? ""));
   if (text.length === 0) return -1;
   const has = (...fields: Field[]): boolean => columns.some((column) => column.field && fields.includes(column.field));
   const states = columns.filter((column) => column.field === "status").flatMap(sample);
   const signs = [
-    has("criteria", "steps"),
+    has("criteria", "want") || columns.some(({ field, name }) => field === "steps" && kindOf(name) !== "story"),
     has("done") || states.some((state) => statusOf(state) || flagOf(state) !== undefined),
     has("priority", "dependsOn"),
     text.some((column) => most(sample(column), isStorySentence) || /task|story|todo/.test(fold(column.name))),

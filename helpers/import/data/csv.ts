@@ -27,7 +27,10 @@ export function read(file: string): Reading {
 
   const headerAt = headerIndex(table);
   const header = table[headerAt] ?? [];
-  if (headerAt < 0 && most(table, (cells) => filled(cells).length === 1)) {
+  const isOneColumn =
+    table.filter((cells) => cells.length === 1).length * 2 > table.length ||
+    (most(table, (cells) => filled(cells).length === 1) && headerAt < 0);
+  if (isOneColumn && knownNames(header) === 0) {
     return readLines(table.map((cells) => oneLine(filled(cells).join(`${delimiter} `))).join("\n"));
   }
   const remarks = table

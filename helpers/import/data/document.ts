@@ -1,47 +1,32 @@
 // Finds the stories in parsed JSON or YAML, wherever they are wrapped.
 import { isRecord } from "../../prd/foreign.ts";
 import { countOf } from "../../wording.ts";
-import { addTo, best, most } from "../collections.ts";
+import { best, most } from "../collections.ts";
 import { nothingIn, type Reading, type Remark } from "../draft.ts";
-import { isId, labelOf, seriesTest } from "../label.ts";
-import { MAX_DEPTH, tooDeep } from "../limits.ts";
+import { isId } from "../label.ts";
+import { MAX_STORIES, tooManyStories } from "../limits.ts";
 import { clip, wordCount } from "../strings.ts";
 import { fieldNamed } from "../words/fields.ts";
-import { isAsideHeading, kindOf } from "../words/kinds.ts";
+import { kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { backlogSigns, type Column, columnsOf } from "./columns.ts";
+import { type Place, placesIn, rowsAt } from "./places.ts";
 import { draftsOf } from "./rows.ts";
 import { settingsOf } from "./settings.ts";
-import { type Row, rowOf, textsOf } from "./values.ts";
+import { type Row, rowOf } from "./values.ts";
 
-/** A list or a map in the document that may be stories, or some of them. */
-interface Place {
-  key: string;
-  /** The top-level key that it is under. */
-  top: string;
-  entries: unknown[];
-  /** The keys of a map. */
-  ids?: string[];
-  /** The name of the epic or phase that holds it. */
-  group?: string;
-}
-
-interface Candidate {
-  places: Place[];
-  rows: Row[];
-  columns: Column[];
-  score: number;
-}
-
+// A list scores a point for each sign of a backlog in its fields, and these for its key.
 const ENOUGH = 2;
+const CALLED_TASKS = 3;
+const CALLED_STORIES = 7;
+const ROWS_JUDGED = 200;
 
 export function readDocument(document: unknown, format: string): Reading {
-  const places = new Map<string, Place[]>();
-  collect(document, { key: "", top: "" }, 1, places);
-  const winner = best([...places.values()].map(candidateOf), (candidate) => candidate.score);
+  const scored = placesIn(document).map((places) => ({ places, score: scoreOf(places) }));
+  const { places = [], score = 0 } = best(scored, (family) => family.score) ?? {};
   const remarks: Remark[] = [];
 
-  if (isRecord(document) && isOneStory(document, winner)) {
+  if (isRecord(document) && score < CALLED_TASKS && isOneStory(document)) {
     const rows = [rowOf(document)];
     return {
       format: `${format}, one story`,
@@ -50,139 +35,67 @@ export function readDocument(document: unknown, format: string): Reading {
       kind: "single",
     };
   }
-  if (!winner || winner.score < ENOUGH) return nothingIn(`${format} with ${outlineOf(document)}`);
-  const keys = [...new Set(winner.places.map(({ key }) => `"${clip(key, 40)}"`))].slice(0, 5).join(", ");
+  if (score < ENOUGH) return nothingIn(`${format} with ${outlineOf(document)}`);
+  if (places.reduce((sum, { entries }) => sum + entries.length, 0) > MAX_STORIES) throw tooManyStories();
+
+  const keys = [...new Set(places.map(({ key }) => `"${clip(key, 40)}"`))].slice(0, 5).join(", ");
   const where = keys === '""' ? "a bare list" : `the list under ${keys}`;
-  const drafts = draftsOf(winner.rows, winner.columns, remarks);
-  if (drafts.length === 0) return nothingIn(`${format} in which ${where} is empty`);
-  const settings = isRecord(document)
-    ? settingsOf(document, new Set(winner.places.map(({ top }) => top)), remarks)
-    : {};
+  const rows = rowsOf(places);
+  const drafts = draftsOf(rows, columnsOf(rows), remarks);
+  if (drafts.length === 0)
+    return nothingIn(`${format} in which ${where} ${rows.length > 0 ? "has no titles" : "is empty"}`);
+  const settings = isRecord(document) ? settingsOf(document, new Set(places.map(({ top }) => top)), remarks) : {};
   return { format: `${format}, ${where}`, drafts, remarks, ...settings };
 }
 
-/** Lists with one name at one depth, such as each epic's `stories`, are parts of one backlog. */
-function collect(value: unknown, at: Omit<Place, "entries">, depth: number, places: Map<string, Place[]>): void {
-  if (typeof value !== "object" || value === null) return;
-  if (depth > MAX_DEPTH) throw tooDeep();
-  const family = `${depth} ${familyOf(at.key, value)}`;
-  if (Array.isArray(value)) {
-    addTo(places, family, { ...at, entries: value });
-    for (const entry of value) collect(entry, at, depth + 1, places);
-    return;
-  }
-  const [ids, entries] = [Object.keys(value), Object.values(value)];
-  const isMapOfStories =
-    most(ids, isId) || (kindOf(at.key) === "story" && !ids.some(fieldNamed) && !entries.some(Array.isArray));
-  if (ids.length > 0 && isMapOfStories) addTo(places, `map ${family}`, { ...at, entries, ids });
-  const name = Object.entries(value).find(([key]) => fieldNamed(key)?.meaning === "title")?.[1];
-  const group = depth > 2 && typeof name === "string" ? clip(name, 200) : undefined;
-  for (const [key, inner] of Object.entries(value)) {
-    if (fieldNamed(key)?.meaning === "criteria" || isAsideHeading(key)) continue;
-    // `backlog: { high: […], low: […] }` holds stories under both keys.
-    const inherits =
-      kindOf(at.key) === "story" &&
-      !kindOf(key) &&
-      !statusOf(key) &&
-      !ids.some((id, n) => n < 20 && fieldNamed(id)?.meaning === "title") &&
-      entries.length < 100 &&
-      entries.every(Array.isArray) &&
-      !fieldNamed(key);
-    collect(
-      inner,
-      { key: inherits ? at.key : key, top: at.top || key, group: inherits ? key : group },
-      depth + 1,
-      places,
-    );
-  }
+function rowsOf(places: readonly Place[]): Row[] {
+  return places.flatMap((place) => rowsAt(place, places.length > 1));
 }
 
-function familyOf(key: string, value: object): string {
-  if (statusOf(key)) return "board";
-  const [first] = Object.values(value);
-  return kindOf(key) || !isRecord(first) ? key.toLowerCase() : `like ${Object.keys(first)[0]}`;
-}
-
-function candidateOf(places: Place[]): Candidate {
-  const isBoard = places.length > 1 || !kindOf(places[0]?.key ?? "");
-  const rows = places.flatMap(({ entries, ids, key, group }) => {
-    const inherited: Row = group ? [["milestone", group]] : [];
-    if (isBoard && statusOf(key)) inherited.push(["status", key]);
-    const labels = entries.map((entry) => (typeof entry === "string" ? labelOf(entry) : undefined));
-    const inSeries = seriesTest(labels);
-    return entries.map((entry, at): Row => {
-      const label = labels[at];
-      const own =
-        label?.rest && inSeries(label) ? rowOf({ id: label.id, title: label.rest }) : entryRow(entry, ids?.[at]);
-      return [...own, ...inherited];
-    });
-  });
-  const columns = columnsOf(rows);
-  return { places, rows, columns, score: scoreOf(places, rows, columns) };
-}
-
-function entryRow(entry: unknown, key?: string): Row {
-  const keyed: Row = key === undefined ? [] : [[isId(key) ? "id" : "item", key]];
-  if (Array.isArray(entry)) return key === undefined ? [] : [...keyed, ["criteria", entry]];
-  if (!isRecord(entry)) {
-    const isState =
-      key !== undefined &&
-      (/^(?:true|false)$/.test(String(entry)) || (wordCount(String(entry)) < 3 && statusOf(String(entry))));
-    return [...keyed, [isState ? "status" : key === undefined || isId(key) ? "title" : "description", entry]];
-  }
-  const row = rowOf(entry);
-  const [name = "", value] = row[0] ?? [];
-  // In YAML, `- Login: with email` and `- US-1: {…}` are maps of one key.
-  if (key === undefined && row.length === 1 && !fieldNamed(name)) return entryRow(value, name);
-  const titled = row.some(([field]) => fieldNamed(field)?.meaning === "title");
-  return key !== undefined && titled ? [...row, ["slug", key]] : [...row, ...keyed];
-}
-
-function scoreOf(places: Place[], rows: Row[], columns: Column[]): number {
-  const key = places[0]?.key ?? "";
+function scoreOf(family: readonly Place[]): number {
+  const places = family.filter(({ entries }) => entries.length > 0).slice(0, ROWS_JUDGED);
+  const key = family[0]?.key ?? "";
   const kind = kindOf(key);
-  const named =
-    /stor(?:y|ies)/i.test(key) && kind === "story" ? 6 : kind === "story" || /^features$/i.test(key) ? 3 : 0;
-  const signs = backlogSigns(columns);
+  const isCalled = kind === "story" || /^features$/i.test(key);
+  const called = isCalled ? (/stor(?:y|ies)/i.test(key) ? CALLED_STORIES : CALLED_TASKS) : 0;
   // An empty `stories` is the answer, so that no other list is taken in its place.
-  if (rows.length === 0) return named;
-  if (signs < 0) return 0;
-  const onlyText = places.every(({ entries }) => !entries.some(isRecord));
-  if (named > 0) return named + (onlyText ? -1 : signs);
-  const titled = columns.some(
+  if (places.length === 0) return called;
+  if (!isCalled && (kind === "part" || kind === "aside" || (fieldNamed(key)?.meaning === "steps" && !kind))) return 0;
+
+  const columns = columnsOf(
+    rowsOf(places.map((place) => ({ ...place, entries: place.entries.slice(0, ROWS_JUDGED) }))),
+  );
+  const signs = backlogSigns(columns);
+  if (signs < 0) return called === CALLED_STORIES ? ENOUGH : 0;
+  const isWorded = holds(columns, ["title", "description"], (text) => wordCount(text) > 1);
+  if (places.every(({ entries }) => !entries.some(isRecord))) {
+    const isList = (key === "" && isWorded) || (family.length > 1 && statusOf(key));
+    return called ? called - 1 : isList ? ENOUGH : 0;
+  }
+  if (called) return called + signs;
+  // People and products have a `name` too.
+  const isTitled = columns.some(
     ({ name, field, guessed }) =>
-      (field === "title" || field === "description") && !guessed && name !== "item" && !/^name$/i.test(name),
+      (field === "title" || field === "description") && !guessed && !/^(?:name|item)$/i.test(name),
   );
-  if (key === "" && onlyText)
-    return most(columns[0]?.values ?? [], (text) => wordCount(textsOf(text).join()) > 1) || columns.length > 1
-      ? ENOUGH
-      : 0;
-  if (kind === "part" || (fieldNamed(key)?.meaning === "steps" && kind !== "feature")) return 0;
-  if (onlyText) return statusOf(key) && places.length > 1 ? ENOUGH : 0;
-  const coded = columns.some(
-    ({ field, values }) => field === "id" && most(values, (id) => /^\p{L}/u.test(String(id)) && isId(String(id))),
+  const isHinted = key === "" || kind === "feature" || holds(columns, ["id"], (id) => /^\p{L}/u.test(id) && isId(id));
+  // Epics and milestones are taken only when nothing in them is.
+  const ceiling = kind === "group" ? ENOUGH : CALLED_TASKS + 0.5;
+  return Math.min(ceiling, signs + Number(isTitled || isWorded) + Number(isTitled && isHinted));
+}
+
+function holds(columns: readonly Column[], fields: string[], test: (text: string) => boolean): boolean {
+  return columns.some(
+    ({ field = "", values }) =>
+      fields.includes(field) && most(values, (value) => typeof value === "string" && test(value)),
   );
-  const hinted = key === "" || kind === "feature" || coded;
-  const worded =
-    titled ||
-    columns.some(
-      (column) => column.field === "title" && most(column.values, (text) => wordCount(textsOf(text).join()) > 1),
-    );
-  return Math.min(3.5, signs + (worded ? 1 : 0) + (hinted && titled ? 1 : 0));
 }
 
 /** A file that is one story, whose own lists are its criteria or steps. */
-function isOneStory(document: Record<string, unknown>, winner: Candidate | undefined): boolean {
+function isOneStory(document: Record<string, unknown>): boolean {
   const fields = new Set(rowOf(document).map(([name]) => fieldNamed(name)?.meaning));
-  const looksSo =
-    fields.has("title") &&
-    (fields.has("criteria") || (fields.has("id") && (fields.has("status") || fields.has("done"))));
-  return (
-    looksSo &&
-    (!winner ||
-      winner.score < ENOUGH ||
-      (fields.has("id") && fieldNamed(winner.places[0]?.key ?? "")?.meaning === "steps" && winner.score < 3))
-  );
+  const hasState = fields.has("status") || fields.has("done");
+  return fields.has("title") && (fields.has("criteria") || (fields.has("id") && hasState));
 }
 
 function outlineOf(document: unknown): string {

@@ -3,10 +3,12 @@ import { isRecord } from "../../prd/foreign.ts";
 import { type Draft, newDraft, type Remark } from "../draft.ts";
 import { setField, splitList } from "../fields.ts";
 import { MAX_STORIES, tooManyStories } from "../limits.ts";
+import { oneLine } from "../strings.ts";
 import { takeCheckbox } from "../title.ts";
 import { type Field, fieldNamed } from "../words/fields.ts";
 import { flagOf } from "../words/values.ts";
 import { type Column, isEmpty } from "./columns.ts";
+import { withoutHtml } from "./html.ts";
 import { commandsOf, namedCommands, type Row, textsOf } from "./values.ts";
 
 export function draftsOf(rows: readonly Row[], columns: readonly Column[], remarks: Remark[]): Draft[] {
@@ -46,6 +48,8 @@ function draftOf(cells: Cell[], remarks: Remark[]): Draft {
   const draft = newDraft();
   const hasCriteria = cells.some((cell) => cell.field === "criteria");
   let deniedDone = false;
+  const clauses = cells.filter(({ field }) => field === "role" || field === "want" || field === "benefit");
+  if (clauses.length > 0) draft.description.push(clauses.map(clauseOf).join(", "));
   for (const { name, value, field } of cells.sort((a, b) => a.place - b.place)) {
     if (!field || field === "other") continue;
     const texts = textsFor(field, value);
@@ -58,6 +62,7 @@ function draftOf(cells: Cell[], remarks: Remark[]): Draft {
     else for (const text of texts) setField(draft, field, name, text, remarks);
     deniedDone ||= field === "done" && /^pass/i.test(name) && flagOf(texts[0] ?? "") === false;
   }
+  draft.title ||= textsOf(clauses.find(({ field }) => field === "want")?.value).join(" ");
   if (deniedDone && draft.status === "passed") {
     draft.status = "todo";
     remarks.push(["Marked both done and not passing, so taken as not done", draft.id ?? draft.title]);
@@ -66,11 +71,20 @@ function draftOf(cells: Cell[], remarks: Remark[]): Draft {
   return box && text ? { ...draft, title: text, status: draft.status ?? box } : draft;
 }
 
+/** `asA: clerk` reads `as a clerk`. */
+function clauseOf({ name, value }: Cell): string {
+  const words = name
+    .slice(0, 40)
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|^i(?=[A-Z_])|_/gu, (found) => (found === "i" ? "I " : " "));
+  return oneLine(`${words.replace(/[.…:]/g, "").toLowerCase().replace(/\bi\b/g, "I")} ${textsOf(value).join(" ")}`);
+}
+
 function textsFor(field: Field, value: unknown): string[] {
   if (field === "commands") return commandsOf(value);
   if (field === "dependsOn") return [value].flat().flatMap(referenceOf);
+  if (field === "description") return textsOf(value).map(withoutHtml);
   if (field !== "criteria" && field !== "steps") return textsOf(value);
-  if (typeof value === "string") return splitList(value);
+  if (typeof value === "string") return splitList(withoutHtml(value));
   return isRecord(value) ? Object.values(value).flatMap(textsOf) : textsOf(value);
 }
 

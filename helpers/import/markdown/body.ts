@@ -17,6 +17,8 @@ export interface Body {
   formed: boolean;
   /** The name over its criteria, or "" when they have none. Absent when there are no criteria. */
   criteriaName?: string;
+  /** That name is a known one for criteria. */
+  namesCriteria: boolean;
   boxes: number;
   ticked: number;
 }
@@ -65,6 +67,7 @@ export function readBody(parts: readonly Part[]): Body {
       draft.status !== undefined ||
       draft.description.some(isStorySentence),
     criteriaName: found.parts[0]?.name,
+    namesCriteria: named,
     boxes: boxes.length,
     ticked: boxes.filter((item) => item.box === "passed").length,
   };

@@ -3,7 +3,7 @@ import { groupBy, most } from "../collections.ts";
 import { splitList } from "../fields.ts";
 import { isId, labelOf } from "../label.ts";
 import { wordCount } from "../strings.ts";
-import { kindOf } from "../words/kinds.ts";
+import { isStorySentence, kindOf } from "../words/kinds.ts";
 import { plain } from "./inline.ts";
 import type { Part } from "./parts.ts";
 import { type Block, type Item, itemsIn, listsIn, render } from "./tree.ts";
@@ -29,6 +29,18 @@ function holdsScenario(block: Block): boolean {
   return block.type === "paragraph" && isScenario(block.text.split("\n"));
 }
 
+/** A story's own sentence may be set like a scenario, with a bold word opening each line, but it comes first. */
+function isCriterion(part: Part, block: Block, at: number): boolean {
+  if (!holdsScenario(block) || isStorySentence(render(block).replace(/^- /gm, ""))) return false;
+  return (
+    part.field === "criteria" ||
+    at > 0 ||
+    block.type === "code" ||
+    /^\W*given /i.test(render(block)) ||
+    (part.name !== "" && !part.field)
+  );
+}
+
 const isNamedScenario = (part: Part): boolean =>
   kindOf(labelOf(part.name)?.word ?? "") === "part" && part.blocks.length > 0;
 
@@ -42,9 +54,9 @@ function listsSentences(part: Part): boolean {
 const SIGNS: readonly ((part: Part) => boolean)[] = [
   (part) => part.field === "criteria" && part.blocks.length > 0,
   (part) => isOpen(part) && hasBoxes(part),
-  (part) => isOpen(part) && (isNamedScenario(part) || (part.name !== "" && part.blocks.some(holdsScenario))),
+  (part) => isOpen(part) && (isNamedScenario(part) || part.blocks.some((block, at) => isCriterion(part, block, at))),
   (part) => part.field === "steps" && listsIn(part.blocks).length > 0,
-  (part) => part.name === "" && (listsIn(part.blocks).length > 0 || part.blocks.slice(1).some(holdsScenario)),
+  (part) => part.name === "" && listsIn(part.blocks).length > 0,
 ];
 
 export interface CriteriaParts {
@@ -58,7 +70,10 @@ export function findCriteria(parts: readonly Part[]): CriteriaParts {
     const found = parts.filter(sign);
     if (found.length > 0) return { parts: found, sure: strength <= 2 };
   }
-  return { parts: parts.filter((part) => isOpen(part) && listsSentences(part)).slice(0, 1), sure: false };
+  // Of several lists under unknown names, criteria are the numbered one, or else the first.
+  const lists = parts.filter((part) => isOpen(part) && listsSentences(part));
+  const numbered = lists.filter((part) => listsIn(part.blocks)[0]?.items[0]?.number);
+  return { parts: (numbered.length > 0 ? numbered : lists).slice(0, 1), sure: false };
 }
 
 /** The criteria in a part, and its blocks that are something else. */
@@ -79,7 +94,7 @@ export function readCriteria(part: Part): { criteria: string[]; rest: Block[] } 
   const boxed = hasBoxes(part);
   const sorted = groupBy(part.blocks.entries(), ([at, block]) => {
     if (block.type === "list") return named || !boxed || itemsIn([block]).some((item) => item.box);
-    if (holdsScenario(block)) return part.name !== "" || at > 0;
+    if (isCriterion(part, block, at)) return true;
     return named && (lists.length === 0 || part.from === "line") && (block.type !== "code" || part.blocks.length === 1);
   });
   const blocksOf = (key: boolean): Block[] => (sorted.get(key) ?? []).map(([, block]) => block);
@@ -132,7 +147,7 @@ function itemText(item: Item): string {
     label?.rest &&
     label.id &&
     (kindOf(label.word) === "part" ||
-      (/^\d+\.[\d.]* /.test(own) && item.box) ||
+      (/^(?:\d+\.[\d.]*|#\d+) /.test(own) && item.box) ||
       (label.style === "code" && /^\S+ ?[:：]/.test(own)));
   const text = numbering ? label.rest : own;
   const details = item.blocks.flatMap((block) =>

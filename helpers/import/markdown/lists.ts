@@ -5,11 +5,11 @@ import { labelOf, seriesTest } from "../label.ts";
 import { MAX_STORIES, tooManyStories } from "../limits.ts";
 import { wordCount } from "../strings.ts";
 import { fieldNamed } from "../words/fields.ts";
-import { isAsideHeading, isStorySentence, kindOf } from "../words/kinds.ts";
+import { exactKindOf, isAsideHeading, isStorySentence, kindOf } from "../words/kinds.ts";
 import { readBody } from "./body.ts";
 import { namedOf, plain } from "./inline.ts";
 import { partsOf } from "./parts.ts";
-import { type Candidate, isGroupHeading, storyOf, unstruck } from "./story.ts";
+import { type Candidate, isGroupHeading, STRENGTH, storyOf, unstruck } from "./story.ts";
 import { ancestorsOf, type Block, type Item, listsIn, type Section, sectionsIn } from "./tree.ts";
 
 interface Found {
@@ -37,7 +37,8 @@ function hasId(item: Item): boolean {
 /** It has named criteria, or is a story's sentence. */
 function isFormed(item: Item): boolean {
   const text = textOf(item);
-  if (isStorySentence(text) || isStorySentence(labelOf(text)?.rest ?? "")) return true;
+  const sentence = labelOf(text)?.rest ?? text;
+  if (isStorySentence(text) || isStorySentence(sentence) || /^(?:an? |the )?users? can /i.test(sentence)) return true;
   return (item.blocks.length > 0 || item.text.includes("\n")) && bodyOf(item).formed;
 }
 
@@ -48,20 +49,39 @@ function isStructured(item: Item): boolean {
   );
 }
 
+/** A README's `Issues` or `Bugs` says where to report them. */
+const isBacklogName = (name: string): boolean => exactKindOf(name) === "story" && !/issue|bug/i.test(name);
+
+/** The numbered steps of a plan. A guide's steps have no plan over them. */
+function isPlan(list: Found): boolean {
+  const { items, section } = list;
+  const namesPlan = (heading: string): boolean =>
+    /\b(?:plan|plano|piano|roadmap)\b|план|计划|計画/i.test(heading.slice(0, 100));
+  const isSteps = fieldNamed(section.heading.split(" ").at(-1) ?? "")?.meaning === "steps";
+  return items[0]?.number !== undefined && (isSteps ? headingsOver(list) : [section.heading]).some(namesPlan);
+}
+
 const KINDS: readonly { strength: number; format: string; fits(list: Found): boolean }[] = [
   {
-    strength: 2.8,
+    strength: STRENGTH.formed,
     format: "a list of stories",
     fits: ({ items }) => !items.some((item) => item.box) && most(items, isFormed),
   },
-  { strength: 2, format: "a checklist", fits: ({ items }) => items.some((item) => item.box) },
-  { strength: 2, format: "a list with ids", fits: ({ items }) => most(items, hasId) },
-  { strength: 1.8, format: "a list of stories", fits: ({ items }) => most(items, isStructured) },
+  { strength: STRENGTH.ticked, format: "a checklist", fits: ({ items }) => items.some((item) => item.box) },
+  { strength: STRENGTH.ticked, format: "a list with ids", fits: ({ items }) => most(items, hasId) },
+  { strength: STRENGTH.regular, format: "a list of stories", fits: ({ items }) => most(items, isStructured) },
   {
-    strength: 1.2,
+    strength: STRENGTH.regular,
+    format: "a list",
+    fits: ({ section, lead }) => [lead, section.heading].some(isBacklogName),
+  },
+  {
+    strength: STRENGTH.announced,
     format: "a list",
     fits: (list) =>
-      headingsOver(list).some((heading) => kindOf(heading) === "story") || isGroupHeading(list.section.heading),
+      headingsOver(list).some((heading) => kindOf(heading) === "story") ||
+      isGroupHeading(list.section.heading) ||
+      isPlan(list),
   },
 ];
 
@@ -73,8 +93,8 @@ export function listStories(root: Section): Candidate | undefined {
   const kinds = groupBy(inScope, (list) => KINDS.find((kind) => kind.fits(list)));
   const size = (lists: Found[]): number => lists.reduce((sum, list) => sum + list.items.length, 0);
   // A few strays of a surer kind do not outweigh the document's main list.
-  const [kind, chosen] = best(kinds, ([{ strength }, lists]) => strength ** 6 * size(lists)) ?? [
-    { strength: 1, format: "a list" },
+  const [kind, chosen] = best(kinds, ([{ strength }, lists]) => 2 ** strength * size(lists)) ?? [
+    { strength: STRENGTH.bare, format: "a list" },
     bareLists(root, inScope, all.length),
   ];
   if (chosen.length === 0) return undefined;
@@ -84,7 +104,7 @@ export function listStories(root: Section): Candidate | undefined {
   // A board's other columns and a numbering that carries on belong too, whatever their items look like.
   let next = Number.NaN;
   const lists = inScope.filter((list) => {
-    const isColumn = !list.lead && statusHeading(list.section) && kind.strength >= 2;
+    const isColumn = !list.lead && statusHeading(list.section) && kind.strength >= STRENGTH.ticked;
     const belongs = picked.has(list) || isColumn || Number(list.items[0]?.number) === next;
     if (belongs) next = Number(list.items.at(-1)?.number) + 1;
     return belongs;
@@ -107,7 +127,7 @@ export function listStories(root: Section): Candidate | undefined {
       return draft;
     }),
   );
-  const strength = picked.size === withIds.length && kind.strength === 2 ? 2.6 : kind.strength;
+  const strength = withIds.length === picked.size && kind.strength >= STRENGTH.ticked ? STRENGTH.formed : kind.strength;
   return { format: kind.format, strength, drafts, remarks, sections: lists.map(({ section }) => section) };
 }
 
@@ -122,8 +142,28 @@ function listsOf(section: Section): Found[] {
     const before = section.blocks[at - 1];
     const lead =
       before?.type === "paragraph" ? namedOf(before.text.slice(before.text.lastIndexOf("\n") + 1)) : undefined;
-    return block.type === "list" ? ungroup(block.items, section, lead?.value === "" ? lead.name : "") : [];
+    return block.type === "list"
+      ? ungroup(nestByNumber(block.items), section, lead?.value === "" ? lead.name : "")
+      : [];
   });
+}
+
+/** `2.1` after `2.` is a step of it, indented or not. */
+function nestByNumber(items: Item[]): Item[] {
+  const outer: Item[] = [];
+  let parent: { number: string; steps: Item[]; item: Item } | undefined;
+  for (const item of items) {
+    const label = labelOf(textOf(item));
+    const number = label?.style === "number" ? label.id : undefined;
+    if (parent && number?.startsWith(`${parent.number}.`)) {
+      if (parent.steps.push(item) === 1) parent.item.blocks.push({ type: "list", items: parent.steps });
+    } else {
+      const copy = { ...item, blocks: [...item.blocks] };
+      outer.push(copy);
+      parent = number ? { number, steps: [], item: copy } : undefined;
+    }
+  }
+  return outer;
 }
 
 /** An item that only names the checkboxes or stories under it, such as `Backend` or `Epic 2`, is their group. */
@@ -165,7 +205,10 @@ function bareLists(root: Section, lists: Found[], count: number): Found[] {
   const isBrief =
     others.length <= 1 && others.every((block) => block.type === "paragraph" && wordCount(block.text) <= 20);
   const isVersioned = lists.some((list) => headingsOver(list).some((heading) => /\d\.\d/.test(heading)));
-  return lists.length === count && runsOn && (isBrief || lists.length > 1) && !isVersioned ? lists : [];
+  const isDetailed = lists.every(
+    ({ items }) => items.length > 2 && items.every((item) => item.number && innerItems(item).length > 0),
+  );
+  return lists.length === count && runsOn && (isBrief || isDetailed || lists.length > 1) && !isVersioned ? lists : [];
 }
 
 /** The title is the first sentence as typed. A bold opening, or a named line under it, ends it sooner. */

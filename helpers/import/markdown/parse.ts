@@ -52,7 +52,9 @@ export function parseMarkdown(text: string): Section {
 
   const openSection = (depth: number, content: string): void => {
     while (section.parent && section.depth >= depth) section = section.parent;
-    const { box, text: heading } = takeCheckbox(plain(content));
+    const title = plain(content);
+    // A sign such as ✅ decorates many a heading that is no story, so only brackets are a checkbox here.
+    const { box, text: heading } = title.startsWith("[") ? takeCheckbox(title) : { box: undefined, text: title };
     const opened: Section = { depth, heading, box, blocks: [], sections: [], parent: section };
     section.sections.push(opened);
     section = opened;
@@ -83,7 +85,10 @@ export function parseMarkdown(text: string): Section {
     else if (opener?.type === "heading_open" && !token.content.includes("\n")) {
       openSection(Number(opener.tag[1]), token.content);
     } else {
-      for (const part of splitAtStoryLines(tidy(token.content))) {
+      for (const part of splitAtStoryLines(
+        tidy(token.content),
+        section.depth <= 1 || section.depth === BOLD_LINE_DEPTH,
+      )) {
         if (part.isHeading) openSection(BOLD_LINE_DEPTH, part.text);
         else addParagraph(part.text);
       }
@@ -112,8 +117,8 @@ function tidy(paragraph: string): string {
     .trim();
 }
 
-/** A line such as `**US-001: Log in**` opens a story as a heading would. */
-function splitAtStoryLines(paragraph: string): { text: string; isHeading: boolean }[] {
+/** A line such as `**US-001: Log in**` opens a story as a heading would. Outside any section it need not be bold. */
+function splitAtStoryLines(paragraph: string, isOutermost: boolean): { text: string; isHeading: boolean }[] {
   const parts: { text: string; isHeading: boolean }[] = [];
   for (const line of paragraph.split("\n")) {
     const label = labelOf(plain(line.slice(0, 200)));
@@ -121,7 +126,12 @@ function splitAtStoryLines(paragraph: string): { text: string; isHeading: boolea
     const bold = /^(?:<b>|\*\*)/.test(line);
     const separated = /^[^:：]{1,40}[:：]|^.{1,40} [—–-] /.test(line);
     const last = parts.at(-1);
-    if (label?.id && kind !== "part" && kind !== "aside" && (bold || (kind === "story" && separated))) {
+    if (
+      label?.id &&
+      kind !== "part" &&
+      kind !== "aside" &&
+      (bold || (separated && (kind === "story" || (isOutermost && /^\p{Lu}+-$/u.test(label.word)))))
+    ) {
       parts.push({ text: line, isHeading: true });
     } else if (last && !last.isHeading) last.text += `\n${line}`;
     else parts.push({ text: line, isHeading: false });

@@ -57,7 +57,9 @@ function partsOfBlocks(blocks: readonly Block[], first: Part): Part[] {
   for (const block of blocks) {
     if (block.type === "paragraph") {
       let paragraph: { type: "paragraph"; text: string } | undefined;
-      for (const line of block.text.split("\n").flatMap((text) => text.split(/ [|·] (?=\*\*)/))) {
+      for (const line of block.text
+        .split("\n")
+        .flatMap((text) => text.split(/ [|·] (?=\*\*|\p{Lu}[\p{L} ]{1,20}: )/u))) {
         const named = namedOf(line);
         const field = named && fieldNamed(named.name)?.meaning;
         if (named && named.value === "" && (field || wordCount(named.name) <= 6)) {
@@ -83,6 +85,12 @@ function partsOfBlocks(blocks: readonly Block[], first: Part): Part[] {
         if (isField) addLine(named, item.blocks);
         return !isField;
       });
+      // Markdown joins a list of files and the checklist after it into one list.
+      const boxesAt = current.from === "lead-in" ? rest.findIndex((item) => item.box) : -1;
+      if (boxesAt > 0) {
+        add({ type: "list", items: rest.splice(0, boxesAt) });
+        open({ ...first, name: "", blocks: [], from: "text" });
+      }
       if (rest.length > 0) add({ type: "list", items: rest });
     } else if (block.type === "table" && isForm(block.rows)) {
       for (const [name = "", value = ""] of block.rows.slice(fieldNamed(plain(block.rows[0]?.[0] ?? "")) ? 0 : 1))

@@ -11,7 +11,7 @@ import { partsOf } from "./parts.ts";
 import { render, type Section, sectionsIn } from "./tree.ts";
 
 const DOCUMENT_WORD =
-  /^(?:(?:product |implementation |fix |ralph |feature |project |epic )*(?:prd|plan|spec(?:ification)?|requirements?|roadmap|breakdown)(?: doc(?:ument)?)?)\b/i;
+  /^(?:(?:product |implementation |feature |project |epic )*(?:prd|plan|spec(?:ification)?|requirements?|roadmap|breakdown)(?: doc(?:ument)?)?)\b/i;
 
 export function projectOf(
   root: Section,
@@ -58,8 +58,12 @@ function projectName(heading: string): string | undefined {
   const parts = heading
     .slice(0, 200)
     .split(/[:：]| [—–|-] |(?<=plan) for /i)
-    .map((part) => part.trim());
+    .map((part) => part.trim().replace(/ (?:(?:implementation )?plan|prd|roadmap|backlog)$/i, ""));
   return parts.find(
-    (part) => part !== "" && !DOCUMENT_WORD.test(part) && !(kindOf(part) === "story" && wordCount(part) <= 2),
+    (part) =>
+      /\p{L}/u.test(part) &&
+      !DOCUMENT_WORD.test(part) &&
+      !/^(?:ralph fix|fix|implementation|product|project|sprint)$/i.test(part) &&
+      !(kindOf(part) === "story" && wordCount(part) <= 2),
   );
 }

@@ -12,7 +12,7 @@ import { listStories } from "./lists.ts";
 import { parseMarkdown } from "./parse.ts";
 import { projectOf } from "./project.ts";
 import { singleStory } from "./single.ts";
-import type { Candidate } from "./story.ts";
+import { type Candidate, STRENGTH } from "./story.ts";
 import { tableStories } from "./tables.ts";
 import { itemsIn, type Section, sectionsIn } from "./tree.ts";
 
@@ -21,11 +21,13 @@ export function read(text: string): Reading {
   const { fields, body } = splitFrontMatter(text, remarks);
   const root = parseMarkdown(body);
   const single = singleStory(root, fields);
-  const others = [headingStories(root), listStories(root), tableStories(root)].filter((found) => found !== undefined);
+  const others = [headingStories(root), listStories(root), tableStories(root)]
+    .filter((found) => found !== undefined)
+    .filter((found) => isBacklog(found, body));
   // An epic's file has an id and a state too, but the stories in it are complete ones.
   const holdsStories = others.some(
     ({ strength, drafts }) =>
-      strength >= 2.8 &&
+      strength >= STRENGTH.formed &&
       drafts.length > 1 &&
       most(drafts, (draft) => draft.id && draft.description.some(isStorySentence)),
   );
@@ -46,8 +48,20 @@ export function read(text: string): Reading {
     remarks: remarks.concat(winner.remarks, leftOut(root, used)),
     prefill,
     commands,
-    kind: isSingle ? "single" : winner.strength < 2 ? "loose" : undefined,
+    kind: isSingle ? "single" : winner.strength <= STRENGTH.regular ? "loose" : undefined,
   };
+}
+
+/** A manual has lists too. One with no firm sign must be a good part of the text, and a list of ✅ is a boast. */
+function isBacklog({ strength, drafts }: Candidate, text: string): boolean {
+  const size = drafts.reduce((sum, draft) => sum + [draft.title, draft.description, draft.criteria].join().length, 0);
+  if (strength <= STRENGTH.announced) return size * 5 > text.length;
+  return (
+    strength > STRENGTH.ticked ||
+    drafts.some(({ status, id }) => status !== "passed" || id) ||
+    /\[x\]|[☑☒]/i.test(text) ||
+    size * 2 > text.length
+  );
 }
 
 /** A summary that repeats the stories is often the only place where they are ticked off. */
@@ -75,9 +89,16 @@ function leftOut(root: Section, used: ReadonlySet<Section>): Remark[] {
 
 /** Stories' sentences with no list around them. */
 function sentencesIn(root: Section): Reading | undefined {
-  const paragraphs = sectionsIn(root).flatMap(({ blocks }) =>
+  const sections = sectionsIn(root);
+  const paragraphs = sections.flatMap(({ blocks }) =>
     blocks.flatMap((block) => (block.type === "paragraph" ? [block.text] : [])),
   );
+  const lines = paragraphs.flatMap((text) => text.split("\n"));
+  // A file of bare lines is plain text, whatever it is called.
+  const isBare =
+    sections.length <= 2 && sections.every(({ blocks }) => blocks.every(({ type }) => type === "paragraph"));
+  if (isBare && lines.length > 2 && !lines.some((line) => /[.!?。:]$/.test(line)))
+    return readLines(lines.map(plain).join("\n"));
   const sentences = paragraphs
     .flatMap((text) => (text.split("\n").every(isStorySentence) ? text.split("\n") : [text]))
     .filter(isStorySentence);

@@ -8,7 +8,7 @@ import { fieldNamed } from "../words/fields.ts";
 import { kindOf } from "../words/kinds.ts";
 import { readBody } from "./body.ts";
 import { partsOf } from "./parts.ts";
-import { type Candidate, storyOf } from "./story.ts";
+import { type Candidate, STRENGTH, storyOf } from "./story.ts";
 import { type Section, sectionsIn } from "./tree.ts";
 
 export function singleStory(root: Section, frontMatter: Record<string, unknown>): Candidate | undefined {
@@ -23,14 +23,14 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
   if (kind === "aside" || kind === "group" || /s$/.test(label?.word ?? "")) return undefined;
   const body = readBody(partsOf(titled ? [...root.blocks, ...titled.blocks] : root.blocks, section.sections));
   const hasId = has("id") || (label?.id !== undefined && (label.style === "code" || kind === "story"));
-  const hasCriteria =
-    fieldNamed(body.criteriaName ?? "")?.meaning === "criteria" && !/success|done|dod/i.test(body.criteriaName ?? "");
+  // A plan of many tasks may close with success criteria or a validation of its own.
+  const hasCriteria = body.namesCriteria && !/success|done|dod|valid|verif/i.test(body.criteriaName ?? "");
   const hasState = has("status") || body.draft.status !== undefined;
   const isTask = hasState && (body.draft.dependsOn.length > 0 || body.draft.citations.length > 0 || has("dependsOn"));
-  let strength = 0;
-  if (hasId && (hasState || hasCriteria || (kind === "story" && section.depth === 1))) strength = 3.5;
-  else if (hasCriteria || isTask) strength = 2.05;
-  if (strength === 0) return undefined;
+  let strength: number;
+  if (hasId && (hasState || hasCriteria || (kind === "story" && section.depth === 1))) strength = STRENGTH.taskFile;
+  else if (hasCriteria || isTask) strength = STRENGTH.whole;
+  else return undefined;
 
   const remarks: Remark[] = [];
   const rows = [[...rowOf(frontMatter), ...rowOf({ headline: section.heading })]];

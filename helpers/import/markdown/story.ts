@@ -2,16 +2,40 @@ import type { Status } from "../../prd/types.ts";
 import type { Draft, Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { setTitle } from "../title.ts";
-import { kindOf } from "../words/kinds.ts";
-import { statusOf, statusOfSign } from "../words/values.ts";
+import { exactKindOf, kindOf } from "../words/kinds.ts";
+import { rankOf, statusOfCaption, statusOfSign } from "../words/values.ts";
 import type { Body } from "./body.ts";
 import { isStruck } from "./inline.ts";
 import { ancestorsOf, type Section } from "./tree.ts";
 
+/** How surely something is the document's stories. The surest reading of a document is the one taken. */
+export const STRENGTH = {
+  none: 0,
+  /** A list with nothing much around it. */
+  bare: 1,
+  /** A heading such as `Tasks` stands over it. */
+  announced: 2,
+  /** Its members look alike, or are numbered alike. */
+  regular: 3,
+  /** A table of stories without criteria, which may only be a summary. */
+  tabled: 4,
+  /** Checkboxes, or items with ids. */
+  ticked: 5,
+  /** One set of criteria for the whole file. */
+  whole: 6,
+  /** Criteria, under names that are not a story's: steps, phases or requirements. */
+  checkable: 7,
+  /** Each has criteria or a story's sentence, or is called a story. */
+  formed: 8,
+  /** Each has that and an id. */
+  certain: 9,
+  /** The file's title has the id. */
+  taskFile: 10,
+} as const;
+
 /** One way to read a document. */
 export interface Candidate {
   format: string;
-  /** 3: marked as stories by their form. 2: a checklist, or marked by a name. 1: only a list. */
   strength: number;
   drafts: Draft[];
   remarks: Remark[];
@@ -31,42 +55,47 @@ export interface Opening {
 
 export const unstruck = (text: string): string => (isStruck(text) ? text.replaceAll("~~", "") : text);
 
-export function storyOf({ text, box, labelled, section }: Opening, body: Body, remarks: Remark[]): Draft {
+export function storyOf(opening: Opening, body: Body, remarks: Remark[]): Draft {
   const { draft } = body;
+  const text = unstruck(opening.text);
+  const label = opening.labelled ? labelOf(text) : undefined;
   for (const remark of body.remarks) remarks.push(remark);
-  const label = labelled ? labelOf(unstruck(text)) : undefined;
-  draft.id = label?.id ?? draft.id;
-  setTitle(draft, label ? label.rest : unstruck(text), remarks);
+  // An `ID:` line says more than the number of the section or the item.
+  if (label?.id) draft.aliases.push(label.id);
+  draft.id = label?.style === "number" ? (draft.id ?? label.id) : (label?.id ?? draft.id);
+  const struck = isStruck(opening.text) || isStruck(label?.rest ?? "");
+  setTitle(draft, unstruck(label ? label.rest : text), remarks, opening.box);
 
-  const around = section ? [section, ...ancestorsOf(section)].filter(({ depth }) => depth > 1) : [];
-  const column = around.map(({ heading }) => statusOf(heading)).find((status) => status !== undefined);
-  const struck = isStruck(text) || isStruck(label?.rest ?? "");
-  draft.title = unstruck(draft.title);
-  let status: Status | undefined = box === "todo" ? undefined : box;
-  if (struck) status ??= box ? "blocked" : "passed";
-  if (label) status ??= statusOfSign(text.slice(0, 2));
-  status ??= draft.status;
-  if (!box && body.boxes > 0 && body.ticked === body.boxes) status ??= "passed";
-  // An empty box under `Done` is still empty.
-  if (
-    column !== "passed" ||
-    (!box && body.boxes === 0) ||
-    (!box && !around.some(({ heading }) => statusOfSign(heading)))
-  )
-    status ??= column;
-  draft.status = status;
-
-  if (status === "blocked" && draft.notes.length === 0) draft.notes.push("Struck out or set aside in the source.");
-  if (status !== "passed" && body.ticked > 0)
+  const around = opening.section ? [opening.section, ...ancestorsOf(opening.section)] : [];
+  const headings = around.filter(({ depth }) => depth > 1).map(({ heading }) => heading);
+  draft.status = stateOf(opening, body, struck) ?? stateOfColumn(headings, opening.box !== undefined);
+  if (draft.status === "blocked" && draft.notes.length === 0)
+    draft.notes.push("Struck out or set aside in the source.");
+  if (draft.status !== "passed" && body.ticked > 0) {
     draft.notes.push(`${body.ticked} of ${body.boxes} boxes were ticked in the source.`);
-  draft.milestone ??= around
-    .find(({ heading }) => isGroupHeading(heading) && labelOf(heading)?.id)
-    ?.heading.slice(0, 200);
+  }
+  draft.milestone ??= headings.find((heading) => isGroupHeading(heading) && labelOf(heading)?.id)?.slice(0, 200);
   return draft;
+}
+
+/** What the story says of itself, from the plainest sign to the least plain. */
+function stateOf({ text, box }: Opening, { draft, boxes, ticked }: Body, struck: boolean): Status | undefined {
+  if (box && box !== "todo") return box;
+  if (struck) return box ? "blocked" : "passed";
+  const allTicked = !box && boxes > 0 && ticked === boxes;
+  return draft.status ?? statusOfSign(text.slice(0, 2)) ?? (allTicked ? "passed" : undefined);
+}
+
+/** The state in a heading over the story. An empty box under `Done` is still empty. */
+function stateOfColumn(headings: string[], hasBox: boolean): Status | undefined {
+  const status = headings.map(statusOfCaption).find((named) => named !== undefined);
+  return status === "passed" && hasBox ? undefined : status;
 }
 
 /** `Phase 2: Sync`, `High priority` or `In progress`. */
 export function isGroupHeading(heading: string): boolean {
   const label = labelOf(heading);
-  return kindOf(label?.word || (label?.rest ?? heading)) === "group" || (!label && statusOf(heading) !== undefined);
+  return (
+    kindOf(label?.word || (label?.rest ?? heading)) === "group" || (!label && statusOfCaption(heading) !== undefined)
+  );
 }

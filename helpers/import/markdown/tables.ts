@@ -7,7 +7,7 @@ import type { Remark } from "../draft.ts";
 import { isAsideHeading, kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { plain } from "./inline.ts";
-import type { Candidate } from "./story.ts";
+import { type Candidate, STRENGTH } from "./story.ts";
 import { ancestorsOf, type Section, sectionsIn } from "./tree.ts";
 
 interface Table {
@@ -50,11 +50,11 @@ function candidateOf(tables: Table[]): Candidate {
     kindOf(tables[0]?.header[0] ?? "") === "aside" ||
     tables[0]?.header.some((name) => /^(?:requirement|risk|metric)/i.test(name));
 
-  let strength = 0;
+  let strength: number = STRENGTH.none;
   if (signs >= 0 && (!isAside || (hasCriteria && named))) {
-    if (hasCriteria) strength = 2.4;
-    else if (named && signs > 0) strength = 1.9;
-    else if (named || signs > 1 || (signs > 0 && (ids.length > 0 || headed("feature")))) strength = 1.3;
+    if (hasCriteria) strength = STRENGTH.checkable;
+    else if (named && signs > 0) strength = STRENGTH.tabled;
+    else if (named || signs > 1 || (signs > 0 && (ids.length > 0 || headed("feature")))) strength = STRENGTH.regular;
   }
   const remarks: Remark[] = [];
   const drafts = strength > 0 ? draftsOf(rows, columns, remarks) : [];

@@ -12,6 +12,10 @@ const NAMES = {
   description: `description desc user-story body details detail content text card-description goal objective prompt
     what requirement beschreibung descripción descrição descrizione beschrijving omschrijving opis popis beskrivning
     kuvaus açıklama historia-de-usuario описание опис 描述 说明 用户故事 説明 概要 詳細 内容 설명`,
+  /** The three clauses of a story's sentence, where each has a column. */
+  role: "as-a as-an as role en-tant-que als como come jako как",
+  want: "i-want i-want-to want je-veux möchte-ich ich-möchte quiero quero voglio chcę я-хочу",
+  benefit: "so-that so-that-i-can benefit afin-de damit para per aby чтобы",
   criteria: `acceptance-criteria criteria ac acs acceptance done-when definition-of-done dod success-criteria
     exit-criteria done-criteria completion-criteria conditions-of-satisfaction verification validation verify
     test-strategy expected expected-result expected-outcome criterios critères kriterien criteri definition-of-ready
@@ -50,7 +54,7 @@ export type Field = keyof typeof NAMES;
 
 const lookUp = wordTable(NAMES);
 const ACCEPTANCE =
-  /accept(?:ance|at|ans)|akzeptanz|abnahme|acepta|aceita|aceite|accettaz|akcepta|приемк|прииман|验收|驗收|受け?入れ?|kabulkriter/;
+  /accept(?:ance|at|ans)|akzeptanz|abnahme|acepta|aceita|aceite|accettaz|akcepta|приемк|прииман|验收|驗收|受け?入れ?|kabul|hyvaksym|elfogad|αποδοχ|chapnhan|penerimaan|قبول/;
 const KOREAN_ACCEPTANCE = /(?:인수|수용|수락|승인) ?(?:조건|기준)/;
 
 export function fieldNamed(name: string): Entry<Field> | undefined {

@@ -6,13 +6,13 @@ const KINDS = {
   story: `story stories user-story user-stories us task tasks todo todos backlog ticket tickets issue issues work-item
     work-items action-items bug bugs use-case récit récits tâche tâches à-faire aufgabe aufgaben historia historias
     historia-de-usuario historias-de-usuario hu tarea tareas pendientes tarefa tarefas storia storie attività taak
-    taken zadanie zadania úkol úkoly uppgift задача задачи история истории завдання бэклог 任务 任務 故事 用户故事 待办
+    taken verhaal verhalen tehtävä görev feladat oppgave opgave zadanie zadania úkol úkoly uppgift задача задачи история истории завдання бэклог 任务 任務 故事 用户故事 待办
     タスク ストーリー ユーザーストーリー バックログ やること 작업 스토리 할-일`,
   feature: `requirement requirements feature features item items exigence fonctionnalité fonctionnalités anforderung
     funktion requisito funcionalidad funcionalidade требование 需求 功能 要件 機能 요구사항`,
   group: `phase phases epic epics sprint sprints milestone milestones stage wave iteration week day month quarter release
     track tier batch priority p m now part group épopée jalon lot semaine itération meilenstein woche fase etapa épica
-    épico hito semana etap faza фаза этап спринт эпик 阶段 階段 迭代 周 フェーズ エピック スプリント 단계`,
+    épico hito semana etap faza aşama vaihe fázis fáze giai-đoạn tahap φάση مرحلة المرحلة етап фаза этап спринт эпик 阶段 階段 迭代 周 フェーズ エピック スプリント 단계`,
   part: `ac ca ak criterion criteria scenario scénario szenario escenario cenário сценарий 场景 シナリオ tc test test-case
     subtask step étape schritt paso passo stap krok шаг 步骤 步 ステップ 手順`,
   aside: `fr nfr sc nf rf rnf br adr dr rfc cve q v r risk goal g kr kpi metric okr objective option alternative approach
@@ -24,6 +24,10 @@ const KINDS = {
 export type Kind = keyof typeof KINDS;
 
 const lookUp = wordTable(KINDS);
+
+export function exactKindOf(name: string): Kind | undefined {
+  return lookUp(name.slice(0, 80).replace(/\d/g, ""))?.meaning;
+}
 
 /** What a word names. Of several words, such as `Implementation Tasks`, the last and then the first is tried. */
 export function kindOf(name: string): Kind | undefined {
@@ -54,7 +58,7 @@ export function isAsideHeading(heading: string): boolean {
 const STORY_SENTENCE = new RegExp(
   [
     "^as (?:an?|the) .{1,120}\\b(?:i|we)(?: want| need| can| would|['’]d| should| must| wish| expect)",
-    "^(?:an? |the )?users? (?:can|should be able to) ",
+
     "^en tant qu.{1,120}\\b(?:je |j['’]|nous )",
     "^als .{1,120}(?:möchte|will|kann|wil|kan) (?:ich|ik)",
     "^(?:eu,? |yo,? )?como .{1,120}(?:quiero|necesito|deseo|puedo|quero|preciso|gostaria|desejo)",

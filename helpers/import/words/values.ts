@@ -37,6 +37,16 @@ export function statusOf(text: string): Status | undefined {
   return (statusWord(start) ?? statusWord(start.split(/[(:,;—–]| - | \d/)[0] ?? ""))?.meaning ?? statusOfSign(start);
 }
 
+const EVERYDAY =
+  /^\W*(?:active|running|working|review|testing|partial|duplicate|removed|fixed|closed|verified|accepted|pass|dropped|rejected|release|new|open|draft|fail)/i;
+
+/** The state that a heading or a tag names. Away from a status field, `Testing` or `Fixed` is just a word. */
+export function statusOfCaption(text: string): Status | undefined {
+  return EVERYDAY.test(text.slice(0, 20))
+    ? undefined
+    : statusOf(text.slice(0, 80).replace(/[^\p{L}\p{N}\p{P} ]|[[\]]/gu, ""));
+}
+
 const flagWord = wordTable({
   yes: "true yes y x 1 on oui vrai ja wahr sí verdadero sim verdadeiro vero tak да истина 是 はい 예",
   no: "false no n 0 off non faux nein falsch falso não nie nee нет ложь 否 いいえ 아니오",
