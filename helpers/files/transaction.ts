@@ -78,7 +78,7 @@ export class Transaction {
   #undo({ path, backup, isFolder }: Done): void {
     if (backup) renameWithRetry(this.#at(backup), this.#at(path));
     else if (isFolder) fs.rmdirSync(this.#at(path));
-    else fs.unlinkSync(this.#at(path));
+    else if (entryAt(this.#root, path)) fs.unlinkSync(this.#at(path));
   }
 
   /** Moves the backups to a name that no later run clears away, and mends the paths in `report` to match. */

@@ -5,7 +5,8 @@ import type { Prd } from "./types.ts";
 /** What parsing prd.json and writing it again would silently lose: a repeated key, or a number's digits. */
 export function rewriteLoss(bytes: Buffer, prd: Prd): string | undefined {
   const text = decodePrd(bytes);
-  if (text === serializePrd(prd)) return undefined;
+  // A file that a program wrote needs no second parse.
+  if (text.trimEnd() === JSON.stringify(prd, null, 2) || text === serializePrd(prd)) return undefined;
   const keysOfOpenObjects: Set<string>[] = [];
   let loss: string | undefined;
   loadJsonc().visit(text, {

@@ -4,7 +4,7 @@ import { inspectLock, type LockState } from "../journal/lock.ts";
 import { PRD_FILE } from "../prd/read.ts";
 import { CUSTOM_FILES } from "../prompt/customization.ts";
 import { RUNTIMES, type Runtime } from "../runtimes.ts";
-import { findRepoRoot } from "./git.ts";
+import { findRepoRoot, localBranches } from "./git.ts";
 import { MANAGED_FILES, RALPH_FOLDER } from "./layout.ts";
 import { canStart } from "./programs.ts";
 
@@ -18,6 +18,8 @@ export interface Repo {
   runtimes: Runtime[];
   lock: LockState;
   canStart(program: string): boolean;
+  /** Asked of git on first use, since an amend never needs them. */
+  branches(): string[];
 }
 
 export function inspectRepo(directory: string): Repo {
@@ -25,6 +27,7 @@ export function inspectRepo(directory: string): Repo {
   refuseOddEntries(root, "file", [PRD_FILE]);
   const files = new Map(MANAGED_FILES.map((path) => [path, readIfFile(root, path)]));
   const entries = listIfFolder(root, RALPH_FOLDER)?.filter((name) => name !== ".DS_Store");
+  let branches: string[] | undefined;
   return {
     root,
     files,
@@ -32,5 +35,6 @@ export function inspectRepo(directory: string): Repo {
     runtimes: RUNTIMES.filter(({ driver }) => files.get(driver)),
     lock: inspectLock(root),
     canStart: (program) => canStart(program, root),
+    branches: () => (branches ??= localBranches(root)),
   };
 }

@@ -9,14 +9,14 @@ export function processTerminal(): Terminal {
     select: async (message, choices, prefill) => (await load()).select(message, choices, prefill),
   };
   return {
-    print: (text) => writeLine(process.stdout, text),
-    printError: (text) => writeLine(process.stderr, text),
+    // The console, unlike the streams, does not mind a reader such as `head` closing the pipe.
+    print: (text) => console.log(lineFor(process.stdout, text)),
+    printError: (text) => console.error(lineFor(process.stderr, text)),
     prompter: process.stdin.isTTY && process.stdout.isTTY ? prompter : undefined,
   };
 }
 
-function writeLine(stream: NodeJS.WriteStream, text: string): void {
-  // Plop's spinner may be on the line.
-  if (stream.isTTY && process.env.TERM !== "dumb") stream.write("\r\x1b[K");
-  stream.write(`${safeText(text)}\n`);
+function lineFor(stream: NodeJS.WriteStream, text: string): string {
+  const eraseSpinner = stream.isTTY && process.env.TERM !== "dumb" ? "\r\x1b[K" : "";
+  return eraseSpinner + safeText(text);
 }
