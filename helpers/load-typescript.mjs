@@ -69,7 +69,8 @@ function cacheFolder() {
   /** @param {() => string} parent */
   const writable = (parent) =>
     attempt(() => {
-      const folder = join(parent(), "plop-ralph");
+      // Copies of this package that share a cache must not keep replacing each other's entries.
+      const folder = join(parent(), "plop-ralph", require("node:zlib").crc32(PACKAGE_ROOT).toString(16));
       fs.mkdirSync(folder, { recursive: true });
       fs.accessSync(folder, fs.constants.W_OK);
       return folder;

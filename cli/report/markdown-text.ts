@@ -3,19 +3,16 @@ import { safeLine, safeText } from "../../helpers/terminal/text.ts";
 import { pad, widthOf } from "../../helpers/terminal/width.ts";
 
 /** GitHub acts on these however they are escaped: it notifies a user, closes an issue, or makes a link or an emoji. */
-const LIVE_WORD = /([\w.+-]*@[\w./-]*\w|[\w./-]*#\d+|\bGH-\d+|(?:https?:\/\/|www\.)[^\s`|\\]*|:[a-z_+-]+:)+/gi;
+const LIVE = /@\w|#\d|GH-\d|https?:\/\/|www\.|:[a-z_+-]+:/i;
+/** The punctuation around a word stays outside its code span, and so does a pipe, which would end a table's cell. */
+const WORD_OR_PIPE = /[^\s|("'](?:[^\s|]*[^\s|)"'.,;!?])?|\|/g;
 const SYNTAX = /[\\`*[\]<>|~&$#]|(?<![a-z0-9])_|_(?![a-z0-9])/gi;
 const WIDEST_PADDING = 48;
 
 export function text(raw: string): string {
-  const line = safeLine(raw).trim();
-  let markdown = "";
-  let done = 0;
-  for (const { 0: word, index } of line.matchAll(LIVE_WORD)) {
-    markdown += `${line.slice(done, index).replace(SYNTAX, "\\$&")}\`${word}\``;
-    done = index + word.length;
-  }
-  markdown += line.slice(done).replace(SYNTAX, "\\$&");
+  const markdown = safeLine(raw)
+    .trim()
+    .replace(WORD_OR_PIPE, (word) => (LIVE.test(word) ? code(word) : word.replace(SYNTAX, "\\$&")));
   // At the start of a line these would begin a list or underline a heading.
   return markdown.replace(/^[-+=]/, "\\$&").replace(/^(\d+)([.)])/, "$1\\$2");
 }

@@ -27,7 +27,7 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
       return {
         tone: "busy",
         state: "Running",
-        detail: `${story} ${title} (attempt ${attempt}, ${elapsed}).${stopping}`,
+        detail: `${story}, attempt ${attempt}, for ${elapsed}${loop.stopRequested ? ", then it stops" : ""}: ${title}`,
       };
     }
     case "waiting": {

@@ -17,7 +17,7 @@ export function frameOf({ summary, output, fault }: Scene, columns: number, rows
   const top = [...faults, ...overviewLines(summary)].flatMap((line) => wrapLine(line, columns).slice(0, 3));
   // Two blank lines, the output's heading and the footer take four rows.
   const room = Math.max(0, rows - top.length - 4);
-  const stories = storyRows(nearestTheWork(summary.stories, output ? Math.floor(room * 0.45) : room));
+  const stories = storyRows(nearestTheWork(summary.stories, output ? Math.ceil(room * 0.45) : room));
   const outputRoom = room - stories.length;
   const said = output && outputRoom > 0 ? outputLines(output, outputRoom, columns) : [];
   const body = [...top, [], ...stories, [], ...said].slice(0, rows - 1);

@@ -22,7 +22,7 @@ const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7
 const MOST_TICKS = 8;
 
 export function timeline(report: Report): Markup | undefined {
-  const bars = barsOf(report).sort((a, b) => a.from - b.from);
+  const bars = inSequence(barsOf(report));
   const charts = sittingsOf(report.runs)
     .map((runs) => bars.filter((bar) => runs.has(bar.run)))
     .filter((sitting) => sitting.length > 0)
@@ -32,6 +32,18 @@ export function timeline(report: Report): Markup | undefined {
   const earlier = html`<details class="earlier"><summary>${countOf(charts.length, "earlier timeline")}</summary>${charts.toReversed()}</details>`;
   return html`<section id="timeline"><div class="heading"><h2>Timeline</h2>${legend(bars.map(({ kind }) => kind))}</div>
     <div class="card">${latest}${charts.length > 0 && earlier}</div></section>`;
+}
+
+/** The journal cuts its times to the second, so short bars would overlap, as iterations never do. */
+function inSequence(bars: Bar[]): Bar[] {
+  let lastEnd = -Infinity;
+  return bars
+    .toSorted((a, b) => a.to - b.to)
+    .map((bar) => {
+      const from = Math.max(bar.from, lastEnd);
+      lastEnd = from + bar.to - bar.from;
+      return { ...bar, from, to: lastEnd };
+    });
 }
 
 function sittingsOf(runs: RunReport[]): Set<string>[] {
@@ -90,7 +102,7 @@ function chart(bars: Bar[]): Markup {
       html`<div class="row">${story ? storyLink(story) : html`<span class="name quiet">Waiting to try again</span>`}<div class="lane">${marks}</div></div>`,
   );
   return html`<div class="gantt"><div class="ticks" aria-hidden="true">${ticks}</div>
-    <div class="row axis">${dayAndClock(from)} · ${duration((to - from) / SECOND)}</div>${rows}</div>`;
+    <div class="row axis">From ${dayAndClock(from)}</div>${rows}</div>`;
 }
 
 /** Round times on the local clock. */

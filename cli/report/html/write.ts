@@ -23,7 +23,7 @@ export function writePage(root: string, name: string, report: Report, messages: 
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, page);
     // Such as /dev/stdout, where a message would end up in the page.
-    if (existing && !existing.isFile()) return;
+    if (file.startsWith("/dev/")) return;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw code
