@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { FAILURE_RULES } from "../../helpers/agent-output.ts";
 import { METHODS, promptProblems, readPrompt, unfilledPlaceholders } from "../../helpers/prompt/index.ts";
 import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { createLoop } from "../support/loop.ts";
 import { render, SETTINGS } from "./support.ts";
 
 const WAYS = METHODS.flatMap((method) => [false, true].map((roles) => ({ method, roles })));
@@ -41,6 +42,13 @@ test("any check survives the round trip, and is taken for no placeholder or memo
     expect(await prettier.format(prompt, { parser: "markdown" })).toBe(prompt);
   });
   await fc.assert(property, { seed: 8, numRuns: 60 });
+});
+
+test.for(RUNTIMES)("the $name driver reads the very checks that were written", async ({ name }, context) => {
+  const checks = ["echo ``", "`date`", ...fc.sample(commands, { seed: 8, numRuns: 15 }).flat()];
+  const night = createLoop(context, name, { prompt: render({ checks }).prompt });
+  const { stdout } = await night.drive("--dry-run");
+  expect(stdout).toContain(`Checks:\n${checks.map((command) => `    ${command}\n`).join("")}Limits:`);
 });
 
 test.each(RUNTIMES.flatMap((runtime) => runtime.validityChecks))("%s comes first and is no project check", (check) => {
