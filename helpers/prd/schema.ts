@@ -20,6 +20,6 @@ export function schemaErrors(document: unknown): ErrorObject[] {
 function compile(): ValidateFunction {
   const Validator: typeof Ajv = createRequire(import.meta.url)("ajv").Ajv;
   // Checking the schema itself would double the start-up cost, so a test does that.
-  const options = { allErrors: true, meta: false, validateSchema: false, code: { optimize: false } };
+  const options = { allErrors: true, verbose: true, meta: false, validateSchema: false, code: { optimize: false } };
   return new Validator(options).compile(SCHEMA);
 }

@@ -66,10 +66,13 @@ function dependencyProblems(stories: readonly Story[]): string[] {
   return cycle ? [...unknown, `stories depend on each other in a cycle: ${cycle.join(" -> ")}`] : unknown;
 }
 
-function describe({ instancePath, keyword, params, message }: ErrorObject, document: unknown): string {
+function describe({ instancePath, keyword, params, message, data }: ErrorObject, document: unknown): string {
   const path = instancePath.split("/").slice(1);
   if (keyword === "required") path.push(params.missingProperty);
-  const fault = FAULTS[keyword]?.(params) ?? message;
+  const isScalar = data === null || typeof data !== "object";
+  const found =
+    isScalar && ["type", "enum"].includes(keyword) ? `, not ${String(JSON.stringify(data)).slice(0, 40)}` : "";
+  const fault = `${FAULTS[keyword]?.(params) ?? message}${found}`;
   const [top, index, ...field] = path;
   if (top !== "userStories" || index === undefined) return `${fieldName(path) || "the document"} ${fault}`;
   const story: unknown = (document as Prd).userStories[Number(index)];

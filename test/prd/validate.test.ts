@@ -31,15 +31,15 @@ test.for([
   ["project", undefined, "project is missing"],
   ["branchName", "a b", 'branchName "a b" is not a name that git accepts'],
   ["runner.args", [], "runner.args must not be empty"],
-  ["runner.stdin", "yes", "runner.stdin must be true or false"],
+  ["runner.stdin", "yes", 'runner.stdin must be true or false, not "yes"'],
   ["loop.budgetUsd", 0, "loop.budgetUsd must be more than 0"],
   ["userStories", [], "userStories must not be empty"],
-  ["userStories.1", null, "story number 2 must be an object"],
+  ["userStories.1", null, "story number 2 must be an object, not null"],
   ["userStories.1.id", undefined, "story number 2: id is missing"],
   ["userStories.1.id", "US-2", "story US-2: id must be US- and three or more digits"],
-  ["userStories.1.priority", 1.5, "story US-002: priority must be a whole number"],
+  ["userStories.1.priority", 1.5, "story US-002: priority must be a whole number, not 1.5"],
   ["userStories.1.priority", 0, "story US-002: priority must be 1 or more"],
-  ["userStories.1.status", "done", "story US-002: status must be todo, in_progress, passed or blocked"],
+  ["userStories.1.status", "done", 'story US-002: status must be todo, in_progress, passed or blocked, not "done"'],
   ["userStories.0.acceptanceCriteria.1", "", "story US-001: acceptanceCriteria item 2 must not be empty"],
   ["userStories.1.dependsOn", ["US-009"], "story US-002 depends on US-009, which does not exist"],
   ["userStories.0.dependsOn", ["US-002"], "stories depend on each other in a cycle: US-001 -> US-002 -> US-001"],
@@ -49,7 +49,7 @@ test.for([
 
 test("a repeated id, a document that is no object, and a long list of problems are reported briefly", () => {
   expect(prdProblems(exampleWith("userStories.1.id", "US-001"))).toContain("more than one story has the id US-001");
-  expect(prdProblems(7)).toEqual(["the document must be an object"]);
+  expect(prdProblems(7)).toEqual(["the document must be an object, not 7"]);
   expect(summarizeProblems(prdProblems({}))).toMatch(/^project is missing; .*; and 2 more$/);
 });
 
