@@ -19,7 +19,7 @@ const READERS: Record<Format, () => Promise<{ read(text: string): Reading }>> = 
 export async function readText(text: string, path: string): Promise<Reading> {
   if (text.trim() === "") return nothingIn("an empty file");
   const format = formatOf(text, extname(path).toLowerCase());
-  const reading = (await READERS[format]()).read(text);
+  const reading = (await READERS[format]()).read(format === "markdown" ? text : unfenced(text));
   if (format === "markdown") return reading;
   // Trackers have no field for criteria, so people list them in the description.
   const bare = reading.drafts.filter(
@@ -44,6 +44,12 @@ function formatOf(text: string, extension: string): Format {
   if (withIds > 1 && withIds * 2 <= lines.length) return "markdown";
   const outer = lines.filter((line) => !/^[\s#]/.test(line));
   return most(outer, (line) => /^\s*(?:[-*+]|\d+[.)])\s/.test(line)) ? "markdown" : "text";
+}
+
+/** Data saved from a chat window keeps its fence. The first line stays as a blank one, so line numbers hold. */
+function unfenced(text: string): string {
+  const trimmed = text.trimEnd();
+  return /^```\w*\n/.test(trimmed) && trimmed.endsWith("\n```") ? trimmed.slice(trimmed.indexOf("\n"), -3) : text;
 }
 
 function isHeaderRow(line: string): boolean {

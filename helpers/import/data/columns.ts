@@ -1,6 +1,6 @@
 // Decides which field each column holds: by its name where that is known, and else by its values.
 import { isRecord } from "../../prd/foreign.ts";
-import { best, groupBy, most } from "../collections.ts";
+import { groupBy, most } from "../collections.ts";
 import { splitReferences } from "../fields.ts";
 import { idKey, isId } from "../label.ts";
 import { fold, wordCount } from "../strings.ts";
@@ -13,88 +13,77 @@ export interface Column {
   name: string;
   /** Without the empty ones. */
   values: unknown[];
+  /** The first few of them, as text. */
+  sample: string[];
   field?: Field;
   /** The field was told from the values. */
   guessed?: boolean;
 }
 
 const SAMPLE = 200;
-const sample = (column: Column): string[] => column.values.slice(0, SAMPLE).map((value) => textsOf(value).join("\n"));
+const MOST_GUESSED = 40;
 const averageWords = (column: Column): number =>
-  sample(column).reduce((sum, text, _, all) => sum + wordCount(text) / all.length, 0);
+  column.sample.reduce((sum, text, _, all) => sum + wordCount(text) / all.length, 0);
 const isText = (column: Column): boolean =>
   most(column.values, (value) => typeof value === "string") &&
-  !most(sample(column), (text) => /^\S*[@/]\S*$/.test(text.slice(0, 200)));
+  !most(column.sample, (text) => /^\S*[@/]\S*$/.test(text.slice(0, 200)));
 
 export function columnsOf(rows: readonly Row[]): Column[] {
   const cells = rows.flat().filter(([, value]) => !isEmpty(value));
-  const columns = [...groupBy(cells, ([name]) => name)].map(
-    ([name, named]): Column => ({ name, values: named.map(([, value]) => value), field: fieldNamed(name)?.meaning }),
-  );
+  const columns = [...groupBy(cells, ([name]) => name)].map(([name, named]): Column => {
+    const values = named.map(([, value]) => value);
+    const sample = values.slice(0, SAMPLE).map((value) => textsOf(value, 2).join("\n").slice(0, 1000));
+    return { name, values, sample, field: fieldNamed(name)?.meaning };
+  });
+  correctMisleadingNames(columns);
+  guessUnnamed(columns, rows);
+  return columns;
+}
+
+function correctMisleadingNames(columns: Column[]): void {
+  const named = new Set(columns.map(({ field }) => field));
+  for (const column of columns) {
+    const { name, field, sample } = column;
+    // `Story` may head the stories' numbers, `Stage` something other than their state, and `Role` a list of people.
+    if (field === "title" && !named.has("id") && sample.every((text) => isId(text) && !text.includes(" "))) {
+      if (columns.length > 1) column.field = "id";
+    } else if (field === "status" && /^(?:column|list|stage)/i.test(name) && !sample.some(statusOf))
+      column.field = undefined;
+    else if ((field === "role" || field === "benefit") && !named.has("want")) column.field = "other";
+  }
+}
+
+function guessUnnamed(columns: Column[], rows: readonly Row[]): void {
   const has = (field: Field): boolean => columns.some((column) => column.field === field);
-  const unnamed = (): Column[] => columns.filter((column) => !column.field);
-  const guess = (field: Field, column: Column | undefined): void => {
-    if (column && !has(field)) Object.assign(column, { field, guessed: true });
+  const guess = (field: Field, fits: (column: Column) => boolean): void => {
+    const column = has(field) ? undefined : columns.slice(0, MOST_GUESSED).find((each) => !each.field && fits(each));
+    if (column) Object.assign(column, { field, guessed: true });
   };
   const isFull = (column: Column): boolean => column.values.length * 2 > rows.length;
-
-  for (const column of columns) {
-    // `Story` may head the stories' numbers, and `Stage` or `List` something other than their state.
-    if (column.field === "title" && sample(column).every(isId) && !has("id")) column.field = "id";
-    if (column.field === "status" && /^(?:column|list|stage)/i.test(column.name) && !sample(column).some(statusOf)) {
-      column.field = undefined;
-    }
-  }
-  // `Role` alone heads a list of people.
-  if (!has("want"))
-    for (const column of columns.filter(({ field }) => field === "role" || field === "benefit")) column.field = "other";
   const foreign = !has("title") && !has("description") && !has("want");
-  guess(
-    "id",
-    unnamed().find((column) => isFull(column) && holdsIds(column, column === columns[0])),
-  );
-  if (!has("done"))
-    guess(
-      "status",
-      unnamed().find((column) => holdsStates(column, foreign)),
-    );
+
+  guess("id", (column) => isFull(column) && holdsIds(column, column === columns[0]));
+  if (!has("done")) guess("status", (column) => holdsStates(column, foreign));
   if (foreign) {
-    guess(
-      "priority",
-      unnamed().find((column) =>
-        sample(column).every((text) => /^(?:P\d|\D+)$/.test(text) && wordCount(text) < 3 && rankOf(text) !== undefined),
-      ),
+    guess("priority", ({ sample }) =>
+      sample.every((text) => /^(?:P\d|\D{1,12})$/.test(text) && rankOf(text) !== undefined),
     );
     guess(
       "title",
-      unnamed().find((column) => isFull(column) && isText(column) && averageWords(column) >= 1.5 && isVaried(column)),
+      (column) =>
+        isFull(column) && isText(column) && !holdsLists(column) && averageWords(column) >= 1.5 && isVaried(column),
     );
   }
-  if (has("id"))
-    guess(
-      "dependsOn",
-      unnamed()
-        .slice(0, 20)
-        .find((column) => namesEarlierRows(column, columns, rows)),
-    );
-  // Beside known names, an unknown one is most likely an extra. Among unknown names, it may be anything.
-  if (foreign || most(columns, (column) => !fieldNamed(column.name) && /[^\p{ASCII}]/u.test(column.name))) {
-    const sentences = unnamed().filter((column) => averageWords(column) >= 2.5);
-    guess(
-      "criteria",
-      sentences.find((column) =>
-        most(column.values, (value) => Array.isArray(value) || /[\n;]|<br/.test(textsOf(value).join())),
-      ),
-    );
-    guess(
-      "description",
-      best(
-        sentences.filter((column) => !column.field && isText(column)),
-        averageWords,
-      ),
-    );
+  if (has("id")) guess("dependsOn", (column) => namesEarlierRows(column, columns, rows));
+  // Beside English names, an unknown one is most likely an extra. In another language it may be anything.
+  if (foreign || columns.some(({ name }) => /[^\p{ASCII}\P{L}]/u.test(name))) {
+    guess("criteria", (column) => averageWords(column) >= 2.5 && holdsLists(column));
+    guess("description", (column) => averageWords(column) >= 4 && isText(column));
   }
-  return columns;
+}
+
+function holdsLists({ values, sample }: Column): boolean {
+  return most(values, Array.isArray) || most(sample, (text) => /[\n;；]|<br/.test(text));
 }
 
 /** How much the columns look like a backlog's. Below 1 they are some other table, such as people or prices. */
@@ -102,12 +91,12 @@ export function backlogSigns(columns: readonly Column[]): number {
   const text = columns.filter((column) => ["title", "description", "want"].includes(column.field ?? ""));
   if (text.length === 0) return -1;
   const has = (...fields: Field[]): boolean => columns.some((column) => column.field && fields.includes(column.field));
-  const states = columns.filter((column) => column.field === "status").flatMap(sample);
+  const states = columns.filter((column) => column.field === "status").flatMap(({ sample }) => sample);
   const signs = [
     has("criteria", "want") || columns.some(({ field, name }) => field === "steps" && kindOf(name) !== "story"),
     has("done") || states.some((state) => statusOf(state) || flagOf(state) !== undefined),
     has("priority", "dependsOn"),
-    text.some((column) => most(sample(column), isStorySentence) || /task|story|todo/.test(fold(column.name))),
+    text.some((column) => most(column.sample, isStorySentence) || /task|story|todo/.test(fold(column.name))),
   ];
   return signs.filter(Boolean).length;
 }
@@ -119,24 +108,24 @@ export function isEmpty(value: unknown): boolean {
 }
 
 function isVaried(column: Column): boolean {
-  return new Set(sample(column)).size > sample(column).length * 0.7;
+  return new Set(column.sample).size > column.sample.length * 0.7;
 }
 
 function holdsIds(column: Column, isFirst: boolean): boolean {
-  const texts = sample(column);
+  const texts = column.sample;
   return (
     new Set(texts).size === texts.length && texts.every((text) => isId(text) && (isFirst || /^\p{Lu}+-/u.test(text)))
   );
 }
 
 function holdsStates(column: Column, foreign: boolean): boolean {
-  const texts = sample(column);
+  const texts = column.sample;
   if (texts.some((text) => wordCount(text) > 4)) return false;
   if (foreign && texts.every((text) => /^(?:true|false|x)$/i.test(text))) return true;
   // A column of ticks may mean anything, such as `Mobile: ✅`, unless it has no name.
   const named = /\p{L}/u.test(column.name);
   return (
-    most(texts, (text) => statusOf(text) && (!named || /\p{L}/u.test(text))) &&
+    most(texts, (text) => statusOf(named ? text.replace(/[^\p{L} ]/gu, "") : text)) &&
     (foreign || !named || new Set(texts.map(statusOf)).size > 1)
   );
 }
@@ -148,7 +137,7 @@ function namesEarlierRows(column: Column, columns: readonly Column[], rows: read
   let references = 0;
   for (const row of rows) {
     const texts = (wanted?: string): string[] =>
-      row.filter(([name]) => name === wanted).flatMap(([, value]) => textsOf(value));
+      row.filter(([name]) => name === wanted).flatMap(([, value]) => textsOf(value, 1));
     const named = texts(column.name);
     if (named.some((text) => wordCount(text) > 8)) return false;
     for (const reference of named.flatMap(splitReferences)) {

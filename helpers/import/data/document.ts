@@ -68,9 +68,10 @@ function scoreOf(family: readonly Place[]): number {
   const signs = backlogSigns(columns);
   if (signs < 0) return called === CALLED_STORIES ? ENOUGH : 0;
   const isWorded = holds(columns, ["title", "description"], (text) => wordCount(text) > 1);
-  if (places.every(({ entries }) => !entries.some(isRecord))) {
+  if (places.every(({ entries }) => entries.filter(isRecord).length * 2 <= entries.length) && !(called && signs > 0)) {
     const isList = (key === "" && isWorded) || (family.length > 1 && statusOf(key));
-    return called ? called - 1 : isList ? ENOUGH : 0;
+    if (called && (isWorded || places[0]?.top === key)) return called - 1;
+    return isList ? ENOUGH : 0;
   }
   if (called) return called + signs;
   // People and products have a `name` too.

@@ -2,7 +2,7 @@
 import { isRecord } from "../../prd/foreign.ts";
 import { type Draft, newDraft, type Remark } from "../draft.ts";
 import { setField, splitList } from "../fields.ts";
-import { MAX_STORIES, tooManyStories } from "../limits.ts";
+import { MAX_STORIES } from "../limits.ts";
 import { oneLine } from "../strings.ts";
 import { takeCheckbox } from "../title.ts";
 import { type Field, fieldNamed } from "../words/fields.ts";
@@ -27,7 +27,8 @@ export function draftsOf(rows: readonly Row[], columns: readonly Column[], remar
     const draft = draftOf(cells, remarks);
     const above = drafts.at(-1);
     if (draft.title || draft.description.length > 0) {
-      if (drafts.push(draft) > MAX_STORIES) throw tooManyStories();
+      // One more than the limit is enough for a refusal.
+      if (drafts.push(draft) > MAX_STORIES) break;
     } else if (above && draft.criteria.length > 0 && (draft.id ?? above.id) === above.id) {
       // A spreadsheet gives each criterion a row, under one merged title cell.
       for (const criterion of draft.criteria) above.criteria.push(criterion);
@@ -85,7 +86,7 @@ function textsFor(field: Field, value: unknown): string[] {
   if (field === "description") return textsOf(value).map(withoutHtml);
   if (field !== "criteria" && field !== "steps") return textsOf(value);
   if (typeof value === "string") return splitList(withoutHtml(value));
-  return isRecord(value) ? Object.values(value).flatMap(textsOf) : textsOf(value);
+  return isRecord(value) ? textsOf(Object.values(value)) : textsOf(value);
 }
 
 function referenceOf(value: unknown): string[] {

@@ -1,4 +1,5 @@
 import { isRecord } from "../../prd/foreign.ts";
+import { MAX_DEPTH } from "../limits.ts";
 import { fieldNamed } from "../words/fields.ts";
 
 /** A row of a table or an object of a document. A name may repeat, as in Jira's exports. */
@@ -14,16 +15,16 @@ export function rowOf(object: Record<string, unknown>): Row {
 }
 
 /** The texts in a value. An object gives its own text where it has one, and else reads as `name: value` lines. */
-export function textsOf(value: unknown): string[] {
-  if (value === null || value === undefined) return [];
-  if (Array.isArray(value)) return value.flatMap(textsOf);
+export function textsOf(value: unknown, levels: number = MAX_DEPTH): string[] {
+  if (value === null || value === undefined || levels < 0) return [];
+  if (Array.isArray(value)) return value.flatMap((inner) => textsOf(inner, levels - 1));
   if (!isRecord(value)) return String(value).trim() === "" ? [] : [String(value)];
   const entries = Object.entries(value);
-  const own = entries.filter(([name]) => isOwnText(name)).flatMap(([, inner]) => textsOf(inner));
+  const own = entries.filter(([name]) => isOwnText(name)).flatMap(([, inner]) => textsOf(inner, levels - 1));
   if (own.length > 0) return [[...new Set(own)].join(": ")];
   const lines = entries
     .filter(([name]) => !["id", "done", "status", "commands"].includes(fieldNamed(name)?.meaning ?? ""))
-    .map(([name, inner]) => [name, textsOf(inner).join(", ")])
+    .map(([name, inner]) => [name, textsOf(inner, levels - 1).join(", ")])
     .filter(([, text]) => text !== "")
     .map((pair) => pair.join(": "));
   return lines.length > 0 ? [lines.join(", ")] : [];

@@ -64,7 +64,7 @@ export function readBody(parts: readonly Part[]): Body {
     formed:
       named ||
       (found.sure && boxes.length === 0) ||
-      draft.status !== undefined ||
+      (draft.status !== undefined && parts.some(({ field }) => field === "status" || field === "done")) ||
       draft.description.some(isStorySentence),
     criteriaName: found.parts[0]?.name,
     namesCriteria: named,

@@ -112,7 +112,7 @@ function tidy(paragraph: string): string {
   return paragraph
     .split("\n")
     .map((line) => line.replace(/<\/?(?:details|summary|div|p|a name[^<>]{0,80})(?: open)?>/g, "").trim())
-    .map((line) => line.replace(/^> ?/, ""))
+    .map((line) => line.replace(/^> ?|^\[[^\]]{1,100}\]: \S{1,500}(?: ".*")?$/, ""))
     .join("\n")
     .trim();
 }

@@ -79,10 +79,7 @@ function judgeUnlabelled(all: Member[]): Series {
   const members = peers.length > likely.length && likely.length * 3 >= peers.length * 2 ? peers : likely;
 
   const several = likely.length > 1;
-  if (
-    most(likely, isFormed) &&
-    (several || (likely[0]?.section.depth !== 1 && likely[0]?.body.criteriaName !== undefined))
-  ) {
+  if (most(likely, isFormed) && (several || likely.every(standsAlone))) {
     return { members, strength: STRENGTH.formed };
   }
   if (several && likely.every(hasBoxes) && likely.length * 4 > all.filter(hasBoxes).length * 3) {
@@ -96,10 +93,16 @@ function judgeUnlabelled(all: Member[]): Series {
   return fits ? { members: announced, strength: STRENGTH.regular } : { members: all, strength: STRENGTH.none };
 }
 
-/** Sentences, where a manual lists parameters and a recipe lists amounts. */
-function statesConditions({ body, section }: Member): boolean {
+/** With no likeness to go by, one heading needs criteria that are plainly called so. */
+function standsAlone({ section, body }: Member): boolean {
+  return section.depth > 1 && body.namesCriteria && wordCount(body.criteriaName ?? "") > 1;
+}
+
+/** Sentences, where a manual lists parameters, a changelog versions and a recipe amounts. */
+function statesConditions({ body, section, label }: Member): boolean {
   const hasCode = section.blocks.some((block) => block.type === "code");
-  return !hasCode && most(body.draft.criteria, (text) => /^\p{L}/u.test(text) && wordCount(text) >= 3);
+  const isTitled = /^\p{L}/u.test(label?.rest ?? section.heading) && !/\w\(/.test(section.heading);
+  return isTitled && !hasCode && most(body.draft.criteria, (text) => /^\p{L}/u.test(text) && wordCount(text) >= 3);
 }
 
 /** Its items have ids of their own, such as `T004`, which makes them the stories and it their group. */

@@ -24,7 +24,8 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
   const body = readBody(partsOf(titled ? [...root.blocks, ...titled.blocks] : root.blocks, section.sections));
   const hasId = has("id") || (label?.id !== undefined && (label.style === "code" || kind === "story"));
   // A plan of many tasks may close with success criteria or a validation of its own.
-  const hasCriteria = body.namesCriteria && !/success|done|dod|valid|verif/i.test(body.criteriaName ?? "");
+  const hasCriteria =
+    body.namesCriteria && !/success|done|dod|valid|verif|expect|^acceptance$/i.test(body.criteriaName ?? "");
   const hasState = has("status") || body.draft.status !== undefined;
   const isTask = hasState && (body.draft.dependsOn.length > 0 || body.draft.citations.length > 0 || has("dependsOn"));
   let strength: number;

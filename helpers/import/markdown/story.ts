@@ -3,7 +3,7 @@ import type { Draft, Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { setTitle } from "../title.ts";
 import { exactKindOf, kindOf } from "../words/kinds.ts";
-import { rankOf, statusOfCaption, statusOfSign } from "../words/values.ts";
+import { statusOfCaption, statusOfSign } from "../words/values.ts";
 import type { Body } from "./body.ts";
 import { isStruck } from "./inline.ts";
 import { ancestorsOf, type Section } from "./tree.ts";
@@ -95,7 +95,11 @@ function stateOfColumn(headings: string[], hasBox: boolean): Status | undefined 
 /** `Phase 2: Sync`, `High priority` or `In progress`. */
 export function isGroupHeading(heading: string): boolean {
   const label = labelOf(heading);
+  if (label?.word) return kindOf(label.word) === "group";
+  const name = (label?.rest ?? heading).slice(0, 80);
+  // `Sprint backlog 4` is a group, and `Release process` is not.
+  const isGroup = exactKindOf(name) === "group" || (kindOf(name) === "group" && /\d|priori/i.test(name));
   return (
-    kindOf(label?.word || (label?.rest ?? heading)) === "group" || (!label && statusOfCaption(heading) !== undefined)
+    isGroup || (!label && statusOfCaption(heading) !== undefined) || /^(?:must|should|could)[ -]haves?$/i.test(name)
   );
 }

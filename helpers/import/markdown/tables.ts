@@ -4,7 +4,7 @@ import { backlogSigns, columnsOf } from "../data/columns.ts";
 import { draftsOf } from "../data/rows.ts";
 import type { Row } from "../data/values.ts";
 import type { Remark } from "../draft.ts";
-import { isAsideHeading, kindOf } from "../words/kinds.ts";
+import { exactKindOf, isAsideHeading, kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { plain } from "./inline.ts";
 import { type Candidate, STRENGTH } from "./story.ts";
@@ -43,7 +43,11 @@ function candidateOf(tables: Table[]): Candidate {
   const idsAre = (kind: string): boolean => most(ids, (id) => kindOf(id) === kind);
   const headed = (kind: string): boolean => tables[0]?.header.some((name) => kindOf(name) === kind) ?? false;
   const hasCriteria = columns.some(({ field }) => field === "criteria");
-  const named = idsAre("story") || headed("story") || tables.some(({ section }) => kindOf(section.heading) === "story");
+  const named =
+    columns.some(({ field }) => field === "want") ||
+    idsAre("story") ||
+    headed("story") ||
+    tables.some(({ section }) => exactKindOf(section.heading) === "story");
   const signs = backlogSigns(columns);
   const isAside =
     idsAre("aside") ||
@@ -54,7 +58,8 @@ function candidateOf(tables: Table[]): Candidate {
   if (signs >= 0 && (!isAside || (hasCriteria && named))) {
     if (hasCriteria) strength = STRENGTH.checkable;
     else if (named && signs > 0) strength = STRENGTH.tabled;
-    else if (named || signs > 1 || (signs > 0 && (ids.length > 0 || headed("feature")))) strength = STRENGTH.regular;
+    else if (named || (signs > 0 && ids.length > 0)) strength = STRENGTH.regular;
+    else if (signs > 0) strength = STRENGTH.announced;
   }
   const remarks: Remark[] = [];
   const drafts = strength > 0 ? draftsOf(rows, columns, remarks) : [];

@@ -15,7 +15,7 @@ const KINDS = {
     épico hito semana etap faza aşama vaihe fázis fáze giai-đoạn tahap φάση مرحلة المرحلة етап фаза этап спринт эпик 阶段 階段 迭代 周 フェーズ エピック スプリント 단계`,
   part: `ac ca ak criterion criteria scenario scénario szenario escenario cenário сценарий 场景 シナリオ tc test test-case
     subtask step étape schritt paso passo stap krok шаг 步骤 步 ステップ 手順`,
-  aside: `fr nfr sc nf rf rnf br adr dr rfc cve q v r risk goal g kr kpi metric okr objective option alternative approach
+  aside: `fr nfr sc nf rf rnf br adr dr rfc cve utf iso sha q v r risk goal g kr kpi metric okr objective option alternative approach
     decision question assumption principle rule tip note example figure table appendix chapter section lesson
     exercise version problem finding constraint persona chapitre exemple annexe kapitel abschnitt beispiel anhang ziel
     risiko capítulo sección ejemplo opción opção objetivo capitolo hoofdstuk rozdział глава раздел пример вариант 章 节`,
