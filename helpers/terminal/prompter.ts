@@ -44,7 +44,9 @@ export const prompter: Prompter = {
     try {
       return await new Promise((resolve, reject) => {
         const interrupt = (): void => reject(new Interrupted());
-        reader.on("SIGINT", interrupt).on("close", interrupt);
+        reader.on("SIGINT", interrupt);
+        // Ctrl-D after some lines is how many people end a list, and must not throw the interview away.
+        reader.on("close", () => (answers.length > 0 ? resolve(answers) : interrupt()));
         reader.on("line", (line) => {
           if (line.trim() !== "") answers.push(line.trim());
           // An empty line in the middle of a paste is not the end, so the rest of the paste is awaited.

@@ -50,7 +50,7 @@ describe.concurrent("in a real terminal", () => {
     await terminal.on("  > ", "Order\r\rPay\r\r");
     await terminal.on('Criteria for "Order"', "A ticket prints\r\r");
     await terminal.on('Criteria for "Pay"', ENTER);
-    await terminal.on("Quality check commands", "make test\r\r");
+    await terminal.on("Quality check commands", `make test${ENTER}${CTRL_D}`);
     await terminal.on("(ralph/a-cafe)", ENTER);
     await terminal.on("Project name?", ENTER);
     await terminal.on("How should the agent work?", ENTER);
@@ -69,6 +69,7 @@ describe.concurrent("in a real terminal", () => {
       runner: { command: "copilot" },
       userStories: [{ title: "Order", acceptanceCriteria: ["A ticket prints"] }, { title: "Pay" }],
     });
+    expect(sandbox.read(".ralph/prompt.md")).toContain("- `make test`");
     expect(terminal.screen()).toContain("npx plop ralph --agent copilot --runtime js --description 'A café'");
   });
 
