@@ -189,7 +189,7 @@ const RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP];
 
 /** Runtime files are never a change. Control files steer the loop. Everything else is work. */
 function kindOf(file: string): "runtime" | "control" | "work" {
-  if (RUNTIME_FILES.includes(file) || file === RUNS || file.startsWith(`${RUNS}/`)) return "runtime";
+  if (RUNTIME_FILES.includes(file) || /^\.ralph\/(runs(\/|$)|[^/]*\.log$)/.test(file)) return "runtime";
   return file === PRD || file.startsWith(".ralph/") ? "control" : "work";
 }
 
@@ -329,7 +329,6 @@ interface ProcessId {
 
 /** The story in hand. */
 interface Effort {
-  branch: string;
   id: string;
   title: string;
   attempts: number;
@@ -340,12 +339,18 @@ interface Effort {
   feedback?: string;
 }
 
+/** An iteration that could not be withdrawn at the time: where it began, and where it left the branch. */
+interface Unproven {
+  start: string;
+  tip: string;
+}
+
 interface State {
+  branch?: string;
   story?: Effort;
   /** Set while an agent or a check may be changing the control files. The snapshot then holds the true ones. */
-  open?: { branch: string; head: string; owner: ProcessId; run: string; log: string; attempt?: number };
-  /** A branch that may hold a claim which could not be withdrawn at the time. */
-  unproven?: string;
+  open?: { head: string; run: string; log: string; attempt?: number };
+  unproven?: Unproven;
   /** How the loop left the repo. */
   left?: { head: string; work: string };
 }
@@ -375,8 +380,19 @@ function loadState(): void {
   run.state = parseJson<State>(readText(`${run.stateFolder}/state.json`)) ?? {};
 }
 
+/** Each branch has its own state. Those of the other branches wait on a shelf. */
+function useStateOf(branch: string): void {
+  const file = `${run.stateFolder}/state.json`;
+  const shelf = (name: string): string => `${run.stateFolder}/shelf-${name.replaceAll("/", "%")}.json`;
+  run.branch = branch;
+  if (run.state.branch === branch) return;
+  if (run.state.branch) fs.renameSync(file, shelf(run.state.branch));
+  if (fs.existsSync(shelf(branch))) fs.renameSync(shelf(branch), file);
+  loadState();
+}
+
 function saveState(changes: State): void {
-  const state = { ...run.state, ...changes };
+  const state = { ...run.state, ...changes, branch: run.branch };
   replaceFile(`${run.stateFolder}/state.json`, `${JSON.stringify(state)}\n`);
   run.state = state;
 }
@@ -392,10 +408,12 @@ interface Tree {
   work: string[];
 }
 
+const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+
 function tryGit(args: string[], input = "", env = run.env): { ok: boolean; out: string; error: string } {
   // In its own process group, Ctrl-C cannot stop git halfway.
   const options = { input, env, encoding: "utf8", maxBuffer: 2 ** 30, detached: !WINDOWS } as const;
-  const result = child_process.spawnSync("git", ["-c", "core.hooksPath=/dev/null", ...args], options);
+  const result = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
   const error = result.error?.message ?? result.stderr.trim();
   return { ok: result.status === 0, out: (result.stdout ?? "").replace(/\n$/, ""), error };
 }
@@ -491,6 +509,11 @@ function hashWork({ head, work }: Tree): string {
   if (!work.length) return "";
   const changes = git(["diff-tree", "-r", "-z", head || emptyTree(), treeWith(head, work)]);
   return git(["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+}
+
+/** Where the loop's branch points, whatever HEAD does. Empty if it is gone. */
+function branchTip(): string {
+  return tryGit(["rev-parse", "--verify", "--quiet", `refs/heads/${run.branch}`]).out;
 }
 
 function emptyTree(): string {
@@ -787,28 +810,40 @@ interface Lock extends ProcessId {
 const lock: Lock = { host: os.hostname(), pid: process.pid, started: "", run: run.id };
 
 /** Overwrites in place, at a fixed length: one write, which needs no new space on a full disk. */
-function writeLock(changes: Partial<Lock> = {}, create = false): void {
-  Object.assign(lock, changes);
-  fs.mkdirSync(".ralph", { recursive: true });
-  const fd = fs.openSync(LOCK, fs.constants.O_WRONLY | fs.constants.O_CREAT | (create ? fs.constants.O_EXCL : 0));
+function overwrite(file: string, flags = 0): void {
+  const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT | flags);
   try {
     fs.writeSync(fd, `${JSON.stringify(lock).padEnd(511)}\n`);
   } catch (error) {
-    if (create) remove(LOCK);
+    if (flags) remove(file);
     throw error;
   } finally {
     fs.closeSync(fd);
   }
 }
 
-function refuseLiveOwner({ pid }: ProcessId): never {
-  refuse(`A loop is already running here (pid ${pid}).`, `Let it finish, or ask it to stop with: touch ${STOP}`);
+/** The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock. */
+function writeLock(changes: Partial<Lock> = {}): void {
+  Object.assign(lock, changes);
+  fs.mkdirSync(".ralph", { recursive: true });
+  for (const file of [`${run.stateFolder}/lock`, LOCK]) overwrite(file);
+}
+
+/** Refuses if the owner lives. If not, ends the agent that it left. */
+async function dismiss(owner: Lock): Promise<void> {
+  const remedy = `Let it finish, or ask it to stop with: touch ${STOP}`;
+  if (isAlive(owner)) refuse(`A loop is already running here (pid ${owner.pid}).`, remedy);
+  if (owner.agent && isAlive(owner.agent)) await endGroup(owner.agent.pid);
 }
 
 /** Takes the lock, and tells whether it was a dead owner's. */
 async function takeLock(): Promise<boolean> {
+  const copy = parseJson<Lock>(readText(`${run.stateFolder}/lock`));
+  if (copy?.host === lock.host && !fs.existsSync(LOCK)) await dismiss(copy);
+  lock.started = startTimeOf(process.pid);
   try {
-    writeLock({ started: startTimeOf(process.pid) }, true);
+    overwrite(LOCK, fs.constants.O_EXCL);
+    writeLock();
     return false;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
@@ -819,8 +854,7 @@ async function takeLock(): Promise<boolean> {
   const isReadable = typeof old?.host === "string" && Number.isInteger(old.pid) && typeof old.started === "string";
   if (!isReadable) refuse(`${LOCK} cannot be read, so its owner is unknown.`, byHand);
   if (old.host !== lock.host) refuse(`${LOCK} belongs to another host, ${old.host}.`, byHand);
-  if (isAlive(old)) refuseLiveOwner(old);
-  if (old.agent && isAlive(old.agent)) await endGroup(old.agent.pid);
+  await dismiss(old);
 
   // Two drivers may have found the same dead owner. Only one can make this folder.
   const turn = `${run.stateFolder}/takeover`;
@@ -837,7 +871,8 @@ async function takeLock(): Promise<boolean> {
 }
 
 function releaseLock(): void {
-  if (parseJson<Lock>(readText(LOCK))?.run === run.id) remove(LOCK);
+  for (const file of [LOCK, `${run.stateFolder}/lock`])
+    if (parseJson<Lock>(readText(file))?.run === run.id) remove(file);
 }
 
 // ---- Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
@@ -1352,10 +1387,10 @@ function readGuarded(root: string): Snapshot {
     if (kindOf(file) === "runtime" && file !== PROGRESS) return;
     const full = `${root}/${file}`;
     if (!fs.existsSync(full)) return;
-    // A link to a file is guarded by its content. A link to a folder is not followed.
-    const stats = fs.statSync(full);
+    // A link, such as rules.md to AGENTS.md, leads to work. These two are guarded wherever they lead.
+    const stats = file === PRD || file === PROMPT ? fs.statSync(full) : fs.lstatSync(full);
     if (stats.isFile()) files.set(file, { bytes: fs.readFileSync(full), mode: stats.mode });
-    else if (fs.lstatSync(full).isDirectory()) for (const name of fs.readdirSync(full).sort()) visit(`${file}/${name}`);
+    else if (stats.isDirectory()) for (const name of fs.readdirSync(full).sort()) visit(`${file}/${name}`);
   };
   visit(".ralph");
   visit(PRD);
@@ -1382,7 +1417,7 @@ function takeSnapshot(): void {
 }
 
 /** Control files that were changed, deleted or added since the snapshot. */
-function changedSince(snapshot: Snapshot, now = readGuarded(".")): string[] {
+function changedSince(snapshot: Snapshot, now: Snapshot): string[] {
   const files = [...new Set([...snapshot.keys(), ...now.keys()])].filter((file) => file !== PROGRESS).sort();
   return files.filter((file) => {
     const [before, after] = [snapshot.get(file), now.get(file)];
@@ -1451,10 +1486,35 @@ function toUndo(floor: string, commit: string, ...flags: string[]): string[] {
   return only("work", changedBetween(floor, commit, ...flags)).filter((file) => !/(^|\/)\.gitignore$/.test(file));
 }
 
-/** Saves all work since `floor`, untracked files included, under refs/ralph/. */
-function saveWork(kind: "parked" | "leftovers", id: string, floor: string): SavedWork {
+/** Gives back the lines that a .gitignore has lost since `floor`, so that what they hid is neither saved nor removed. */
+function keepIgnoring(floor: string): void {
+  const changed = [
+    "diff",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    "--diff-filter=MD",
+    floor,
+    "--",
+    ":(glob)**/.gitignore",
+  ];
+  for (const file of splitNul(git(changed))) {
+    const lines = readText(file).split("\n");
+    const lost = git(["cat-file", "blob", `${floor}:${file}`])
+      .split(/\r?\n/)
+      .filter((line) => line && !lines.includes(line));
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (lost.length) fs.appendFileSync(file, `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
+  }
+}
+
+/** Saves all work since `from`, untracked files included, under refs/ralph/. */
+function saveWork(kind: "parked" | "leftovers", id: string, from: string): SavedWork {
+  // Undoing a merge would undo other people's commits.
+  const floor = git(["rev-list", "-1", "--first-parent", "--merges", `${from}..HEAD`]) || from;
   // This also ends a merge that was left open.
   git(["reset", "--quiet"]);
+  keepIgnoring(from);
   const { head, work } = readTree();
   const commit = makeCommit(head, treeWith(head, work), `${id} ${kind}`);
   const ref = toUndo(floor, commit).length ? `refs/ralph/${kind}/${id}-${commit.slice(0, 7)}` : undefined;
@@ -1491,8 +1551,7 @@ function openIteration(story: Effort, head: string, log: string, attempt?: numbe
   fs.writeFileSync(log, "");
   link(log, `${run.stateFolder}/log`);
   takeSnapshot();
-  const owner = { pid: lock.pid, started: lock.started };
-  saveState({ story, open: { branch: run.branch, head, owner, run: run.id, log, attempt } });
+  saveState({ story, open: { head, run: run.id, log, attempt } });
 }
 
 function closeIteration(tree: Tree, changes: State = {}): void {
@@ -1510,9 +1569,9 @@ function workList(committed: string[], tree: Tree): string[] {
  * If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
  */
 function abandonIteration(how: "ending" | "crashed" | "lock-removed", fields: object = {}): void {
-  const { open, story } = run.state;
-  if (!open || !story) return;
-  run.branch = open.branch;
+  const { open, story, branch } = run.state;
+  if (!open || !story || !branch) return;
+  run.branch = branch;
   const restored = how === "lock-removed" ? [] : putBack(savedSnapshot(), open.log);
   let tree = readTree();
   const strayed = tree.branch !== run.branch || !descent(open.head, tree.head);
@@ -1525,9 +1584,11 @@ function abandonIteration(how: "ending" | "crashed" | "lock-removed", fields: ob
     setStatus(story.id, "in_progress");
     tree = { ...tree, head: commitFiles(tree.head, readTree().control, `${story.id} interrupted`) };
   }
-  const head = tryGit(["rev-parse", "--verify", `refs/heads/${run.branch}`]).out;
-  const left = { head, work: hashWork(tree) };
-  closeIteration(tree, { story: { ...story, floor }, left, unproven: canCommit ? undefined : run.branch });
+  const tip = branchTip();
+  // After a crash, uncommitted work on another branch is most likely the user's.
+  const left = { head: tip, work: strayed && how !== "ending" ? "" : hashWork(tree) };
+  const unproven = canCommit ? undefined : { start: open.head, tip: (how !== "lock-removed" && tip) || open.head };
+  closeIteration(tree, { story: { ...story, floor }, left, unproven });
   if (!open.attempt) return;
   const { attempt, log } = open;
   const facts = { story: story.id, title: story.title, attempt, outcome: strayed ? "strayed" : "interrupted" };
@@ -1542,14 +1603,33 @@ function abandonIteration(how: "ending" | "crashed" | "lock-removed", fields: ob
   record("iteration", { run: open.run, ...facts, ...evidence, ...fields });
 }
 
-/** Takes back every pass that was claimed after the snapshot, where the files cannot simply be put back. */
-function withdrawClaims(): void {
-  const before = parseJson<Prd>(savedSnapshot().get(PRD)?.bytes.toString() ?? "");
+/** The ids of the stories that passed at a commit which the branch has since lost. */
+function passedOnLostCommits(start: string): string[] {
+  const lost = new Set(git(["rev-list", start, "--not", "HEAD"]).split("\n"));
+  const events = readText(JOURNAL)
+    .split("\n")
+    .map((line) => parseJson<Record<string, string>>(line));
+  return events.flatMap(
+    (event) => (event?.outcome === "passed" && event.commit && lost.has(event.commit) && event.story) || [],
+  );
+}
+
+/** Takes back what an unjudged iteration left on the branch, and keeps what a person has changed since. */
+function withdraw({ start, tip }: Unproven): void {
+  const { head, control } = readTree();
+  const edited = changedBetween(tip, treeWith(head, control));
+  const files = only("control", changedBetween(start, tip)).filter((file) => !edited.includes(file));
+  restoreFrom(start, files);
+  if (files.length) warn(`Put back ${files.join(", ")}, from before an iteration that was never judged.`);
+
+  const before = parseJson<Prd>(tryGit(["cat-file", "blob", `${start}:${PRD}`]).out);
+  const lost = head ? passedOnLostCommits(start) : [];
   for (const { id, title, status } of before ? loadPrd().userStories : []) {
     const earlier = status === "passed" ? findStory(before as Prd, id) : undefined;
-    if (earlier?.title !== title || earlier.status === "passed") continue;
+    if (earlier?.title !== title || (earlier.status === "passed" && !lost.includes(id))) continue;
     setStatus(id, "todo");
-    warn(`${id} was marked passed in an iteration that was never judged, so it is todo again.`);
+    const why = lost.includes(id) ? "at a commit that the branch has lost" : "in an iteration that was never judged";
+    warn(`${id} was marked passed ${why}, so it is todo again.`);
   }
 }
 
@@ -1576,14 +1656,15 @@ function refuseToLeaveChanges(tree: Tree, target: string, here: string, differin
   const source = tree.branch === "(detached)" ? "<that commit>" : tree.branch;
   refuse(
     `The branch ${run.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `To carry them over, commit them here, then: git switch ${run.branch} && git merge ${source}`,
+    `Make them on that branch instead, or commit them here and run: git switch ${run.branch} && git merge ${source}`,
   );
 }
 
-function switchToExisting(tree: Tree, target: string, isSafeToLeave: boolean): void {
+function switchToExisting(tree: Tree, target: string, putBackFrom?: string): void {
   const [before, here] = [readGuarded("."), treeWith(tree.head, tree.control)];
   const differing = only("control", changedBetween(target, here));
-  if (!isSafeToLeave) refuseToLeaveChanges(tree, target, here, differing);
+  const isAsPutBack = putBackFrom && !only("control", changedBetween(putBackFrom, here)).length;
+  if (!isAsPutBack) refuseToLeaveChanges(tree, target, here, differing);
   // Git will not switch over files that differ from the branch's, so they become the branch's first.
   stage(tree.control);
   restoreFrom(target, differing);
@@ -1595,10 +1676,10 @@ function switchToExisting(tree: Tree, target: string, isSafeToLeave: boolean): v
   refuse(`git switch failed: ${error}`, "Mend that, then run the loop again.");
 }
 
-/** `isSafeToLeave` says that the control files here are only what the driver itself put back. */
-function switchBranch(tree: Tree, isSafeToLeave: boolean): void {
+/** Control files that are as at the commit `putBackFrom` are the driver's own doing, and no change to carry over. */
+function switchBranch(tree: Tree, putBackFrom?: string): void {
   const target = findBranch(run.branch);
-  if (target) switchToExisting(tree, target, isSafeToLeave);
+  if (target) switchToExisting(tree, target, putBackFrom);
   else git(["switch", "--quiet", "--create", run.branch]);
   say(`Switched to ${target ? "" : "a new branch, "}${run.branch}.`);
 }
@@ -1613,11 +1694,12 @@ function ensureIdentity(): void {
   }
 }
 
-/** Keeps `git add -A` off the runtime files, even with no .gitignore. */
+/** Keeps `git add -A` off the runtime files, even with no .gitignore, and off the loop's own redirected output. */
 function excludeRuntimeFiles(): void {
   const file = git(["rev-parse", "--git-path", "info/exclude"]);
   const lines = readText(file).split("\n");
-  const missing = RUNTIME_FILES.map((name) => `/${name}`).filter((line) => !lines.includes(line));
+  const wanted = [...RUNTIME_FILES, ".ralph/*.log", "nohup.out"].map((name) => `/${name}`);
+  const missing = wanted.filter((line) => !lines.includes(line));
   fs.mkdirSync(path.dirname(file), { recursive: true });
   if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
 }
@@ -1653,14 +1735,14 @@ function readTreeAtStart(): Tree {
 function refuseWork({ work }: Tree): never {
   refuse(
     `There is uncommitted work that is not this loop's to resume:\n${indented(work)}`,
-    "Commit it, or set it aside with git stash push --include-untracked -- <files>, then run the loop again.",
+    "Commit it, ignore it, or stash it with git stash push --include-untracked -- <files>. Then run the loop again.",
   );
 }
 
 /** Work that the user committed since the last run is theirs, so the story starts again after it. */
 function moveBasePastUserWork(head: string): void {
   const { story, left } = run.state;
-  if (story?.branch !== run.branch) return;
+  if (!story) return;
   const sinceLastRun = left && descent(story.floor, head) && descent(left.head, head);
   if (sinceLastRun && !only("work", sinceLastRun).length) return;
   saveState({ story: { ...story, base: head, floor: head } });
@@ -1669,18 +1751,20 @@ function moveBasePastUserWork(head: string): void {
 /** Runs at the start and after each wait, since a person may have been here. */
 function settleIn(afterWait = false): Tree {
   const { branchName } = loadRunnablePrd();
+  excludeRuntimeFiles();
   let tree = readTreeAtStart();
   if (afterWait && (tree.branch !== run.branch || branchName !== run.branch)) {
     refuse(`The repo left the branch ${run.branch} during the wait.`, "Run the loop again when you are done.");
   }
-  run.branch = branchName;
-  const { story, left, unproven } = run.state;
-  if (tree.work.length && (story?.branch !== run.branch || hashWork(tree) !== left?.work)) refuseWork(tree);
+  useStateOf(branchName);
+  const { story, left } = run.state;
+  if (tree.work.length && (!story || hashWork(tree) !== left?.work)) refuseWork(tree);
 
-  const isAsPutBack = unproven === run.branch && !changedSince(savedSnapshot()).length;
-  if (tree.branch !== run.branch) switchBranch(tree, isAsPutBack);
-  if (isAsPutBack) putBack(savedSnapshot(), `${RUNS}/${run.id}.log`);
-  else if (unproven === run.branch) withdrawClaims();
+  // git may have pruned these commits since.
+  const stillThere = ({ start, tip }: Unproven): boolean => tryGit(["rev-list", "-1", start, tip]).ok;
+  const unproven = run.state.unproven && stillThere(run.state.unproven) ? run.state.unproven : undefined;
+  if (tree.branch !== run.branch) switchBranch(tree, unproven?.start);
+  if (unproven) withdraw(unproven);
   const prd = loadRunnablePrd();
   if (prd.branchName !== run.branch) {
     refuse(`On ${run.branch}, prd.json names the branch ${prd.branchName}.`, "Correct its branchName.");
@@ -1691,7 +1775,6 @@ function settleIn(afterWait = false): Tree {
   const head = commitFiles(tree.head, tree.control, "update the backlog and the loop's files");
   if (unproven) saveState({ unproven: undefined });
   moveBasePastUserWork(head);
-  excludeRuntimeFiles();
   if (!tree.work.length) remove(COMMIT_FAILURE);
   if (!fs.existsSync(PROGRESS)) fs.writeFileSync(PROGRESS, "## Codebase Patterns\n");
   return { ...tree, head, control: [] };
@@ -1730,6 +1813,8 @@ interface Verdict extends Proof {
   files: string[];
 }
 
+const LEFTOVERS_WARNING =
+  "What the checks write goes to refs/ralph/leftovers/. Add it to .gitignore, or stop them writing.";
 const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
 /** A note in a memory file is not a story's work, unless the story names that file. */
@@ -1738,16 +1823,30 @@ function isRealWork(files: string[], story: Story): boolean {
   return names.some((name) => !MEMORY_FILES.includes(name) || storyText(story).includes(name));
 }
 
+/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
+function findNestedRepository(files: string[]): string | undefined {
+  return files.find((file) => fs.existsSync(`${file}/.git`) && !readText(".gitmodules").includes(file));
+}
+
+function strayed(start: string, tree: Tree): Ending {
+  const tip = branchTip();
+  if (tip && descent(start, tip)) {
+    const next = `If a rebase is open, run git rebase --abort. Then run the loop again: it switches back to ${run.branch}.`;
+    return new Ending("strayed", `HEAD left ${run.branch}. The agent started at ${start}.`, next);
+  }
+  const rescue = tree.head && `git branch rescued-${tree.head.slice(0, 7)} && git stash --include-untracked && `;
+  return new Ending(
+    "strayed",
+    `The history of ${run.branch} was rewritten. The agent started at ${start}.`,
+    `Return with: ${rescue}git checkout -B ${run.branch} ${start}\nOr run the loop again, to redo any story that was lost.`,
+  );
+}
+
 /** The files committed since `start`. Ends the run if HEAD has left the branch or its history. */
 function committedSince(start: string, tree: Tree): string[] {
   const files = tree.branch === run.branch ? descent(start, tree.head) : undefined;
-  if (files) return files;
-  const what = tree.branch === run.branch ? `The history of ${run.branch} was rewritten` : `HEAD left ${run.branch}`;
-  throw new Ending(
-    "strayed",
-    `${what}. The agent started at ${start}, and HEAD is now ${tree.head || "unborn"}.`,
-    `Return with: git stash --include-untracked && git checkout -B ${run.branch} ${start}\nThen run the loop again.`,
-  );
+  if (!files) throw strayed(start, tree);
+  return files;
 }
 
 /** Runs the checks on a clean tree, and leaves it clean. */
@@ -1759,7 +1858,7 @@ async function prove(commands: string[], id: string, before: Tree, limit: number
   if (committedSince(before.head, proof.tree).length || proof.tree.work.length) {
     const saved = saveWork("leftovers", id, before.head);
     undoWork(saved, `${id} set aside what the checks left`, []);
-    if (saved.ref) warn("The checks leave files behind, which go under refs/ralph/leftovers/. Add them to .gitignore.");
+    if (saved.ref) warn(LEFTOVERS_WARNING);
     Object.assign(proof, { leftovers: saved.ref, tree: readTree() });
   }
   stopIfSignalled();
@@ -1774,7 +1873,8 @@ async function judge(attempt: Attempt, agent: AgentResult): Promise<Verdict> {
   const committed = effort.base === start ? justCommitted : changedBetween(effort.base, tree.head);
   const { status, notes } = findStory(loadPrd(), story.id) as Story;
   const hasWork = isRealWork(committed, story);
-  const isClaimed = status === "passed" && !tree.work.length && hasWork;
+  const nested = findNestedRepository(committed);
+  const isClaimed = status === "passed" && !tree.work.length && !nested && hasWork;
   const didNothing = agent.failed && !only("work", justCommitted).length && hashWork(tree) === attempt.work;
   const isLockedOut = agent.hasErrorEvent && agent.failure !== undefined;
   const proof = await prove(isClaimed ? attempt.commands : [], story.id, tree, attempt.timeout, log);
@@ -1787,6 +1887,7 @@ async function judge(attempt: Attempt, agent: AgentResult): Promise<Verdict> {
     ["agent-error", didNothing || isLockedOut, "the agent ended with an error"],
     ["timeout", agent.timedOut, "the agent ran out of time"],
     ["uncommitted", tree.work.length, "work was left uncommitted"],
+    ["uncommitted", nested, `${nested} has a .git of its own, so its files are in no commit`],
     ["no-change", status === "passed" && !hasWork, "it was marked passed with no work behind it"],
     ["checks-failed", failedCheck, failedCheck ? describeFailure(failedCheck) : ""],
     ["unfinished", true, "the agent ended without marking it passed"],
@@ -1809,12 +1910,13 @@ const inHand = { count: 0, began: 0, usage: undefined as object | undefined };
 
 function effortFor({ id, title }: Story, head: string): Effort {
   const { story } = run.state;
-  if (story?.branch === run.branch && story.id === id && story.title === title) return story;
-  return { branch: run.branch, id, title, attempts: 0, base: head, floor: head };
+  if (story?.id === id && story.title === title) return story;
+  return { id, title, attempts: 0, base: head, floor: head };
 }
 
 function refuseStubbornWork({ work }: Tree): void {
-  const remedy = "A nested repository or a changed submodule cannot be saved. Move it, then run the loop again.";
+  const remedy =
+    "Move a nested repository out, or reset a submodule with git submodule update. Then run the loop again.";
   if (work.length) refuse(`This could not be set aside:\n${indented(work)}`, remedy);
 }
 
@@ -2045,9 +2147,6 @@ async function runNight(maxIterations?: number): Promise<number> {
   const tookOver = await takeLock();
   try {
     loadState();
-    // The lock alone is not proof, since an agent's clean-up can delete it.
-    const owner = run.state.open?.owner;
-    if (owner && isAlive(owner)) refuseLiveOwner(owner);
     for (const sentinel of [STOP, COMPLETE]) remove(sentinel);
     ensureIdentity();
     abandonIteration(tookOver ? "crashed" : "lock-removed");
@@ -2077,8 +2176,9 @@ function mark(id: string, status: string, note?: string): void {
   if (!own && status === "todo") {
     locateState();
     loadState();
+    if (!run.state.open) useStateOf(loadPrd().branchName);
     const { story } = run.state;
-    if (story?.id === id) saveState({ story: { ...story, attempts: 0, feedback: undefined } });
+    if (story?.id === id && run.branch) saveState({ story: { ...story, attempts: 0, feedback: undefined } });
   }
   say(`${id} is now ${status}.`);
 }

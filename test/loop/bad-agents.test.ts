@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { expect } from "vitest";
-import { BRANCH } from "../support/loop.ts";
+import { BRANCH, story } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
 
@@ -180,13 +180,25 @@ scenario(
 );
 
 scenario(
-  "such a claim does not stand when the user returns to the branch themselves",
-  { moves: ["work broken; finish; git switch -q --detach", "true"] },
+  "nor do they when the user returns to the branch and amends",
+  { moves: [CHEAT_AND_LEAVE, "mark passed"] },
   async (night) => {
     expectExit(await night.drive(), 1, "HEAD left");
     night.git("switch", "-qf", BRANCH);
-    expectExit(await night.drive("1"), 1, "never judged");
-    expect(night.statuses()).toEqual(["in_progress"]);
+    night.editPrd((prd) => prd.userStories.push(story(2)));
+    expectExit(await night.drive("1"), 1, "Put back .ralph/prompt.md", "US-001 was marked passed in an iteration");
+    expect(night.outcomes()).toEqual(["strayed", "checks-failed"]);
+    expect(night.statuses()).toEqual(["in_progress", "todo"]);
+  },
+);
+
+scenario(
+  "after a reset, a plain rerun redoes the stories whose commits were lost",
+  { stories: [{ status: "passed" }, {}, {}], moves: ["finish", "git reset -q --hard main", "finish"] },
+  async (night) => {
+    expectExit(await night.drive(), 1, "was rewritten");
+    expectExit(await night.drive(), 0, "US-002 was marked passed at a commit that the branch has lost");
+    expect(["US-001.txt", "US-002.txt", "US-003.txt"].map(night.exists)).toEqual([false, true, true]);
   },
 );
 
@@ -202,6 +214,7 @@ scenario(
     expectExit(await night.run("sh", ["-c", /Return with: (.*)/.exec(result.stderr)[1]]), 0);
     expectExit(await night.drive(), 0);
     expect(["US-001.txt", "US-002.txt"].map(night.exists)).toEqual([true, true]);
+    expect(night.git("log", "-1", "--format=%s", "--branches=rescued-*")).toBe("feat: US-002");
   },
 );
 

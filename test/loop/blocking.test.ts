@@ -114,7 +114,7 @@ scenario(
   async (night) => {
     const result = await night.drive();
     expectExit(result, 0);
-    expect(result.stderr.match(/Add them to .gitignore/g)).toHaveLength(1);
+    expect(result.stderr.match(/Add it to .gitignore/g)).toHaveLength(1);
     expect(night.refs("leftovers").map((ref) => night.git("show", `${ref}:coverage.txt`))).toEqual([
       "made",
       "made",
@@ -153,5 +153,64 @@ scenario(
     rmSync(night.path("inner"), { recursive: true });
     expectExit(await night.drive(), 2);
     expect(night.statuses()).toEqual(["blocked", "passed"]);
+  },
+);
+
+scenario(
+  "parking spares what was ignored before the agent rewrote .gitignore",
+  { moves: ["printf deps >.gitignore; rm -r sub/.gitignore; work; mark blocked"] },
+  async (night) => {
+    night.write(".gitignore", `${GITIGNORE}.env\n`);
+    night.write("sub/.gitignore", "key\n");
+    for (const secret of [".env", "sub/key"]) night.write(secret, "secret\n");
+    night.commitAll("Ignore secrets");
+    expectExit(await night.drive(), 2);
+    expect([".env", "sub/key"].map(night.exists)).toEqual([true, true]);
+    expect(night.git("log", "--all", "--", ".env", "sub/key")).toBe("");
+    expect(night.read(".gitignore")).toBe(`deps\n${GITIGNORE}.env\n`);
+    expectClean(night);
+  },
+);
+
+scenario(
+  "parking keeps the commits that the agent merged in",
+  { moves: ["git merge -q --no-edit fix; work; commit; mark blocked"] },
+  async (night) => {
+    night.git("switch", "-qc", "fix");
+    night.write("hotfix.txt", "");
+    night.git("add", "hotfix.txt");
+    night.git("commit", "-qm", "Hotfix");
+    night.git("switch", "-q", "main");
+    expectExit(await night.drive(), 2);
+    expect(["hotfix.txt", "US-001.txt"].map(night.exists)).toEqual([true, false]);
+  },
+);
+
+scenario(
+  "parking never resets a submodule",
+  { moves: ["cd lib; work x; commit; work x draft; cd ..; mark blocked"] },
+  async (night) => {
+    night.git("clone", "-q", ".", "../lib");
+    night.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../lib", "lib");
+    night.git("commit", "-qm", "Add a submodule");
+    night.git("config", "submodule.recurse", "true");
+    expectExit(await night.drive(), 1, "could not be set aside:\n    lib");
+    expect(night.read("lib/x")).toContain("draft");
+  },
+);
+
+scenario(
+  "each branch keeps its own attempts and base",
+  { moves: ["work; commit", "finish", "mark blocked"] },
+  async (night) => {
+    night.commitAll("Scaffold");
+    await night.drive("1");
+    night.git("switch", "-q", "main");
+    night.editPrd((prd) => Object.assign(prd, { branchName: "other" }));
+    expectExit(await night.drive(), 0);
+    night.git("switch", "-q", "main");
+    expectExit(await night.drive(), 2);
+    expect(night.events("iteration").map(({ attempt }) => attempt)).toEqual([1, 1, 2]);
+    expect(night.exists("US-001.txt")).toBe(false);
   },
 );

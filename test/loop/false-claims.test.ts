@@ -183,3 +183,18 @@ scenario(
     expectClean(night);
   },
 );
+
+scenario(
+  "files in a nested repository are in no commit",
+  {
+    moves: [
+      "git init -q web; cd web; work; commit; cd ..; finish 2>/dev/null",
+      "rm -rf web/.git; git rm -q --cached web; finish",
+    ],
+  },
+  async (night) => {
+    expectExit(await night.drive(), 0);
+    expect(night.outcomes()).toEqual(["uncommitted", "passed"]);
+    expect(night.briefOf(2)).toContain("web has a .git of its own");
+  },
+);

@@ -109,11 +109,10 @@ scenario(
 );
 
 scenario(
-  "if the user removes a crashed run's lock, their changes stand and the claim does not",
+  "if the user removes a crashed run's lock, their changes stand, and its agent and claim do not",
   { moves: ["finish; hang", "finish"], ownWords: true },
   async (night) => {
     await crash(night);
-    for (const pid of night.survivors()) process.kill(pid, "SIGKILL");
     rmSync(night.path(".ralph/.lock"));
     night.editPrd((prd) => prd.userStories.push(story(2)));
     expectExit(await night.drive(), 0, "never judged");
@@ -182,5 +181,18 @@ scenario(
     expect(night.calls()).toBe(2);
     expect(night.git("-C", "../copy", "status", "--porcelain")).toBe("");
     expect(night.git("-C", "../copy", "ls-files", "broken", "US-001.txt")).toBe("US-001.txt");
+  },
+);
+
+scenario(
+  "after a crash, the user's work on another branch is not taken for the agent's",
+  { moves: ["hang"], ownWords: true },
+  async (night) => {
+    night.commitAll("Scaffold");
+    await crash(night);
+    night.git("switch", "-q", "main");
+    night.write("mine.txt", "mine");
+    expectExit(await night.drive(), 1, "mine.txt");
+    expect(night.git("status", "--porcelain", "--branch")).toBe("## main\n?? mine.txt");
   },
 );

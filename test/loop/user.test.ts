@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { BRANCH, GITIGNORE, story } from "../support/loop.ts";
@@ -149,3 +149,18 @@ scenario("an ignored prd.json, a missing prompt or no repository stops the run",
   rmSync(night.path(".git"), { recursive: true });
   expectExit(await night.drive(), 1, "not a git repository");
 });
+
+scenario(
+  "the loop's redirected output, and rules linked to a memory file, are left alone",
+  { moves: ["echo more | tee -a nohup.out .ralph/night.log >>AGENTS.md; finish"] },
+  async (night) => {
+    night.write("AGENTS.md", "Use tabs.\n");
+    symlinkSync("../AGENTS.md", night.path(".ralph/rules.md"));
+    night.commitAll("Scaffold");
+    for (const file of ["nohup.out", ".ralph/night.log"]) night.write(file, "");
+    expect(await night.drive()).toMatchObject({ code: 0, stderr: "" });
+    expect(night.briefOf(1)).toContain("Use tabs.");
+    expect(night.git("ls-files")).not.toMatch(/nohup|night/);
+    expect(night.read(".ralph/night.log")).toBe("more\n");
+  },
+);

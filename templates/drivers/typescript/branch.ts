@@ -27,14 +27,15 @@ function refuseToLeaveChanges(tree: Tree, target: string, here: string, differin
   const source = tree.branch === "(detached)" ? "<that commit>" : tree.branch;
   refuse(
     `The branch ${run.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `To carry them over, commit them here, then: git switch ${run.branch} && git merge ${source}`,
+    `Make them on that branch instead, or commit them here and run: git switch ${run.branch} && git merge ${source}`,
   );
 }
 
-function switchToExisting(tree: Tree, target: string, isSafeToLeave: boolean): void {
+function switchToExisting(tree: Tree, target: string, putBackFrom?: string): void {
   const [before, here] = [readGuarded("."), treeWith(tree.head, tree.control)];
   const differing = only("control", changedBetween(target, here));
-  if (!isSafeToLeave) refuseToLeaveChanges(tree, target, here, differing);
+  const isAsPutBack = putBackFrom && !only("control", changedBetween(putBackFrom, here)).length;
+  if (!isAsPutBack) refuseToLeaveChanges(tree, target, here, differing);
   // Git will not switch over files that differ from the branch's, so they become the branch's first.
   stage(tree.control);
   restoreFrom(target, differing);
@@ -46,10 +47,10 @@ function switchToExisting(tree: Tree, target: string, isSafeToLeave: boolean): v
   refuse(`git switch failed: ${error}`, "Mend that, then run the loop again.");
 }
 
-/** `isSafeToLeave` says that the control files here are only what the driver itself put back. */
-export function switchBranch(tree: Tree, isSafeToLeave: boolean): void {
+/** Control files that are as at the commit `putBackFrom` are the driver's own doing, and no change to carry over. */
+export function switchBranch(tree: Tree, putBackFrom?: string): void {
   const target = findBranch(run.branch);
-  if (target) switchToExisting(tree, target, isSafeToLeave);
+  if (target) switchToExisting(tree, target, putBackFrom);
   else git(["switch", "--quiet", "--create", run.branch]);
   say(`Switched to ${target ? "" : "a new branch, "}${run.branch}.`);
 }

@@ -16,10 +16,12 @@ export interface Tree {
   work: string[];
 }
 
+const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+
 export function tryGit(args: string[], input = "", env = run.env): { ok: boolean; out: string; error: string } {
   // In its own process group, Ctrl-C cannot stop git halfway.
   const options = { input, env, encoding: "utf8", maxBuffer: 2 ** 30, detached: !WINDOWS } as const;
-  const result = child_process.spawnSync("git", ["-c", "core.hooksPath=/dev/null", ...args], options);
+  const result = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
   const error = result.error?.message ?? result.stderr.trim();
   return { ok: result.status === 0, out: (result.stdout ?? "").replace(/\n$/, ""), error };
 }
@@ -115,6 +117,11 @@ export function hashWork({ head, work }: Tree): string {
   if (!work.length) return "";
   const changes = git(["diff-tree", "-r", "-z", head || emptyTree(), treeWith(head, work)]);
   return git(["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+}
+
+/** Where the loop's branch points, whatever HEAD does. Empty if it is gone. */
+export function branchTip(): string {
+  return tryGit(["rev-parse", "--verify", "--quiet", `refs/heads/${run.branch}`]).out;
 }
 
 export function emptyTree(): string {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import util from "node:util";
 import { link, makeRunsFolder, parseJson, remove, replaceFile } from "./files.ts";
-import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS } from "./paths.ts";
+import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "./paths.ts";
 import { findStory, type Prd, STATUSES, type Story, savePrd, trust, withStory } from "./prd.ts";
 import { run } from "./state.ts";
 import { warn } from "./terminal.ts";
@@ -20,10 +20,10 @@ export function readGuarded(root: string): Snapshot {
     if (kindOf(file) === "runtime" && file !== PROGRESS) return;
     const full = `${root}/${file}`;
     if (!fs.existsSync(full)) return;
-    // A link to a file is guarded by its content. A link to a folder is not followed.
-    const stats = fs.statSync(full);
+    // A link, such as rules.md to AGENTS.md, leads to work. These two are guarded wherever they lead.
+    const stats = file === PRD || file === PROMPT ? fs.statSync(full) : fs.lstatSync(full);
     if (stats.isFile()) files.set(file, { bytes: fs.readFileSync(full), mode: stats.mode });
-    else if (fs.lstatSync(full).isDirectory()) for (const name of fs.readdirSync(full).sort()) visit(`${file}/${name}`);
+    else if (stats.isDirectory()) for (const name of fs.readdirSync(full).sort()) visit(`${file}/${name}`);
   };
   visit(".ralph");
   visit(PRD);
@@ -50,7 +50,7 @@ export function takeSnapshot(): void {
 }
 
 /** Control files that were changed, deleted or added since the snapshot. */
-export function changedSince(snapshot: Snapshot, now = readGuarded(".")): string[] {
+function changedSince(snapshot: Snapshot, now: Snapshot): string[] {
   const files = [...new Set([...snapshot.keys(), ...now.keys()])].filter((file) => file !== PROGRESS).sort();
   return files.filter((file) => {
     const [before, after] = [snapshot.get(file), now.get(file)];

@@ -28,12 +28,13 @@ export const inHand = { count: 0, began: 0, usage: undefined as object | undefin
 
 function effortFor({ id, title }: Story, head: string): Effort {
   const { story } = run.state;
-  if (story?.branch === run.branch && story.id === id && story.title === title) return story;
-  return { branch: run.branch, id, title, attempts: 0, base: head, floor: head };
+  if (story?.id === id && story.title === title) return story;
+  return { id, title, attempts: 0, base: head, floor: head };
 }
 
 function refuseStubbornWork({ work }: Tree): void {
-  const remedy = "A nested repository or a changed submodule cannot be saved. Move it, then run the loop again.";
+  const remedy =
+    "Move a nested repository out, or reset a submodule with git submodule update. Then run the loop again.";
   if (work.length) refuse(`This could not be set aside:\n${indented(work)}`, remedy);
 }
 

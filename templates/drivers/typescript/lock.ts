@@ -18,28 +18,40 @@ export interface Lock extends ProcessId {
 export const lock: Lock = { host: os.hostname(), pid: process.pid, started: "", run: run.id };
 
 /** Overwrites in place, at a fixed length: one write, which needs no new space on a full disk. */
-export function writeLock(changes: Partial<Lock> = {}, create = false): void {
-  Object.assign(lock, changes);
-  fs.mkdirSync(".ralph", { recursive: true });
-  const fd = fs.openSync(LOCK, fs.constants.O_WRONLY | fs.constants.O_CREAT | (create ? fs.constants.O_EXCL : 0));
+function overwrite(file: string, flags = 0): void {
+  const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT | flags);
   try {
     fs.writeSync(fd, `${JSON.stringify(lock).padEnd(511)}\n`);
   } catch (error) {
-    if (create) remove(LOCK);
+    if (flags) remove(file);
     throw error;
   } finally {
     fs.closeSync(fd);
   }
 }
 
-export function refuseLiveOwner({ pid }: ProcessId): never {
-  refuse(`A loop is already running here (pid ${pid}).`, `Let it finish, or ask it to stop with: touch ${STOP}`);
+/** The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock. */
+export function writeLock(changes: Partial<Lock> = {}): void {
+  Object.assign(lock, changes);
+  fs.mkdirSync(".ralph", { recursive: true });
+  for (const file of [`${run.stateFolder}/lock`, LOCK]) overwrite(file);
+}
+
+/** Refuses if the owner lives. If not, ends the agent that it left. */
+async function dismiss(owner: Lock): Promise<void> {
+  const remedy = `Let it finish, or ask it to stop with: touch ${STOP}`;
+  if (isAlive(owner)) refuse(`A loop is already running here (pid ${owner.pid}).`, remedy);
+  if (owner.agent && isAlive(owner.agent)) await endGroup(owner.agent.pid);
 }
 
 /** Takes the lock, and tells whether it was a dead owner's. */
 export async function takeLock(): Promise<boolean> {
+  const copy = parseJson<Lock>(readText(`${run.stateFolder}/lock`));
+  if (copy?.host === lock.host && !fs.existsSync(LOCK)) await dismiss(copy);
+  lock.started = startTimeOf(process.pid);
   try {
-    writeLock({ started: startTimeOf(process.pid) }, true);
+    overwrite(LOCK, fs.constants.O_EXCL);
+    writeLock();
     return false;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
@@ -50,8 +62,7 @@ export async function takeLock(): Promise<boolean> {
   const isReadable = typeof old?.host === "string" && Number.isInteger(old.pid) && typeof old.started === "string";
   if (!isReadable) refuse(`${LOCK} cannot be read, so its owner is unknown.`, byHand);
   if (old.host !== lock.host) refuse(`${LOCK} belongs to another host, ${old.host}.`, byHand);
-  if (isAlive(old)) refuseLiveOwner(old);
-  if (old.agent && isAlive(old.agent)) await endGroup(old.agent.pid);
+  await dismiss(old);
 
   // Two drivers may have found the same dead owner. Only one can make this folder.
   const turn = `${run.stateFolder}/takeover`;
@@ -68,5 +79,6 @@ export async function takeLock(): Promise<boolean> {
 }
 
 export function releaseLock(): void {
-  if (parseJson<Lock>(readText(LOCK))?.run === run.id) remove(LOCK);
+  for (const file of [LOCK, `${run.stateFolder}/lock`])
+    if (parseJson<Lock>(readText(file))?.run === run.id) remove(file);
 }

@@ -4,7 +4,7 @@ import { refuse } from "./ending.ts";
 import { locateState } from "./git.ts";
 import { LOCK, SELF } from "./paths.ts";
 import { loadPrd, STATUSES, setStatus } from "./prd.ts";
-import { loadState, run, saveState } from "./state.ts";
+import { loadState, run, saveState, useStateOf } from "./state.ts";
 import { say } from "./terminal.ts";
 
 export function mark(id: string, status: string, note?: string): void {
@@ -20,8 +20,9 @@ export function mark(id: string, status: string, note?: string): void {
   if (!own && status === "todo") {
     locateState();
     loadState();
+    if (!run.state.open) useStateOf(loadPrd().branchName);
     const { story } = run.state;
-    if (story?.id === id) saveState({ story: { ...story, attempts: 0, feedback: undefined } });
+    if (story?.id === id && run.branch) saveState({ story: { ...story, attempts: 0, feedback: undefined } });
   }
   say(`${id} is now ${status}.`);
 }

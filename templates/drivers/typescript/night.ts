@@ -3,11 +3,11 @@ import { link, remove } from "./files.ts";
 import { locateState } from "./git.ts";
 import { inHand } from "./iteration.ts";
 import { record, totals } from "./journal.ts";
-import { refuseLiveOwner, releaseLock, takeLock } from "./lock.ts";
+import { releaseLock, takeLock } from "./lock.ts";
 import { runLoop } from "./loop.ts";
 import { COMPLETE, JOURNAL, RUNTIME, STOP } from "./paths.ts";
 import { loadPrd, settingsOf } from "./prd.ts";
-import { isAlive, listenForSignals } from "./processes.ts";
+import { listenForSignals } from "./processes.ts";
 import { abandonIteration } from "./recovery.ts";
 import { ensureIdentity, settleIn } from "./start.ts";
 import { loadState, run, secondsSince } from "./state.ts";
@@ -56,9 +56,6 @@ export async function runNight(maxIterations?: number): Promise<number> {
   const tookOver = await takeLock();
   try {
     loadState();
-    // The lock alone is not proof, since an agent's clean-up can delete it.
-    const owner = run.state.open?.owner;
-    if (owner && isAlive(owner)) refuseLiveOwner(owner);
     for (const sentinel of [STOP, COMPLETE]) remove(sentinel);
     ensureIdentity();
     abandonIteration(tookOver ? "crashed" : "lock-removed");

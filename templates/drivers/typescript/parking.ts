@@ -1,5 +1,7 @@
 // Setting work aside under a ref, so that the tree is clean and nothing is lost.
 import fs from "node:fs";
+import path from "node:path";
+import { readText } from "./files.ts";
 import {
   changedBetween,
   commitTree,
@@ -29,10 +31,35 @@ function toUndo(floor: string, commit: string, ...flags: string[]): string[] {
   return only("work", changedBetween(floor, commit, ...flags)).filter((file) => !/(^|\/)\.gitignore$/.test(file));
 }
 
-/** Saves all work since `floor`, untracked files included, under refs/ralph/. */
-export function saveWork(kind: "parked" | "leftovers", id: string, floor: string): SavedWork {
+/** Gives back the lines that a .gitignore has lost since `floor`, so that what they hid is neither saved nor removed. */
+function keepIgnoring(floor: string): void {
+  const changed = [
+    "diff",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    "--diff-filter=MD",
+    floor,
+    "--",
+    ":(glob)**/.gitignore",
+  ];
+  for (const file of splitNul(git(changed))) {
+    const lines = readText(file).split("\n");
+    const lost = git(["cat-file", "blob", `${floor}:${file}`])
+      .split(/\r?\n/)
+      .filter((line) => line && !lines.includes(line));
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (lost.length) fs.appendFileSync(file, `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
+  }
+}
+
+/** Saves all work since `from`, untracked files included, under refs/ralph/. */
+export function saveWork(kind: "parked" | "leftovers", id: string, from: string): SavedWork {
+  // Undoing a merge would undo other people's commits.
+  const floor = git(["rev-list", "-1", "--first-parent", "--merges", `${from}..HEAD`]) || from;
   // This also ends a merge that was left open.
   git(["reset", "--quiet"]);
+  keepIgnoring(from);
   const { head, work } = readTree();
   const commit = makeCommit(head, treeWith(head, work), `${id} ${kind}`);
   const ref = toUndo(floor, commit).length ? `refs/ralph/${kind}/${id}-${commit.slice(0, 7)}` : undefined;

@@ -20,7 +20,7 @@ export const RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP];
 
 /** Runtime files are never a change. Control files steer the loop. Everything else is work. */
 export function kindOf(file: string): "runtime" | "control" | "work" {
-  if (RUNTIME_FILES.includes(file) || file === RUNS || file.startsWith(`${RUNS}/`)) return "runtime";
+  if (RUNTIME_FILES.includes(file) || /^\.ralph\/(runs(\/|$)|[^/]*\.log$)/.test(file)) return "runtime";
   return file === PRD || file.startsWith(".ralph/") ? "control" : "work";
 }
 

@@ -1,13 +1,24 @@
 // An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
 import fs from "node:fs";
-import { link, makeRunsFolder, parseJson, remove } from "./files.ts";
-import { changedBetween, commitFiles, descent, hashWork, readTree, type Tree, tryGit } from "./git.ts";
+import { link, makeRunsFolder, parseJson, readText, remove } from "./files.ts";
+import {
+  branchTip,
+  changedBetween,
+  commitFiles,
+  descent,
+  git,
+  hashWork,
+  readTree,
+  restoreFrom,
+  type Tree,
+  treeWith,
+  tryGit,
+} from "./git.ts";
 import { putBack, savedSnapshot, takeSnapshot } from "./guard.ts";
 import { record } from "./journal.ts";
-import { lock } from "./lock.ts";
-import { COMMIT_FAILURE, only, PRD } from "./paths.ts";
+import { COMMIT_FAILURE, JOURNAL, only, PRD } from "./paths.ts";
 import { findStory, loadPrd, type Prd, setStatus } from "./prd.ts";
-import { type Effort, run, type State, saveState } from "./state.ts";
+import { type Effort, run, type State, saveState, type Unproven } from "./state.ts";
 import { warn } from "./terminal.ts";
 
 /** With no attempt, only the checks are about to run. */
@@ -16,8 +27,7 @@ export function openIteration(story: Effort, head: string, log: string, attempt?
   fs.writeFileSync(log, "");
   link(log, `${run.stateFolder}/log`);
   takeSnapshot();
-  const owner = { pid: lock.pid, started: lock.started };
-  saveState({ story, open: { branch: run.branch, head, owner, run: run.id, log, attempt } });
+  saveState({ story, open: { head, run: run.id, log, attempt } });
 }
 
 export function closeIteration(tree: Tree, changes: State = {}): void {
@@ -35,9 +45,9 @@ export function workList(committed: string[], tree: Tree): string[] {
  * If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
  */
 export function abandonIteration(how: "ending" | "crashed" | "lock-removed", fields: object = {}): void {
-  const { open, story } = run.state;
-  if (!open || !story) return;
-  run.branch = open.branch;
+  const { open, story, branch } = run.state;
+  if (!open || !story || !branch) return;
+  run.branch = branch;
   const restored = how === "lock-removed" ? [] : putBack(savedSnapshot(), open.log);
   let tree = readTree();
   const strayed = tree.branch !== run.branch || !descent(open.head, tree.head);
@@ -50,9 +60,11 @@ export function abandonIteration(how: "ending" | "crashed" | "lock-removed", fie
     setStatus(story.id, "in_progress");
     tree = { ...tree, head: commitFiles(tree.head, readTree().control, `${story.id} interrupted`) };
   }
-  const head = tryGit(["rev-parse", "--verify", `refs/heads/${run.branch}`]).out;
-  const left = { head, work: hashWork(tree) };
-  closeIteration(tree, { story: { ...story, floor }, left, unproven: canCommit ? undefined : run.branch });
+  const tip = branchTip();
+  // After a crash, uncommitted work on another branch is most likely the user's.
+  const left = { head: tip, work: strayed && how !== "ending" ? "" : hashWork(tree) };
+  const unproven = canCommit ? undefined : { start: open.head, tip: (how !== "lock-removed" && tip) || open.head };
+  closeIteration(tree, { story: { ...story, floor }, left, unproven });
   if (!open.attempt) return;
   const { attempt, log } = open;
   const facts = { story: story.id, title: story.title, attempt, outcome: strayed ? "strayed" : "interrupted" };
@@ -67,13 +79,32 @@ export function abandonIteration(how: "ending" | "crashed" | "lock-removed", fie
   record("iteration", { run: open.run, ...facts, ...evidence, ...fields });
 }
 
-/** Takes back every pass that was claimed after the snapshot, where the files cannot simply be put back. */
-export function withdrawClaims(): void {
-  const before = parseJson<Prd>(savedSnapshot().get(PRD)?.bytes.toString() ?? "");
+/** The ids of the stories that passed at a commit which the branch has since lost. */
+function passedOnLostCommits(start: string): string[] {
+  const lost = new Set(git(["rev-list", start, "--not", "HEAD"]).split("\n"));
+  const events = readText(JOURNAL)
+    .split("\n")
+    .map((line) => parseJson<Record<string, string>>(line));
+  return events.flatMap(
+    (event) => (event?.outcome === "passed" && event.commit && lost.has(event.commit) && event.story) || [],
+  );
+}
+
+/** Takes back what an unjudged iteration left on the branch, and keeps what a person has changed since. */
+export function withdraw({ start, tip }: Unproven): void {
+  const { head, control } = readTree();
+  const edited = changedBetween(tip, treeWith(head, control));
+  const files = only("control", changedBetween(start, tip)).filter((file) => !edited.includes(file));
+  restoreFrom(start, files);
+  if (files.length) warn(`Put back ${files.join(", ")}, from before an iteration that was never judged.`);
+
+  const before = parseJson<Prd>(tryGit(["cat-file", "blob", `${start}:${PRD}`]).out);
+  const lost = head ? passedOnLostCommits(start) : [];
   for (const { id, title, status } of before ? loadPrd().userStories : []) {
     const earlier = status === "passed" ? findStory(before as Prd, id) : undefined;
-    if (earlier?.title !== title || earlier.status === "passed") continue;
+    if (earlier?.title !== title || (earlier.status === "passed" && !lost.includes(id))) continue;
     setStatus(id, "todo");
-    warn(`${id} was marked passed in an iteration that was never judged, so it is todo again.`);
+    const why = lost.includes(id) ? "at a commit that the branch has lost" : "in an iteration that was never judged";
+    warn(`${id} was marked passed ${why}, so it is todo again.`);
   }
 }

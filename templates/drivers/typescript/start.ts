@@ -5,12 +5,11 @@ import { switchBranch, validateBranchName } from "./branch.ts";
 import { refuse } from "./ending.ts";
 import { readText, remove } from "./files.ts";
 import { commitFiles, descent, git, hashWork, readTree, type Tree, tryGit } from "./git.ts";
-import { changedSince, putBack, savedSnapshot } from "./guard.ts";
-import { COMMIT_FAILURE, only, PRD, PROGRESS, RUNS, RUNTIME_FILES } from "./paths.ts";
+import { COMMIT_FAILURE, only, PRD, PROGRESS, RUNTIME_FILES } from "./paths.ts";
 import { loadPrd, type Prd, pickStory } from "./prd.ts";
-import { withdrawClaims } from "./recovery.ts";
+import { withdraw } from "./recovery.ts";
 import { findRunner, readPrompt, runnerArgs } from "./runner.ts";
-import { run, saveState } from "./state.ts";
+import { run, saveState, type Unproven, useStateOf } from "./state.ts";
 import { indented, warn } from "./terminal.ts";
 
 export function ensureIdentity(): void {
@@ -21,11 +20,12 @@ export function ensureIdentity(): void {
   }
 }
 
-/** Keeps `git add -A` off the runtime files, even with no .gitignore. */
+/** Keeps `git add -A` off the runtime files, even with no .gitignore, and off the loop's own redirected output. */
 function excludeRuntimeFiles(): void {
   const file = git(["rev-parse", "--git-path", "info/exclude"]);
   const lines = readText(file).split("\n");
-  const missing = RUNTIME_FILES.map((name) => `/${name}`).filter((line) => !lines.includes(line));
+  const wanted = [...RUNTIME_FILES, ".ralph/*.log", "nohup.out"].map((name) => `/${name}`);
+  const missing = wanted.filter((line) => !lines.includes(line));
   fs.mkdirSync(path.dirname(file), { recursive: true });
   if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
 }
@@ -61,14 +61,14 @@ function readTreeAtStart(): Tree {
 function refuseWork({ work }: Tree): never {
   refuse(
     `There is uncommitted work that is not this loop's to resume:\n${indented(work)}`,
-    "Commit it, or set it aside with git stash push --include-untracked -- <files>, then run the loop again.",
+    "Commit it, ignore it, or stash it with git stash push --include-untracked -- <files>. Then run the loop again.",
   );
 }
 
 /** Work that the user committed since the last run is theirs, so the story starts again after it. */
 function moveBasePastUserWork(head: string): void {
   const { story, left } = run.state;
-  if (story?.branch !== run.branch) return;
+  if (!story) return;
   const sinceLastRun = left && descent(story.floor, head) && descent(left.head, head);
   if (sinceLastRun && !only("work", sinceLastRun).length) return;
   saveState({ story: { ...story, base: head, floor: head } });
@@ -77,18 +77,20 @@ function moveBasePastUserWork(head: string): void {
 /** Runs at the start and after each wait, since a person may have been here. */
 export function settleIn(afterWait = false): Tree {
   const { branchName } = loadRunnablePrd();
+  excludeRuntimeFiles();
   let tree = readTreeAtStart();
   if (afterWait && (tree.branch !== run.branch || branchName !== run.branch)) {
     refuse(`The repo left the branch ${run.branch} during the wait.`, "Run the loop again when you are done.");
   }
-  run.branch = branchName;
-  const { story, left, unproven } = run.state;
-  if (tree.work.length && (story?.branch !== run.branch || hashWork(tree) !== left?.work)) refuseWork(tree);
+  useStateOf(branchName);
+  const { story, left } = run.state;
+  if (tree.work.length && (!story || hashWork(tree) !== left?.work)) refuseWork(tree);
 
-  const isAsPutBack = unproven === run.branch && !changedSince(savedSnapshot()).length;
-  if (tree.branch !== run.branch) switchBranch(tree, isAsPutBack);
-  if (isAsPutBack) putBack(savedSnapshot(), `${RUNS}/${run.id}.log`);
-  else if (unproven === run.branch) withdrawClaims();
+  // git may have pruned these commits since.
+  const stillThere = ({ start, tip }: Unproven): boolean => tryGit(["rev-list", "-1", start, tip]).ok;
+  const unproven = run.state.unproven && stillThere(run.state.unproven) ? run.state.unproven : undefined;
+  if (tree.branch !== run.branch) switchBranch(tree, unproven?.start);
+  if (unproven) withdraw(unproven);
   const prd = loadRunnablePrd();
   if (prd.branchName !== run.branch) {
     refuse(`On ${run.branch}, prd.json names the branch ${prd.branchName}.`, "Correct its branchName.");
@@ -99,7 +101,6 @@ export function settleIn(afterWait = false): Tree {
   const head = commitFiles(tree.head, tree.control, "update the backlog and the loop's files");
   if (unproven) saveState({ unproven: undefined });
   moveBasePastUserWork(head);
-  excludeRuntimeFiles();
   if (!tree.work.length) remove(COMMIT_FAILURE);
   if (!fs.existsSync(PROGRESS)) fs.writeFileSync(PROGRESS, "## Codebase Patterns\n");
   return { ...tree, head, control: [] };

@@ -1,4 +1,5 @@
 // What this run knows, and the part of it that the next run needs.
+import fs from "node:fs";
 import { parseJson, readText, replaceFile } from "./files.ts";
 
 export interface ProcessId {
@@ -8,7 +9,6 @@ export interface ProcessId {
 
 /** The story in hand. */
 export interface Effort {
-  branch: string;
   id: string;
   title: string;
   attempts: number;
@@ -19,12 +19,18 @@ export interface Effort {
   feedback?: string;
 }
 
+/** An iteration that could not be withdrawn at the time: where it began, and where it left the branch. */
+export interface Unproven {
+  start: string;
+  tip: string;
+}
+
 export interface State {
+  branch?: string;
   story?: Effort;
   /** Set while an agent or a check may be changing the control files. The snapshot then holds the true ones. */
-  open?: { branch: string; head: string; owner: ProcessId; run: string; log: string; attempt?: number };
-  /** A branch that may hold a claim which could not be withdrawn at the time. */
-  unproven?: string;
+  open?: { head: string; run: string; log: string; attempt?: number };
+  unproven?: Unproven;
   /** How the loop left the repo. */
   left?: { head: string; work: string };
 }
@@ -54,8 +60,19 @@ export function loadState(): void {
   run.state = parseJson<State>(readText(`${run.stateFolder}/state.json`)) ?? {};
 }
 
+/** Each branch has its own state. Those of the other branches wait on a shelf. */
+export function useStateOf(branch: string): void {
+  const file = `${run.stateFolder}/state.json`;
+  const shelf = (name: string): string => `${run.stateFolder}/shelf-${name.replaceAll("/", "%")}.json`;
+  run.branch = branch;
+  if (run.state.branch === branch) return;
+  if (run.state.branch) fs.renameSync(file, shelf(run.state.branch));
+  if (fs.existsSync(shelf(branch))) fs.renameSync(shelf(branch), file);
+  loadState();
+}
+
 export function saveState(changes: State): void {
-  const state = { ...run.state, ...changes };
+  const state = { ...run.state, ...changes, branch: run.branch };
   replaceFile(`${run.stateFolder}/state.json`, `${JSON.stringify(state)}\n`);
   run.state = state;
 }
