@@ -1,0 +1,64 @@
+import { NOTICE, readModules, withHeading } from "./sources.ts";
+import { tableJson } from "./table.ts";
+
+const IMPORT = /^(?:import (\S+)|from (\S+) import (\([^)]*\)|.*))\n/gm;
+const DEFINITION = /^(?:def |class )?(\w+)(?=[(:]| =)/gm;
+const OPT_OUTS = `# ruff: noqa
+# flake8: noqa
+# pylint: skip-file
+# mypy: ignore-errors
+# type: ignore
+# fmt: off`;
+
+/** What the modules import from the standard library, each name once. */
+function importsOf(modules: string[]): string[] {
+  const imports = modules.flatMap((source) => [...source.matchAll(IMPORT)]);
+  const sorted = (names: (string | undefined)[]): string[] =>
+    [...new Set(names.filter((name): name is string => !!name && !name.startsWith(".")))].sort();
+  const namesFrom = (module: string): string[] =>
+    sorted(imports.flatMap(([, , from, names]) => (from === module ? names?.match(/\w+/g) : undefined)));
+  return [
+    ...sorted(imports.map(([, module]) => module)).map((module) => `import ${module}`),
+    ...sorted(imports.map(([, , from]) => from)).map((from) => `from ${from} import ${namesFrom(from).join(", ")}`),
+  ];
+}
+
+/** In one file, a second definition would silently replace the first. */
+function refuseClashes(code: string): void {
+  const names = [...code.matchAll(DEFINITION)].map(([, name]) => name);
+  const clashes = names.filter((name, index) => names.indexOf(name) !== index);
+  if (clashes.length) throw new Error(`Two of the Python driver's modules define: ${clashes.join(", ")}`);
+}
+
+export function assemblePython(): string {
+  const modules = readModules("python", ".py");
+  const code = modules.map((source) => withHeading(source.replace(IMPORT, ""), "#")).join("\n\n\n");
+  refuseClashes(code);
+  return `#!/usr/bin/env python3
+${NOTICE.map((line) => `# ${line}`).join("\n")}
+${OPT_OUTS}
+
+# With this block, \`uv run\` leaves the project's own environment and lock file alone.
+
+# /// script
+# requires-python = ">=3.11"
+# dependencies = []
+# ///
+
+import sys
+
+if sys.version_info < (3, 11):
+    sys.exit("Error: This needs Python 3.11 or later.\\nNext: Install one, or use: uv run .ralph/ralph.py")
+
+${importsOf(modules)
+  .filter((line) => line !== "import sys")
+  .join("\n")}
+
+# ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
+
+TABLE = json.loads(r"""${tableJson()}""")
+
+
+${code}
+`;
+}
