@@ -6,7 +6,7 @@ import { oneLine, wordCount } from "./strings.ts";
 import type { Field } from "./words/fields.ts";
 import { flagOf, meansNone, rankOf, statusOf } from "./words/values.ts";
 
-export const LIST_MARKER = /^\s{0,80}(?:(?:[-*+•◦‣–]|\d{1,9}[.)])\s+|[•・])/;
+export const LIST_MARKER = /^\s{0,80}(?:(?:[-*+•◦‣–]|\d{1,9}[.)])\s+|[•・]|\d{1,3}(?:、|: ))/;
 const MOST_IN_A_RANGE = 50;
 
 /** Applies one value. A field with several values gets one call for each. */
@@ -106,9 +106,10 @@ function withoutMarker(line: string): string {
 
 /** The stories that a dependency field names: `T-1, T-2`, `#3 and #4`, `T1–T4`, `US-2 (login)` or a title. */
 export function splitReferences(text: string): string[] {
-  return oneLine(text.replaceAll("\n", ","))
+  const pieces = oneLine(text.replaceAll("\n", ","))
     .replace(/\([^()]{0,200}\)|[`*[\]"]/g, "")
-    .split(/[,;，、&+]| and /)
+    .split(/[,;，、&+]| and /);
+  return [...new Set(pieces)]
     .map((piece) => piece.trim().replace(/\.$/, ""))
     .filter((piece) => !meansNone(piece))
     .flatMap((piece) => {

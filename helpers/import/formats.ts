@@ -3,6 +3,7 @@ import { most } from "./collections.ts";
 import { nothingIn, type Reading } from "./draft.ts";
 import { EXTENSIONS } from "./files.ts";
 import { labelOf } from "./label.ts";
+import { MAX_PIECES, tooManyPieces } from "./limits.ts";
 import { fieldNamed } from "./words/fields.ts";
 
 type Format = keyof typeof EXTENSIONS;
@@ -19,6 +20,7 @@ const READERS: Record<Format, () => Promise<{ read(text: string): Reading }>> = 
 export async function readText(text: string, path: string): Promise<Reading> {
   if (text.trim() === "") return nothingIn("an empty file");
   const format = formatOf(text, extname(path).toLowerCase());
+  if (format !== "json" && text.split("\n", MAX_PIECES + 1).length > MAX_PIECES) throw tooManyPieces("lines");
   const reading = (await READERS[format]()).read(format === "markdown" ? text : unfenced(text));
   if (format === "markdown") return reading;
   // Trackers have no field for criteria, so people list them in the description.

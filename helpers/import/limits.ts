@@ -4,6 +4,13 @@ export const MAX_BYTES = 10 * 1024 * 1024;
 export const MAX_STORIES = 10_000;
 export const MAX_DEPTH = 64;
 
+/** Lines, values or blocks: a hundred for each story. Ten megabytes can hold enough more to exhaust memory. */
+export const MAX_PIECES = MAX_STORIES * 100;
+
+export function tooManyPieces(what: string): UserError {
+  return new UserError(`it has more ${what} than 10,000 stories need. Import a part of it.`);
+}
+
 export function tooDeep(): UserError {
   return new UserError(`it is nested more than ${MAX_DEPTH} levels deep. Flatten it and import it again.`);
 }

@@ -24,7 +24,16 @@ export function matchRepeats(entries: readonly Entry[], existing: readonly Story
   };
   matchBy((story) => story.source && `${story.source}\n${story.title}`);
   matchBy((story) => story.source && `${fileOf(story)}\n${story.title}`);
-  matchBy((story) => `${story.title}\n${text(story)}`);
+  // Any two plans may have a bare `Update the docs`. It is a repeat only in a file that is mostly repeats.
+  const whole = (story: Story): string => `${story.title}\n${text(story)}`;
+  const had = new Set(existing.map(whole));
+  const byFile = [...groupBy(entries, ({ file }) => file)];
+  const copies = new Set(
+    byFile
+      .filter(([, all]) => all.filter(({ story }) => had.has(whole(story))).length * 2 > all.length)
+      .map(([file]) => file),
+  );
+  matchBy(whole, ({ file, draft }) => copies.has(file) || draft.criteria.length > 0);
   matchBy((story) => story.source && `${story.source}\n${text(story)}`);
   // A file may be reused for new work under the old ids. Only where the rest of it is known is a new title an edit.
   const familiar = new Set(entries.filter(({ known }) => known).map(({ file }) => file));

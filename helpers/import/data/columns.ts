@@ -21,6 +21,7 @@ export interface Column {
 }
 
 const SAMPLE = 200;
+const LIST = /[\n;；]|<br/;
 const MOST_GUESSED = 40;
 const averageWords = (column: Column): number =>
   column.sample.reduce((sum, text, _, all) => sum + wordCount(text) / all.length, 0);
@@ -71,7 +72,11 @@ function guessUnnamed(columns: Column[], rows: readonly Row[]): void {
     guess(
       "title",
       (column) =>
-        isFull(column) && isText(column) && !holdsLists(column) && averageWords(column) >= 1.5 && isVaried(column),
+        isFull(column) &&
+        isText(column) &&
+        !column.sample.every((text) => LIST.test(text)) &&
+        averageWords(column) >= 1.5 &&
+        isVaried(column),
     );
   }
   if (has("id")) guess("dependsOn", (column) => namesEarlierRows(column, columns, rows));
@@ -83,7 +88,7 @@ function guessUnnamed(columns: Column[], rows: readonly Row[]): void {
 }
 
 function holdsLists({ values, sample }: Column): boolean {
-  return most(values, Array.isArray) || most(sample, (text) => /[\n;；]|<br/.test(text));
+  return most(values, Array.isArray) || most(sample, (text) => LIST.test(text));
 }
 
 /** How much the columns look like a backlog's. Below 1 they are some other table, such as people or prices. */
@@ -121,7 +126,8 @@ function holdsIds(column: Column, isFirst: boolean): boolean {
 function holdsStates(column: Column, foreign: boolean): boolean {
   const texts = column.sample;
   if (texts.some((text) => wordCount(text) > 4)) return false;
-  if (foreign && texts.every((text) => /^(?:true|false|x)$/i.test(text))) return true;
+  if (foreign && texts.every((text) => /^(?:true|false|x)$/i.test(text) || (text.length < 4 && statusOf(text))))
+    return true;
   // A column of ticks may mean anything, such as `Mobile: ✅`, unless it has no name.
   const named = /\p{L}/u.test(column.name);
   return (

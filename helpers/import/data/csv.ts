@@ -15,13 +15,15 @@ import type { Row } from "./values.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const ROWS_AT_THE_TOP = 30;
+const CHARACTERS_AT_THE_TOP = 1_000_000;
 // Room for twenty criteria a story, each on a row of its own.
 const MOST_ROWS = MAX_STORIES * 20;
 
 export function read(file: string): Reading {
   const [hint = "", declared] = /^"?sep=(.)"?\n/i.exec(file) ?? [];
   const text = file.slice(hint.length);
-  const delimiter = declared ?? best(DELIMITERS, (candidate) => fitOf(text, candidate)) ?? ",";
+  const delimiter =
+    declared ?? best(DELIMITERS, (candidate) => fitOf(text.slice(0, CHARACTERS_AT_THE_TOP), candidate)) ?? ",";
   const table = tableOf(text, delimiter);
   if (table.length > MOST_ROWS) throw tooManyStories();
 

@@ -26,7 +26,8 @@ export function readDocument(document: unknown, format: string): Reading {
   const { places = [], score = 0 } = best(scored, (family) => family.score) ?? {};
   const remarks: Remark[] = [];
 
-  if (isRecord(document) && score < CALLED_TASKS && isOneStory(document)) {
+  const holdsSteps = score < CALLED_TASKS && fieldNamed(places[0]?.key ?? "")?.meaning === "steps";
+  if (isRecord(document) && (score < ENOUGH || holdsSteps) && isOneStory(document)) {
     const rows = [rowOf(document)];
     return {
       format: `${format}, one story`,
@@ -69,7 +70,7 @@ function scoreOf(family: readonly Place[]): number {
   if (signs < 0) return called === CALLED_STORIES ? ENOUGH : 0;
   const isWorded = holds(columns, ["title", "description"], (text) => wordCount(text) > 1);
   if (places.every(({ entries }) => entries.filter(isRecord).length * 2 <= entries.length) && !(called && signs > 0)) {
-    const isList = (key === "" && isWorded) || (family.length > 1 && statusOf(key));
+    const isList = ((key === "" || key === "items") && isWorded) || (family.length > 1 && statusOf(key));
     if (called && (isWorded || places[0]?.top === key)) return called - 1;
     return isList ? ENOUGH : 0;
   }

@@ -6,9 +6,9 @@ import { readDocument } from "./document.ts";
 
 export function read(text: string): Reading {
   const remarks: Remark[] = [];
-  const reading = /^\s*\{.*\}[ \t]*\n\s*\{/.test(text.slice(0, 1_000_000))
+  const reading = /^\s*(?:(?:#|\/\/).*\n\s*){0,9}\{.*\}[ \t]*\n\s*\{/.test(text.slice(0, 1_000_000))
     ? readDocument(
-        text.split("\n").flatMap((line, at) => (line.trim() === "" ? [] : [parseJson(line, at, remarks)])),
+        text.split("\n").flatMap((line, at) => (/^\s*(?:$|#|\/\/)/.test(line) ? [] : [parseJson(line, at, remarks)])),
         "JSON Lines",
       )
     : readDocument(parseJson(text, 0, remarks), "JSON");

@@ -2,7 +2,7 @@
 import { isRecord } from "../../prd/foreign.ts";
 import { addTo, most } from "../collections.ts";
 import { isId, labelOf, seriesTest } from "../label.ts";
-import { MAX_DEPTH, tooDeep } from "../limits.ts";
+import { MAX_DEPTH, MAX_PIECES, tooDeep, tooManyPieces } from "../limits.ts";
 import { clip, wordCount } from "../strings.ts";
 import { fieldNamed } from "../words/fields.ts";
 import { isAsideHeading, kindOf } from "../words/kinds.ts";
@@ -28,10 +28,13 @@ const isTitle = (key: string): boolean => fieldNamed(key)?.meaning === "title";
 /** Lists with one name at one depth, such as each epic's `stories`, are parts of one backlog. */
 export function placesIn(document: unknown): Place[][] {
   const families = new Map<string, Place[]>();
+  let values = 0;
   const visit = (value: unknown, at: Position, depth: number): void => {
     if (typeof value !== "object" || value === null) return;
     if (depth > MAX_DEPTH) throw tooDeep();
     const [keys, entries] = [Array.isArray(value) ? undefined : Object.keys(value), Object.values(value)];
+    values += entries.length;
+    if (values > MAX_PIECES) throw tooManyPieces("values");
     const isStories = kindOf(at.key) === "story" && !keys?.some(fieldNamed);
     // `backlog: { web: […], app: […] }` holds stories under both keys.
     const isGroups = isStories && keys && !most(keys, isId) && entries.every(Array.isArray);

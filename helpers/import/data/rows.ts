@@ -26,14 +26,15 @@ export function draftsOf(rows: readonly Row[], columns: readonly Column[], remar
       .map(([name, value]): Cell => ({ name, value, place: 0, ...known.get(name) }));
     const draft = draftOf(cells, remarks);
     const above = drafts.at(-1);
-    if (draft.title || draft.description.length > 0) {
-      // One more than the limit is enough for a refusal.
-      if (drafts.push(draft) > MAX_STORIES) break;
-    } else if (above && draft.criteria.length > 0 && (draft.id ?? above.id) === above.id) {
+    const isOnlyCriteria =
+      draft.criteria.length > 0 && cells.every(({ field }) => field === "criteria" || field === "id");
+    if (above && isOnlyCriteria && (draft.id ?? above.id) === above.id) {
       // A spreadsheet gives each criterion a row, under one merged title cell.
       for (const criterion of draft.criteria) above.criteria.push(criterion);
-    } else if (cells.length > 0)
-      remarks.push(["Left out, with no title or description", draft.id ?? `entry ${at + 1}`]);
+    } else if (draft.title || draft.description.length > 0 || draft.criteria.length > 0) {
+      // One more than the limit is enough for a refusal.
+      if (drafts.push(draft) > MAX_STORIES) break;
+    } else if (cells.length > 0) remarks.push(["Left out, with no title or other text", draft.id ?? `entry ${at + 1}`]);
   }
   return drafts;
 }

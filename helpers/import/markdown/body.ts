@@ -50,7 +50,7 @@ export function readBody(parts: readonly Part[]): Body {
     }
     const text = blocks.map(render).join("\n\n");
     if (text === "" || takeField(draft, part, blocks, remarks)) continue;
-    if (part.name === "" || part.field === "description") draft.description.push(text);
+    if (part.name === "" || part.field === "description" || part.field === "title") draft.description.push(text);
     else if (part.from === "line") extras.push(`${part.name}:${blocks[0]?.type === "paragraph" ? " " : "\n"}${text}`);
     else draft.description.push(`${part.name.replace(/[:：]$/, "")}:\n${text}`);
   }

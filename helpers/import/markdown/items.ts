@@ -35,7 +35,9 @@ export function isStructured(item: Item): boolean {
 /** The title is the first sentence as typed. A bold opening, or a named line under it, ends it sooner. */
 export function splitItem(item: Item): { title: string; blocks: Block[] } {
   const lines = item.text.split("\n");
-  const wholeLine = /\*\*$/.test(lines[0] ?? "");
+  // A wrapped line is long, and what it wraps onto seldom starts with a capital.
+  const [first = "", second = ""] = lines;
+  const wholeLine = first.endsWith("**") || (first.length < 60 && /^\p{Lu}\p{Ll}/u.test(second));
   const end = lines.findIndex(
     (line, at) => at > 0 && (wholeLine || namedOf(line) || isStorySentence(line) || /^\*\*/.test(line)),
   );

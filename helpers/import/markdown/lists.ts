@@ -70,21 +70,33 @@ export function listStories(root: Section): Candidate | undefined {
   ];
   if (chosen.length === 0) return undefined;
 
+  // Beside a list with ids, a few checkboxes without are about the plan and no part of it.
   const withIds = chosen.filter((list) => most(list.items, hasId));
-  const picked = new Set(size(withIds) * 3 >= size(chosen) * 2 ? withIds : chosen);
-  // A board's other columns and a numbering that carries on belong too, whatever their items look like.
+  const haveIds = size(withIds) * 3 >= size(chosen) * 2;
+  const alike = [...kinds].flatMap(([{ format }, lists]) => (format === kind.format ? lists : []));
+  const lists = withCompany(new Set(haveIds ? withIds : alike), inScope, haveIds);
+
+  const remarks: Remark[] = [];
+  const strength = haveIds && kind.strength >= STRENGTH.ticked ? STRENGTH.formed : kind.strength;
+  const sections = lists.map(({ section }) => section);
+  return { format: kind.format, strength, drafts: draftsOf(lists, remarks), remarks, sections };
+}
+
+/** A board's other columns, more of the ids and a numbering that carries on belong too, whatever their items' form. */
+function withCompany(picked: ReadonlySet<Found>, all: Found[], haveIds: boolean): Found[] {
+  const seriesOf = ({ items: [first] }: Found): string | undefined => first && labelOf(textOf(first))?.word;
+  const series = new Set(haveIds ? [...picked].map(seriesOf) : []);
+  const idOf = (item: Item): string | undefined => labelOf(textOf(item))?.id;
+  const ids = new Set([...picked].flatMap(({ items }) => items.map(idOf)));
+  const isRepeat = (item: Item): boolean => ids.has(idOf(item));
   let next = Number.NaN;
-  const lists = inScope.filter((list) => {
-    const isColumn = !list.lead && statusHeading(list.section) && kind.strength >= STRENGTH.ticked;
-    const belongs = picked.has(list) || isColumn || Number(list.items[0]?.number) === next;
+  return all.filter((list) => {
+    const isColumn = !list.lead && !labelOf(list.section.heading) && isGroupHeading(list.section.heading);
+    const hasSameIds = series.has(seriesOf(list)) && most(list.items, hasId) && !most(list.items, isRepeat);
+    const belongs = picked.has(list) || (haveIds ? hasSameIds : isColumn) || Number(list.items[0]?.number) === next;
     if (belongs) next = Number(list.items.at(-1)?.number) + 1;
     return belongs;
   });
-
-  const remarks: Remark[] = [];
-  const strength = withIds.length === picked.size && kind.strength >= STRENGTH.ticked ? STRENGTH.formed : kind.strength;
-  const sections = lists.map(({ section }) => section);
-  return { format: kind.format, strength, drafts: draftsOf(lists, remarks), remarks, sections };
 }
 
 function draftsOf(lists: Found[], remarks: Remark[]): Draft[] {
@@ -106,7 +118,6 @@ function draftsOf(lists: Found[], remarks: Remark[]): Draft[] {
   });
 }
 
-const statusHeading = (section: Section): boolean => !labelOf(section.heading) && isGroupHeading(section.heading);
 const isAside = (item: Item): boolean => {
   const label = labelOf(textOf(item));
   return label?.style === "code" && kindOf(label.word) === "aside" && !item.box;

@@ -1,15 +1,14 @@
 import MarkdownIt, { type Options } from "markdown-it";
 import type Token from "markdown-it/lib/token.mjs";
-import { UserError } from "../../user-error.ts";
 import { labelOf } from "../label.ts";
-import { MAX_DEPTH, tooDeep } from "../limits.ts";
+import { MAX_DEPTH, MAX_PIECES, tooDeep, tooManyPieces } from "../limits.ts";
 import { takeCheckbox } from "../title.ts";
 import { kindOf } from "../words/kinds.ts";
 import { plain } from "./inline.ts";
 import type { Block, Item, Section } from "./tree.ts";
 
-// 10,000 stories with twenty criteria each come to about a million.
-const MOST_TOKENS = 1_500_000;
+// An item is five tokens, so this leaves room for 10,000 stories of forty items.
+const MOST_TOKENS = MAX_PIECES * 2;
 const BOLD_LINE_DEPTH = 7;
 
 // Blocks only. The rules for quotes and link definitions take quadratic time on hostile text, and neither holds
@@ -21,9 +20,7 @@ parser.block.State = class extends parser.block.State {
   override push(type: string, tag: string, nesting: Token["nesting"]): Token {
     // A level of nesting is a list and an item.
     if (type === "list_item_open" && this.level > MAX_DEPTH * 2) throw tooDeep();
-    if (this.tokens.length > MOST_TOKENS) {
-      throw new UserError("it has more items and table cells than 10,000 stories need. Import a part of it.");
-    }
+    if (this.tokens.length > MOST_TOKENS) throw tooManyPieces("items and table cells");
     return super.push(type, tag, nesting);
   }
 };
@@ -101,8 +98,9 @@ export function parseMarkdown(text: string): Section {
 function straighten(text: string): string {
   return text
     .replace(/^([ \t\u00a0]*)(?:[•◦▪‣][ \t\u00a0]|・|(?=[☐☑☒]|\[[ xX]\] ))/gm, "$1- ")
-    .replace(/^[ \u00a0]*(?:(?:[-*+]|#{1,6}|\d{1,9}[.)])[ \u00a0\u3000](?:\[\u00a0\])?)?/gm, (start) =>
-      start.replace(/[\u00a0\u3000]/g, " "),
+    .replace(
+      /^(?=.{0,80}[\u00a0\u3000])[ \u00a0]*(?:(?:[-*+]|#{1,6}|\d{1,9}[.)])[ \u00a0\u3000](?:\[\u00a0\])?)?/gm,
+      (start) => start.replace(/[\u00a0\u3000]/g, " "),
     )
     .replace(/^(#{2,6})(?=\p{L})/gmu, "$1 ")
     .replace(/^( *[-*])(?=\[[ xX]\])/gm, "$1 ");

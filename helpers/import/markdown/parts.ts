@@ -77,7 +77,7 @@ function partsOfBlocks(blocks: readonly Block[], first: Part): Part[] {
       }
     } else if (block.type === "list" && current.field !== "criteria") {
       const fields = block.items.map(fieldItem);
-      const isForm = fields.some((named) => named && fieldNamed(named.name));
+      const isForm = fields.some((named) => named && (fieldNamed(named.name) || named.value.includes("§")));
       const rest = block.items.filter((item, at) => {
         const named = fields[at];
         const isField =

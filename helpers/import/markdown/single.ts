@@ -6,6 +6,7 @@ import type { Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { fieldNamed } from "../words/fields.ts";
 import { kindOf } from "../words/kinds.ts";
+import { statusOfCaption } from "../words/values.ts";
 import { readBody } from "./body.ts";
 import { partsOf } from "./parts.ts";
 import { type Candidate, STRENGTH, storyOf } from "./story.ts";
@@ -28,9 +29,11 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
     body.namesCriteria && !/success|done|dod|valid|verif|expect|^acceptance$/i.test(body.criteriaName ?? "");
   const hasState = has("status") || body.draft.status !== undefined;
   const isTask = hasState && (body.draft.dependsOn.length > 0 || body.draft.citations.length > 0 || has("dependsOn"));
+  const isCard =
+    has("title") && statusOfCaption(String(frontMatter.status)) !== undefined && section.sections.length === 0;
   let strength: number;
   if (hasId && (hasState || hasCriteria || (kind === "story" && section.depth === 1))) strength = STRENGTH.taskFile;
-  else if (hasCriteria || isTask) strength = STRENGTH.whole;
+  else if (hasCriteria || isTask || isCard) strength = STRENGTH.whole;
   else return undefined;
 
   const remarks: Remark[] = [];

@@ -49,17 +49,23 @@ function candidateOf(tables: Table[]): Candidate {
     headed("story") ||
     tables.some(({ section }) => exactKindOf(section.heading) === "story");
   const signs = backlogSigns(columns);
+  // Requirements have ids and priorities too, but no state.
+  const isTracked = columns.some(
+    ({ field, guessed }) => field === "status" || field === "done" || (field === "title" && !guessed),
+  );
   const isAside =
     idsAre("aside") ||
     kindOf(tables[0]?.header[0] ?? "") === "aside" ||
-    tables[0]?.header.some((name) => /^(?:requirement|risk|metric)/i.test(name));
+    tables[0]?.header.some((name) =>
+      /^(?:requi[rs]|exigen|anforderung|требован|需求|要件|요구|risk|metric)/i.test(name),
+    );
 
   let strength: number = STRENGTH.none;
   if (signs >= 0 && (!isAside || (hasCriteria && named))) {
     if (hasCriteria) strength = STRENGTH.checkable;
     else if (named && signs > 0) strength = STRENGTH.tabled;
-    else if (named || (signs > 0 && ids.length > 0)) strength = STRENGTH.regular;
-    else if (signs > 0) strength = STRENGTH.announced;
+    else if (named || (isTracked && signs > 0 && ids.length > 0)) strength = STRENGTH.regular;
+    else if (isTracked && signs > 0) strength = STRENGTH.announced;
   }
   const remarks: Remark[] = [];
   const drafts = strength > 0 ? draftsOf(rows, columns, remarks) : [];

@@ -20,7 +20,7 @@ const NAMES = {
     exit-criteria done-criteria completion-criteria conditions-of-satisfaction verification validation verify
     test-strategy expected expected-result expected-outcome criterios critères kriterien criteri definition-of-ready
     fertig-wenn terminé-quand 完了条件 完成标准 完成条件 완료-조건`,
-  steps: `steps subtasks sub-tasks checklist checklists tasks tasks-subtasks test-steps test-cases tests scenarios
+  steps: `steps subtasks children checklist checklists tasks tasks-subtasks test-steps test-cases tests scenarios
     requirements todos étapes schritte pasos passos шаги 步骤 手順`,
   status: `status state story-status task-status column list list-name stage resolution statut état zustand estado
     situação stato stan stav tila durum статус состояние 状态 狀態 状態 ステータス 상태`,

@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { withStoryCommands } from "../../helpers/import/index.ts";
+import { storiesAfter } from "../../helpers/prd/numbering.ts";
+import { createFolder, fixture, titlesOf } from "./support.ts";
+
+const [TYPED] = storiesAfter([], [{ title: "Typed", criteria: [] }]);
+const checklist = (...items) => items.map((item) => `- [ ] ${item}\n`).join("");
+
+test("new stories continue the ids, their width and the priorities, and dependencies follow", async (context) => {
+  const existing = [{ ...TYPED, id: "US-0041", priority: 7 }];
+  const { stories } = await createFolder(context).read("plan.json", fixture("gates.json"), { existing });
+  expect(stories.map(({ id, priority, dependsOn, source }) => [id, priority, dependsOn, source])).toEqual([
+    ["US-0042", 8, undefined, "plan.json#UP-1"],
+    ["US-0043", 9, ["US-0042"], "plan.json#UP-2"],
+    ["US-0044", 10, ["US-0042", "US-0043"], "plan.json#UP-3"],
+  ]);
+});
+
+test("a story already in progress leaves room for no other", async (context) => {
+  const existing = [{ ...TYPED, status: "in_progress" }];
+  const { stories } = await createFolder(context).read("plan.json", fixture("gates.json"), { existing });
+  expect(stories.map(({ status }) => status)).toEqual(["passed", "todo", "todo"]);
+});
+
+test("a story that is both done and not passing is not taken as done", async (context) => {
+  const { stories } = await createFolder(context).read("a.json", [{ title: "Pay", status: "done", passes: false }]);
+  expect(stories[0].status).toBe("todo");
+});
+
+test("a file imported again, named twice or copied elsewhere adds nothing", async (context) => {
+  const folder = createFolder(context, { "a.md": checklist("Test it", "Ship it", "Test it") });
+  const { stories: existing } = await folder.from(["a.md", "./a.md"]);
+  expect(existing).toHaveLength(3);
+  expect((await folder.from("a.md", { existing })).account).toContain("Nothing is new");
+  expect((await folder.read("b.md", checklist("Test it", "Ship it", "Test it"), { existing })).stories).toEqual([]);
+});
+
+test.for([
+  [
+    "an insertion renumbers the rest",
+    "1. Walk out\n2. Run home\n",
+    "1. Crawl in\n2. Walk out\n3. Run home\n",
+    ["Crawl in"],
+  ],
+  [
+    "a title is edited under its id",
+    checklist("T1 Walk", "T2 Run"),
+    checklist("T1 Walk", "T2 Sprint", "T3 Rest"),
+    ["Rest"],
+  ],
+  ["the file is reused for new work", checklist("T1 Walk", "T2 Run"), checklist("T1 Cook", "T2 Eat"), ["Cook", "Eat"]],
+])("only what is new is added when %s", async ([, before, after, added], context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("plan.md", before);
+  expect(titlesOf(await folder.read("plan.md", after, { existing }))).toEqual(added);
+});
+
+test("another plan may share a bare title with an earlier one", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", checklist("Add search", "Update the docs"));
+  expect((await folder.read("b.md", checklist("Add export", "Update the docs"), { existing })).stories).toHaveLength(2);
+});
+
+test("a dependency finds a story of an earlier import, and its own file's first", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", checklist("T1 Walk", "T2 Run"));
+  const { stories } = await folder.read("b.md", checklist("T2 Jump", "T3 Fly (depends on T1, T2)"), { existing });
+  expect(stories[1].dependsOn).toEqual(["US-001", "US-003"]);
+});
+
+test.for([
+  ["T-1, T-2", ["US-001", "US-002"]],
+  ["t01 and T-3 (for the key)", ["US-001", "US-003"]],
+  ["T-1–T-3", ["US-001", "US-002", "US-003"]],
+  ["#2", ["US-002"]],
+  ["Cut, then fold", ["US-003"]],
+  ["None", undefined],
+  ["X-1", undefined],
+])("depends on: %s", async ([dependsOn, ids], context) => {
+  const titles = ["Draw", "Print", "Cut, then fold"].map((title, at) => ({ id: `T-${at + 1}`, title }));
+  const { stories } = await createFolder(context).read("a.json", [...titles, { id: "T-4", title: "Post", dependsOn }]);
+  expect(stories[3].dependsOn).toEqual(ids);
+});
+
+test("a dependency on an id that two stories have is dropped with a warning", async (context) => {
+  const imported = await createFolder(context).read("a.md", checklist("T1 Walk", "T1 Run", "T2 Fly (depends on T1)"));
+  expect(imported.stories[2].dependsOn).toBeUndefined();
+  expect(imported.account).toContain("as several stories have that name: US-003 on T1");
+});
+
+test("commands become checks only when asked for", async (context) => {
+  const imported = await createFolder(context).read("plan.json", fixture("passes.json"));
+  expect(imported.stories.filter(({ checks }) => checks)).toEqual([]);
+  expect(withStoryCommands(imported).map(({ checks }) => checks)).toEqual([undefined, ["make receipt"], undefined]);
+});
+
+test("our own format keeps its optional fields and its limits", async (context) => {
+  const story = { ...TYPED, status: "passed", notes: "Slow", model: "opus", timeoutSeconds: 90, milestone: "Beta" };
+  const loop = { maxIterations: 5, budgetUsd: 2.5, maxWaitSeconds: 0 };
+  const moved = { "prd.json": "old/prd.json" };
+  const imported = await createFolder(context).read(
+    "prd.json",
+    { loop: { ...loop, retrySeconds: -1 }, userStories: [story] },
+    { moved },
+  );
+  expect(imported.stories).toEqual([{ ...story, source: "old/prd.json#US-001" }]);
+  expect(imported.prefill.loop).toEqual(loop);
+  expect(imported.account).toContain("not a usable number: retrySeconds");
+});

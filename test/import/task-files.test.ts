@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { createFolder, titlesOf } from "./support.ts";
+
+const task = (heading, fields) =>
+  `# ${heading}\n\n${Object.entries(fields)
+    .map(([name, value]) => `- **${name}**: ${value}\n`)
+    .join("")}\n## Description\n\nBuild it.\n\n## AC\n\n- [ ] It works\n`;
+
+const FILES = {
+  "docs/PRD.md":
+    "# Shop\n\n## 1. Accounts\n\n### 1.1 Sign-up\n\nBy email only.\n\n#### 1.1.1 Spam\n\n- One a minute\n\n### 1.2 Sign-in\n\nBy link.\n",
+  "docs/tasks/T-2.md": task("T-2: Store users", { Status: "DONE", Depends: "none" }),
+  "docs/tasks/T-10.md": task("T-10: Sign up", {
+    Status: "TODO",
+    Milestone: "1 — Accounts",
+    Depends: "T-2",
+    "PRD Reference": "§1.1, §9",
+    Model: "claude-opus-4",
+  }),
+  "docs/tasks/README.md": "# Index\n\n- [x] T-2 Store users\n- [ ] T-10 Sign up\n",
+  "docs/tasks/chart.png": "",
+};
+
+test("a folder of task files is read in numeric order, without its index", async (context) => {
+  const imported = await createFolder(context, FILES).from("docs/tasks");
+  expect(titlesOf(imported)).toEqual(["Store users", "Sign up"]);
+  expect(imported.stories[0].status).toBe("passed");
+  expect(imported.stories[1]).toMatchObject({
+    acceptanceCriteria: ["It works"],
+    dependsOn: ["US-001"],
+    milestone: "1 — Accounts",
+    model: "claude-opus-4",
+    source: "docs/tasks/T-10.md#T-10",
+  });
+  expect(imported.account).toMatch(/left out as notes.*README\.md/);
+  expect(imported.account).toMatch(/not read.*chart\.png/);
+});
+
+test("a task gets the text of the section that it cites, and of no other", async (context) => {
+  const { stories, account } = await createFolder(context, FILES).from("docs/tasks/T-10.md");
+  expect(stories[0].description).toMatch(/^Build it\..*From docs\/PRD\.md §1\.1:.*By email only\..*One a minute$/s);
+  expect(account).toContain("Cited sections not found in docs/PRD.md: §9");
+  expect(account).toContain("no such story was imported: US-001 on T-2");
+});
+
+test("a citation may name its document, but not one outside the repo", async (context) => {
+  const folder = createFolder(context, {
+    "design.md": "## 1 Plan\n\nInside.",
+    "../private.md": "## 1 Plan\n\nOutside.",
+  });
+  const citing = async (name) =>
+    (await folder.read("T-1.md", task("T-1: Go", { Spec: `${name} §1` }))).stories[0].description;
+  expect(await citing("design.md")).toContain("Inside.");
+  expect(await citing("../private.md")).not.toContain("Outside.");
+});
+
+test("a broken file stops the import of its folder, by name", async (context) => {
+  const folder = createFolder(context, { ...FILES, "docs/tasks/T-3.json": "{" });
+  await expect(folder.from("docs/tasks")).rejects.toThrow("Cannot import docs/tasks/T-3.json: it is not valid JSON");
+});
