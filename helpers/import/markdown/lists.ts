@@ -74,7 +74,7 @@ export function listStories(root: Section): Candidate | undefined {
   const withIds = chosen.filter((list) => most(list.items, hasId));
   const haveIds = size(withIds) * 3 >= size(chosen) * 2;
   const alike = [...kinds].flatMap(([{ format }, lists]) => (format === kind.format ? lists : []));
-  const lists = withCompany(new Set(haveIds ? withIds : alike), inScope, haveIds);
+  const lists = withCompany(new Set(haveIds ? withIds : chosen.concat(alike)), inScope, haveIds);
 
   const remarks: Remark[] = [];
   const strength = haveIds && kind.strength >= STRENGTH.ticked ? STRENGTH.formed : kind.strength;
