@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { entryAt, listIfFolder, readIfFile } from "../files/read.ts";
 import { UserError } from "../user-error.ts";
 import { TEMPLATE_NAMES, type TemplateName } from "./template.ts";
 import { normalizeText } from "./text.ts";
@@ -18,23 +17,17 @@ export interface Customization {
 }
 
 export function readCustomization(root: string): Customization {
-  const readText = (file: string): string | undefined =>
-    readIfPresent(file, () => normalizeText(readFileSync(join(root, file), "utf8")));
-  const names = readIfPresent(OVERRIDES_FOLDER, () => readdirSync(join(root, OVERRIDES_FOLDER))) ?? [];
+  const names = listIfFolder(root, OVERRIDES_FOLDER) ?? [];
   return {
-    roles: readText(ROLES_FILE),
-    overrides: Object.fromEntries(TEMPLATE_NAMES.map((name) => [name, readText(`${OVERRIDES_FOLDER}/${name}`)])),
+    roles: readText(root, ROLES_FILE),
+    overrides: Object.fromEntries(TEMPLATE_NAMES.map((name) => [name, readText(root, `${OVERRIDES_FOLDER}/${name}`)])),
     strays: names.filter((name) => !name.startsWith(".") && !TEMPLATE_NAMES.some((known) => known === name)).sort(),
   };
 }
 
-function readIfPresent<T>(path: string, read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
-    const cause = code === "EISDIR" ? "it is a folder" : code;
-    throw new UserError(`Cannot read ${path}: ${cause}. Mend it or move it away.`);
-  }
+function readText(root: string, file: string): string | undefined {
+  const bytes = readIfFile(root, file);
+  if (bytes) return normalizeText(bytes.toString());
+  if (entryAt(root, file)) throw new UserError(`${file} is a folder or a broken link. Mend it or move it away.`);
+  return undefined;
 }

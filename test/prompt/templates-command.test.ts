@@ -51,7 +51,7 @@ test("help and a stray argument write nothing", async (context) => {
 test("it is refused while the loop holds its lock", async (context) => {
   const repo = createSandbox(context);
   repo.write(".ralph/.lock", "");
-  await expect(templates(repo.root)).rejects.toThrow(".ralph/.lock exists");
+  await expect(templates(repo.root)).rejects.toThrow(".ralph/.lock");
   expect(repo.exists(".ralph/templates")).toBe(false);
 });
 
@@ -59,6 +59,6 @@ test.skipIf(process.platform === "win32")("it does not write through a symlink",
   const repo = createSandbox(context);
   mkdirSync(repo.path("elsewhere"));
   symlinkSync("elsewhere", repo.path(".ralph"));
-  await expect(templates(repo.root)).rejects.toThrow(".ralph is a symlink or a file");
+  await expect(templates(repo.root)).rejects.toThrow(".ralph is a symbolic link");
   expect(readdirSync(repo.path("elsewhere"))).toEqual([]);
 });

@@ -63,5 +63,5 @@ test("overrides are read with a BOM and CRLF, and a folder in a file's place is 
   expect(render({}, customization).runbook).toBe("# Ours\n\nnode .ralph/ralph.js\n");
 
   repo.write(".ralph/roles.md/inside", "");
-  expect(() => readCustomization(repo.root)).toThrow("Cannot read .ralph/roles.md: it is a folder.");
+  expect(() => readCustomization(repo.root)).toThrow(".ralph/roles.md is a folder");
 });
