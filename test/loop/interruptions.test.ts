@@ -10,7 +10,8 @@ const HANGING_CHECK = 'if [ -e "$STAGE/slow" ]; then . "$STAGE/vocabulary"; work
 
 async function crash(night) {
   const { child, finished } = await night.launchUntilHanging();
-  child.kill("SIGKILL");
+  // Under uv, the child is uv and not the driver.
+  process.kill(night.readJson(".ralph/.lock").pid, "SIGKILL");
   await once(child, "exit");
   // What the driver started may hold its output open for as long as the orphaned agent lives.
   for (const stream of [child.stdout, child.stderr]) stream.destroy();

@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
 
@@ -29,7 +30,8 @@ function recordOf(night, ownWords) {
   const history = ["log", "--first-parent", "--format=%s %an", "--name-status", "--no-renames"];
   const refs = isRepo ? night.git("for-each-ref", "--format=%(refname)").split("\n").filter(Boolean) : [];
   const record = {
-    exits: night.results.map(({ code, signal }) => code ?? signal),
+    // uv turns its child's death by a signal into an exit code.
+    exits: night.results.map(({ code, signal }) => code ?? 128 + constants.signals[signal]),
     prd: night.exists("prd.json") && night.read("prd.json"),
     history: refs
       .map((ref) => `${ref}\n${evenOut(night.git(...history, ref, "--"), night)}`)
