@@ -3,7 +3,8 @@ import { tableJson } from "./table.ts";
 
 const IMPORT = /^(?:import (\S+)|from (\S+) import (\([^)]*\)|.*))\n/gm;
 const DEFINITION = /^(?:def |class )?(\w+)(?=[(:]| =)/gm;
-const OPT_OUTS = `# ruff: noqa
+const OPT_OUTS = `# ruff: noqa: PGH004
+# ruff: noqa
 # flake8: noqa
 # pylint: skip-file
 # mypy: ignore-errors
@@ -16,7 +17,7 @@ function importsOf(modules: string[]): string[] {
   const sorted = (names: (string | undefined)[]): string[] =>
     [...new Set(names.filter((name): name is string => !!name && !name.startsWith(".")))].sort();
   const namesFrom = (module: string): string[] =>
-    sorted(imports.flatMap(([, , from, names]) => (from === module ? names?.match(/\w+/g) : undefined)));
+    sorted(imports.flatMap(([, , from, names]) => (from === module && names?.match(/\w+/g)) || []));
   return [
     ...sorted(imports.map(([, module]) => module)).map((module) => `import ${module}`),
     ...sorted(imports.map(([, , from]) => from)).map((from) => `from ${from} import ${namesFrom(from).join(", ")}`),

@@ -1,8 +1,8 @@
 # The guard on control files: a snapshot before the agent runs, and putting back what it changed.
+import io
 import json
-import marshal
 import os
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .events import value_at
 from .files import decode, link, make_parent, make_runs_folder, parse_json, read_bytes, remove, replace_file, write_file
@@ -83,12 +83,21 @@ def name_beside_log(file: str, log: str) -> str:
     return name
 
 
-def is_same_json(one: Any, other: Any) -> bool:
-    """To Python, True equals 1, so equal values must also be written alike."""
+def fingerprint(value: object) -> bytes:
+    """Several times quicker than writing JSON. Nothing is ever unpickled."""
+    import pickle
+
+    pickler = pickle.Pickler(stream := io.BytesIO())
+    pickler.fast = True
+    pickler.dump(value)
+    return stream.getvalue()
+
+
+def is_same_json(one: object, other: object) -> bool:
+    """To Python, True equals 1, so equal values must also be written alike, whatever the order of their keys."""
     if one != other:
         return False
-    # marshal is several times quicker than json, but cannot disregard the order of keys.
-    is_identical = marshal.dumps(one, 2) == marshal.dumps(other, 2)
+    is_identical = fingerprint(one) == fingerprint(other)
     return is_identical or json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 

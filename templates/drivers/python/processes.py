@@ -75,5 +75,5 @@ def end_group(leader: int, windows: bool = WINDOWS) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
         while signal_group(leader, 0) and time.monotonic() < deadline:
             time.sleep(0.02)
-        if signal_group(leader, signal.SIGKILL):
+        if signal_group(leader, signal.Signals["SIGKILL"]):
             time.sleep(0.1)
