@@ -30,7 +30,7 @@ const STOPS = [
   ...capturesOf("empty-account").map((name) => [name, "credit"]),
 ];
 
-describe.concurrent.for(RUNTIMES)("ralph.%s", (runtime) => {
+describe.for(RUNTIMES)("ralph.%s", { concurrent: true }, (runtime) => {
   test("shows each CLI's stream as readable lines, logs it raw, and counts tokens alike", async (context) => {
     const names = Object.keys(SUCCESSES);
     const moves = names.map((name) => `finish\n${replay(name)}`);

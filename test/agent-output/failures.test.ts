@@ -45,7 +45,7 @@ const LOOKALIKES = [
   { title: "Charge for exports", description: "Take a payment.", move: [print("It answers 402 Payment Required.")] },
 ];
 
-describe.concurrent.for(RUNTIMES)("ralph.%s", (runtime) => {
+describe.for(RUNTIMES)("ralph.%s", { concurrent: true }, (runtime) => {
   test("takes no words of the agent's own, or about its story, for a limit or a lock-out", async (context) => {
     const night = createLoop(context, runtime, {
       stories: LOOKALIKES.map(({ move, ...fields }) => fields),

@@ -8,6 +8,7 @@ import { addCli, CLIS } from "./clis.ts";
 import { BILL, INPUT_TOKENS, OUTPUT_TOKENS } from "./mock/protocol.ts";
 import { startMockModel, WORDS } from "./mock/server.ts";
 
+const NAMES = Object.keys(CLIS);
 const TOOLS = { js: [], ts: ["bun"], py: ["python3"], sh: ["jq"] };
 const JOURNAL = ".ralph/runs/journal.jsonl";
 // opencode's is from the prices in its settings, and claude's from its own list.
@@ -41,9 +42,11 @@ async function scaffold(context, agent, runtime, scriptFor) {
   return { repo, model, prompt, events, startLoop: () => repo.start(program, args) };
 }
 
-describe.concurrent.for(Object.keys(CLIS).map((name, index) => [name, index]))("%s", ([agent, index]) => {
+describe.for(NAMES)("%s", { concurrent: true }, (agent) => {
   // Each CLI meets three of the four drivers.
-  const [first, second, third] = [0, 1, 2].map((turn) => RUNTIMES[(index + turn) % RUNTIMES.length].name);
+  const [first, second, third] = [0, 1, 2].map(
+    (turn) => RUNTIMES[(NAMES.indexOf(agent) + turn) % RUNTIMES.length].name,
+  );
 
   test(`takes a story to passed under ralph.${first}`, async (context) => {
     const { repo, model, prompt, events, startLoop } = await scaffold(context, agent, first, (runCommand) => ({
