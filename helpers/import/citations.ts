@@ -3,44 +3,48 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "../user-error.ts";
 import { decode } from "./decode.ts";
-import type { FileReading } from "./draft.ts";
+import type { Draft, FileReading, Remark } from "./draft.ts";
 import { isInside, nameOf, readBytes } from "./files.ts";
 import { MAX_BYTES } from "./limits.ts";
 import { parseMarkdown } from "./markdown/parse.ts";
+import { projectOf } from "./markdown/project.ts";
 import { renderSection, type Section, sectionsIn } from "./markdown/tree.ts";
 import { clip } from "./strings.ts";
+import type { Prefill } from "./types.ts";
 
 const LONGEST_QUOTE = 20_000;
 const SECTION_NUMBER = /\d{1,4}(?:\.\d{1,4}){0,5}/g;
 
+interface CitedDocument {
+  name: string;
+  sections: Map<string, string>;
+  /** Task files say nothing of the project, and their PRD does. */
+  prefill: Prefill;
+}
+
 export async function quoteCitedSections(readings: readonly FileReading[], root: string): Promise<void> {
-  const documents = new Map<string, Map<string, string>>();
+  const documents = new Map<string, CitedDocument>();
   // Many tasks may cite one long section, so all quotes share a limit.
   let room = MAX_BYTES;
-  for (const { path, drafts, remarks } of readings) {
-    for (const draft of drafts) {
+  const quote = (draft: Draft, number: string, document: CitedDocument | undefined): Remark => {
+    if (!document) return ["Cited sections whose document was not found", `§${number}`];
+    const text = document.sections.get(number);
+    if (text === undefined) return [`Cited sections not found in ${document.name}`, `§${number}`];
+    const part = clip(text, Math.max(1, Math.min(LONGEST_QUOTE, room)));
+    room -= part.length;
+    draft.description.push(`From ${document.name} §${number}:\n\n${part}`);
+    return [`${part === text ? "Quoted" : "Quoted in part"} from ${document.name}`, `§${number}`];
+  };
+
+  for (const reading of readings) {
+    for (const draft of reading.drafts) {
       for (const citation of draft.citations.map((text) => text.slice(0, 500))) {
-        const document = documentFor(citation, path, root);
-        if (document && !documents.has(document)) documents.set(document, await numberedSections(document));
-        for (const number of new Set(citation.replace(/\S*\.md\S*|\([^()]*\)/g, "").match(SECTION_NUMBER))) {
-          const text = documents.get(document ?? "")?.get(number);
-          if (!document || text === undefined) {
-            remarks.push([
-              document
-                ? `Cited sections not found in ${nameOf(document, root)}`
-                : "Cited sections whose PRD.md was not found",
-              `§${number}`,
-            ]);
-            continue;
-          }
-          const quote = clip(text, Math.max(1, Math.min(LONGEST_QUOTE, room)));
-          room -= quote.length;
-          draft.description.push(`From ${nameOf(document, root)} §${number}:\n\n${quote}`);
-          remarks.push([
-            `${quote === text ? "Quoted" : "Quoted in part"} from ${nameOf(document, root)}`,
-            `§${number}`,
-          ]);
-        }
+        const path = documentFor(citation, reading.path, root);
+        if (path && !documents.has(path)) documents.set(path, await readCited(path, root));
+        const document = documents.get(path ?? "");
+        reading.prefill = { ...document?.prefill, ...reading.prefill };
+        const numbers = citation.replace(/\S*\.md\S*|\([^()]*\)/g, "").match(SECTION_NUMBER);
+        for (const number of new Set(numbers)) reading.remarks.push(quote(draft, number, document));
       }
     }
   }
@@ -61,18 +65,19 @@ function documentFor(citation: string, task: string, root: string): string | und
     .find((path) => isInside(root, path) || (!isInside(root, task) && [above, dirname(task)].includes(dirname(path))));
 }
 
-async function numberedSections(path: string): Promise<Map<string, string>> {
-  let sections: Section[];
+async function readCited(path: string, root: string): Promise<CitedDocument> {
+  const document: CitedDocument = { name: nameOf(path, root), sections: new Map(), prefill: {} };
+  let tree: Section;
   try {
-    sections = sectionsIn(parseMarkdown(await decode(readBytes(path), [])));
+    tree = parseMarkdown(await decode(readBytes(path), []));
   } catch (error) {
     // A document that cannot be read costs its quotes and a remark, and not the import.
-    if (error instanceof UserError || (error as NodeJS.ErrnoException).code) return new Map();
+    if (error instanceof UserError || (error as NodeJS.ErrnoException).code) return document;
     throw error;
   }
-  const numbered = sections.toReversed().flatMap((section): [string, string][] => {
+  for (const section of sectionsIn(tree)) {
     const number = /^(?:§ ?)?(\d+(?:\.\d+)*)[.):]?(?: |$)/.exec(section.heading)?.[1];
-    return number ? [[number, renderSection(section)]] : [];
-  });
-  return new Map(numbered);
+    if (number && !document.sections.has(number)) document.sections.set(number, renderSection(section));
+  }
+  return { ...document, prefill: projectOf(tree, {}, new Set(), []).prefill };
 }

@@ -107,3 +107,9 @@ test("our own format keeps its optional fields and its limits", async (context) 
   expect(imported.prefill.loop).toEqual(loop);
   expect(imported.account).toContain("not a usable number: retrySeconds");
 });
+
+test("a branch name that git would refuse is no prefill", async (context) => {
+  const imported = await createFolder(context).read("a.json", { branch: "my plan", stories: ["Go on"] });
+  expect(imported.prefill).toEqual({});
+  expect(imported.account).toContain("git would refuse it: my plan");
+});

@@ -8,7 +8,7 @@ const task = (heading, fields) =>
 
 const FILES = {
   "docs/PRD.md":
-    "# Shop\n\n## 1. Accounts\n\n### 1.1 Sign-up\n\nBy email only.\n\n#### 1.1.1 Spam\n\n- One a minute\n\n### 1.2 Sign-in\n\nBy link.\n",
+    "# Shop\n\nA shop that sells tea.\n\n## 1. Accounts\n\n### 1.1 Sign-up\n\nBy email only.\n\n#### 1.1.1 Spam\n\n- One a minute\n\n### 1.2 Sign-in\n\nBy link.\n",
   "docs/tasks/T-2.md": task("T-2: Store users", { Status: "DONE", Depends: "none" }),
   "docs/tasks/T-10.md": task("T-10: Sign up", {
     Status: "TODO",
@@ -32,6 +32,7 @@ test("a folder of task files is read in numeric order, without its index", async
     model: "claude-opus-4",
     source: "docs/tasks/T-10.md#T-10",
   });
+  expect(imported.prefill).toEqual({ project: "Shop", description: "A shop that sells tea." });
   expect(imported.account).toMatch(/left out as notes.*README\.md/);
   expect(imported.account).toMatch(/not read.*chart\.png/);
 });

@@ -1,5 +1,6 @@
 // What a document says about the project as a whole.
 
+import { isBranchName } from "../../prd/branch-name.ts";
 import { isRecord } from "../../prd/foreign.ts";
 import type { LoopSettings } from "../../prd/types.ts";
 import { best } from "../collections.ts";
@@ -54,7 +55,9 @@ export function settingsOf(
     );
     const entry = best(fitting, ({ known, wraps }) => -(known?.place ?? 0) - (wraps ? 100 : 0));
     if (!entry) continue;
-    prefill[setting] = oneLine(String(entry.value));
+    const text = oneLine(String(entry.value));
+    if (setting !== "branchName" || isBranchName(text)) prefill[setting] = text;
+    else remarks.push(["Branch name left out, as git would refuse it", text]);
     used.add(entry.top);
   }
 

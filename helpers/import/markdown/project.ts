@@ -1,5 +1,6 @@
 // What the text around the stories says about the project.
 import { settingNamed, settingsOf } from "../data/settings.ts";
+import type { Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { wordCount } from "../strings.ts";
 import type { Prefill } from "../types.ts";
@@ -17,6 +18,7 @@ export function projectOf(
   root: Section,
   frontMatter: Record<string, unknown>,
   storySections: ReadonlySet<Section>,
+  remarks: Remark[],
 ): { prefill: Prefill; commands: string[] } {
   const sections = sectionsIn(root);
   const title = sections.find(
@@ -25,14 +27,18 @@ export function projectOf(
   const firstStory = sections.findIndex(
     (section) => storySections.has(section) && section !== title && section !== root,
   );
-  const opening = sections.slice(0, firstStory < 0 ? 2 : Math.min(firstStory, 4));
+  const opening = sections.slice(0, firstStory < 0 ? 3 : Math.min(firstStory, 4));
 
   const lines = partsOf([...root.blocks, ...(title?.blocks ?? [])]).flatMap(({ name, blocks: [value], from }) =>
     from === "line" && value && settingNamed(name) && !/^feature$/i.test(name)
       ? [[name, plain(render(value)).replaceAll("`", "")]]
       : [],
   );
-  const { prefill = {}, commands = [] } = settingsOf({ ...Object.fromEntries(lines), ...frontMatter }, new Set(), []);
+  const { prefill = {}, commands = [] } = settingsOf(
+    { ...Object.fromEntries(lines), ...frontMatter },
+    new Set(),
+    remarks,
+  );
   const name = title && projectName(title.heading);
   if (name) prefill.project ??= name;
   const intro = opening

@@ -41,7 +41,7 @@ export function read(text: string): Reading {
       others.filter((other) => other !== winner),
     );
   const used = new Set(winner.sections);
-  const { prefill, commands } = isSingle ? { prefill: {}, commands: [] } : projectOf(root, fields, used);
+  const { prefill, commands } = isSingle ? { prefill: {}, commands: [] } : projectOf(root, fields, used, remarks);
   return {
     format: `Markdown, ${winner.format}`,
     drafts: winner.drafts,
