@@ -214,3 +214,13 @@ scenario(
     expect(night.exists("US-001.txt")).toBe(false);
   },
 );
+
+scenario(
+  "a file whose name is not UTF-8 is parked like any other",
+  { linuxOnly: true, moves: [`work "$(printf 'caf\\351')"; mark blocked`] },
+  async (night) => {
+    expectExit(await night.drive(), 2);
+    expect(night.git("ls-tree", "--name-only", night.refs("parked")[0])).toContain("caf\\351");
+    expectClean(night);
+  },
+);

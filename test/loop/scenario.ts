@@ -57,6 +57,7 @@ function evenEvent(event, ownWords) {
 
 function evenOut(text, night) {
   return text
+    .toWellFormed()
     .replaceAll(night.top, "<top>")
     .replace(/(node|bun run|uv run|python3|bash) \.ralph\/ralph\.\w+/g, "<ralph>")
     .replace(/ralph\.(js|ts|py|sh)\b/g, "ralph.*")

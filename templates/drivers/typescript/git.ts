@@ -18,12 +18,29 @@ export interface Tree {
 
 const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
 
+/** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
+function decodeNames(bytes: Buffer): string {
+  const text = bytes.toString();
+  if (!text.includes("\ufffd")) return text;
+  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (high) => {
+    const decoded = Buffer.from(high, "latin1").toString();
+    return decoded.includes("\ufffd")
+      ? high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)))
+      : decoded;
+  });
+}
+
+function encodeNames(text: string): Buffer {
+  const pieces = text.split(/([\udc80-\udcff])/u);
+  return Buffer.concat(pieces.map((piece, index) => Buffer.from(piece, index % 2 ? "latin1" : "utf8")));
+}
+
 export function tryGit(args: string[], input = "", env = run.env): { ok: boolean; out: string; error: string } {
   // In its own process group, Ctrl-C cannot stop git halfway.
-  const options = { input, env, encoding: "utf8", maxBuffer: 2 ** 30, detached: !WINDOWS } as const;
-  const result = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
-  const error = result.error?.message ?? result.stderr.trim();
-  return { ok: result.status === 0, out: (result.stdout ?? "").replace(/\n$/, ""), error };
+  const options = { input: encodeNames(input), env, maxBuffer: 2 ** 30, detached: !WINDOWS };
+  const { status, stdout, stderr, error } = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
+  const out = stdout ? decodeNames(stdout).replace(/\n$/, "") : "";
+  return { ok: status === 0, out, error: error?.message ?? stderr.toString().trim() };
 }
 
 export function git(args: string[], input = "", env = run.env): string {
