@@ -6,16 +6,16 @@
 
 # ---- The shell's own settings, where things are, relative to the repo root, and what kind of file each path is.
 
-# A function gives text in REPLY and a list in `found`, since `refuse` could not end the run from inside $(...).
-# The empty string is false.
-found=()
-
 # The environment of the agent, the checks and git. It is copied first, before a name in this file can replace one.
 run_env=()
 # shellcheck disable=SC2013 # A name is one word.
 for ralph_name in $(awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }'); do
   [[ ${!ralph_name+set} ]] && run_env+=("$ralph_name=${!ralph_name}")
 done
+
+# A function gives text in REPLY and a list in `found`, since `refuse` could not end the run from inside $(...).
+# The empty string is false.
+found=()
 
 # To the driver, text is bytes.
 export LC_ALL=C
@@ -29,6 +29,7 @@ RUNTIME='sh'
 SELF='bash .ralph/ralph.sh'
 LF=$'\n'
 CR=$'\r'
+TAB=$'\t'
 BOM=$'\xef\xbb\xbf'
 
 PRD=prd.json
@@ -407,7 +408,7 @@ json_string() { # TEXT
   REPLY=${1//\\/\\\\}
   REPLY=${REPLY//\"/\\\"}
   REPLY=${REPLY//$LF/\\n}
-  REPLY=${REPLY//$'\t'/\\t}
+  REPLY=${REPLY//$TAB/\\t}
   while [[ $REPLY == *[[:cntrl:]]* ]]; do
     before=${REPLY%%[[:cntrl:]]*}
     printf -v escape '\\u%04x' "'${REPLY:${#before}:1}"
@@ -510,7 +511,7 @@ use_state_of() { # BRANCH
   load_state
 }
 
-write_state() { # NAME=VALUE...
+state_json() { # NAME=VALUE...
   local "$@" story='' open='' unproven='' left=''
   if [[ $effort_id ]]; then
     json_object id="$effort_id" title="$effort_title" attempts:="$effort_attempts" base="$effort_base" \
@@ -524,13 +525,13 @@ write_state() { # NAME=VALUE...
   [[ $unproven_start ]] && unproven="{\"start\":\"$unproven_start\",\"tip\":\"$unproven_tip\"}"
   [[ $left_head$left_work ]] && left="{\"head\":\"$left_head\",\"work\":\"$left_work\"}"
   json_object story:="$story" open:="$open" unproven:="$unproven" left:="$left" branch="$run_branch"
-  replace_file "$state_folder/state.json" '' '' printf '%s\n' "$REPLY"
 }
 
 # The variables change only once the file has.
 save_state() { # NAME=VALUE...
   local change
-  write_state "$@"
+  state_json "$@"
+  replace_file "$state_folder/state.json" '' '' printf '%s\n' "$REPLY"
   for change; do eval "${change%%=*}=\${change#*=}"; done
   state_branch=$run_branch
 }
@@ -559,6 +560,8 @@ git_error() {
   trim "$REPLY"
 }
 
+# If the user exports a function of this name, the agent must not get this one in its place.
+unset -f git
 git() { # ARGUMENT...
   try_git "$@" && return
   git_error
@@ -829,13 +832,18 @@ JQ_VALIDATE='
 
 # JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
 JQ_SERIALIZE='
+  # jq turns to exponents at other sizes than JavaScript does. The point stands after the first $point digits.
   def number_text:
-    . + 0 | tostring | (split("e") | select(length == 2)) // [.] | .[0] as $digits | (.[1] // "0" | tonumber) as $power
-    | ($digits | if startswith("-") then "-" else "" end) as $sign | ($digits | ltrimstr("-") | split(".") | add) as $bare
-    | if $power == 0 then (if $bare == "0" then "0" else $digits end)
-      elif $power < -6 or $power > 20 then "\($digits)e\(if $power > 0 then "+" else "" end)\($power)"
-      elif $power < 0 then $sign + "0." + "000000"[:-1 - $power] + $bare
-      else $sign + ($bare + "00000000000000000000")[:$power + 1] end;
+    if . < 0 then "-" + (-. | number_text)
+    elif . == 0 then "0"
+    elif 1e-4 <= . and . < 1e15 then . + 0 | tostring
+    else . + 0 | tostring | split("e") | (.[0] | split(".")) as [$whole, $part]
+      | (($whole | length) + (.[1] // "0" | ltrimstr("+") | tonumber)) as $point | $whole + $part | sub("0+$"; "")
+      | if $point > 21 or $point < -5
+        then (.[:1] + "." + .[1:] | rtrimstr(".")) + (if $point > 0 then "e+" else "e" end) + "\($point - 1)"
+        elif $point <= 0 then "0." + "000000"[:-$point] + .
+        else (. + "000000000000000000000")[:$point] + ("." + .[$point:] | rtrimstr(".")) end
+    end;
   def scalar_text:
     if type == "number" then number_text
     elif type == "string" and (split("\u007f") | length > 1)
@@ -945,7 +953,7 @@ is_shim() { # FILE
 
 # Replaces a subshell with a program, which gets none of the driver's variables or pipes.
 exec_as_user() { # FILE ARGUMENT...
-  unset LC_ALL
+  export -n LC_ALL
   declare -x "${run_env[@]}" "${extra_env[@]}" 2>/dev/null
   exec "$@" 4>&- 6>&- 8>&- 9>&-
 }
@@ -1136,8 +1144,11 @@ release_lock() {
 # ---- Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
 
 HEARTBEAT_SECONDS=30
-[[ $RALPH_HEARTBEAT_SECONDS =~ ^[1-9][0-9]{0,8} ]] && HEARTBEAT_SECONDS=${BASH_REMATCH[0]}
-[[ $RALPH_HEARTBEAT_SECONDS =~ ^0?\.0*[1-9] ]] && HEARTBEAT_SECONDS=1
+case $RALPH_HEARTBEAT_SECONDS in
+  *[!0-9.]*) ;;
+  [1-9]*) HEARTBEAT_SECONDS=${RALPH_HEARTBEAT_SECONDS%%.*} ;;
+  *.*[1-9]*) HEARTBEAT_SECONDS=1 ;;
+esac
 
 # How the last child ended. The exit code is empty at a timeout.
 child_exit='' child_timed_out='' child_seconds=0
@@ -1327,7 +1338,8 @@ JQ_OUTPUT='
     (.usage | if .costUsd then .costUsd |= (. * 1e8 | whole) / 1e8 else . end) as $usage | {
       agent_error: .error, agent_tail: (.shown | last_lines(10)), agent_last_lines: (.passed | last_lines(10)),
       agent_usage: (if $usage == {} then "" else $usage | tojson end),
-      agent_tokens: ($usage.inputTokens + $usage.outputTokens + 0 | whole), agent_cost: (($usage.costUsd + 0) * 1e8 | whole)
+      agent_tokens: ($usage.inputTokens + $usage.outputTokens + 0 | whole),
+      agent_cost: (($usage.costUsd + 0) * 1e8 | whole)
     };
   foreach inputs as $line (
     {usage: {}, error: "", pending: "", held: "", shown: "", passed: "", began: now, last_write: now};
@@ -1337,7 +1349,7 @@ JQ_OUTPUT='
       elif $line == $finish then finish
       else add_piece($line + "\n") end
     | if .out == "" then . else . + {last_write: now} end;
-    .out, if .is_over then result | answer | halt_error(0) else empty end)
+    .out, if .is_over then result | $finish + answer + $finish | halt_error(0) else empty end)
 '
 
 display() {
@@ -1381,8 +1393,10 @@ finish_output() {
   exec 8>&-
   reap "$display_pid"
   read_bytes "$scratch/result"
-  [[ $REPLY == *agent_cost=\'*\' ]] || fail "The agent's output could not be read. $REPLY"
-  take_answer "$REPLY"
+  # The result is between marks, since jq may also complain there, of a closed terminal for one.
+  [[ $REPLY == *"$FINISH"*"$FINISH"* ]] || fail "The agent's output could not be read. $REPLY"
+  REPLY=${REPLY#*"$FINISH"}
+  take_answer "${REPLY%"$FINISH"*}"
 }
 
 # ---- The agent's command line, from prd.json's runner.
@@ -1726,12 +1740,13 @@ with_claim() { # ID HASH_BEFORE
     (if $odd_line == "" then or_null(document) else null end) as $written
     | $before[0] | index_of($id) as $index | .userStories[$index] as $story
     | ([first($written | objects | .userStories | arrays[] | objects | select(.id == $id))][0]) as $claim
-    | ($story + ([$claim | ({status} | select(.status | IN($table.schema.properties.userStories.items.properties.status.enum[]))),
+    | ($story + ([$claim | ({status} | select(.status | IN($statuses | split(" ")[]))),
         ({notes} | select(.notes | type == "string"))] | add)) as $claimed
     | .userStories[$index] = $claimed | (. == $written) as $is_honest
     | view + {$is_honest, claimed_status: $claimed.status, has_new_notes: ($claimed.notes != $story.notes),
         prd_text: (if $is_honest or $claimed == $story then "" else serialize end)}' \
-    --argjson table "$TABLE" --arg id "$1" --arg odd_line "$REPLY" --slurpfile before "$scratch/out" <"$PRD"
+    --argjson table "$TABLE" --arg statuses "${STATUSES[*]}" --arg id "$1" --arg odd_line "$REPLY" \
+    --slurpfile before "$scratch/out" <"$PRD"
 }
 
 restore_blob() { # FILE HASH KEEP_AS
@@ -1822,12 +1837,11 @@ save_work() { # parked|leftovers ID FROM
 
 # Moves the files that are ignored and on disk from `found` to `spared`.
 spare_ignored() {
-  local pattern file
+  local pattern file files=("${found[@]}")
   ((${#found[@]})) || return 0
   join_nul ./ "${found[@]}"
-  # It stops at a path that it cannot look at, such as one under a link, and then nothing more is spared.
+  # For each file it prints a source, a line number, the pattern that matched, if any, and the file.
   try_git check-ignore --no-index --verbose --non-matching -z --stdin <"$scratch/in"
-  local files=("${found[@]}")
   found=()
   for file in "${files[@]}"; do
     read -r -d '' && read -r -d '' && IFS= read -r -d '' pattern && read -r -d '' || pattern=''
@@ -2344,7 +2358,8 @@ report() {
     restored:="$REPLY" blocked:="$settled_blocked" parked="$settled_parked" leftovers="$verdict_leftovers"
   duration "$seconds"
   say "$story_id $verdict_outcome${verdict_reason:+: $verdict_reason} ($REPLY)" "$colour"
-  [[ ! $settled_blocked ]] || say "$story_id is blocked.${settled_parked:+ Its work is parked at $settled_parked}" "$RED"
+  [[ ! $settled_blocked ]] ||
+    say "$story_id is blocked.${settled_parked:+ Its work is parked at $settled_parked}" "$RED"
 }
 
 iterate() { # NUMBER LIMIT
@@ -2654,7 +2669,7 @@ print_error() { # REASON MESSAGE NEXT
 }
 
 main() {
-  local folder=.
+  local folder=. count='^[1-9][0-9]{0,8}$'
   parse_arguments "$@"
   set -- "${words[@]}"
   if [[ $wants_help ]]; then
@@ -2670,7 +2685,7 @@ main() {
     mark "$2" "$3" "$flag_value"
     exit 0
   fi
-  [[ $# == 0 || ($# == 1 && $1 =~ ^[1-9][0-9]{0,8}$) ]] || misuse "N must be one whole number from 1, not: $*"
+  [[ $# == 0 || ($# == 1 && $1 =~ $count) ]] || misuse "N must be one whole number from 1, not: $*"
   run_model=$flag_value
   if [[ $wants_dry_run ]]; then dry_run "$1"; else run_night "$1"; fi
   exit 0

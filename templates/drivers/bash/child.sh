@@ -1,8 +1,11 @@
 # Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
 
 HEARTBEAT_SECONDS=30
-[[ $RALPH_HEARTBEAT_SECONDS =~ ^[1-9][0-9]{0,8} ]] && HEARTBEAT_SECONDS=${BASH_REMATCH[0]}
-[[ $RALPH_HEARTBEAT_SECONDS =~ ^0?\.0*[1-9] ]] && HEARTBEAT_SECONDS=1
+case $RALPH_HEARTBEAT_SECONDS in
+  *[!0-9.]*) ;;
+  [1-9]*) HEARTBEAT_SECONDS=${RALPH_HEARTBEAT_SECONDS%%.*} ;;
+  *.*[1-9]*) HEARTBEAT_SECONDS=1 ;;
+esac
 
 # How the last child ended. The exit code is empty at a timeout.
 child_exit='' child_timed_out='' child_seconds=0

@@ -93,7 +93,7 @@ json_string() { # TEXT
   REPLY=${1//\\/\\\\}
   REPLY=${REPLY//\"/\\\"}
   REPLY=${REPLY//$LF/\\n}
-  REPLY=${REPLY//$'\t'/\\t}
+  REPLY=${REPLY//$TAB/\\t}
   while [[ $REPLY == *[[:cntrl:]]* ]]; do
     before=${REPLY%%[[:cntrl:]]*}
     printf -v escape '\\u%04x' "'${REPLY:${#before}:1}"

@@ -22,6 +22,8 @@ git_error() {
   trim "$REPLY"
 }
 
+# If the user exports a function of this name, the agent must not get this one in its place.
+unset -f git
 git() { # ARGUMENT...
   try_git "$@" && return
   git_error

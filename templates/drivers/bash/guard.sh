@@ -99,12 +99,13 @@ with_claim() { # ID HASH_BEFORE
     (if $odd_line == "" then or_null(document) else null end) as $written
     | $before[0] | index_of($id) as $index | .userStories[$index] as $story
     | ([first($written | objects | .userStories | arrays[] | objects | select(.id == $id))][0]) as $claim
-    | ($story + ([$claim | ({status} | select(.status | IN($table.schema.properties.userStories.items.properties.status.enum[]))),
+    | ($story + ([$claim | ({status} | select(.status | IN($statuses | split(" ")[]))),
         ({notes} | select(.notes | type == "string"))] | add)) as $claimed
     | .userStories[$index] = $claimed | (. == $written) as $is_honest
     | view + {$is_honest, claimed_status: $claimed.status, has_new_notes: ($claimed.notes != $story.notes),
         prd_text: (if $is_honest or $claimed == $story then "" else serialize end)}' \
-    --argjson table "$TABLE" --arg id "$1" --arg odd_line "$REPLY" --slurpfile before "$scratch/out" <"$PRD"
+    --argjson table "$TABLE" --arg statuses "${STATUSES[*]}" --arg id "$1" --arg odd_line "$REPLY" \
+    --slurpfile before "$scratch/out" <"$PRD"
 }
 
 restore_blob() { # FILE HASH KEEP_AS

@@ -92,7 +92,8 @@ report() {
     restored:="$REPLY" blocked:="$settled_blocked" parked="$settled_parked" leftovers="$verdict_leftovers"
   duration "$seconds"
   say "$story_id $verdict_outcome${verdict_reason:+: $verdict_reason} ($REPLY)" "$colour"
-  [[ ! $settled_blocked ]] || say "$story_id is blocked.${settled_parked:+ Its work is parked at $settled_parked}" "$RED"
+  [[ ! $settled_blocked ]] ||
+    say "$story_id is blocked.${settled_parked:+ Its work is parked at $settled_parked}" "$RED"
 }
 
 iterate() { # NUMBER LIMIT

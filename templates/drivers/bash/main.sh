@@ -76,7 +76,7 @@ print_error() { # REASON MESSAGE NEXT
 }
 
 main() {
-  local folder=.
+  local folder=. count='^[1-9][0-9]{0,8}$'
   parse_arguments "$@"
   set -- "${words[@]}"
   if [[ $wants_help ]]; then
@@ -92,7 +92,7 @@ main() {
     mark "$2" "$3" "$flag_value"
     exit 0
   fi
-  [[ $# == 0 || ($# == 1 && $1 =~ ^[1-9][0-9]{0,8}$) ]] || misuse "N must be one whole number from 1, not: $*"
+  [[ $# == 0 || ($# == 1 && $1 =~ $count) ]] || misuse "N must be one whole number from 1, not: $*"
   run_model=$flag_value
   if [[ $wants_dry_run ]]; then dry_run "$1"; else run_night "$1"; fi
   exit 0

@@ -49,7 +49,8 @@ JQ_OUTPUT='
     (.usage | if .costUsd then .costUsd |= (. * 1e8 | whole) / 1e8 else . end) as $usage | {
       agent_error: .error, agent_tail: (.shown | last_lines(10)), agent_last_lines: (.passed | last_lines(10)),
       agent_usage: (if $usage == {} then "" else $usage | tojson end),
-      agent_tokens: ($usage.inputTokens + $usage.outputTokens + 0 | whole), agent_cost: (($usage.costUsd + 0) * 1e8 | whole)
+      agent_tokens: ($usage.inputTokens + $usage.outputTokens + 0 | whole),
+      agent_cost: (($usage.costUsd + 0) * 1e8 | whole)
     };
   foreach inputs as $line (
     {usage: {}, error: "", pending: "", held: "", shown: "", passed: "", began: now, last_write: now};
@@ -59,7 +60,7 @@ JQ_OUTPUT='
       elif $line == $finish then finish
       else add_piece($line + "\n") end
     | if .out == "" then . else . + {last_write: now} end;
-    .out, if .is_over then result | answer | halt_error(0) else empty end)
+    .out, if .is_over then result | $finish + answer + $finish | halt_error(0) else empty end)
 '
 
 display() {
@@ -103,6 +104,8 @@ finish_output() {
   exec 8>&-
   reap "$display_pid"
   read_bytes "$scratch/result"
-  [[ $REPLY == *agent_cost=\'*\' ]] || fail "The agent's output could not be read. $REPLY"
-  take_answer "$REPLY"
+  # The result is between marks, since jq may also complain there, of a closed terminal for one.
+  [[ $REPLY == *"$FINISH"*"$FINISH"* ]] || fail "The agent's output could not be read. $REPLY"
+  REPLY=${REPLY#*"$FINISH"}
+  take_answer "${REPLY%"$FINISH"*}"
 }

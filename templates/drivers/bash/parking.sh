@@ -47,12 +47,11 @@ save_work() { # parked|leftovers ID FROM
 
 # Moves the files that are ignored and on disk from `found` to `spared`.
 spare_ignored() {
-  local pattern file
+  local pattern file files=("${found[@]}")
   ((${#found[@]})) || return 0
   join_nul ./ "${found[@]}"
-  # It stops at a path that it cannot look at, such as one under a link, and then nothing more is spared.
+  # For each file it prints a source, a line number, the pattern that matched, if any, and the file.
   try_git check-ignore --no-index --verbose --non-matching -z --stdin <"$scratch/in"
-  local files=("${found[@]}")
   found=()
   for file in "${files[@]}"; do
     read -r -d '' && read -r -d '' && IFS= read -r -d '' pattern && read -r -d '' || pattern=''

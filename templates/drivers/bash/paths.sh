@@ -1,15 +1,15 @@
 # The shell's own settings, where things are, relative to the repo root, and what kind of file each path is.
 
-# A function gives text in REPLY and a list in `found`, since `refuse` could not end the run from inside $(...).
-# The empty string is false.
-found=()
-
 # The environment of the agent, the checks and git. It is copied first, before a name in this file can replace one.
 run_env=()
 # shellcheck disable=SC2013 # A name is one word.
 for ralph_name in $(awk 'BEGIN { for (name in ENVIRON) if (name ~ /^[A-Za-z_][A-Za-z0-9_]*$/) print name }'); do
   [[ ${!ralph_name+set} ]] && run_env+=("$ralph_name=${!ralph_name}")
 done
+
+# A function gives text in REPLY and a list in `found`, since `refuse` could not end the run from inside $(...).
+# The empty string is false.
+found=()
 
 # To the driver, text is bytes.
 export LC_ALL=C
@@ -23,6 +23,7 @@ RUNTIME='sh'
 SELF='bash .ralph/ralph.sh'
 LF=$'\n'
 CR=$'\r'
+TAB=$'\t'
 BOM=$'\xef\xbb\xbf'
 
 PRD=prd.json

@@ -96,13 +96,18 @@ JQ_VALIDATE='
 
 # JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
 JQ_SERIALIZE='
+  # jq turns to exponents at other sizes than JavaScript does. The point stands after the first $point digits.
   def number_text:
-    . + 0 | tostring | (split("e") | select(length == 2)) // [.] | .[0] as $digits | (.[1] // "0" | tonumber) as $power
-    | ($digits | if startswith("-") then "-" else "" end) as $sign | ($digits | ltrimstr("-") | split(".") | add) as $bare
-    | if $power == 0 then (if $bare == "0" then "0" else $digits end)
-      elif $power < -6 or $power > 20 then "\($digits)e\(if $power > 0 then "+" else "" end)\($power)"
-      elif $power < 0 then $sign + "0." + "000000"[:-1 - $power] + $bare
-      else $sign + ($bare + "00000000000000000000")[:$power + 1] end;
+    if . < 0 then "-" + (-. | number_text)
+    elif . == 0 then "0"
+    elif 1e-4 <= . and . < 1e15 then . + 0 | tostring
+    else . + 0 | tostring | split("e") | (.[0] | split(".")) as [$whole, $part]
+      | (($whole | length) + (.[1] // "0" | ltrimstr("+") | tonumber)) as $point | $whole + $part | sub("0+$"; "")
+      | if $point > 21 or $point < -5
+        then (.[:1] + "." + .[1:] | rtrimstr(".")) + (if $point > 0 then "e+" else "e" end) + "\($point - 1)"
+        elif $point <= 0 then "0." + "000000"[:-$point] + .
+        else (. + "000000000000000000000")[:$point] + ("." + .[$point:] | rtrimstr(".")) end
+    end;
   def scalar_text:
     if type == "number" then number_text
     elif type == "string" and (split("\u007f") | length > 1)

@@ -22,7 +22,7 @@ is_shim() { # FILE
 
 # Replaces a subshell with a program, which gets none of the driver's variables or pipes.
 exec_as_user() { # FILE ARGUMENT...
-  unset LC_ALL
+  export -n LC_ALL
   declare -x "${run_env[@]}" "${extra_env[@]}" 2>/dev/null
   exec "$@" 4>&- 6>&- 8>&- 9>&-
 }

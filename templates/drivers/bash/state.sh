@@ -42,7 +42,7 @@ use_state_of() { # BRANCH
   load_state
 }
 
-write_state() { # NAME=VALUE...
+state_json() { # NAME=VALUE...
   local "$@" story='' open='' unproven='' left=''
   if [[ $effort_id ]]; then
     json_object id="$effort_id" title="$effort_title" attempts:="$effort_attempts" base="$effort_base" \
@@ -56,13 +56,13 @@ write_state() { # NAME=VALUE...
   [[ $unproven_start ]] && unproven="{\"start\":\"$unproven_start\",\"tip\":\"$unproven_tip\"}"
   [[ $left_head$left_work ]] && left="{\"head\":\"$left_head\",\"work\":\"$left_work\"}"
   json_object story:="$story" open:="$open" unproven:="$unproven" left:="$left" branch="$run_branch"
-  replace_file "$state_folder/state.json" '' '' printf '%s\n' "$REPLY"
 }
 
 # The variables change only once the file has.
 save_state() { # NAME=VALUE...
   local change
-  write_state "$@"
+  state_json "$@"
+  replace_file "$state_folder/state.json" '' '' printf '%s\n' "$REPLY"
   for change; do eval "${change%%=*}=\${change#*=}"; done
   state_branch=$run_branch
 }
