@@ -198,3 +198,12 @@ scenario(
     expect(night.briefOf(2)).toContain("web has a .git of its own");
   },
 );
+
+scenario(
+  "checks that would pass only with uncommitted work prove nothing",
+  { moves: ["work broken; finish; rm broken", "finish"] },
+  async (night) => {
+    expectExit(await night.drive(), 0);
+    expect(night.events("iteration")).toMatchObject([{ outcome: "uncommitted", checks: [] }, { outcome: "passed" }]);
+  },
+);
