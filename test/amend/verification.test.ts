@@ -5,6 +5,7 @@ import { AMEND, createProject } from "../support/project.ts";
 const DAMAGE = [
   ["prd.json exists and is valid", (prd) => delete prd.userStories[1].title],
   ["it has the old stories plus the new", (prd) => prd.userStories.pop()],
+  ["it has the old stories plus the new", (prd) => prd.userStories.push({ ...prd.userStories[1], id: "US-003" })],
   ["everything that was there is unchanged", (prd) => Object.assign(prd.userStories[0], { title: "Other" })],
   ["everything that was there is unchanged", (prd) => delete prd.unknown],
   [
