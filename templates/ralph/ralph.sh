@@ -1357,13 +1357,19 @@ display() {
   has_colour 1 && dim=$DIM
   # jq then carries on when the terminal is closed.
   trap '' PIPE
-  exec jq -nRj --unbuffered --argjson table "$TABLE" --arg soft_end "$BREAK" --arg finish "$FINISH" --arg dim "$dim" \
+  exec jq -nRj --unbuffered --arg soft_end "$BREAK" --arg finish "$FINISH" --arg dim "$dim" \
     --argjson heartbeat "$HEARTBEAT_SECONDS" --argjson tail_bytes "$TAIL_BYTES" \
-    "$JQ_ANSWER $JQ_SHORTEN $JQ_TAIL $JQ_SHOW $JQ_EVENTS $JQ_OUTPUT" 7<&- 8>&- 2>"$scratch/result"
+    --slurpfile tables "$scratch/table" -f "$scratch/display" 7<&- 8>&- 2>"$scratch/result"
 }
 
 # What is written to 8 is shown.
 start_output() {
+  # As arguments, these would let an agent that ends processes by name, such as "node", end jq too.
+  if [[ ! $display_pid ]]; then
+    must put "$scratch/table" "$TABLE"
+    must put "$scratch/display" \
+      "\$tables[0] as \$table | $JQ_ANSWER $JQ_SHORTEN $JQ_TAIL $JQ_SHOW $JQ_EVENTS $JQ_OUTPUT"
+  fi
   open_pipe 7 8
   detach display <&7
   display_pid=$!
