@@ -18,14 +18,15 @@ export function accountOf(
   remarks: readonly Remark[],
 ): string {
   const fresh = entries.filter(({ known }) => !known);
-  const states = STATUSES.map(
-    (status) => [fresh.filter(({ story }) => story.status === status).length, status] as const,
+  const byStatus = groupBy(fresh, ({ story }) => story.status);
+  const counts = STATUSES.flatMap((status) =>
+    byStatus.has(status) ? `${byStatus.get(status)?.length} ${status}` : [],
   );
-  const counts = states.filter(([count]) => count > 0).map(([count, status]) => `${count} ${status}`);
+  const adjective = entries.length > fresh.length ? "new " : "";
   const lines = [
     ...formatLines(readings),
     fresh.length > 0
-      ? `${countOf(fresh.length, entries.length > fresh.length ? "new story" : "story", entries.length > fresh.length ? "new stories" : "stories")} (${counts.join(", ")}):`
+      ? `${countOf(fresh.length, `${adjective}story`, `${adjective}stories`)} (${counts.join(", ")}):`
       : "Nothing is new: every story is in the backlog already.",
     ...fresh.slice(0, MOST_TITLES).map(storyLine),
     ...(fresh.length > MOST_TITLES ? [`  and ${fresh.length - MOST_TITLES} more`] : []),
@@ -36,14 +37,11 @@ export function accountOf(
 }
 
 function formatLines(readings: readonly FileReading[]): string[] {
-  return [...groupBy(readings, ({ format }) => format)].map(
-    ([format, files]) =>
-      `Read ${shortList(
-        files.map(({ name }) => name),
-        3,
-        300,
-      )} as ${format}${files.length > 1 && files[0]?.kind === "single" ? " each" : ""}.`,
-  );
+  return [...groupBy(readings, ({ format }) => format)].map(([format, files]) => {
+    const names = files.map(({ name }) => name);
+    const each = files.length > 1 && files[0]?.kind === "single" ? " each" : "";
+    return `Read ${shortList(names, 3, 300)} as ${format}${each}.`;
+  });
 }
 
 function storyLine({ story, draft }: Entry): string {

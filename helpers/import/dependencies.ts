@@ -7,7 +7,7 @@ import { UserError } from "../user-error.ts";
 import { addTo } from "./collections.ts";
 import type { Remark } from "./draft.ts";
 import { type Entry, nameOfEntry } from "./entries.ts";
-import { splitReferences } from "./fields.ts";
+import { splitReferences, statedReferences } from "./fields.ts";
 import { idKey, isId, numberOf } from "./label.ts";
 import { fileOf } from "./repeats.ts";
 import { clip, oneLine } from "./strings.ts";
@@ -15,14 +15,20 @@ import { clip, oneLine } from "./strings.ts";
 /** New ids by `<scope>\n<key>`. A scope is a file, a folder, or "" for everywhere. */
 type Index = Map<string, string[]>;
 
+const MOST_NAMESAKES = 100;
+
 const titleKey = (title: string): string => `title ${oneLine(title).toLowerCase()}`;
 const isBare = (id: string): boolean => !/^\p{L}/u.test(id);
 const scopesOf = (file: string): string[] => [file, `${posix.dirname(file)}/`, ""];
 
 export function linkDependencies(entries: readonly Entry[], existing: readonly Story[], remarks: Remark[]): void {
   const fresh = entries.filter(({ known }) => !known);
+  for (const { draft } of fresh.filter(({ draft }) => draft.dependsOn.length === 0)) {
+    draft.dependsOn = [draft.title, ...draft.description].flatMap(statedReferences);
+  }
   if (fresh.every(({ draft }) => draft.dependsOn.length === 0)) return;
   const indexes = indexesOf(entries, existing);
+  const runs = runsOf(entries);
   for (const entry of fresh) {
     // A title may hold a comma, so the whole text is tried as one before it is split.
     const references = entry.draft.dependsOn.flatMap((text) =>
@@ -32,7 +38,9 @@ export function linkDependencies(entries: readonly Entry[], existing: readonly S
     );
     const ids = new Set<string>();
     for (const reference of references) {
-      const [id, rival] = lookUp(reference, entry, indexes);
+      const named = lookUp(reference, entry, indexes);
+      const near = named.length > MOST_NAMESAKES ? [] : named.filter((id) => runs.get(id) === runs.get(entry.story.id));
+      const [id, rival] = near.length > 0 ? near : named;
       if (id && !rival) ids.add(id);
       else {
         const cause = id ? "several stories have that name" : "no such story was imported";
@@ -42,6 +50,18 @@ export function linkDependencies(entries: readonly Entry[], existing: readonly S
     if (ids.size > 0) entry.story.dependsOn = [...ids];
   }
   refuseCycle(fresh);
+}
+
+/** Numbering may start again in each epic or tag, and an id then means the one in its own run. By the new id. */
+function runsOf(entries: readonly Entry[]): Map<string, Entry> {
+  const runs = new Map<string, Entry>();
+  let first: Entry | undefined;
+  for (const [at, entry] of entries.entries()) {
+    const restarts = entry.draft.id !== undefined && entry.draft.id === first?.draft.id && entries[at - 1] !== first;
+    if (first?.file !== entry.file || restarts) first = entry;
+    runs.set(entry.story.id, first);
+  }
+  return runs;
 }
 
 /** This import's stories, and then those of earlier imports. */

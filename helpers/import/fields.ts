@@ -3,7 +3,7 @@ import type { Status } from "../prd/types.ts";
 import type { Draft, Remark } from "./draft.ts";
 import { isId } from "./label.ts";
 import { oneLine, wordCount } from "./strings.ts";
-import type { Field } from "./words/fields.ts";
+import { type Field, fieldNamed } from "./words/fields.ts";
 import { flagOf, meansNone, rankOf, statusOf } from "./words/values.ts";
 
 export const LIST_MARKER = /^\s{0,80}(?:(?:[-*+•◦‣–]|\d{1,9}[.)])\s+|[•・]|\d{1,3}(?:、|: ))/;
@@ -104,7 +104,7 @@ function withoutMarker(line: string): string {
     .replace(/^\[[ xX]\] /, "");
 }
 
-/** The stories that a dependency field names: `T-1, T-2`, `#3 and #4`, `T1–T4`, `US-2 (login)` or a title. */
+/** The stories that a dependency field names: `T-1, T-2`, `#3 and #4`, `T1–T4`, `Tasks 1-3`, `US-2 (login)` or a title. */
 export function splitReferences(text: string): string[] {
   const pieces = oneLine(text.replaceAll("\n", ","))
     .replace(/\([^()]{0,200}\)|[`*[\]"]/g, "")
@@ -118,8 +118,19 @@ export function splitReferences(text: string): string[] {
     });
 }
 
+/** What sentences such as `Blocked by #12.` name. They must say nothing else, and `Needs 2` is too little to go by. */
+export function statedReferences(text: string): string[] {
+  if (!/\d/.test(text)) return [];
+  return text.split(/\n|\. /).flatMap((sentence) => {
+    const [, name = "", ids = ""] = /^[-* ]{0,4}(\p{L}{2,12} \p{L}{2,4})[:*]{0,3} (.{1,200})$/u.exec(sentence) ?? [];
+    const isOnlyIds = (): boolean => ids.split(/, | and /).every((id) => isId(id.replace(/\.$/, "")));
+    return name && fieldNamed(name)?.meaning === "dependsOn" && isOnlyIds() ? [ids] : [];
+  });
+}
+
 function rangeOf(text: string): string[] | undefined {
-  const range = /^(\D{0,12})(\d{1,6})(?: ?(?:–|\.\.) ?\1?|(?<=\D\d+) ?- ?\1| (?:to|through) \1)(\d{1,6})$/.exec(text);
+  const range =
+    /^(\D{0,12})(\d{1,6})(?: ?(?:–|\.\.) ?\1?|(?<=\D\d+) ?- ?\1|(?<=s \d+)-| (?:to|through) \1)(\d{1,6})$/.exec(text);
   const [from, to] = [Number(range?.[2]), Number(range?.[3])];
   if (!range || to <= from || to - from > MOST_IN_A_RANGE) return undefined;
   return Array.from({ length: to - from + 1 }, (_, step) => `${range[1]}${from + step}`);

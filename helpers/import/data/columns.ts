@@ -45,9 +45,11 @@ function correctMisleadingNames(columns: Column[]): void {
   const named = new Set(columns.map(({ field }) => field));
   for (const column of columns) {
     const { name, field, sample } = column;
-    // `Story` may head the stories' numbers, `Stage` something other than their state, and `Role` a list of people.
+    // `Story` may head the stories' numbers, `Feature` their groups, `Stage` no state, and `Role` a list of people.
     if (field === "title" && !named.has("id") && sample.every((text) => isId(text) && !text.includes(" "))) {
       if (columns.length > 1) column.field = "id";
+    } else if (field === "title" && /^(?:feature|item)$/i.test(name) && named.has("description") && !isVaried(column)) {
+      column.field = "milestone";
     } else if (field === "status" && /^(?:column|list|stage)/i.test(name) && !sample.some(statusOf))
       column.field = undefined;
     else if ((field === "role" || field === "benefit") && !named.has("want")) column.field = "other";
@@ -79,7 +81,9 @@ function guessUnnamed(columns: Column[], rows: readonly Row[]): void {
         isVaried(column),
     );
   }
-  if (has("id")) guess("dependsOn", (column) => namesEarlierRows(column, columns, rows));
+  // A parent comes before its children too, and is not done before them.
+  const isLink = ({ name }: Column): boolean => /parent|epic|relat|duplicat|clon/i.test(name);
+  if (has("id")) guess("dependsOn", (column) => !isLink(column) && namesEarlierRows(column, columns, rows));
   // Beside English names, an unknown one is most likely an extra. In another language it may be anything.
   if (foreign || columns.some(({ name }) => /[^\p{ASCII}\P{L}]/u.test(name))) {
     guess("criteria", (column) => averageWords(column) >= 2.5 && holdsLists(column));

@@ -10,6 +10,7 @@ import { fieldNamed } from "../words/fields.ts";
 import { kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { backlogSigns, type Column, columnsOf } from "./columns.ts";
+import { withLinksFollowed } from "./links.ts";
 import { type Place, placesIn, rowsAt } from "./places.ts";
 import { draftsOf } from "./rows.ts";
 import { settingsOf } from "./settings.ts";
@@ -19,10 +20,12 @@ import { type Row, rowOf } from "./values.ts";
 const ENOUGH = 2;
 const CALLED_TASKS = 3;
 const CALLED_STORIES = 7;
+/** Stories that are only sentences give way to tasks with a state or criteria. */
+const MERE_STRINGS = CALLED_TASKS + 0.75;
 const ROWS_JUDGED = 200;
 
 export function readDocument(document: unknown, format: string): Reading {
-  const scored = placesIn(document).map((places) => ({ places, score: scoreOf(places) }));
+  const scored = placesIn(withLinksFollowed(document)).map((places) => ({ places, score: scoreOf(places) }));
   const { places = [], score = 0 } = best(scored, (family) => family.score) ?? {};
   const remarks: Remark[] = [];
 
@@ -57,7 +60,7 @@ function scoreOf(family: readonly Place[]): number {
   const places = family.filter(({ entries }) => entries.length > 0).slice(0, ROWS_JUDGED);
   const key = family[0]?.key ?? "";
   const kind = kindOf(key);
-  const isCalled = kind === "story" || /^features$/i.test(key);
+  const isCalled = kind === "story" || /^(?:features|cards)$/i.test(key);
   const called = isCalled ? (/stor(?:y|ies)/i.test(key) ? CALLED_STORIES : CALLED_TASKS) : 0;
   // An empty `stories` is the answer, so that no other list is taken in its place.
   if (places.length === 0) return called;
@@ -69,10 +72,10 @@ function scoreOf(family: readonly Place[]): number {
   const signs = backlogSigns(columns);
   if (signs < 0) return called === CALLED_STORIES ? ENOUGH : 0;
   const isWorded = holds(columns, ["title", "description"], (text) => wordCount(text) > 1);
-  if (places.every(({ entries }) => entries.filter(isRecord).length * 2 <= entries.length) && !(called && signs > 0)) {
+  if (places.every(({ entries }) => entries.filter(isRecord).length * 2 <= entries.length)) {
     const isList = ((key === "" || key === "items") && isWorded) || (family.length > 1 && statusOf(key));
-    if (called && (isWorded || places[0]?.top === key)) return called - 1;
-    return isList ? ENOUGH : 0;
+    const isCalledSo = called && (signs > 0 || isWorded || places[0]?.top === key);
+    return isCalledSo ? Math.min(MERE_STRINGS, called + (signs > 0 ? signs : -1)) : isList ? ENOUGH : 0;
   }
   if (called) return called + signs;
   // People and products have a `name` too.

@@ -57,14 +57,22 @@ export function placesIn(document: unknown): Place[][] {
   return [...families.values()];
 }
 
+/** `completedStories` and `completed_tasks` as a state and a noun. */
+function splitKey(key: string): { state: string; noun: string } {
+  const [, state = "", noun = ""] = /^(.+?)[_ -]?(stories|tasks)$/i.exec(key.replace(/user[_ -]?/i, "")) ?? [];
+  return statusOf(state) ? { state, noun } : { state: key, noun: key.replace(/^user[_ -]?/i, "") };
+}
+
 function familyOf(key: string, [first]: unknown[]): string {
   if (statusOf(key)) return "board";
-  return kindOf(key) || !isRecord(first) ? key.toLowerCase() : `like ${Object.keys(first)[0]}`;
+  if (!isRecord(first)) return key.toLowerCase();
+  return kindOf(key) ? splitKey(key).noun.toLowerCase() : `like ${Object.keys(first).slice(0, 3)}`;
 }
 
 export function rowsAt({ entries, keys, key, group }: Place, isBoard: boolean): Row[] {
   const inherited: Row = group ? [["milestone", group]] : [];
-  if (isBoard && statusOf(key)) inherited.push(["status", key]);
+  const { state } = splitKey(key);
+  if (isBoard && statusOf(state)) inherited.push(["status", state]);
   const labels = entries.map((entry) => (typeof entry === "string" && !keys ? labelOf(entry) : undefined));
   const inSeries = seriesTest(labels);
   return entries.map((entry, at): Row => {

@@ -20,6 +20,7 @@ export function draftsOf(rows: readonly Row[], columns: readonly Column[], remar
     columns.map(({ name, field }) => [name, { field, place: fieldNamed(name)?.place ?? 0 }] as const),
   );
   const drafts: Draft[] = [];
+  const hasStories = !rows.every(isEpic);
   for (const [at, row] of rows.entries()) {
     const cells = row
       .filter(([, value]) => !isEmpty(value))
@@ -28,7 +29,8 @@ export function draftsOf(rows: readonly Row[], columns: readonly Column[], remar
     const above = drafts.at(-1);
     const isOnlyCriteria =
       draft.criteria.length > 0 && cells.every(({ field }) => field === "criteria" || field === "id");
-    if (above && isOnlyCriteria && (draft.id ?? above.id) === above.id) {
+    if (hasStories && isEpic(row)) remarks.push(["Left out as epics, which only group stories", draft.title]);
+    else if (above && isOnlyCriteria && (draft.id ?? above.id) === above.id) {
       // A spreadsheet gives each criterion a row, under one merged title cell.
       for (const criterion of draft.criteria) above.criteria.push(criterion);
     } else if (draft.title || draft.description.length > 0 || draft.criteria.length > 0) {
@@ -37,6 +39,10 @@ export function draftsOf(rows: readonly Row[], columns: readonly Column[], remar
     } else if (cells.length > 0) remarks.push(["Left out, with no title or other text", draft.id ?? `entry ${at + 1}`]);
   }
   return drafts;
+}
+
+function isEpic(row: Row): boolean {
+  return row.some(([name, value]) => /type$/i.test(name) && /(?:^|: )epic$/i.test(textsOf(value, 1).join()));
 }
 
 interface Cell {
@@ -92,6 +98,10 @@ function textsFor(field: Field, value: unknown): string[] {
 
 function referenceOf(value: unknown): string[] {
   if (!isRecord(value)) return textsOf(value);
+  // Jira lists links of all kinds and in both directions.
+  if (isRecord(value.type) && "inward" in value.type) {
+    return fieldNamed(String(value.type.inward))?.meaning === "dependsOn" ? referenceOf(value.inwardIssue) : [];
+  }
   // A link to a parent or a related story is listed in the same place by some trackers, and orders nothing.
   if (/parent|relat|discover/i.test(textsOf(value.type).join())) return [];
   const names = Object.keys(value);

@@ -1,5 +1,4 @@
 // What a document says about the project as a whole.
-
 import { isBranchName } from "../../prd/branch-name.ts";
 import { isRecord } from "../../prd/foreign.ts";
 import type { LoopSettings } from "../../prd/types.ts";

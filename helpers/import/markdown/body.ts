@@ -50,13 +50,17 @@ export function readBody(parts: readonly Part[]): Body {
     }
     const text = blocks.map(render).join("\n\n");
     if (text === "" || takeField(draft, part, blocks, remarks)) continue;
-    if (part.name === "" || part.field === "description" || part.field === "title") draft.description.push(text);
+    const isOwnText =
+      part.field === "description" || part.field === "title" || (part.from === "line" && isStorySentence(text));
+    if (part.name === "" || isOwnText) draft.description.push(text);
     else if (part.from === "line") extras.push(`${part.name}:${blocks[0]?.type === "paragraph" ? " " : "\n"}${text}`);
     else draft.description.push(`${part.name.replace(/[:：]$/, "")}:\n${text}`);
   }
   if (extras.length > 0) draft.description.push(extras.join("\n"));
 
-  const boxes = parts.flatMap((part) => itemsIn(part.blocks)).filter((item) => item.box);
+  const boxes = parts
+    .flatMap((part) => (part.field === "other" ? [] : itemsIn(part.blocks)))
+    .filter((item) => item.box);
   const named = found.parts.some((part) => part.field === "criteria");
   return {
     draft,

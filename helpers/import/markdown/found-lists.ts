@@ -1,5 +1,4 @@
 // A section's lists, with mere groups opened up and steps put under their stories.
-
 import { most } from "../collections.ts";
 import { labelOf } from "../label.ts";
 import { wordCount } from "../strings.ts";

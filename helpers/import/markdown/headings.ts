@@ -9,7 +9,7 @@ import { isAsideHeading, kindOf } from "../words/kinds.ts";
 import { readBody } from "./body.ts";
 import { containersIn } from "./containers.ts";
 import { partsOf } from "./parts.ts";
-import { judge, type Member, type Series } from "./series.ts";
+import { isAside, judge, type Member, type Series } from "./series.ts";
 import { type Candidate, isGroupHeading, STRENGTH, storyOf, unstruck } from "./story.ts";
 import { ancestorsOf, type Section, sectionsIn } from "./tree.ts";
 
@@ -77,6 +77,7 @@ function companyOf(main: Series, all: Series[]): Member[] {
   const belongs = ({ section, label, body }: Member, { strength }: Series): boolean => {
     const kind = kindOf(label?.word ?? "");
     if (section.depth !== first?.section.depth || kind === "aside" || kind === "group") return false;
+    if (kind !== "story" && isAside({ section }) && !parents.has(section.parent)) return false;
     const isAlike = label?.style === "code" && first.label?.style === "code";
     return (
       strength === STRENGTH.certain ||

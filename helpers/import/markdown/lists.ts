@@ -1,12 +1,11 @@
 // Stories that are the items of lists. Each list is judged as a whole, and the lists of the surest kind are taken.
-
 import { best, groupBy, most } from "../collections.ts";
 import type { Draft, Remark } from "../draft.ts";
 import { labelOf, seriesTest } from "../label.ts";
 import { MAX_STORIES } from "../limits.ts";
 import { wordCount } from "../strings.ts";
-import { fieldNamed } from "../words/fields.ts";
-import { exactKindOf, isAsideHeading, kindOf } from "../words/kinds.ts";
+import { fieldNamed, namesAcceptance } from "../words/fields.ts";
+import { exactKindOf, isAsideHeading, kindOf, namesPlan } from "../words/kinds.ts";
 import { readBody } from "./body.ts";
 import { type Found, listsOf } from "./found-lists.ts";
 import { hasId, innerItems, isFormed, isStructured, splitItem, textOf } from "./items.ts";
@@ -23,11 +22,11 @@ const headingsOver = ({ section, lead }: Found): string[] => [
 /** A README's `Issues` or `Bugs` says where to report them. */
 const isBacklogName = (name: string): boolean => exactKindOf(name) === "story" && !/issue|bug/i.test(name);
 
+const isAcceptance = (heading: string): boolean => namesAcceptance(heading) && !labelOf(heading)?.id;
+
 /** The numbered steps of a plan. A guide's steps have no plan over them. */
 function isPlan(list: Found): boolean {
   const { items, section } = list;
-  const namesPlan = (heading: string): boolean =>
-    /\b(?:plan|plano|piano|roadmap)\b|план|计划|計画/i.test(heading.slice(0, 100));
   const isSteps = fieldNamed(section.heading.split(" ").at(-1) ?? "")?.meaning === "steps";
   return items[0]?.number !== undefined && (isSteps ? headingsOver(list) : [section.heading]).some(namesPlan);
 }
@@ -50,7 +49,8 @@ const KINDS: readonly { strength: number; format: string; fits(list: Found): boo
     strength: STRENGTH.announced,
     format: "a list",
     fits: (list) =>
-      headingsOver(list).some((heading) => kindOf(heading) === "story") ||
+      // Under `Your task` are the instructions for one.
+      headingsOver(list).some((heading) => kindOf(heading) === "story" && !/^your /i.test(heading)) ||
       isGroupHeading(list.section.heading) ||
       isPlan(list),
   },
@@ -58,9 +58,12 @@ const KINDS: readonly { strength: number; format: string; fits(list: Found): boo
 
 export function listStories(root: Section): Candidate | undefined {
   const all = sectionsIn(root).flatMap(listsOf);
-  const inScope = all.filter(
+  const onTopic = all.filter(
     (list) => !headingsOver(list).slice(0, -1).some(isAsideHeading) && !most(list.items, isAside),
   );
+  // The criteria that close a plan are no part of its checklist.
+  const work = onTopic.filter(({ section: { heading } }) => !isAcceptance(heading));
+  const inScope = work.some(({ items }) => items.some((item) => item.box)) ? work : onTopic;
   const kinds = groupBy(inScope, (list) => KINDS.find((kind) => kind.fits(list)));
   const size = (lists: Found[]): number => lists.reduce((sum, list) => sum + list.items.length, 0);
   // A few strays of a surer kind do not outweigh the document's main list.
@@ -77,10 +80,21 @@ export function listStories(root: Section): Candidate | undefined {
   const lists = withCompany(new Set(haveIds ? withIds : chosen.concat(alike)), inScope, haveIds);
 
   const remarks: Remark[] = [];
-  const strength = haveIds && kind.strength >= STRENGTH.ticked ? STRENGTH.formed : kind.strength;
+  let { strength } = kind;
+  // Ids alone, such as `CON-1` and `ALT-1`, may number anything.
+  if (haveIds && strength === STRENGTH.ticked) strength = most(lists, isWork) ? STRENGTH.formed : STRENGTH.regular;
   const sections = lists.map(({ section }) => section);
   return { format: kind.format, strength, drafts: draftsOf(lists, remarks), remarks, sections };
 }
+
+function isWork(list: Found): boolean {
+  const isStory = (name: string = ""): boolean => kindOf(name) === "story";
+  return (
+    headingsOver(list).some(isStory) || list.items.some((item) => item.box || isStory(labelOf(textOf(item))?.word))
+  );
+}
+
+const signOf = (item: Item): string | undefined => /^\p{Extended_Pictographic}/u.exec(item.text)?.[0];
 
 /** A board's other columns, more of the ids and a numbering that carries on belong too, whatever their items' form. */
 function withCompany(picked: ReadonlySet<Found>, all: Found[], haveIds: boolean): Found[] {
@@ -89,11 +103,15 @@ function withCompany(picked: ReadonlySet<Found>, all: Found[], haveIds: boolean)
   const idOf = (item: Item): string | undefined => labelOf(textOf(item))?.id;
   const ids = new Set([...picked].flatMap(({ items }) => items.map(idOf)));
   const isRepeat = (item: Item): boolean => ids.has(idOf(item));
+  // A roadmap marks what is open with a sign of its own choosing, where it marks what is done with ✅.
+  const signs = new Set([...picked].flatMap(({ items }) => (items.some((item) => item.box) ? items.map(signOf) : [])));
+  const hasSameSign = (item: Item): boolean => signOf(item) !== undefined && signs.has(signOf(item));
   let next = Number.NaN;
   return all.filter((list) => {
     const isColumn = !list.lead && !labelOf(list.section.heading) && isGroupHeading(list.section.heading);
     const hasSameIds = series.has(seriesOf(list)) && most(list.items, hasId) && !most(list.items, isRepeat);
-    const belongs = picked.has(list) || (haveIds ? hasSameIds : isColumn) || Number(list.items[0]?.number) === next;
+    const isAlike = haveIds ? hasSameIds : isColumn || list.items.every(hasSameSign);
+    const belongs = picked.has(list) || isAlike || Number(list.items[0]?.number) === next;
     if (belongs) next = Number(list.items.at(-1)?.number) + 1;
     return belongs;
   });

@@ -3,13 +3,13 @@ import type Token from "markdown-it/lib/token.mjs";
 import { labelOf } from "../label.ts";
 import { MAX_DEPTH, MAX_PIECES, tooDeep, tooManyPieces } from "../limits.ts";
 import { takeCheckbox } from "../title.ts";
+import { fieldNamed } from "../words/fields.ts";
 import { kindOf } from "../words/kinds.ts";
-import { plain } from "./inline.ts";
-import type { Block, Item, Section } from "./tree.ts";
+import { namedOf, plain } from "./inline.ts";
+import { type Block, BOLD_LINE_DEPTH, type Item, type Section } from "./tree.ts";
 
 // An item is five tokens, so this leaves room for 10,000 stories of forty items.
 const MOST_TOKENS = MAX_PIECES * 2;
-const BOLD_LINE_DEPTH = 7;
 
 // Blocks only. The rules for quotes and link definitions take quadratic time on hostile text, and neither holds
 // stories, so both are read as paragraphs.
@@ -36,6 +36,18 @@ parser.block.ruler.before(
     while (last < end - 1 && !line(last).includes("-->")) last++;
     state.line = last + 1;
     return true;
+  },
+  { alt: ["paragraph"] },
+);
+
+// Markdown runs an unindented line on into the item above it. Authors who write `**Priority:** High` there do not mean that.
+parser.block.ruler.before(
+  "heading",
+  "field",
+  (state, start, _end, silent) => {
+    if (!silent || (state.sCount[start] ?? 0) > 0 || state.blkIndent === 0) return false;
+    const line = state.src.slice(state.bMarks[start], state.eMarks[start]);
+    return /^(?:\*\*|<\/?details)/.test(line) || fieldNamed(namedOf(line)?.name ?? "") !== undefined;
   },
   { alt: ["paragraph"] },
 );

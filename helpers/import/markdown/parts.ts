@@ -20,8 +20,9 @@ export function partsOf(blocks: readonly Block[], sections: readonly Section[] =
 }
 
 function partsOfSection(section: Section, outer?: Field): Part[] {
-  // Whatever is under a heading for criteria is criteria, however it is subdivided.
-  const field = outer === "criteria" ? outer : fieldNamed(section.heading.replace(/^[\d. ]{1,12}/, ""))?.meaning;
+  // Whatever is under a heading for criteria is criteria, however it is subdivided, and the same goes for risks.
+  const inherits = outer === "criteria" || outer === "other";
+  const field = inherits ? outer : fieldNamed(section.heading.replace(/^[\d. ]{1,12}/, ""))?.meaning;
   const own = partsOfBlocks(section.blocks, { name: section.heading, field, blocks: [], from: "heading" });
   return [...own, ...section.sections.flatMap((inner) => partsOfSection(inner, field))];
 }
@@ -77,11 +78,11 @@ function partsOfBlocks(blocks: readonly Block[], first: Part): Part[] {
       }
     } else if (block.type === "list" && current.field !== "criteria") {
       const fields = block.items.map(fieldItem);
-      const isForm = fields.some((named) => named && (fieldNamed(named.name) || named.value.includes("§")));
+      const namesFields = fields.some((named) => named && (fieldNamed(named.name) || named.value.includes("§")));
       const rest = block.items.filter((item, at) => {
         const named = fields[at];
         const isField =
-          named && (isForm || item.text.startsWith("_") || (named.value === "" && item.blocks.length > 0));
+          named && (namesFields || item.text.startsWith("_") || (named.value === "" && item.blocks.length > 0));
         if (isField) addLine(named, item.blocks);
         return !isField;
       });

@@ -2,8 +2,9 @@
 import { countOf } from "../../wording.ts";
 import { best, most } from "../collections.ts";
 import { type Draft, nothingIn, type Reading, type Remark } from "../draft.ts";
-import { idKey } from "../label.ts";
+import { idKey, numberOf } from "../label.ts";
 import { read as readLines } from "../lines.ts";
+import { fold } from "../strings.ts";
 import { isStorySentence } from "../words/kinds.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 import { headingStories } from "./headings.ts";
@@ -11,6 +12,7 @@ import { plain } from "./inline.ts";
 import { listStories } from "./lists.ts";
 import { parseMarkdown } from "./parse.ts";
 import { projectOf } from "./project.ts";
+import { splitRecords } from "./records.ts";
 import { singleStory } from "./single.ts";
 import { type Candidate, STRENGTH } from "./story.ts";
 import { tableStories } from "./tables.ts";
@@ -20,6 +22,7 @@ export function read(text: string): Reading {
   const remarks: Remark[] = [];
   const { fields, body } = splitFrontMatter(text, remarks);
   const root = parseMarkdown(body);
+  for (const section of sectionsIn(root)) splitRecords(section);
   const single = singleStory(root, fields);
   const others = [headingStories(root), listStories(root), tableStories(root)]
     .filter((found) => found !== undefined)
@@ -35,11 +38,8 @@ export function read(text: string): Reading {
   if (!winner) return sentencesIn(root) ?? nothingIn(outlineOf(root));
 
   const isSingle = winner === single;
-  if (!isSingle)
-    takeStates(
-      winner.drafts,
-      others.filter((other) => other !== winner),
-    );
+  const summaries = others.filter((other) => other !== winner);
+  if (!isSingle) completeFrom(summaries, winner.drafts);
   const used = new Set(winner.sections);
   const { prefill, commands } = isSingle ? { prefill: {}, commands: [] } : projectOf(root, fields, used, remarks);
   return {
@@ -64,14 +64,25 @@ function isBacklog({ strength, drafts }: Candidate, text: string): boolean {
   );
 }
 
-/** A summary that repeats the stories is often the only place where they are ticked off. */
-function takeStates(drafts: Draft[], summaries: Candidate[]): void {
-  const states = new Map(
+/** A summary that repeats the stories is often the only place where they are ticked off or put in order. */
+function completeFrom(summaries: Candidate[], drafts: Draft[]): void {
+  // A bare number could be any list's, so there the title must agree too.
+  const keysOf = ({ id = "", title }: Draft): string[] => [
+    ...(/\p{L}/u.test(id) ? [idKey(id)] : []),
+    ...(id ? [`${numberOf(id)}\n${fold(title)}`] : []),
+  ];
+  const rows = new Map(
     summaries
       .flatMap((summary) => summary.drafts)
-      .flatMap(({ id, status }) => (id && status && /\p{L}/u.test(id) ? [[idKey(id), status]] : [])),
+      .filter(({ status, dependsOn }) => status || dependsOn.length > 0)
+      .flatMap((row) => keysOf(row).map((key) => [key, row] as const)),
   );
-  for (const draft of drafts) draft.status ??= states.get(idKey(draft.id ?? ""));
+  for (const draft of drafts) {
+    const [row] = keysOf(draft).flatMap((key) => rows.get(key) ?? []);
+    if (!row) continue;
+    draft.status ??= row.status;
+    if (draft.dependsOn.length === 0) draft.dependsOn = row.dependsOn;
+  }
 }
 
 function leftOut(root: Section, used: ReadonlySet<Section>): Remark[] {

@@ -2,11 +2,11 @@
 import { groupBy, most } from "../collections.ts";
 import { type Label, labelOf, numberOf } from "../label.ts";
 import { wordCount } from "../strings.ts";
-import { isAsideHeading, isStorySentence, kindOf } from "../words/kinds.ts";
+import { isAsideHeading, isStorySentence, kindOf, namesPlan } from "../words/kinds.ts";
 import type { Body } from "./body.ts";
 import { plain } from "./inline.ts";
 import { STRENGTH } from "./story.ts";
-import { listsIn, type Section, sectionsIn } from "./tree.ts";
+import { ancestorsOf, listsIn, type Section, sectionsIn } from "./tree.ts";
 
 export interface Member {
   section: Section;
@@ -39,7 +39,14 @@ export function judge(members: Member[]): Series {
   if (!label || label.style === "number" || (label.style === "prefix" && !kindOf(label.word))) {
     return judgeUnlabelled(members);
   }
-  return { members, strength: strengthOfLabelled(members, label) };
+  const strength = strengthOfLabelled(members, label);
+  // Requirements may have ids and criteria too, and are the backlog only where there are no stories.
+  const givesWay = kindOf(label.word) !== "story" && most(members, isAside);
+  return { members, strength: givesWay ? Math.min(strength, STRENGTH.checkable) : strength };
+}
+
+export function isAside({ section }: Pick<Member, "section">): boolean {
+  return ancestorsOf(section).some(({ depth, heading }) => depth > 1 && isAsideHeading(heading));
 }
 
 function strengthOfLabelled(members: Member[], label: Label): number {
@@ -47,9 +54,17 @@ function strengthOfLabelled(members: Member[], label: Label): number {
   const several = members.length > 1;
   if (!several && members[0]?.section.depth === 1) return STRENGTH.none;
   if (most(members, listsOwnIds) && (label.style !== "code" || kind === "group")) return STRENGTH.none;
+  if (/^(?:nfr?|rnf)\b/i.test(label.word)) return STRENGTH.none;
   if (kind === "group" || kind === "aside") return most(members, namesCriteria) ? STRENGTH.checkable : STRENGTH.none;
   if (kind === "part") {
-    return several && (most(members, hasBoxes) || most(members, namesCriteria)) ? STRENGTH.checkable : STRENGTH.none;
+    if (!several) return STRENGTH.none;
+    if (most(members, hasBoxes) || most(members, namesCriteria)) return STRENGTH.checkable;
+    // A guide has numbered steps too, but no plan over them.
+    const isPlanned = ({ section, label }: Member): boolean =>
+      label?.style === "word" &&
+      !isAside({ section }) &&
+      ancestorsOf(section).some(({ heading }) => namesPlan(heading));
+    return most(members, isPlanned) ? STRENGTH.regular : STRENGTH.none;
   }
   if (most(members, (member) => isFormed(member) || hasBoxes(member))) {
     return several || kind ? STRENGTH.certain : STRENGTH.ticked;

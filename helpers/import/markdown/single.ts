@@ -5,12 +5,12 @@ import { rowOf } from "../data/values.ts";
 import type { Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { fieldNamed } from "../words/fields.ts";
-import { kindOf } from "../words/kinds.ts";
+import { kindOf, namesPlan } from "../words/kinds.ts";
 import { statusOfCaption } from "../words/values.ts";
 import { readBody } from "./body.ts";
 import { partsOf } from "./parts.ts";
 import { type Candidate, STRENGTH, storyOf } from "./story.ts";
-import { type Section, sectionsIn } from "./tree.ts";
+import { ancestorsOf, type Section, sectionsIn } from "./tree.ts";
 
 export function singleStory(root: Section, frontMatter: Record<string, unknown>): Candidate | undefined {
   const [first] = root.sections;
@@ -23,6 +23,7 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
   const kind = kindOf(label?.word ?? "");
   if (kind === "aside" || kind === "group" || /s$/.test(label?.word ?? "")) return undefined;
   const body = readBody(partsOf(titled ? [...root.blocks, ...titled.blocks] : root.blocks, section.sections));
+  if (body.namesCriteria && leavesCriteriaToStories(section)) return undefined;
   const hasId = has("id") || (label?.id !== undefined && (label.style === "code" || kind === "story"));
   // A plan of many tasks may close with success criteria or a validation of its own.
   const hasCriteria =
@@ -33,6 +34,8 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
     has("title") && statusOfCaption(String(frontMatter.status)) !== undefined && section.sections.length === 0;
   let strength: number;
   if (hasId && (hasState || hasCriteria || (kind === "story" && section.depth === 1))) strength = STRENGTH.taskFile;
+  // A plan's criteria are those of all its tasks, so it is one story only if nothing in it is surer.
+  else if (hasCriteria && namesPlan(section.heading)) strength = STRENGTH.regular;
   else if (hasCriteria || isTask || isCard) strength = STRENGTH.whole;
   else return undefined;
 
@@ -53,4 +56,18 @@ export function singleStory(root: Section, frontMatter: Record<string, unknown>)
   const labelled = label !== undefined && (label.id !== undefined || kind !== undefined);
   const drafts = [storyOf({ text, box: section.box, labelled }, body, remarks)];
   return { format: "one story", strength, drafts, remarks, sections: sectionsIn(root) };
+}
+
+/** A PRD may have an id and a state too, but all its criteria are under several headings with ids of their own. */
+function leavesCriteriaToStories(file: Section): boolean {
+  const owners = new Set<Section | undefined>();
+  for (const section of sectionsIn(file)) {
+    const owner = [section, ...ancestorsOf(section)].find((each) => {
+      const label = each.depth > file.depth ? labelOf(each.heading) : undefined;
+      return label?.id && label.style !== "number" && kindOf(label.word) !== "part";
+    });
+    const isCriteria = fieldNamed(section.heading)?.meaning === "criteria";
+    if (isCriteria || partsOf(section.blocks).some(({ field }) => field === "criteria")) owners.add(owner);
+  }
+  return owners.size > 1 && !owners.has(undefined);
 }

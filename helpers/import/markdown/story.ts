@@ -53,7 +53,10 @@ export interface Opening {
   section?: Section;
 }
 
-export const unstruck = (text: string): string => (isStruck(text) ? text.replaceAll("~~", "") : text);
+/** A word in capitals after the struck text, such as `DONE`, is set off so that it reads as a tag. */
+export function unstruck(text: string): string {
+  return isStruck(text) ? text.replace(/~~ (?=\p{Lu}{4,12}$)/u, " - ").replaceAll("~~", "") : text;
+}
 
 export function storyOf(opening: Opening, body: Body, remarks: Remark[]): Draft {
   const { draft } = body;

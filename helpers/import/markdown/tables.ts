@@ -4,6 +4,7 @@ import { backlogSigns, columnsOf } from "../data/columns.ts";
 import { draftsOf } from "../data/rows.ts";
 import type { Row } from "../data/values.ts";
 import type { Remark } from "../draft.ts";
+import { isId } from "../label.ts";
 import { exactKindOf, isAsideHeading, kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { plain } from "./inline.ts";
@@ -21,14 +22,42 @@ export function tableStories(root: Section): Candidate | undefined {
     .filter((section) => ![section, ...ancestorsOf(section)].some(({ heading }) => isAsideHeading(heading)))
     .flatMap((section) =>
       section.blocks.flatMap((block): Table[] => {
-        const [header = [], ...body] = block.type === "table" ? block.rows.map((row) => row.map(plain)) : [];
+        const rows = block.type === "table" ? block.rows.filter((row, at) => at === 0 || !isCaption(row)) : [];
+        const [header = [], ...body] = rows.map((row) => row.map(plain));
         return body.length > 0 ? [{ section, header, body }] : [];
       }),
     );
   // Tables with one header, such as each sprint's, are parts of one backlog.
-  const candidates = [...groupBy(tables, ({ header }) => header.join("|")).values()].map(candidateOf);
-  const winner = best(candidates, ({ strength, drafts }) => strength * 1e6 + drafts.length);
-  return winner && winner.strength > 0 ? winner : undefined;
+  const groups = [...groupBy(tables, ({ header }) => header.join("|")).values()];
+  const winner = best(
+    groups.map((group) => ({ group, ...candidateOf(group) })),
+    ({ strength, drafts }) => strength * 1e6 + drafts.length,
+  );
+  if (!winner || winner.strength === STRENGTH.none) return undefined;
+  const whole = withSequels(winner.group, tables);
+  const merged = whole.length > winner.group.length ? candidateOf(whole) : winner;
+  return merged.strength > STRENGTH.none ? merged : winner;
+}
+
+/** A row that only names the rows under it. */
+function isCaption(row: string[]): boolean {
+  const [first = "", ...others] = row.filter((cell) => cell !== "");
+  return row.length > 2 && others.length === 0 && /^\*\*.*\*\*$/.test(first);
+}
+
+/** Under another header, a table is part of the backlog if it holds new ids of the same series. */
+function withSequels(main: Table[], all: Table[]): Table[] {
+  const idsIn = ({ body }: Table): string[] => body.map(([id = ""]) => id).filter(isId);
+  const seriesOf = (id: string): string => /^\D*/.exec(id)?.[0] ?? "";
+  const seen = new Set(main.flatMap(idsIn));
+  const series = new Set([...seen].map(seriesOf).filter((letters) => /\p{L}/u.test(letters)));
+  const own = new Set(main);
+  return all.filter((table) => {
+    const ids = idsIn(table);
+    const isSequel = ids.length > 0 && ids.every((id) => series.has(seriesOf(id)) && !seen.has(id));
+    if (isSequel) for (const id of ids) seen.add(id);
+    return isSequel || own.has(table);
+  });
 }
 
 function candidateOf(tables: Table[]): Candidate {

@@ -1,8 +1,11 @@
 // A Markdown document as nested sections of blocks. Inline text stays as it was written.
 import type { Status } from "../../prd/types.ts";
 
+/** The depth of a line that stands for a heading. */
+export const BOLD_LINE_DEPTH = 7;
+
 export interface Section {
-  /** 0 for the document, 1 to 6 for a heading, and 7 for a bold line that stands for one. */
+  /** 0 for the document, and 1 to 6 for a heading. */
   depth: number;
   heading: string;
   box?: Status;

@@ -5,7 +5,7 @@ import { type Entry, wordTable } from "./table.ts";
 const NAMES = {
   id: `issue-key identifier story-id task-id us-id feature-id ticket-id number iid id key issue-id item-id card-id
     work-item-id uid no nr num ref code slug numéro nummer número clave 编号 序号 番号 번호 номер`,
-  title: `title story-title task-title task-name story-name card-name item-name summary name subject headline task
+  title: `title story-title task-title task-name story-name card-name item-name title-1 title-2 title-3 title-4 summary name subject headline task
     story feature item todo ticket issue titre tâche nom résumé intitulé libellé titel aufgabe zusammenfassung título
     tarea tarefa nombre nome resumen resumo historia titolo attività taak naam tytuł zadanie nazwa název rubrik
     otsikko başlık название заголовок задача назва 标题 標題 名称 任务 タイトル 件名 タスク 名前 제목 작업`,
@@ -22,7 +22,7 @@ const NAMES = {
     fertig-wenn terminé-quand 完了条件 完成标准 完成条件 완료-조건`,
   steps: `steps subtasks children checklist checklists tasks tasks-subtasks test-steps test-cases tests scenarios
     requirements todos étapes schritte pasos passos шаги 步骤 手順`,
-  status: `status state story-status task-status column list list-name stage resolution statut état zustand estado
+  status: `status state story-status task-status column list list-name stage resolution state-reason statut état zustand estado
     situação stato stan stav tila durum статус состояние 状态 狀態 状態 ステータス 상태`,
   done: `passes passed pass passing done is-done completed is-completed complete is-complete finished implemented checked
     closed resolved completed-at terminé fait erledigt fertig hecho completado concluído feito completato
@@ -33,8 +33,8 @@ const NAMES = {
   priority: `priority prio pri order rank moscow importance priorité priorität prioridad prioridade priorità prioriteit
     priorytet приоритет 优先级 優先度 우선순위`,
   dependsOn: `depends-on depends dependencies dependency deps blocked-by is-blocked-by blockers requires needs after
-    prerequisites prereqs predecessors depends-on-id depends-on-ids inward-issue-link-blocks dépend-de dépendances abhängig-von
-    abhängigkeiten hängt-ab-von depende-de dependencias dipende-da dipendenze afhankelijk-van zależy-od zależności
+    prerequisites prereqs predecessors depends-on-id depends-on-ids inward-issue-link-blocks issue-links
+    dépend-de dépendances abhängig-von abhängigkeiten hängt-ab-von depende-de dependencias dipende-da dipendenze afhankelijk-van zależy-od zależności
     зависит-от зависимости 依赖 依存 依存関係 의존성`,
   notes: `notes note comments comment remarks completion-notes remarques commentaire notizen anmerkungen bemerkung
     kommentar notas observações примечания 备注 備考 メモ 비고`,
@@ -44,10 +44,11 @@ const NAMES = {
   model: "model",
   milestone: "milestone epic phase sprint iteration fix-version jalon meilenstein hito fase 里程碑 マイルストーン",
   timeoutSeconds: "timeout-seconds",
-  /** Known, so that their values are not mistaken for a title, a status or a dependency. */
+  /** Known, so that their values are not mistaken for a title, a status, a dependency or criteria. */
   other: `blocks parent parent-id related see-also labels tags category type issue-type assignee owner author reporter
     estimate points story-points effort size complexity url created updated created-at updated-at due due-date date
-    files source email`,
+    files source email non-goals out-of-scope risks open-questions review-checklist review-acceptance-checklist
+    execution-status`,
 };
 
 export type Field = keyof typeof NAMES;
@@ -63,5 +64,9 @@ export function fieldNamed(name: string): Entry<Field> | undefined {
   // Trackers wrap a name, as in `Custom field (Acceptance Criteria)`, and people add to one: `Status (May)`.
   const known = lookUp(name) ?? lookUp(/^custom field \((.*)\)/i.exec(name)?.[1] ?? name.replace(/[(（].*/, ""));
   if (known) return known;
-  return ACCEPTANCE.test(fold(name)) || KOREAN_ACCEPTANCE.test(name) ? { meaning: "criteria", place: 0 } : undefined;
+  return namesAcceptance(name) ? { meaning: "criteria", place: 0 } : undefined;
+}
+
+export function namesAcceptance(name: string): boolean {
+  return ACCEPTANCE.test(fold(name)) || KOREAN_ACCEPTANCE.test(name);
 }

@@ -52,13 +52,20 @@ const asideHeading = wordTable({
 
 /** Whether a heading says that the lists under it are about the work rather than the work itself. */
 export function isAsideHeading(heading: string): boolean {
-  return asideHeading(heading.slice(0, 80).replace(/^[\d. ]+|[(（].*/g, "")) !== undefined;
+  const name = heading.slice(0, 80).replace(/^\P{L}+|[(（].*/gu, "");
+  // `Open questions / decisions` goes by its start. `Notes and tags` may be a part of the product.
+  const start = /^(\S+ \S+|risks?)(?: (?:and|for|[&/]) |:)/i.exec(name)?.[1] ?? "";
+  return (asideHeading(name) ?? asideHeading(start)) !== undefined;
+}
+
+/** Whether a heading calls what is under it a plan of work. */
+export function namesPlan(heading: string): boolean {
+  return /(?<!test )\b(?:plan|plano|piano|roadmap)\b|план|计划|計画/i.test(heading.slice(0, 100));
 }
 
 const STORY_SENTENCE = new RegExp(
   [
     "^as (?:an?|the) .{1,120}\\b(?:i|we)(?: want| need| can| would|['’]d| should| must| wish| expect)",
-
     "^en tant qu.{1,120}\\b(?:je |j['’]|nous )",
     "^als .{1,120}(?:möchte|will|kann|wil|kan) (?:ich|ik)",
     "^(?:eu,? |yo,? )?como .{1,120}(?:quiero|necesito|deseo|puedo|quero|preciso|gostaria|desejo)",

@@ -3,11 +3,11 @@ import { wordTable } from "./table.ts";
 
 const statusWord = wordTable<Status>({
   passed: `passed pass passes passing done complete completed closed finished resolved fixed shipped merged implemented
-    released delivered verified accepted terminé terminée fait fini fermé livré erledigt fertig abgeschlossen
+    released deployed delivered verified accepted terminé terminée fait fini fermé livré erledigt fertig abgeschlossen
     geschlossen hecho hecha completado completada terminado terminada finalizado finalizada cerrado concluído
     concluída feito fatto completato completata klaar gereed afgerond gotowe zrobione ukończone hotovo klar valmis
     tamamlandı готово выполнено сделано завершено закрыто виконано 完成 已完成 完了 済 済み 완료`,
-  in_progress: `in-progress inprogress doing started active wip ongoing running working review in-review
+  in_progress: `in-progress doing started active wip ongoing running working review in-review
     ready-for-review code-review testing in-development partial en-cours in-arbeit in-bearbeitung en-curso
     en-progreso em-andamento em-progresso in-corso bezig w-toku pågår в-работе в-процессе 进行中 進行中 対応中 作業中 진행-중`,
   blocked: `blocked skipped skip cancelled canceled wontfix wont-do wont-have will-not-do not-planned deferred on-hold
@@ -15,7 +15,7 @@ const statusWord = wordTable<Status>({
     verworfen zurückgestellt bloqueado bloqueada cancelado cancelada bloccato annullato geblokkeerd zablokowane
     заблокировано отменено 阻塞 已取消 保留 中止 보류`,
   todo: `todo open opened pending new backlog ready not-started planned draft approved queued next later unstarted
-    incomplete not-done failing failed reopened unresolved triage ready-for-dev selected-for-development à-faire ouvert
+    incomplete not-done not-implemented failing failed reopened unresolved triage ready-for-dev selected-for-development à-faire ouvert
     offen zu-erledigen geplant pendiente por-hacer abierto pendente a-fazer da-fare aperto te-doen do-zrobienia
     открыто новая к-выполнению 待办 未开始 未完成 未着手 未対応 未完了 할-일 대기`,
 });
@@ -24,17 +24,25 @@ const STATUS_SIGNS: readonly [RegExp, Status][] = [
   [/[✅✔✓☑☒]|\[[xX]\]/u, "passed"],
   [/[🚧🔄]/u, "in_progress"],
   [/[⛔🚫⏭⏸]/u, "blocked"],
-  [/[⬜☐🔲❌]|\[ \]/u, "todo"],
+  [/[⬜☐🔲❌⏳]|\[ \]/u, "todo"],
 ];
 
 export function statusOfSign(text: string): Status | undefined {
   return STATUS_SIGNS.find(([sign]) => sign.test(text))?.[1];
 }
 
-/** Reads `Done`, `✅`, and a status with a remark after it, such as `Blocked: no API key`. */
+/** These outweigh what follows them, as in `[ ] Complete` and `Partly done ✅`. */
+const QUALIFIERS: readonly [RegExp, Status][] = [
+  [/^[`*]*(?:\[ \]|[⬜☐🔲])/u, "todo"],
+  [/^\P{L}*(?:partially|partly|mostly|almost|nearly) /iu, "in_progress"],
+];
+
+/** Reads `Done`, `✅`, and a status with a remark after it, such as `Blocked: no API key` or `Done in #12`. */
 export function statusOf(text: string): Status | undefined {
   const start = text.slice(0, 80);
-  return (statusWord(start) ?? statusWord(start.split(/[(:,;—–]| - | \d/)[0] ?? ""))?.meaning ?? statusOfSign(start);
+  const [opening = ""] = start.split(/[(:,;—–]| - | \d|\. | (?:in|on|at|by|via|as of) /);
+  const status = (statusWord(start) ?? statusWord(opening))?.meaning ?? statusOfSign(start);
+  return status === "passed" ? (QUALIFIERS.find(([form]) => form.test(start))?.[1] ?? status) : status;
 }
 
 const EVERYDAY =
@@ -42,7 +50,8 @@ const EVERYDAY =
 
 /** The state that a heading or a tag names. Away from a status field, `Testing` or `Fixed` is just a word. */
 export function statusOfCaption(text: string): Status | undefined {
-  return EVERYDAY.test(text.slice(0, 20))
+  // `Delivered by mail` and `Done in bulk` may as well be subjects.
+  return EVERYDAY.test(text.slice(0, 20)) || /^\P{L}*\p{L}+ (?:in|on|at|by|via) \D*$/u.test(text.slice(0, 80))
     ? undefined
     : statusOf(text.slice(0, 80).replace(/[^\p{L}\p{N}\p{P} ]|[[\]]/gu, ""));
 }
