@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 PATH="$PWD/node_modules/.bin:$PATH:$PWD/.tools/lint/bin"
 
 set -x
-biome ci --error-on-warnings .
+biome ci --colors=off --error-on-warnings .
 tsc
 ruff check .
 ruff format --check .
