@@ -11,8 +11,6 @@ export interface Removal {
   path: string;
 }
 
-export type Change = Write | Removal;
-
 /** The bytes of each file as a run first saw them. A file that did not exist has no bytes. */
 export type Snapshot = ReadonlyMap<string, Buffer | undefined>;
 
