@@ -1830,6 +1830,11 @@ def work_list(committed: list[str], tree: Tree) -> list[str]:
     return sorted({*only("work", committed), *tree.work})[:200]
 
 
+def last_foreign_commit(start: str, story_id: str) -> str:
+    """Nobody saw who made the commits after a crash. One that is not named as the story's may be the user's."""
+    return git(["rev-list", "-1", "--invert-grep", "-E", f"--grep=^[^ ]+: {story_id}( |$)", f"{start}..HEAD"])
+
+
 def abandon_iteration(how: Literal["ending", "crashed", "lock-removed"], **fields: object) -> None:
     """Closes an open iteration without judging it: the claim is withdrawn and the work stays.
 
@@ -1845,14 +1850,13 @@ def abandon_iteration(how: Literal["ending", "crashed", "lock-removed"], **field
     commit = tree.head or None
     files = work_list([] if strayed else changed_between(story["base"], tree.head), tree)
     can_commit = not strayed and how != "lock-removed"
-    # Nobody saw who made the commits after a crash, so parking must leave them.
-    floor = tree.head if how != "ending" and not strayed and tree.head != start else story["floor"]
+    floor = (how != "ending" and not strayed and last_foreign_commit(start, story["id"])) or story["floor"]
     if can_commit and attempt:
         set_status(story["id"], "in_progress")
         tree = tree._replace(head=commit_files(tree.head, read_tree().control, f"{story['id']} interrupted"))
     tip = branch_tip()
-    # After a crash, uncommitted work on another branch is most likely the user's.
-    left = Left(head=tip, work="" if strayed and how != "ending" else hash_work(tree))
+    # After a crash, a repo that is off the branch has most likely been used by a person, so no work is the loop's.
+    left = Left(head=start, work="") if strayed and how != "ending" else Left(head=tip, work=hash_work(tree))
     unproven = None if can_commit else Unproven(start=start, tip=tip if tip and how != "lock-removed" else start)
     close_iteration(tree, {"story": {**story, "floor": floor}, "left": left, "unproven": unproven})
     if not attempt:

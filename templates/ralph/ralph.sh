@@ -1903,6 +1903,11 @@ restored_list() {
   ((${#restored[@]} == 0)) || json_list "${restored[@]}"
 }
 
+# Nobody saw who made the commits after a crash. One that is not named as the story's may be the user's.
+last_foreign_commit() { # START ID
+  git rev-list -1 --invert-grep -E "--grep=^[^ ]+: $2( |\$)" "$1..HEAD"
+}
+
 # Closes an open iteration without judging it: the claim is withdrawn and the work stays.
 # If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
 abandon_iteration() { # ending|crashed|lock-removed FIELD...
@@ -1916,9 +1921,8 @@ abandon_iteration() { # ending|crashed|lock-removed FIELD...
   read_tree
   commit=$tree_head
   if [[ $tree_branch == "$run_branch" ]] && descent "$open_head" "$tree_head"; then
+    [[ $how != ending ]] && last_foreign_commit "$open_head" "$effort_id" && floor=${REPLY:-$floor}
     changed_between "$effort_base" "$tree_head"
-    # Nobody saw who made the commits after a crash, so parking must leave them.
-    [[ $how != ending && $tree_head != "$open_head" ]] && floor=$tree_head
   else
     outcome=strayed found=()
   fi
@@ -1933,8 +1937,8 @@ abandon_iteration() { # ending|crashed|lock-removed FIELD...
   fi
   branch_tip
   tip=$REPLY changes=(effort_floor="$floor" left_head="$tip")
-  # After a crash, uncommitted work on another branch is most likely the user's.
-  [[ $outcome == strayed && $how != ending ]] && changes+=(left_work='')
+  # After a crash, a repo that is off the branch has most likely been used by a person, so no work is the loop's.
+  [[ $outcome == strayed && $how != ending ]] && changes+=(left_head="$open_head" left_work='')
   [[ $how != lock-removed && $tip ]] || tip=$open_head
   close_iteration "${changes[@]}" unproven_start="$start" unproven_tip="$tip"
   [[ $open_attempt ]] || return 0

@@ -197,3 +197,27 @@ scenario(
     expect(night.git("status", "--porcelain", "--branch")).toBe("## main\n?? mine.txt");
   },
 );
+
+scenario(
+  "a commit that the user made after a crash is never parked, also if they then left the branch",
+  { moves: ["hang", "work; mark blocked"], ownWords: true },
+  async (night) => {
+    night.commitAll("Scaffold");
+    await crash(night);
+    night.write("mine.txt", "mine");
+    night.commitAll("Mine");
+    night.git("switch", "-q", "main");
+    expectExit(await night.drive(), 2);
+    expect(["mine.txt", "US-001.txt"].map(night.exists)).toEqual([true, false]);
+  },
+);
+
+scenario(
+  "a broken commit that the agent made before a crash is parked, and spoils no later story",
+  { stories: 2, moves: ["work broken; finish; hang", "mark blocked", "finish"], ownWords: true },
+  async (night) => {
+    await crash(night);
+    expectExit(await night.drive(), 2);
+    expect(night.statuses()).toEqual(["blocked", "passed"]);
+  },
+);

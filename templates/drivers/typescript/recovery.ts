@@ -40,6 +40,11 @@ export function workList(committed: string[], tree: Tree): string[] {
   return [...new Set([...only("work", committed), ...tree.work])].sort().slice(0, 200);
 }
 
+/** Nobody saw who made the commits after a crash. One that is not named as the story's may be the user's. */
+function lastForeignCommit(start: string, id: string): string {
+  return git(["rev-list", "-1", "--invert-grep", "-E", `--grep=^[^ ]+: ${id}( |$)`, `${start}..HEAD`]);
+}
+
 /**
  * Closes an open iteration without judging it: the claim is withdrawn and the work stays.
  * If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
@@ -54,15 +59,14 @@ export function abandonIteration(how: "ending" | "crashed" | "lock-removed", fie
   const commit = tree.head || undefined;
   const files = workList(strayed ? [] : changedBetween(story.base, tree.head), tree);
   const canCommit = !strayed && how !== "lock-removed";
-  // Nobody saw who made the commits after a crash, so parking must leave them.
-  const floor = how !== "ending" && !strayed && tree.head !== open.head ? tree.head : story.floor;
+  const floor = (how !== "ending" && !strayed && lastForeignCommit(open.head, story.id)) || story.floor;
   if (canCommit && open.attempt) {
     setStatus(story.id, "in_progress");
     tree = { ...tree, head: commitFiles(tree.head, readTree().control, `${story.id} interrupted`) };
   }
   const tip = branchTip();
-  // After a crash, uncommitted work on another branch is most likely the user's.
-  const left = { head: tip, work: strayed && how !== "ending" ? "" : hashWork(tree) };
+  // After a crash, a repo that is off the branch has most likely been used by a person, so no work is the loop's.
+  const left = strayed && how !== "ending" ? { head: open.head, work: "" } : { head: tip, work: hashWork(tree) };
   const unproven = canCommit ? undefined : { start: open.head, tip: (how !== "lock-removed" && tip) || open.head };
   closeIteration(tree, { story: { ...story, floor }, left, unproven });
   if (!open.attempt) return;
