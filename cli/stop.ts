@@ -2,12 +2,12 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inspectLock, startTimeOf } from "../helpers/journal/lock.ts";
+import { inspectLock, orphanOf, startTimeOf } from "../helpers/journal/lock.ts";
 import type { Lock } from "../helpers/journal/types.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
 import { readOptions } from "./options.ts";
-import { orphanOf, STOP_FILE } from "./state/loop.ts";
+import { STOP_FILE } from "./state/loop.ts";
 import { findScaffold } from "./state/scaffold.ts";
 
 const USAGE = `Usage: plop-ralph stop [--now]

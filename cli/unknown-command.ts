@@ -1,3 +1,4 @@
+import { FLAGS, tokenize } from "../generators/shared/flags.ts";
 import { nearest } from "../helpers/nearest.ts";
 import { shellLine } from "../helpers/terminal/shell-words.ts";
 import { UserError } from "../helpers/user-error.ts";
@@ -20,6 +21,7 @@ const HABITS: [words: string[], advice: string][] = [
  * A quoted phrase, or three words that name no story, is a hint. Anything shorter was meant as a command.
  */
 export function refuseUnknownCommand(argv: string[], commands: string[]): void {
+  refuseLateCommand(argv, commands);
   const firstFlag = argv.findIndex((word) => word.startsWith("-"));
   const words = firstFlag === -1 ? argv : argv.slice(0, firstFlag);
   const [first, second = ""] = words;
@@ -28,6 +30,14 @@ export function refuseUnknownCommand(argv: string[], commands: string[]): void {
   throw new UserError(
     `Unknown command "${first}". ${advice}\nTo scaffold with it as a hint, run: plop-ralph -- ${shellLine(words)}`,
   );
+}
+
+/** After a flag, a command's name would be taken for a hint. Only `--` makes it one. */
+function refuseLateCommand(argv: string[], commands: string[]): void {
+  if (argv.includes("--")) return;
+  const [word = "", ...more] = tokenize(argv, FLAGS).flatMap(({ name, words }) => (name === undefined ? words : []));
+  if (more.length > 0 || !commands.includes(word)) return;
+  throw new UserError(`The command goes before its flags: plop-ralph ${word} [flags]`);
 }
 
 function adviceFor(word: string, commands: string[]): string {

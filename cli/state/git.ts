@@ -6,7 +6,3 @@ export function askGit(root: string, args: string[], inputLines: string[] = []):
   const { status, stdout } = spawnSync("git", args, { cwd: root, input, maxBuffer: 2 ** 30 });
   return status === 0 ? stdout : undefined;
 }
-
-export function currentBranch(root: string): string | undefined {
-  return askGit(root, ["symbolic-ref", "--quiet", "--short", "HEAD"])?.toString().trim();
-}

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { History } from "../../helpers/journal/history.ts";
-import { type LockState, startTimeOf } from "../../helpers/journal/lock.ts";
+import { type LockState, orphanOf } from "../../helpers/journal/lock.ts";
 import type { EndReason, Lock, WaitEvent } from "../../helpers/journal/types.ts";
 
 export const STOP_FILE = ".ralph/.stop";
@@ -61,8 +61,4 @@ function unjudgedIteration({ iteration }: Lock, history: History): Loop["iterati
   if (!iteration || typeof iteration.story !== "string" || typeof iteration.log !== "string") return null;
   const { story, attempt, since, log } = iteration;
   return history.efforts[story]?.last?.log === log ? null : { story, attempt, since, log };
-}
-
-export function orphanOf({ agent }: Lock): number | null {
-  return agent?.started && startTimeOf(agent.pid) === agent.started ? agent.pid : null;
 }

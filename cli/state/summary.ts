@@ -5,10 +5,10 @@ import { inspectLock } from "../../helpers/journal/lock.ts";
 import { addUp, type Totals } from "../../helpers/journal/totals.ts";
 import type { IterationEvent } from "../../helpers/journal/types.ts";
 import type { Prd, Status } from "../../helpers/prd/types.ts";
+import { currentBranch } from "../../helpers/repo/git.ts";
 import { canStart } from "../../helpers/repo/programs.ts";
 import { firstAvailable, RUNTIMES } from "../../helpers/runtimes.ts";
 import { countOf } from "../../helpers/wording.ts";
-import { currentBranch } from "./git.ts";
 import { type Loop, loopOf } from "./loop.ts";
 import { readBacklog } from "./scaffold.ts";
 import {
@@ -55,6 +55,9 @@ export async function readState(root: string, onIteration?: (iteration: Iteratio
     fallback,
     !runtime && "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
     isStale(root, prd, history) && `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
+    loop.state === "crashed" &&
+      !loop.owner &&
+      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
     history.unreadableLines > 0 &&
       `Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`,
   ];

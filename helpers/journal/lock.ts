@@ -22,6 +22,11 @@ export function inspectLock(root: string): LockState {
   return { state: startTimeOf(lock.pid) === lock.started ? "alive" : "dead", lock };
 }
 
+/** The pid of an agent or check that outlived its driver. */
+export function orphanOf({ agent }: Lock): number | null {
+  return agent?.started && startTimeOf(agent.pid) === agent.started ? agent.pid : null;
+}
+
 /** The start time of a live process, in the form that the drivers record. */
 export function startTimeOf(pid: number): string | undefined {
   if (process.platform === "linux") return startTimeFromProc(pid);

@@ -34,6 +34,14 @@ export function readJournal(root: string): Buffer {
   }
 }
 
+export function lastRunBranch(root: string): string | undefined {
+  let branch: string | undefined;
+  visitEvents(readJournal(root), (event) => {
+    branch = event.branch || branch;
+  });
+  return branch;
+}
+
 function parse(line: string): JournalEvent | undefined {
   try {
     return JSON.parse(line);

@@ -25,6 +25,11 @@ export function localBranches(root: string): string[] {
   return linesOf(git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]));
 }
 
+/** Nothing when HEAD is detached. */
+export function currentBranch(root: string): string | undefined {
+  return linesOf(git(root, ["symbolic-ref", "--quiet", "HEAD"]))[0]?.replace("refs/heads/", "");
+}
+
 function git(cwd: string, args: string[]): SpawnSyncReturns<string> {
   return spawnSync("git", args, { cwd, encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
 }

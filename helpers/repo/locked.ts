@@ -1,4 +1,4 @@
-import type { LockState } from "../journal/lock.ts";
+import { type LockState, orphanOf } from "../journal/lock.ts";
 import { UserError } from "../user-error.ts";
 
 /** No generator writes under a lock, not even a dead one: only a driver knows how to close the iteration it left. */
@@ -13,8 +13,13 @@ function explain(lock: LockState): string | undefined {
       return undefined;
     case "alive":
       return `A ralph driver is running: the owner of .ralph/.lock (pid ${lock.lock.pid}) is still alive.\nStop it with Ctrl-C or \`touch .ralph/.stop\`, and run this again when it has ended.`;
-    case "dead":
-      return `The owner of .ralph/.lock (pid ${lock.lock.pid}) is no longer running.\nRun the driver again, which recovers what it left, or \`rm .ralph/.lock\`.`;
+    case "dead": {
+      const dead = `The owner of .ralph/.lock (pid ${lock.lock.pid}) is no longer running`;
+      const orphan = orphanOf(lock.lock);
+      return orphan
+        ? `${dead}, but its agent (pid ${orphan}) still is.\nRun the driver again, which ends the agent and recovers what it left.`
+        : `${dead}.\nRun the driver again, which recovers what it left, or \`rm .ralph/.lock\`.`;
+    }
     case "other-host":
       return `A ralph driver appears to be running on ${lock.lock.host} (pid ${lock.lock.pid}), and whether it is alive cannot be told from here.\nStop it there, or \`rm .ralph/.lock\` if it is stale.`;
     case "unreadable":

@@ -30,15 +30,21 @@ test.for([
   [["reprot", "US-001"], "Did you mean plop-ralph report?"],
   [["monitor", "--watch"], "plop-ralph status --watch"],
   [["mark", "US-001", "todo"], "The driver in .ralph/ does that"],
+  [["--dest", "app", "status"], "The command goes before its flags: plop-ralph status"],
   [["xyzzy"], "The commands are status, report"],
 ])("%j is refused with advice", ([argv, advice]) => {
   expect(() => refuseUnknownCommand(argv, ["status", "report"])).toThrow(advice);
 });
 
-test.for([[[]], [["--yes"]], [["a notes app"]], [["build", "a", "shop"]], [["--", "stauts"]]])(
-  "%j goes to the scaffold",
-  ([argv]) => expect(() => refuseUnknownCommand(argv, ["status"])).not.toThrow(),
-);
+test.for([
+  [[]],
+  [["--yes"]],
+  [["a notes app"]],
+  [["build", "a", "shop"]],
+  [["--", "stauts"]],
+  [["--", "status"]],
+  [["--story", "status"]],
+])("%j goes to the scaffold", ([argv]) => expect(() => refuseUnknownCommand(argv, ["status"])).not.toThrow());
 
 test("bad arguments are refused with the usage", async (context) => {
   const sandbox = withBin(createSandbox(context));

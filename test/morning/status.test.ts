@@ -100,6 +100,18 @@ test("while the agent has prd.json broken it shows the committed one, and after 
   expect((await night.json("report")).runs.map(({ reason }) => reason)).toEqual(["crashed", "complete"]);
 });
 
+test("after a crash whose lock was removed, it warns that a pass may be unproven", async (context) => {
+  const night = createNight(context, { moves: ["finish; hang"] });
+  const driver = await night.launchUntilHanging();
+  const lock = night.read(".ralph/.lock");
+  driver.child.kill("SIGKILL");
+  await until(() => driver.child.signalCode, "the crash");
+  expect((await night.json("status")).warnings).toEqual([]);
+  process.kill(-JSON.parse(lock).agent.pid, "SIGKILL");
+  fs.rmSync(night.path(".ralph/.lock"));
+  expect((await night.json("status")).warnings).toEqual([expect.stringContaining("may never have been judged")]);
+});
+
 test("during a rate limit it says until when the loop waits", async (context) => {
   const night = createNight(context, { loop: { retrySeconds: 600 }, moves: ["echo 'Error: 429 rate limit'; exit 1"] });
   const driver = night.launch();

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { expect, test, vi } from "vitest";
+import { startTimeOf } from "../../helpers/journal/lock.ts";
 import { AMEND, createProject, SCAFFOLD } from "../support/project.ts";
 
 const RUNTIME_ONLY = [".complete", ".commit-failure", ".stop", "runs/journal.jsonl"].map((name) => `.ralph/${name}`);
@@ -58,6 +59,11 @@ test("otherwise it has two, with the exact reason", async (context) => {
 test.for([
   ["alive", {}, /pid \d+\) is still alive/],
   ["dead", { started: "long ago" }, /is no longer running.\nRun the driver again/],
+  [
+    "dead while its agent runs",
+    { started: "long ago", agent: { pid: process.pid, started: startTimeOf(process.pid) } },
+    /its agent \(pid \d+\) still is.\nRun the driver again, which ends the agent and recovers what it left.\n$/,
+  ],
   ["on another host", { host: "elsewhere" }, /running on elsewhere/],
   ["unnamed", { pid: "?" }, /names no owner/],
 ])("a lock whose owner is %s refuses every way in, and says so", async ([, fields, message], context) => {
