@@ -84,6 +84,9 @@ function setState(
 export function splitList(text: string): string[] {
   const lines = text.split(/\n|<br ?\/?>/i).filter((line) => line.trim() !== "");
   if (lines.length === 1) {
+    const numbered = text.trim().split(/ (?=\d{1,2}[.)] )/);
+    if (numbered.length > 1 && numbered.every((part, at) => Number.parseInt(part, 10) === at + 1))
+      return numbered.map(withoutMarker);
     const parts = text.split(/[;；•]| \| /).filter((part) => part.trim() !== "");
     // A semicolon in code is no separator.
     if (!/[`"{]/.test(text) && parts.every((part) => wordCount(part) > 0)) return parts.map(withoutMarker);

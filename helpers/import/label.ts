@@ -66,7 +66,7 @@ export function idKey(id: string): string {
 }
 
 export function isId(text: string): boolean {
-  return text.length <= 40 && /^#?(?:[\p{L}_]{1,12}[-_. ]?){0,2}\d+[a-z]?(?:[.-]\d+)*$/u.test(text);
+  return text.length <= 40 && /^#?(?:[\p{L}_]{1,12}[-_. ]?){0,2}#?\d+[a-z]?(?:[.-]\d+)*$/u.test(text);
 }
 
 /** Tells an id from a title that starts like one, such as `S3 upload`: an id has company. */

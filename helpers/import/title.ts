@@ -21,12 +21,12 @@ export function takeCheckbox(text: string): { box?: Draft["status"]; text: strin
   return box ? { box, text: text.slice(match[0].length) } : { text };
 }
 
-const SIGN = String.raw`[✅✔✓☑☒🚧🔄⛔🚫⏭⏸⬜☐🔲❌⏳🎯📋]\ufe0f?`;
+const SIGN = String.raw`[✅✔✓☑☒🚧🔄⛔🚫⏭⏸⬜☐🔲❌⏳🎯📋⭐]\ufe0f?`;
 const LEADING_TAG = new RegExp(String.raw`^(?:\[([^[\]]{1,30})\](?!\()|(${SIGN}))\s*`, "u");
 const TRAILING_TAGS = [
   "[*_]?[(（]([^()（）]{1,120})[)）][*_]?",
   String.raw`\[([^[\]]{1,30})\]`,
-  String.raw`\x60(\[[ xX]\])\x60`,
+  String.raw` \x60?(\[[ xX]\])\x60?`,
   `(${SIGN}.{0,60})`,
   String.raw`[—–-] (\p{L}{2,12}(?: \p{L}{2,12})?)(?: \([^()]{1,40}\))?`,
 ].map((source) => new RegExp(`${source}$`, "u"));
@@ -40,7 +40,7 @@ export function setTitle(draft: Draft, text: string, remarks: Remark[], box?: Dr
   for (let count = 0; count < MOST_TAGS; count++) {
     const leading = LEADING_TAG.exec(title);
     // `[P]` and `[US1]` before a task say how it may be scheduled and which story it serves.
-    if (leading && (applies(leading) || /^(?:P|\p{Lu}{1,4}-?\d+)$/u.test(leading[1] ?? ""))) {
+    if (leading && (applies(leading) || /^(?:P|(?:\p{Lu}{1,4}-?\d+[, /]*)+)$/u.test(leading[1] ?? ""))) {
       title = title.slice(leading[0].length);
       continue;
     }
@@ -63,7 +63,7 @@ function stateIn(tag: string, isAfterDash: boolean): Draft["status"] {
 
 function applyTag(draft: Draft, match: RegExpExecArray, unticked: boolean, remarks: Remark[]): boolean {
   const tag = match[1] ?? match[2] ?? "";
-  if (/^(?:🎯|📋)(?: ?\p{Lu}+)?$/u.test(tag)) return true;
+  if (/^[🎯📋⭐]\ufe0f?(?: ?\p{Lu}+)?$/u.test(tag)) return true;
   const isAfterDash = /^[—–-]/.test(match[0]);
   const status = stateIn(tag, isAfterDash);
   // After an empty box, `(completed)` is part of the title.

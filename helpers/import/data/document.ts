@@ -64,7 +64,11 @@ function scoreOf(family: readonly Place[]): number {
   const called = isCalled ? (/stor(?:y|ies)/i.test(key) ? CALLED_STORIES : CALLED_TASKS) : 0;
   // An empty `stories` is the answer, so that no other list is taken in its place.
   if (places.length === 0) return called;
-  if (!isCalled && (kind === "part" || kind === "aside" || (fieldNamed(key)?.meaning === "steps" && !kind))) return 0;
+  const isSteps = fieldNamed(key)?.meaning === "steps" && !kind;
+  // A story's steps are its criteria, but a phase's are its stories if each has a state of its own.
+  if (isSteps && kindOf(places[0]?.top ?? "") === "group")
+    return most(places[0]?.entries ?? [], hasState) ? CALLED_TASKS : 0;
+  if (!isCalled && (kind === "part" || kind === "aside" || isSteps)) return 0;
 
   const columns = columnsOf(
     rowsOf(places.map((place) => ({ ...place, entries: place.entries.slice(0, ROWS_JUDGED) }))),
@@ -96,11 +100,19 @@ function holds(columns: readonly Column[], fields: string[], test: (text: string
   );
 }
 
+function fieldsOf(entry: unknown): Set<string | undefined> {
+  return new Set(isRecord(entry) ? rowOf(entry).map(([name]) => fieldNamed(name)?.meaning) : []);
+}
+
+function hasState(entry: unknown): boolean {
+  const fields = fieldsOf(entry);
+  return fields.has("status") || fields.has("done");
+}
+
 /** A file that is one story, whose own lists are its criteria or steps. */
 function isOneStory(document: Record<string, unknown>): boolean {
-  const fields = new Set(rowOf(document).map(([name]) => fieldNamed(name)?.meaning));
-  const hasState = fields.has("status") || fields.has("done");
-  return fields.has("title") && (fields.has("criteria") || (fields.has("id") && hasState));
+  const fields = fieldsOf(document);
+  return fields.has("title") && (fields.has("criteria") || (fields.has("id") && hasState(document)));
 }
 
 function outlineOf(document: unknown): string {

@@ -93,7 +93,8 @@ function textsFor(field: Field, value: unknown): string[] {
   if (field === "description") return textsOf(value).map(withoutHtml);
   if (field !== "criteria" && field !== "steps") return textsOf(value);
   if (typeof value === "string") return splitList(withoutHtml(value));
-  return isRecord(value) ? textsOf(Object.values(value)) : textsOf(value);
+  // An object groups criteria, unless it is one check with its command.
+  return isRecord(value) && namedCommands(value).length === 0 ? textsOf(Object.values(value)) : textsOf(value);
 }
 
 function referenceOf(value: unknown): string[] {

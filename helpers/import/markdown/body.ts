@@ -2,12 +2,12 @@ import { type Draft, newDraft, type Remark } from "../draft.ts";
 import { setField } from "../fields.ts";
 import type { Field } from "../words/fields.ts";
 import { isStorySentence } from "../words/kinds.ts";
-import { statusOf } from "../words/values.ts";
+import { statusOf, statusOfSign } from "../words/values.ts";
 import { findCriteria, readCriteria } from "./criteria.ts";
 import { plain } from "./inline.ts";
 import { parseMarkdown } from "./parse.ts";
 import { type Part, partsOf } from "./parts.ts";
-import { type Block, itemsIn, render } from "./tree.ts";
+import { type Block, type Item, itemsIn, render } from "./tree.ts";
 
 /** A story's body, read, with the signs that it is one. */
 export interface Body {
@@ -34,6 +34,9 @@ const ONE_LINE_FIELDS: readonly (Field | undefined)[] = [
   "timeoutSeconds",
 ];
 
+/** Among ✅ items, one that opens with ❌ or ⏳ is an empty box. */
+const isMarked = (item: Item): boolean => item.box !== undefined || statusOfSign(item.text.slice(0, 2)) !== undefined;
+
 export function readBody(parts: readonly Part[]): Body {
   const draft = newDraft();
   const remarks: Remark[] = [];
@@ -50,6 +53,7 @@ export function readBody(parts: readonly Part[]): Body {
     }
     const text = blocks.map(render).join("\n\n");
     if (text === "" || takeField(draft, part, blocks, remarks)) continue;
+    if (part.field === "title" && part.from === "line" && text.length < 160) draft.title ||= plain(text);
     const isOwnText =
       part.field === "description" || part.field === "title" || (part.from === "line" && isStorySentence(text));
     if (part.name === "" || isOwnText) draft.description.push(text);
@@ -58,9 +62,7 @@ export function readBody(parts: readonly Part[]): Body {
   }
   if (extras.length > 0) draft.description.push(extras.join("\n"));
 
-  const boxes = parts
-    .flatMap((part) => (part.field === "other" ? [] : itemsIn(part.blocks)))
-    .filter((item) => item.box);
+  const boxes = parts.flatMap((part) => (part.field === "other" ? [] : itemsIn(part.blocks))).filter(isMarked);
   const named = found.parts.some((part) => part.field === "criteria");
   return {
     draft,

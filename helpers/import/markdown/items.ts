@@ -43,7 +43,8 @@ export function splitItem(item: Item): { title: string; blocks: Block[] } {
   );
   let title = lines.slice(0, end < 0 ? undefined : end).join(" ");
   let rest = end < 0 ? "" : lines.slice(end).join("\n");
-  const [, bold = "", after = ""] = /^\*\*([^*]{1,200})\*\*(?:(?<=[:：.]\*\*)| ?[:：]| [—–-]) (.+)$/.exec(title) ?? [];
+  const [, bold = "", after = ""] =
+    /^\*\*([^*]{1,200})\*\*(?:(?<=[:：.]\*\*)| ?[:：]| [—–-]|(?= As an? )) (.+)$/.exec(title) ?? [];
   if (wordCount(labelOf(bold.replace(/[:：.]$/, ""))?.rest ?? bold) > (item.box ? 1 : 0) && wordCount(after) > 2) {
     [title, rest] = [bold, `${after}\n${rest}`.trim()];
   }

@@ -49,8 +49,7 @@ const KINDS: readonly { strength: number; format: string; fits(list: Found): boo
     strength: STRENGTH.announced,
     format: "a list",
     fits: (list) =>
-      // Under `Your task` are the instructions for one.
-      headingsOver(list).some((heading) => kindOf(heading) === "story" && !/^your /i.test(heading)) ||
+      headingsOver(list).some((heading) => kindOf(heading) === "story") ||
       isGroupHeading(list.section.heading) ||
       isPlan(list),
   },
@@ -121,10 +120,12 @@ function draftsOf(lists: Found[], remarks: Remark[]): Draft[] {
   // One more than the limit is enough for a refusal, should these turn out to be the stories.
   const entries = lists.flatMap((list) => list.items.map((item, at) => ({ list, item, at }))).slice(0, MAX_STORIES + 1);
   const inSeries = seriesTest(entries.map(({ item }) => labelOf(textOf(item))));
+  const openings = new Set(entries.map(({ item }) => labelOf(textOf(item))?.word));
+  const isPrefixed = openings.size === 1 && kindOf([...openings].join()) === "story";
   return entries.map(({ list: { items, section }, item, at }): Draft => {
     const { title, blocks } = splitItem(item);
     const label = labelOf(unstruck(title));
-    const labelled = label !== undefined && label.rest !== "" && inSeries(label);
+    const labelled = label !== undefined && label.rest !== "" && (isPrefixed || inSeries(label));
     const draft = storyOf({ text: title, box: item.box, labelled, section }, readBody(partsOf(blocks)), remarks);
     // Every item may be typed as `1.`, and the reader still sees them counted.
     if (item.number) draft.id ??= item.number === items[0]?.number ? String(Number(item.number) + at) : item.number;

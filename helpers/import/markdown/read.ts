@@ -22,7 +22,7 @@ export function read(text: string): Reading {
   const remarks: Remark[] = [];
   const { fields, body } = splitFrontMatter(text, remarks);
   const root = parseMarkdown(body);
-  for (const section of sectionsIn(root)) splitRecords(section);
+  splitRecords(root);
   const single = singleStory(root, fields);
   const others = [headingStories(root), listStories(root), tableStories(root)]
     .filter((found) => found !== undefined)
@@ -81,7 +81,8 @@ function completeFrom(summaries: Candidate[], drafts: Draft[]): void {
     const [row] = keysOf(draft).flatMap((key) => rows.get(key) ?? []);
     if (!row) continue;
     draft.status ??= row.status;
-    if (draft.dependsOn.length === 0) draft.dependsOn = row.dependsOn;
+    // Moved and not copied, so that many namesakes cannot multiply one long list.
+    if (draft.dependsOn.length === 0) draft.dependsOn = row.dependsOn.splice(0);
   }
 }
 

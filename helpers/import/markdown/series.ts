@@ -2,7 +2,7 @@
 import { groupBy, most } from "../collections.ts";
 import { type Label, labelOf, numberOf } from "../label.ts";
 import { wordCount } from "../strings.ts";
-import { isAsideHeading, isStorySentence, kindOf, namesPlan } from "../words/kinds.ts";
+import { exactKindOf, isAsideHeading, isStorySentence, kindOf, namesPlan } from "../words/kinds.ts";
 import type { Body } from "./body.ts";
 import { plain } from "./inline.ts";
 import { STRENGTH } from "./story.ts";
@@ -83,9 +83,7 @@ function judgeUnlabelled(all: Member[]): Series {
     (member) => (isFormed(member) || sharesName(member) || isDescribed(member)) && !listsOwnIds(member),
   );
   const numbered = all[0]?.label !== undefined;
-  const announced = all.filter(
-    ({ section }) => kindOf(section.parent?.heading ?? "") === "story" && section.parent?.depth !== 1,
-  );
+  const announced = all.filter(isAnnounced);
   // Where most numbered sections under one heading are stories, the sketchier ones are too.
   const parents = new Set(likely.map(({ section }) => section.parent));
   const peers = (numbered ? all : announced).filter(
@@ -106,6 +104,14 @@ function judgeUnlabelled(all: Member[]): Series {
   const fits =
     announced.length > 1 && most(announced, (member) => opensWithText(member) || (numbered && !hasBoxes(member)));
   return fits ? { members: announced, strength: STRENGTH.regular } : { members: all, strength: STRENGTH.none };
+}
+
+/** Right under a title such as `Backlog`, a heading over a list is more likely the group of its items. */
+function isAnnounced({ section: { parent, blocks, sections } }: Member): boolean {
+  if (parent?.depth !== 1) return kindOf(parent?.heading ?? "") === "story";
+  return (
+    exactKindOf(parent.heading) === "story" && sections.length === 0 && blocks.every(({ type }) => type === "paragraph")
+  );
 }
 
 /** With no likeness to go by, one heading needs criteria that are plainly called so. */

@@ -1,5 +1,5 @@
 import type { Status } from "../../prd/types.ts";
-import type { Draft, Remark } from "../draft.ts";
+import { type Draft, newDraft, type Remark } from "../draft.ts";
 import { labelOf } from "../label.ts";
 import { setTitle } from "../title.ts";
 import { exactKindOf, kindOf } from "../words/kinds.ts";
@@ -67,11 +67,11 @@ export function storyOf(opening: Opening, body: Body, remarks: Remark[]): Draft 
   if (label?.id) draft.aliases.push(label.id);
   draft.id = label?.style === "number" ? (draft.id ?? label.id) : (label?.id ?? draft.id);
   const struck = isStruck(opening.text) || isStruck(label?.rest ?? "");
-  setTitle(draft, unstruck(label ? label.rest : text), remarks, opening.box);
+  setTitle(draft, unstruck(label ? label.rest : text) || draft.title, remarks, opening.box);
 
   const around = opening.section ? [opening.section, ...ancestorsOf(opening.section)] : [];
   const headings = around.filter(({ depth }) => depth > 1).map(({ heading }) => heading);
-  draft.status = stateOf(opening, body, struck) ?? stateOfColumn(headings, opening.box !== undefined);
+  draft.status = stateOf(opening, body, struck) ?? stateOfColumn(headings, opening.box !== undefined, body);
   if (draft.status === "blocked" && draft.notes.length === 0)
     draft.notes.push("Struck out or set aside in the source.");
   if (draft.status !== "passed" && body.ticked > 0) {
@@ -90,9 +90,18 @@ function stateOf({ text, box }: Opening, { draft, boxes, ticked }: Body, struck:
 }
 
 /** The state in a heading over the story. An empty box under `Done` is still empty. */
-function stateOfColumn(headings: string[], hasBox: boolean): Status | undefined {
+function stateOfColumn(headings: string[], hasBox: boolean, { boxes }: Body): Status | undefined {
   const status = headings.map(statusOfCaption).find((named) => named !== undefined);
-  return status === "passed" && hasBox ? undefined : status;
+  if (hasBox) return status === "passed" ? undefined : status;
+  return status ?? (boxes === 0 && headings.some(isFinishedGroup) ? "passed" : undefined);
+}
+
+/** `Phase 1: Parser (complete)`. */
+function isFinishedGroup(heading: string): boolean {
+  if (!isGroupHeading(heading)) return false;
+  const group = newDraft();
+  setTitle(group, heading.slice(0, 200), []);
+  return group.status === "passed";
 }
 
 /** `Phase 2: Sync`, `High priority` or `In progress`. */

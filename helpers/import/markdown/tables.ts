@@ -5,7 +5,7 @@ import { draftsOf } from "../data/rows.ts";
 import type { Row } from "../data/values.ts";
 import type { Remark } from "../draft.ts";
 import { isId } from "../label.ts";
-import { exactKindOf, isAsideHeading, kindOf } from "../words/kinds.ts";
+import { exactKindOf, isAsideHeading, kindOf, namesPlan } from "../words/kinds.ts";
 import { statusOf } from "../words/values.ts";
 import { plain } from "./inline.ts";
 import { type Candidate, STRENGTH } from "./story.ts";
@@ -89,11 +89,15 @@ function candidateOf(tables: Table[]): Candidate {
       /^(?:requi[rs]|exigen|anforderung|требован|需求|要件|요구|risk|metric)/i.test(name),
     );
 
+  const isInPlan = tables.some(({ section }) =>
+    [section, ...ancestorsOf(section)].some(({ heading }) => namesPlan(heading)),
+  );
+
   let strength: number = STRENGTH.none;
   if (signs >= 0 && (!isAside || (hasCriteria && named))) {
     if (hasCriteria) strength = STRENGTH.checkable;
     else if (named && signs > 0) strength = STRENGTH.tabled;
-    else if (named || (isTracked && signs > 0 && ids.length > 0)) strength = STRENGTH.regular;
+    else if (named || (isTracked && signs > 0 && (ids.length > 0 || isInPlan))) strength = STRENGTH.regular;
     else if (isTracked && signs > 0) strength = STRENGTH.announced;
   }
   const remarks: Remark[] = [];

@@ -3,7 +3,7 @@ import { wordTable } from "./table.ts";
 
 const statusWord = wordTable<Status>({
   passed: `passed pass passes passing done complete completed closed finished resolved fixed shipped merged implemented
-    released deployed delivered verified accepted terminé terminée fait fini fermé livré erledigt fertig abgeschlossen
+    released deployed delivered verified accepted terminé terminée fait fini fermé livré erledigt fertig umgesetzt abgeschlossen
     geschlossen hecho hecha completado completada terminado terminada finalizado finalizada cerrado concluído
     concluída feito fatto completato completata klaar gereed afgerond gotowe zrobione ukończone hotovo klar valmis
     tamamlandı готово выполнено сделано завершено закрыто виконано 完成 已完成 完了 済 済み 완료`,
