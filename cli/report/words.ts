@@ -50,7 +50,7 @@ export function totalsCells(totals: Totals): string[] {
 }
 
 // A newer driver may write a word that is not in the tables.
-export function outcomeWords(outcome: Outcome): string {
+function outcomeWords(outcome: Outcome): string {
   return OUTCOME_WORDS[outcome] ?? outcome;
 }
 

@@ -124,7 +124,7 @@ test("a dry run of an overwrite lists what would go, and touches nothing", async
   const project = createProject(context);
   await project.scaffold();
   const before = project.tree();
-  const { stdout } = await project.scaffold("--force", "--runtime", "ts", "--dry-run");
+  const { stdout } = await project.scaffold("--force", "--runtime", "ts", "--dry-run", "--project", "other");
   expect(stdout).toMatch(/create {2}.ralph\/archive.*delete {2}.ralph\/ralph.js.*update {2}prd.json/s);
   expect(project.tree()).toEqual(before);
 });

@@ -23,6 +23,18 @@ test("with no flag it takes a newer driver and keeps everything else, to the byt
   expect(promptOf(project)).toMatchObject({ checks: ["a", "b"], method: "tdd", roles: true });
 });
 
+test("it lists only the files that would change, a driver that lost its mode included", async (context) => {
+  const project = createProject(context);
+  await project.scaffold();
+  const listed = async () => /Files\n((?: {2}.*\n)+)/.exec((await project.ralph(REBUILD)).stdout)[1];
+  expect(await listed()).toBe("  All are up to date.\n");
+  project.write(".ralph/RUNBOOK.md", "an older runbook");
+  expect(await listed()).toBe("  update  .ralph/RUNBOOK.md\n");
+  if (process.platform === "win32") return;
+  fs.chmodSync(project.path(".ralph/ralph.js"), 0o644);
+  expect(await listed()).toBe("  update  .ralph/ralph.js\n");
+});
+
 test("flags change the settings, and the stories and unknown fields stay", async (context) => {
   const project = createProject(context);
   await project.scaffold("--check", "old", "--roles", "--method", "tdd", "--max-iterations", "5");

@@ -43,6 +43,7 @@ test("those are all the rows, but for two about PATH that only warn", async (con
 test("a rebuild fails when the progress that it kept has gone", async (context) => {
   const project = createProject(context);
   await project.scaffold();
+  project.write(".ralph/RUNBOOK.md", "an older runbook");
   afterWriting(project.path(".ralph/RUNBOOK.md"), () => project.remove(".ralph/progress.txt"));
   expect((await project.ralph(["--rebuild-meta", "--yes"])).stdout).toContain("  FAIL  .ralph/progress.txt exists");
 });
