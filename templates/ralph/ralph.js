@@ -288,12 +288,19 @@ function remove(file) {
   fs.rmSync(file, { recursive: true, force: true });
 }
 
+/** Node's own recursive mkdir never returns if the working directory has been deleted. */
+function makeFolder(folder) {
+  if (fs.existsSync(folder)) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder);
+}
+
 /** A crash or a full disk leaves the old content or the new, never a mix. `keepAs` is a name for the old. */
 function replaceFile(file, content, mode, keepAs) {
   const scratch = `${path.isAbsolute(file) ? path.dirname(file) : RUNS}/${process.pid}.tmp`;
   try {
     fs.writeFileSync(scratch, content, { mode });
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     if (keepAs && fs.lstatSync(file, { throwIfNoEntry: false })) fs.renameSync(file, keepAs);
     fs.renameSync(scratch, file);
   } catch (error) {
@@ -304,7 +311,7 @@ function replaceFile(file, content, mode, keepAs) {
 
 function makeRunsFolder() {
   if (fs.existsSync(`${RUNS}/.gitignore`)) return;
-  fs.mkdirSync(RUNS, { recursive: true });
+  makeFolder(RUNS);
   // Prettier does not read a nested .gitignore.
   fs.writeFileSync(`${RUNS}/.prettierrc`, '{ "requirePragma": true }\n');
   fs.writeFileSync(`${RUNS}/.gitignore`, "*\n");
@@ -412,7 +419,7 @@ function locateState() {
   if (!ok) refuse(`This is not a git repository that git can use: ${error}`, "Install git, or run git init.");
   if (prefix) refuse(`.ralph/ is in ${prefix}, not at the top of the repository.`, "Move it and prd.json there.");
   run.stateFolder = path.resolve(folder);
-  fs.mkdirSync(run.stateFolder, { recursive: true });
+  makeFolder(run.stateFolder);
 }
 
 function readTree() {
@@ -743,7 +750,7 @@ function overwrite(file, flags = 0) {
 /** The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock. */
 function writeLock(changes = {}) {
   Object.assign(lock, changes);
-  fs.mkdirSync(".ralph", { recursive: true });
+  makeFolder(".ralph");
   for (const file of [`${run.stateFolder}/lock`, LOCK]) overwrite(file);
 }
 
@@ -1259,7 +1266,7 @@ function takeSnapshot() {
   for (const [file, { bytes, mode }] of now) {
     if (before?.get(file)?.bytes.equals(bytes)) continue;
     remove(`${folder}/${file}`);
-    fs.mkdirSync(path.dirname(`${folder}/${file}`), { recursive: true });
+    makeFolder(path.dirname(`${folder}/${file}`));
     fs.writeFileSync(`${folder}/${file}`, bytes, { mode });
   }
   saved = now;
@@ -1343,7 +1350,7 @@ function keepIgnoring(floor) {
     const lost = git(["cat-file", "blob", `${floor}:${file}`])
       .split(/\r?\n/)
       .filter((line) => line && !lines.includes(line));
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     if (lost.length) fs.appendFileSync(file, `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
   }
 }
@@ -1544,7 +1551,7 @@ function excludeRuntimeFiles() {
   const lines = readText(file).split("\n");
   const wanted = [...RUNTIME_FILES, ".ralph/*.log", "nohup.out"].map((name) => `/${name}`);
   const missing = wanted.filter((line) => !lines.includes(line));
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  makeFolder(path.dirname(file));
   if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
 }
 

@@ -226,3 +226,12 @@ scenario(
     expectExit(await night.drive(), 0);
   },
 );
+
+scenario(
+  "a repository that is deleted under the loop ends it with an error",
+  { moves: ['rm -rf "$PWD"'], ownWords: true },
+  async (night) => {
+    expectExit(await night.drive(), 1, "Next: ");
+    expect(night.exists(".")).toBe(false);
+  },
+);

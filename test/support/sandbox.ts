@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
@@ -74,12 +75,18 @@ export function createSandbox(context, { tools = ["node"], folder = "repo", init
     run: (command, args, options) => sandbox.start(command, args, options).finished,
   };
 
-  context.onTestFinished(() => {
-    for (const child of running) child.kill("SIGTERM");
+  context.onTestFinished(async () => {
+    await Promise.all([...running].map(end));
     fs.rmSync(top, { recursive: true, force: true, maxRetries: 5 });
   });
   if (init) sandbox.git("init", "--quiet");
   return sandbox;
+}
+
+async function end(child) {
+  const lastResort = setTimeout(() => child.kill("SIGKILL"), 15_000);
+  if (child.kill("SIGTERM")) await once(child, "exit");
+  clearTimeout(lastResort);
 }
 
 function buildPath(bin, tools) {

@@ -9,12 +9,12 @@ overwrite() { # FILE...
   local file
   json_object host="$lock_host" pid:=$$ started:="\"$lock_started\"" run="$run_id" iteration:="$lock_iteration" \
     agent:="$lock_agent"
-  for file; do make_folder_for "$file" && printf '%-511s\n' "$REPLY" 1<>"$file" || return; done
+  for file; do printf '%-511s\n' "$REPLY" 1<>"$file" || return; done
 }
 
 # The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock.
 try_write_lock() {
-  overwrite "$state_folder/lock" "$LOCK"
+  make_folder_for "$LOCK" && overwrite "$state_folder/lock" "$LOCK"
 }
 
 write_lock() {

@@ -24,12 +24,19 @@ export function remove(file: string): void {
   fs.rmSync(file, { recursive: true, force: true });
 }
 
+/** Node's own recursive mkdir never returns if the working directory has been deleted. */
+export function makeFolder(folder: string): void {
+  if (fs.existsSync(folder)) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder);
+}
+
 /** A crash or a full disk leaves the old content or the new, never a mix. `keepAs` is a name for the old. */
 export function replaceFile(file: string, content: string | Buffer, mode?: number, keepAs?: string): void {
   const scratch = `${path.isAbsolute(file) ? path.dirname(file) : RUNS}/${process.pid}.tmp`;
   try {
     fs.writeFileSync(scratch, content, { mode });
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     if (keepAs && fs.lstatSync(file, { throwIfNoEntry: false })) fs.renameSync(file, keepAs);
     fs.renameSync(scratch, file);
   } catch (error) {
@@ -40,7 +47,7 @@ export function replaceFile(file: string, content: string | Buffer, mode?: numbe
 
 export function makeRunsFolder(): void {
   if (fs.existsSync(`${RUNS}/.gitignore`)) return;
-  fs.mkdirSync(RUNS, { recursive: true });
+  makeFolder(RUNS);
   // Prettier does not read a nested .gitignore.
   fs.writeFileSync(`${RUNS}/.prettierrc`, '{ "requirePragma": true }\n');
   fs.writeFileSync(`${RUNS}/.gitignore`, "*\n");

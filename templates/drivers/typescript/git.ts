@@ -1,9 +1,8 @@
 // Asking git, and the driver's own commits.
 import child_process from "node:child_process";
-import fs from "node:fs";
 import path from "node:path";
 import { refuse } from "./ending.ts";
-import { remove } from "./files.ts";
+import { makeFolder, remove } from "./files.ts";
 import { kindOf, only, WINDOWS } from "./paths.ts";
 import { run } from "./state.ts";
 
@@ -62,7 +61,7 @@ export function locateState(): void {
   if (!ok) refuse(`This is not a git repository that git can use: ${error}`, "Install git, or run git init.");
   if (prefix) refuse(`.ralph/ is in ${prefix}, not at the top of the repository.`, "Move it and prd.json there.");
   run.stateFolder = path.resolve(folder);
-  fs.mkdirSync(run.stateFolder, { recursive: true });
+  makeFolder(run.stateFolder);
 }
 
 export function readTree(): Tree {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import util from "node:util";
-import { link, makeRunsFolder, parseJson, remove, replaceFile } from "./files.ts";
+import { link, makeFolder, makeRunsFolder, parseJson, remove, replaceFile } from "./files.ts";
 import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "./paths.ts";
 import { findStory, type Prd, STATUSES, type Story, savePrd, trust, withStory } from "./prd.ts";
 import { run } from "./state.ts";
@@ -43,7 +43,7 @@ export function takeSnapshot(): void {
   for (const [file, { bytes, mode }] of now) {
     if (before?.get(file)?.bytes.equals(bytes)) continue;
     remove(`${folder}/${file}`);
-    fs.mkdirSync(path.dirname(`${folder}/${file}`), { recursive: true });
+    makeFolder(path.dirname(`${folder}/${file}`));
     fs.writeFileSync(`${folder}/${file}`, bytes, { mode });
   }
   saved = now;

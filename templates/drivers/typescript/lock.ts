@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import { refuse } from "./ending.ts";
-import { parseJson, readText, remove } from "./files.ts";
+import { makeFolder, parseJson, readText, remove } from "./files.ts";
 import { LOCK, STOP } from "./paths.ts";
 import { endGroup, isAlive, startTimeOf } from "./processes.ts";
 import { type ProcessId, run } from "./state.ts";
@@ -33,7 +33,7 @@ function overwrite(file: string, flags = 0): void {
 /** The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock. */
 export function writeLock(changes: Partial<Lock> = {}): void {
   Object.assign(lock, changes);
-  fs.mkdirSync(".ralph", { recursive: true });
+  makeFolder(".ralph");
   for (const file of [`${run.stateFolder}/lock`, LOCK]) overwrite(file);
 }
 

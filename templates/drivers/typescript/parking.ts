@@ -1,7 +1,7 @@
 // Setting work aside under a ref, so that the tree is clean and nothing is lost.
 import fs from "node:fs";
 import path from "node:path";
-import { readText } from "./files.ts";
+import { makeFolder, readText } from "./files.ts";
 import {
   changedBetween,
   commitTree,
@@ -48,7 +48,7 @@ function keepIgnoring(floor: string): void {
     const lost = git(["cat-file", "blob", `${floor}:${file}`])
       .split(/\r?\n/)
       .filter((line) => line && !lines.includes(line));
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     if (lost.length) fs.appendFileSync(file, `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
   }
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { switchBranch, validateBranchName } from "./branch.ts";
 import { refuse } from "./ending.ts";
-import { readText, remove } from "./files.ts";
+import { makeFolder, readText, remove } from "./files.ts";
 import { commitFiles, descent, git, hashWork, readTree, type Tree, tryGit } from "./git.ts";
 import { COMMIT_FAILURE, only, PRD, PROGRESS, RUNTIME_FILES } from "./paths.ts";
 import { loadPrd, type Prd, pickStory } from "./prd.ts";
@@ -26,7 +26,7 @@ function excludeRuntimeFiles(): void {
   const lines = readText(file).split("\n");
   const wanted = [...RUNTIME_FILES, ".ralph/*.log", "nohup.out"].map((name) => `/${name}`);
   const missing = wanted.filter((line) => !lines.includes(line));
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  makeFolder(path.dirname(file));
   if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
 }
 
