@@ -24,7 +24,8 @@ export function milliseconds(act: () => void): number {
 export function compare({ what, unit, measure, baseline, target, rounds = 7 }: Comparison): string {
   const turns = Array.from({ length: rounds }, () => ({ base: baseline(), own: measure() }));
   const [own, base] = [median(turns.flatMap((turn) => turn.own)), median(turns.flatMap((turn) => turn.base))];
-  const amount = (value: number): string => `${value.toFixed(value < 100 && !Number.isInteger(value) ? 1 : 0)} ${unit}`;
+  const amount = (value: number): string =>
+    `${value.toFixed(value < 100 && !Number.isInteger(value) ? 1 : 0)} ${unit}`.trim();
   const isSum = target && "plus" in target;
   const result = isSum ? `${own < base ? "" : "+"}${amount(own - base)}` : `${(own / base).toFixed(2)}×`;
   const most = !target ? undefined : isSum ? base + target.plus : base * target.times;

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 const require = createRequire(import.meta.url);
 const fs = require("node:fs");
 const { dirname, join, relative, resolve } = require("node:path");
-const { fileURLToPath, pathToFileURL } = require("node:url");
+const { fileURLToPath } = require("node:url");
 const { runInThisContext } = require("node:vm");
 
 const PACKAGE_ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -37,8 +37,9 @@ async function evaluate(file) {
   /** @param {string} name */
   const importFromFile = async (name) => {
     if (name.startsWith("node:")) return require(name);
-    if (name.startsWith(".") && name.endsWith(".ts")) return load(resolve(dirname(file), name));
-    return jiti().import(name, { parentURL: pathToFileURL(file) });
+    if (name.startsWith(".")) return load(resolve(dirname(file), name));
+    // The flag tells the compiled code that `default` is already where it belongs.
+    return { __esModule: true, ...(await import(name)) };
   };
   const exports = {};
   // jiti turns each import into a call of jitiImport.
