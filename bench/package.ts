@@ -95,7 +95,7 @@ export const PACKAGE_COMPARISONS: Comparison[] = [
     measure,
     baseline: emptyGenerator,
     target: { times: 1.5 },
-    rounds: 11,
+    rounds: 21,
   })),
   ...Object.keys(BACKLOGS).flatMap((format) =>
     (["ms", "MB"] as const).map((unit) => ({
@@ -117,6 +117,6 @@ export const PACKAGE_COMPARISONS: Comparison[] = [
     measure,
     baseline: bareNode,
     target: { times: 5 },
-    rounds: 11,
+    rounds: 21,
   })),
 ];

@@ -6,7 +6,7 @@ import type { Prd } from "./types.ts";
 export function rewriteLoss(bytes: Buffer, prd: Prd): string | undefined {
   const text = decodePrd(bytes);
   // A file that a program wrote needs no second parse.
-  if (text.trimEnd() === JSON.stringify(prd, null, 2) || text === serializePrd(prd)) return undefined;
+  if (text === serializePrd(prd) || text.trimEnd() === JSON.stringify(prd, null, 2)) return undefined;
   const keysOfOpenObjects: Set<string>[] = [];
   let loss: string | undefined;
   loadJsonc().visit(text, {
