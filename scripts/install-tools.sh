@@ -14,7 +14,5 @@ install() {
 
 install lint shellcheck ruff mypy uv actionlint
 install node18 nodejs=18
-install node22 nodejs=22
-install node24 nodejs=24
 # The oldest bash that conda-forge has. macOS brings its own 3.2, which the tests then find on PATH.
 install bash4 bash=4.4
