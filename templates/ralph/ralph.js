@@ -1905,7 +1905,7 @@ async function runLoop(start, limit) {
     tree = verdict.tree;
     if (outcome !== "rate-limited") totals.iterations++;
     streak.errors = outcome === "agent-error" ? streak.errors + 1 : 0;
-    streak.blocked = outcome === "passed" ? 0 : streak.blocked + Number(verdict.blocked);
+    streak.blocked = outcome === "passed" ? 0 : streak.blocked + (verdict.blocked ? 1 : 0);
     stopIfAgentCannotWork(prd, verdict);
     if (outcome === "rate-limited" || outcome === "agent-error") {
       nextStory(loadPrd(), limit);

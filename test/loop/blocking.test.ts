@@ -224,3 +224,12 @@ scenario(
     expectClean(night);
   },
 );
+
+scenario(
+  "three in a row that use up their attempts call for a person too",
+  { stories: 4, loop: { stuckThreshold: 2 }, moves: ["true"] },
+  async (night) => {
+    expectExit(await night.drive(), 2, "Three stories in a row");
+    expect(night.statuses()).toEqual(["blocked", "blocked", "blocked", "todo"]);
+  },
+);

@@ -96,7 +96,7 @@ export async function runLoop(start: Tree, limit: number): Promise<never> {
     tree = verdict.tree;
     if (outcome !== "rate-limited") totals.iterations++;
     streak.errors = outcome === "agent-error" ? streak.errors + 1 : 0;
-    streak.blocked = outcome === "passed" ? 0 : streak.blocked + Number(verdict.blocked);
+    streak.blocked = outcome === "passed" ? 0 : streak.blocked + (verdict.blocked ? 1 : 0);
     stopIfAgentCannotWork(prd, verdict);
     if (outcome === "rate-limited" || outcome === "agent-error") {
       nextStory(loadPrd(), limit);
