@@ -15,6 +15,8 @@ export interface Agent {
   memoryFile: MemoryFile;
   install: string;
   login: string;
+  /** The flags that name a model, where they are not `--model` and `-m`. */
+  modelFlags?: string[];
   traps?: Trap[];
 }
 
@@ -60,7 +62,8 @@ export const AGENTS: readonly Agent[] = [
     runner: { command: "gemini", args: ["-p", "{PROMPT}", "--yolo", "--skip-trust", ...STREAM_JSON] },
     memoryFile: "GEMINI.md",
     install: "npm install -g @google/gemini-cli",
-    login: "start gemini and sign in, or set GEMINI_API_KEY",
+    login: "set GEMINI_API_KEY, or start gemini and sign in if your Google account is still eligible",
+    traps: [{ when: "always", warning: "gemini commits with git hooks off, so put what they do among the checks." }],
   },
   {
     name: "codex",
@@ -104,12 +107,15 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @ampcode/cli",
     login: "run amp login",
-    traps: [{ when: "model", warning: "Only recent builds of amp seem to accept --model." }],
+    // Its -m is --mode.
+    modelFlags: ["--model"],
+    traps: [{ when: "model", warning: "amp wants its model as provider:model." }],
   },
   {
     name: "droid",
     label: "Factory Droid",
-    runner: { command: "droid", args: ["exec", "--auto", "medium", ...STREAM_JSON, "-f", "{PROMPT_FILE}"] },
+    // At any level of --auto, a command that droid finds too risky ends its run.
+    runner: { command: "droid", args: ["exec", "--skip-permissions-unsafe", ...STREAM_JSON, "-f", "{PROMPT_FILE}"] },
     memoryFile: "AGENTS.md",
     install: "npm install -g @factory/cli",
     login: "start droid and sign in, or set FACTORY_API_KEY",

@@ -27,10 +27,8 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
     lastWas("rate-limited"),
     () => "The agent hit a rate limit, which says nothing about the story. The loop tries again.",
   ],
-  [
-    lastWas("agent-error"),
-    () => "The agent failed before it did any work. Run it by hand to check its login and settings.",
-  ],
+  [lastWas("outage"), () => "The agent's provider was down, which says nothing about the story. The loop tries again."],
+  [lastWas("agent-error"), () => "The agent could not work. Run it by hand to check its login and settings."],
   [lastWas("interrupted"), () => "It was interrupted, which cost no attempt. Running the driver again carries on."],
   [
     lastWas("strayed"),

@@ -13,6 +13,11 @@ export interface Headline {
 }
 
 const SECOND = 1000;
+const WAIT_CAUSES = {
+  "rate-limited": "hit a rate limit",
+  outage: "cannot reach its provider",
+  "agent-error": "failed",
+};
 
 /** Whether a loop is running, and on what, in words. */
 export function headlineOf(summary: Summary, now = Date.now()): Headline {
@@ -32,7 +37,7 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
     }
     case "waiting": {
       const until = Date.parse(loop.wait?.until ?? "");
-      const cause = loop.wait?.reason === "rate-limited" ? "hit a rate limit" : "failed";
+      const cause = WAIT_CAUSES[loop.wait?.reason ?? "agent-error"];
       const left = duration(Math.max(0, Math.ceil((until - now) / SECOND)));
       return { tone: "warn", state: "Waiting", detail: `The agent ${cause}. Next try at ${clock(until)}, in ${left}.` };
     }

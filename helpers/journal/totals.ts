@@ -17,7 +17,7 @@ export interface Totals {
   costUsd: Sum;
 }
 
-const FREE_OUTCOMES = new Set<Outcome>(["rate-limited", "agent-error", "interrupted", "strayed"]);
+const FREE_OUTCOMES = new Set<Outcome>(["rate-limited", "outage", "agent-error", "interrupted", "strayed"]);
 
 export function isAttempt({ outcome }: { outcome: Outcome }): boolean {
   return !FREE_OUTCOMES.has(outcome);

@@ -1,53 +1,15 @@
 // What the drivers leave for other programs to read: .ralph/runs/journal.jsonl and .ralph/.lock.
+import type { ProcessId } from "../../templates/drivers/typescript/core/context.ts";
+import type { EndReason } from "../../templates/drivers/typescript/core/ending.ts";
+import type { Usage } from "../../templates/drivers/typescript/core/events.ts";
+import type { LockRecord } from "../../templates/drivers/typescript/core/lock.ts";
+import type { CheckResult, Outcome as Judged } from "../../templates/drivers/typescript/core/verdict.ts";
 
-/** Unknown figures are left out, never written as zero. */
-export interface Usage {
-  /** Every input token, cached or not. A token total is input plus output. */
-  inputTokens?: number;
-  /** The part of `inputTokens` that was read from a cache. */
-  cachedTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-}
+export type { CheckResult, EndReason, ProcessId, Usage };
+export type Lock = LockRecord;
 
-export interface CheckResult {
-  command: string;
-  /** Left out when the check timed out. */
-  exitCode?: number;
-  timedOut?: true;
-  seconds: number;
-  /** The end of a failed check's output. */
-  tail?: string;
-}
-
-export type Outcome =
-  | "passed"
-  | "blocked"
-  | "rate-limited"
-  | "agent-error"
-  | "timeout"
-  | "uncommitted"
-  | "no-change"
-  | "checks-failed"
-  | "unfinished"
-  // These two are not judged and cost no attempt: a signal or a crash, and HEAD leaving the branch or its history.
-  | "interrupted"
-  | "strayed";
-
-export type EndReason =
-  | "complete"
-  | "stop-requested"
-  | "iteration-limit"
-  | "budget"
-  | "wait-limit"
-  | "agent-errors"
-  | "login"
-  | "credit"
-  | "strayed"
-  | "needs-person"
-  | "blocked-streak"
-  | "signal"
-  | "error";
+/** The last two are not judged and cost no attempt: a signal or a crash, and HEAD leaving the branch or its history. */
+export type Outcome = Judged | "interrupted" | "strayed";
 
 interface Stamp {
   v: 1;
@@ -88,6 +50,8 @@ export interface IterationEvent extends Stamp {
   tail?: string;
   /** Control files that were put back. */
   restored?: string[];
+  /** Files and folders that appeared while the agent ran, and that git ignores; the first 200. */
+  ignored?: string[];
   /** The story became blocked, by the agent's mark or at the threshold. */
   blocked?: true;
   /** The refs that hold a blocked story's work, and what the checks left in the tree. */
@@ -99,7 +63,7 @@ export interface WaitEvent extends Stamp {
   /** Written when the wait begins. */
   event: "wait";
   seconds: number;
-  reason: "rate-limited" | "agent-error";
+  reason: "rate-limited" | "outage" | "agent-error";
 }
 
 export interface RunEndEvent extends Stamp {
@@ -113,23 +77,3 @@ export interface RunEndEvent extends Stamp {
 }
 
 export type JournalEvent = RunStartEvent | IterationEvent | WaitEvent | RunEndEvent;
-
-/** A pid alone can be reused, so a process is named by pid and start time. */
-export interface ProcessId {
-  pid: number;
-  /**
-   * Linux: field 22 of /proc/PID/stat. Windows: the start as a UTC file time.
-   * Elsewhere: `ps -o lstart=` under LC_ALL=C and TZ=UTC, trimmed.
-   */
-  started: string;
-}
-
-/** .ralph/.lock: one line of JSON. */
-export interface Lock extends ProcessId {
-  host: string;
-  run: string;
-  /** The agent or check that is running, which leads its own process group. */
-  agent?: ProcessId;
-  /** The iteration in hand. Left out before the first, and during a wait. */
-  iteration?: { story: string; attempt: number; log: string; since: string };
-}

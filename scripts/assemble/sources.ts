@@ -1,9 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 
+const CORE = `paths text refusal clock terminal context files git commits prd backlog blame reset verdict decide ending
+  programs processes cleanup lock child events output runner agent checks signing brief journal spending clutter work`;
+const CHECKOUT = `self state guard checkout ownership unseen parking recovery branch resume scaffold start proof judge
+  iteration loop run mark`;
+
 /** Each language has these modules, and a driver holds them in this order. */
-export const MODULES =
-  `paths ending terminal files state git prd programs processes lock child events output runner agent
-  checks brief journal guard parking recovery branch start judge iteration loop night mark main table`.split(/\s+/);
+export const MODULES = [
+  ...CORE.split(/\s+/).map((name) => `core/${name}`),
+  ...CHECKOUT.split(/\s+/).map((name) => `checkout/${name}`),
+  "main",
+  "core/table",
+];
 
 export const NOTICE = [
   "A ralph loop. It runs a coding agent on the stories in prd.json, one at a time, and checks the work itself.",
@@ -14,7 +22,9 @@ export const NOTICE = [
 /** The source of every module but the table, which each language writes in its own way. */
 export function readModules(language: string, extension: string): string[] {
   const folder = new URL(`../../templates/drivers/${language}/`, import.meta.url);
-  const names = readdirSync(folder).filter((file) => file.endsWith(extension) && !file.startsWith("_"));
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .map((file) => file.replaceAll("\\", "/"))
+    .filter((file) => file.endsWith(extension) && !file.includes("__"));
   const expected = MODULES.map((name) => name + extension);
   const odd = [
     ...names.filter((name) => !expected.includes(name)),

@@ -93,18 +93,37 @@ const TABLE = {
       "traps": [{"when":"root","warning":"claude refuses --dangerously-skip-permissions as root. Run the loop as another user."}]
     },
     "copilot": {"install":"npm install -g @github/copilot","login":"run copilot login"},
-    "gemini": {"install":"npm install -g @google/gemini-cli","login":"start gemini and sign in, or set GEMINI_API_KEY"},
+    "gemini": {"install":"npm install -g @google/gemini-cli","login":"set GEMINI_API_KEY, or start gemini and sign in if your Google account is still eligible","traps":[]},
     "codex": {"install":"npm install -g @openai/codex","login":"run codex login","traps":[]},
     "opencode": {"install":"npm install -g opencode-ai","login":"run opencode auth login","traps":[{"when":"model-without-provider","warning":"opencode wants its model as provider/model."}]},
     "cn": {"install":"npm install -g @continuedev/cli","login":"check the API key in ~/.continue/config.yaml","traps":[{"when":"model","warning":"cn ignores --model. Choose the model in ~/.continue/config.yaml."}]},
-    "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","traps":[{"when":"model","warning":"Only recent builds of amp seem to accept --model."}]},
+    "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","modelFlags":["--model"],"traps":[{"when":"model","warning":"amp wants its model as provider:model."}]},
     "droid": {"install":"npm install -g @factory/cli","login":"start droid and sign in, or set FACTORY_API_KEY"},
     "cursor-agent": {"install":"see https://cursor.com/cli (the npm package named cursor-agent is unrelated)","login":"run cursor-agent login"}
   },
   "events": [
     {"when":{"type":"assistant"},"each":"message.content","where":{"type":"text"},"say":"text"},
     {"when":{"type":"assistant"},"each":"message.content","where":{"type":"tool_use"},"tool":["name"],"detail":["input.command","input.file_path","input.pattern","input.description"]},
-    {"when":{"type":"result","is_error":true},"error":["api_error_status","result","error"]},
+    {
+      "when": {"type":"assistant"},
+      "perMessage": "message.id",
+      "usage": {
+        "inputTokens": ["message.usage.input_tokens","message.usage.cache_read_input_tokens","message.usage.cache_creation_input_tokens"],
+        "cachedTokens": ["message.usage.cache_read_input_tokens"],
+        "outputTokens": ["message.usage.output_tokens"]
+      }
+    },
+    {"when":{"type":"assistant","error":"authentication_failed"},"fault":"login"},
+    {"when":{"type":"assistant","error":"billing_error"},"fault":"credit"},
+    {"when":{"type":"assistant","error":"rate_limit"},"fault":"limit"},
+    {"when":{"type":"assistant","error":"overloaded"},"fault":"outage"},
+    {"when":{"type":"assistant","error":"server_error"},"fault":"outage"},
+    {"when":{"type":"rate_limit_event","rate_limit_info.status":"rejected"},"resetsAt":"rate_limit_info.resetsAt"},
+    {"when":{"type":"system","subtype":"api_retry"},"resetsAt":"usage_limit.resets_at"},
+    {"when":{"type":"result","is_error":true},"error":["api_error_status","result","error","errors"]},
+    {"when":{"type":"result","subtype":"error_max_turns"},"fault":"story"},
+    {"when":{"type":"result","subtype":"error_max_budget_usd"},"fault":"story"},
+    {"when":{"type":"result"},"final":true},
     {
       "when": {"type":"result"},
       "usage": {
@@ -122,6 +141,7 @@ const TABLE = {
     },
     {"when":{"type":"assistant.message"},"say":"data.content"},
     {"when":{"type":"tool.execution_start"},"tool":["data.toolName"],"detail":["data.arguments.command","data.arguments.path","data.arguments.pattern"]},
+    {"when":{"type":"assistant.idle"},"final":true},
     {"when":{"type":"session.error"},"error":["data.statusCode","data.errorType","data.message"]},
     {"when":{"type":"usage-file"},"each":"file.modelMetrics","usage":{"inputTokens":["usage.inputTokens"],"cachedTokens":["usage.cacheReadTokens"],"outputTokens":["usage.outputTokens"]}},
     {"when":{"type":"message","role":"assistant"},"say":"content","delta":true},
@@ -133,18 +153,30 @@ const TABLE = {
       "when": {"type":"step_finish"},
       "usage": {"inputTokens":["part.tokens.input","part.tokens.cache.read","part.tokens.cache.write"],"cachedTokens":["part.tokens.cache.read"],"outputTokens":["part.tokens.output","part.tokens.reasoning"],"costUsd":["part.cost"]}
     },
-    {"when":{"type":"error"},"error":["error.name","error.data.statusCode","error.data.message","message"]},
+    {"when":{"type":"step_finish","part.reason":"stop"},"final":true},
+    {"when":{"type":"error"},"unless":{"severity":"warning"},"error":["error.name","error.data.statusCode","error.data.message","message"]},
     {"when":{"type":"item.completed","item.type":"agent_message"},"say":"item.text"},
     {"when":{"type":"item.started","item.type":"command_execution"},"tool":["item.type"],"detail":["item.command"]},
     {"when":{"type":"item.started","item.type":"mcp_tool_call"},"tool":["item.tool"]},
     {"when":{"type":"item.completed","item.type":"file_change"},"each":"item.changes","tool":["kind"],"detail":["path"]},
-    {"when":{"type":"turn.failed"},"error":["error.message"]},
-    {"when":{"type":"turn.completed"},"usage":{"inputTokens":["usage.input_tokens"],"cachedTokens":["usage.cached_input_tokens"],"outputTokens":["usage.output_tokens"]}},
+    {"when":{"type":"turn.failed"},"error":["error.message"],"final":true},
+    {"when":{"type":"turn.completed"},"final":true,"usage":{"inputTokens":["usage.input_tokens"],"cachedTokens":["usage.cached_input_tokens"],"outputTokens":["usage.output_tokens"]}},
     {"when":{"type":"message","role":"assistant"},"say":"text"},
+    {
+      "when": {"type":"completion"},
+      "usage": {"inputTokens":["usage.input_tokens","usage.cache_read_input_tokens","usage.cache_creation_input_tokens"],"cachedTokens":["usage.cache_read_input_tokens"],"outputTokens":["usage.output_tokens"]},
+      "final": true
+    },
+    {"when":{"type":"result"},"usage":{"inputTokens":["usage.inputTokens","usage.cacheReadTokens","usage.cacheWriteTokens"],"cachedTokens":["usage.cacheReadTokens"],"outputTokens":["usage.outputTokens"]}},
     {"when":{"type":"tool_call","toolName":"Execute"},"tool":["toolName"],"detail":["parameters.command"]},
     {"when":{"type":"tool_call","subtype":"started"},"tool":["name"],"detail":["tool_call.shellToolCall.args.command","tool_call.readToolCall.args.path","tool_call.writeToolCall.args.path"]}
   ],
   "failures": [
+    {
+      "kind": "story",
+      "pattern": "(prompt|input|conversation) is too long|ran out of room|request too large|context.(limit|length|overflow)|ContextOverflow|(exceed|overflow)\\w* .{0,30}context.window|context.window .{0,20}(exceeded|overflow|full)|token count .{0,30}exceeds|max(imum)?.(number of |session )?turns|turn limit|loop detected",
+      "topic": "context.(window|limit|length)|prompt|\\bturns\\b|loop detect"
+    },
     {
       "kind": "credit",
       "pattern": "credit balance is too low|insufficient.(quota|credits?|funds|balance)|out of credits|credits are depleted|hit your spend cap|payment required|(^|(status|code|error|http|message|rejected)\\W{0,3})402\\b",
@@ -152,26 +184,42 @@ const TABLE = {
     },
     {"kind":"limit","pattern":"quota exceeded for metric|request a quota increase","topic":"429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"},
     {"kind":"credit","pattern":"exceeded your current quota|quota exceeded. check your plan","topic":"402|credit|balance|billing|payment|quota|funds|spend"},
-    {"kind":"limit","pattern":"hit your (\\d+-hour|session|weekly|usage) limit|exhausted your daily quota","topic":"(hour|session|weekly|usage).limit|quota"},
-    {
-      "kind": "limit",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})[45]29\\b|rate.?limit|usage.limit|hit your .{0,30}limit|too many requests|resource.exhausted",
-      "topic": "429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"
-    },
-    {"kind":"login","pattern":"please run /login|no authentication information found|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but"},
     {
       "kind": "login",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication (failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|token (has )?(expired|revoked|could not be refreshed)",
+      "pattern": "please run /login|no authentication information found|this login reached its time limit|IneligibleTier|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but"
+    },
+    {
+      "kind": "limit",
+      "pattern": "(hit|reached) your (\\d+-hour|session|daily|weekly|monthly|usage) limit|(\\d+-hour|session|weekly|usage) limit reached|exhausted your (daily quota|capacity)|out of (extra )?usage|quota will reset",
+      "topic": "(hour|session|weekly|usage).limit|quota"
+    },
+    {
+      "kind": "limit",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})[45]29\\b|rate.?limit|usage.limit|(hit|reached) your .{0,30}limit|too many requests|resource.exhausted|throttl(ed|ing)",
+      "topic": "429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"
+    },
+    {
+      "kind": "login",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login) (has )?(expired|revoked|could not be refreshed)",
       "topic": "401|log(ged)?.?in\\b|sign.?in|auth(?!ors?\\b)|api.?key|password|credential|token"
+    },
+    {
+      "kind": "setup",
+      "pattern": "model.?not.?found|(unknown|invalid|unsupported) model|issue with the selected model|model .{0,60}(not found|does not exist|not supported)|(unknown|unrecognized|unexpected) (option|argument|flag)",
+      "topic": "model|option|argument|flag"
+    },
+    {
+      "kind": "outage",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})5[02][0-4]\\b|internal server error|server.error|bad gateway|service unavailable|gateway time.?out|overloaded|at capacity|no capacity|high (demand|load|traffic)|temporarily unavailable|stream (disconnected|closed|ended|error|idle)|(unable to|cannot|could not|failed to) connect|request timed out|connection (error|reset|refused|closed|lost|timed out)|network (error|is unreachable)|fetch failed|error sending request|socket hang up|socket connection was closed|E(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN|NETUNREACH)",
+      "topic": "\\b50[0-4]\\b|outage|offline|network|connect|capacity|overload|unavailable|server error|retr(y|ies)"
     }
-  ]
+  ],
+  "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 };
 
-// ---- Where things are, relative to the repo root, and what kind of file each path is.
+// ---- Where things are, relative to the top of a work tree, and what kind of file each path is.
 
 const WINDOWS = process.platform === "win32";
-const RUNTIME = process.versions.bun ? "ts" : "js";
-const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
 
 const PRD = "prd.json";
 const PROMPT = ".ralph/prompt.md";
@@ -187,70 +235,50 @@ const JOURNAL = ".ralph/runs/journal.jsonl";
 const USAGE_FILE = ".ralph/runs/usage.json";
 const RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP];
 
+/** A pathspec for everything but the loop's own files. */
+const WORK_PATHS = [".", `:(exclude)${PRD}`, ":(exclude).ralph"];
+
+const LOGS = /^\.ralph\/(runs(\/|$)|[^/]*\.log$)/;
+const DESKTOP_FILES = /^\.ralph\/(.*\/)?(\.DS_Store|Thumbs\.db|\.[^/]*\.sw[op])$/;
+
+type FileKind = "runtime" | "control" | "work";
+
 /** Runtime files are never a change. Control files steer the loop. Everything else is work. */
-function kindOf(file: string): "runtime" | "control" | "work" {
-  if (RUNTIME_FILES.includes(file) || /^\.ralph\/(runs(\/|$)|[^/]*\.log$)/.test(file)) return "runtime";
-  return file === PRD || file.startsWith(".ralph/") ? "control" : "work";
+function kindOf(file: string): FileKind {
+  if (file === PRD) return "control";
+  if (!file.startsWith(".ralph/")) return "work";
+  return RUNTIME_FILES.includes(file) || LOGS.test(file) || DESKTOP_FILES.test(file) ? "runtime" : "control";
 }
 
-function only(kind: "runtime" | "control" | "work", files: string[]): string[] {
+function only(kind: FileKind, files: string[]): string[] {
   return files.filter((file) => kindOf(file) === kind);
 }
 
-// ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
+// ---- Putting times, lists and other people's output into words.
 
-class Ending extends Error {
-  reason: string;
-  next: string;
-  exitCode: number;
-
-  constructor(reason: string, message: string, next: string, exitCode = 1) {
-    super(message);
-    this.reason = reason;
-    this.next = next;
-    this.exitCode = exitCode;
-  }
-}
-
-function refuse(cause: string, remedy: string): never {
-  throw new Ending("error", cause, remedy);
-}
-
-// ---- What a person sees.
-
-const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 const ESCAPES = /\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
-const warned = new Set<string>();
-const screen = { lastWrite: 0 };
-
-/** Writes synchronously, so a slow reader slows the agent and fills no buffer. A closed terminal is no error. */
-function write(fd: 1 | 2, bytes: Buffer): void {
-  screen.lastWrite = Date.now();
-  // Only Node's own streams turn UTF-8 into what a Windows console expects.
-  if (WINDOWS && tty.isatty(fd)) return void (fd === 1 ? process.stdout : process.stderr).write(bytes);
-  for (let done = 0; done < bytes.length; ) {
-    try {
-      done += fs.writeSync(fd, bytes, done);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
-    }
-  }
-}
+const LINE_WIDTH = 200;
 
 function plain(text: string): string {
   return text.replace(ESCAPES, "");
 }
 
-function say(text: string, colour?: keyof typeof COLOURS, fd: 1 | 2 = 1): void {
-  const painted = colour && tty.isatty(fd) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  write(fd, Buffer.from(painted ? `\x1b[${COLOURS[colour]}m${plain(text)}\x1b[0m\n` : `${plain(text)}\n`));
+function oneLine(text: string): string {
+  return text.replaceAll("\n", " ");
 }
 
-/** Each warning is given once a run. */
-function warn(text: string): void {
-  if (!warned.has(text)) say(`Warning: ${text}`, "yellow", 2);
-  warned.add(text);
+function shorten(line: string, width = LINE_WIDTH): string {
+  const characters = [...line.slice(0, 2 * width + 2)];
+  return characters.length > width ? `${characters.slice(0, width - 3).join("")}...` : line;
+}
+
+function indented(lines: string[], most = 20): string {
+  const shown = lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
+  return shown.map((line) => `    ${line}`).join("\n");
+}
+
+function indentedText(text: string): string {
+  return indented(text.split("\n"), Infinity);
 }
 
 function duration(seconds: number): string {
@@ -260,9 +288,176 @@ function duration(seconds: number): string {
   return `${Math.floor(whole / 3600)}h ${Math.floor((whole % 3600) / 60)}m`;
 }
 
-function indented(lines: string[], most = 20): string {
-  const shown = lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
-  return shown.map((line) => `    ${line}`).join("\n");
+function timestamp(milliseconds = Date.now()): string {
+  return `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
+}
+
+function secondsSince(start: number): number {
+  return (Date.now() - start) / 1000;
+}
+
+// ---- An error that a person can mend: its cause, and the remedy.
+
+const MEND = "Mend that, then run the loop again.";
+
+class Refusal extends Error {
+  remedy: string;
+
+  constructor(cause: string, remedy: string) {
+    super(cause);
+    this.remedy = remedy;
+  }
+}
+
+function refuse(cause: string, remedy = MEND): never {
+  throw new Refusal(cause, remedy);
+}
+
+// ---- Sleeping, and counting only the time that the machine was awake.
+
+/** A longer gap between two looks at the clock means that the machine slept, or that this process was stopped. */
+const LONGEST_GAP_MS = 1000;
+
+function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+function pauseThread(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/** Waits by the wall clock, so time asleep counts. Tells whether `isOver` came true first. */
+async function waitUntil(seconds: number, isOver: () => boolean): Promise<boolean> {
+  const deadline = Date.now() + seconds * 1000;
+  while (!isOver()) {
+    if (Date.now() >= deadline) return false;
+    await sleep(Math.min(50, deadline - Date.now()));
+  }
+  return true;
+}
+
+/** It has to be read several times a second. */
+class AwakeClock {
+  private lastRead = Date.now();
+  private milliseconds = 0;
+
+  seconds(): number {
+    const now = Date.now();
+    this.milliseconds += Math.min(Math.max(now - this.lastRead, 0), LONGEST_GAP_MS);
+    this.lastRead = now;
+    return this.milliseconds / 1000;
+  }
+}
+
+// ---- What a person sees.
+
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+type Colour = keyof typeof COLOURS;
+
+interface Terminal {
+  say(text: string, colour?: Colour): void;
+  /** Like `say`, on stderr. */
+  complain(text: string, colour?: Colour): void;
+  /** Each warning is given once. */
+  warn(text: string): void;
+  /** The agent's own output, as it came. */
+  pass(bytes: Buffer): void;
+  /** Called often while an agent or a check runs, with the time that it has taken. */
+  tick(seconds: number): void;
+}
+
+/** This process's stdout and stderr. */
+class StandardStreams implements Terminal {
+  private warned = new Set<string>();
+  private lastWrite = 0;
+  private heartbeatSeconds = Number(process.env.RALPH_HEARTBEAT_SECONDS) || 30;
+
+  say(text: string, colour?: Colour): void {
+    this.writeLine(1, text, colour);
+  }
+
+  complain(text: string, colour?: Colour): void {
+    this.writeLine(2, text, colour);
+  }
+
+  warn(text: string): void {
+    if (!this.warned.has(text)) this.complain(`Warning: ${text}`, "yellow");
+    this.warned.add(text);
+  }
+
+  pass(bytes: Buffer): void {
+    this.write(1, bytes);
+  }
+
+  tick(seconds: number): void {
+    const isQuiet = Date.now() - this.lastWrite >= this.heartbeatSeconds * 1000;
+    if (isQuiet && seconds >= 1) this.say(`  still running, ${duration(seconds)}`, "dim");
+  }
+
+  private writeLine(fd: 1 | 2, text: string, colour?: Colour): void {
+    const painted = colour && tty.isatty(fd) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+    this.write(fd, Buffer.from(painted ? `\x1b[${COLOURS[colour]}m${plain(text)}\x1b[0m\n` : `${plain(text)}\n`));
+  }
+
+  /** Writes synchronously, so a slow reader slows the agent and fills no buffer. A closed terminal is no error. */
+  private write(fd: 1 | 2, bytes: Buffer): void {
+    this.lastWrite = Date.now();
+    // Only Node's own streams turn UTF-8 into what a Windows console expects.
+    if (WINDOWS && tty.isatty(fd)) return void (fd === 1 ? process.stdout : process.stderr).write(bytes);
+    for (let done = 0; done < bytes.length; ) {
+      try {
+        done += fs.writeSync(fd, bytes, done);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return;
+        pauseThread(2);
+      }
+    }
+  }
+}
+
+// ---- What the core works with. It keeps nothing of its own, so one process can hold a context for each work tree.
+
+/** A pid alone can be reused, so a process is named by pid and start time. */
+interface ProcessId {
+  pid: number;
+  /**
+   * Linux: field 22 of /proc/PID/stat. Windows: the start as a UTC file time.
+   * Elsewhere: `ps -o lstart=` under LC_ALL=C and TZ=UTC, trimmed. Empty if it is unknown.
+   */
+  started: string;
+}
+
+interface WorkTree {
+  root: string;
+  /** The environment of the agent, the checks and git. */
+  env: NodeJS.ProcessEnv;
+}
+
+interface Repo extends WorkTree {
+  /** `ralph` in this work tree's git folder, out of reach of an agent's clean-up. */
+  stateFolder: string;
+}
+
+interface Context extends Repo {
+  runId: string;
+  /** The branch that holds the results. */
+  branch: string;
+  terminal: Terminal;
+  /** Once it is aborted, the running agent or check is ended. */
+  interruption: AbortSignal;
+  /** Told of each agent or check as it starts, and of nothing once it has ended. */
+  onChild(child?: ProcessId): void;
+  /** Words to put before the agent and the checks. */
+  wrapper?: string[];
+}
+
+function newRunId(): string {
+  return `${timestamp().replace(/[-:Z]/g, "").replace("T", "-")}-${process.pid}`;
+}
+
+/** The whole path of a file in the work tree. */
+function at({ root }: Pick<WorkTree, "root">, file: string): string {
+  return path.resolve(root, file);
 }
 
 // ---- Reading and writing files.
@@ -284,37 +479,66 @@ function parseJson<Value>(text: string): Value | undefined {
   }
 }
 
+/** When a file was last written, in milliseconds. Zero if it is not there. */
+function modifiedAt(file: string): number {
+  return fs.existsSync(file) ? fs.statSync(file).mtimeMs : 0;
+}
+
 function remove(file: string): void {
   fs.rmSync(file, { recursive: true, force: true });
 }
 
-/** Node's own recursive mkdir never returns if the working directory has been deleted. */
 function makeFolder(folder: string): void {
-  if (fs.existsSync(folder)) return;
-  makeFolder(path.dirname(folder));
-  fs.mkdirSync(folder);
+  fs.mkdirSync(folder, { recursive: true });
 }
 
-/** A crash or a full disk leaves the old content or the new, never a mix. `keepAs` is a name for the old. */
-function replaceFile(file: string, content: string | Buffer, mode?: number, keepAs?: string): void {
-  const scratch = `${path.isAbsolute(file) ? path.dirname(file) : RUNS}/${process.pid}.tmp`;
+/** Windows refuses a rename for as long as another program, such as a virus scanner, has the file open. */
+function rename(from: string, to: string): void {
+  for (let triesLeft = WINDOWS ? 50 : 0; ; triesLeft--) {
+    try {
+      fs.renameSync(from, to);
+      return;
+    } catch (error) {
+      const isInUse = ["EPERM", "EACCES", "EBUSY"].includes((error as NodeJS.ErrnoException).code ?? "");
+      if (!isInUse || !triesLeft) throw error;
+      pauseThread(100);
+    }
+  }
+}
+
+interface Replacement {
+  /** Where the new content is written first. It must be on the same disk. */
+  scratchFolder?: string;
+  mode?: number;
+  /** A name under which to keep what was there. */
+  keepAs?: string;
+}
+
+/** A crash or a full disk leaves the old content or the new, never a mix. */
+function replaceFile(file: string, content: string | Buffer, options: Replacement = {}): void {
+  const { scratchFolder = path.dirname(file), mode, keepAs } = options;
+  const scratch = path.join(scratchFolder, `${process.pid}.tmp`);
   try {
     fs.writeFileSync(scratch, content, { mode });
     makeFolder(path.dirname(file));
-    if (keepAs && fs.lstatSync(file, { throwIfNoEntry: false })) fs.renameSync(file, keepAs);
-    fs.renameSync(scratch, file);
+    if (keepAs && fs.lstatSync(file, { throwIfNoEntry: false })) rename(file, keepAs);
+    rename(scratch, file);
   } catch (error) {
     remove(scratch);
     throw error;
   }
 }
 
-function makeRunsFolder(): void {
-  if (fs.existsSync(`${RUNS}/.gitignore`)) return;
-  makeFolder(RUNS);
+/** Makes the folder for logs, which keeps itself out of git, and gives its path. */
+function makeRunsFolder(root: string): string {
+  const folder = path.join(root, RUNS);
+  if (fs.existsSync(`${folder}/.gitignore`)) return folder;
+  if (!fs.existsSync(root)) refuse(`${root} is gone.`);
+  makeFolder(folder);
   // Prettier does not read a nested .gitignore.
-  fs.writeFileSync(`${RUNS}/.prettierrc`, '{ "requirePragma": true }\n');
-  fs.writeFileSync(`${RUNS}/.gitignore`, "*\n");
+  fs.writeFileSync(`${folder}/.prettierrc`, '{ "requirePragma": true }\n');
+  fs.writeFileSync(`${folder}/.gitignore`, "*\n");
+  return folder;
 }
 
 /** Gives a file a second name, where the file system allows it. */
@@ -327,94 +551,36 @@ function link(file: string, secondName: string): void {
   }
 }
 
-// ---- What this run knows, and the part of it that the next run needs.
+// ---- Asking git.
 
-interface ProcessId {
-  pid: number;
-  started: string;
-}
-
-/** The story in hand. */
-interface Effort {
-  id: string;
-  title: string;
-  attempts: number;
-  /** Work is measured from here. */
-  base: string;
-  /** Parking returns to here. It is the base, unless a crash left commits that may be the user's. */
-  floor: string;
-  feedback?: string;
-}
-
-/** An iteration that could not be withdrawn at the time: where it began, and where it left the branch. */
-interface Unproven {
-  start: string;
-  tip: string;
-}
-
-interface State {
-  branch?: string;
-  story?: Effort;
-  /** Set while an agent or a check may be changing the control files. The snapshot then holds the true ones. */
-  open?: { head: string; run: string; log: string; attempt?: number };
-  unproven?: Unproven;
-  /** How the loop left the repo. */
-  left?: { head: string; work: string };
-}
-
-const run = {
-  id: `${timestamp().replace(/[-:Z]/g, "").replace("T", "-")}-${process.pid}`,
-  began: Date.now(),
-  branch: "",
-  /** Under the git folder, out of reach of an agent's clean-up. */
-  stateFolder: "",
-  state: {} as State,
-  /** The environment of the agent, the checks and git. */
-  env: {} as NodeJS.ProcessEnv,
-  model: undefined as string | undefined,
-  checksWereFailing: false,
-};
-
-function timestamp(): string {
-  return `${new Date().toISOString().slice(0, 19)}Z`;
-}
-
-function secondsSince(start: number): number {
-  return (Date.now() - start) / 1000;
-}
-
-function loadState(): void {
-  run.state = parseJson<State>(readText(`${run.stateFolder}/state.json`)) ?? {};
-}
-
-/** Each branch has its own state. Those of the other branches wait on a shelf. */
-function useStateOf(branch: string): void {
-  const file = `${run.stateFolder}/state.json`;
-  const shelf = (name: string): string => `${run.stateFolder}/shelf-${name.replaceAll("/", "%")}.json`;
-  run.branch = branch;
-  if (run.state.branch === branch) return;
-  if (run.state.branch) fs.renameSync(file, shelf(run.state.branch));
-  if (fs.existsSync(shelf(branch))) fs.renameSync(shelf(branch), file);
-  loadState();
-}
-
-function saveState(changes: State): void {
-  const state = { ...run.state, ...changes, branch: run.branch };
-  replaceFile(`${run.stateFolder}/state.json`, `${JSON.stringify(state)}\n`);
-  run.state = state;
-}
-
-// ---- Asking git, and the driver's own commits.
-
+/** What `git status` says. */
 interface Tree {
   /** Empty when there is no commit yet. */
   head: string;
   branch: string;
-  /** Uncommitted changes. */
+  /** Uncommitted changes. A repository inside this one is listed as its folder, with a slash at the end. */
   control: string[];
   work: string[];
+  /** The part of `work` that git does not track. */
+  untracked: string[];
+  /** Ignored files, and ignored folders with a slash at the end. */
+  ignored: string[];
+  /** Submodules whose only change is untracked files. */
+  untidySubmodules: string[];
 }
 
+/** A path that differs between two trees, as it is in the newer one. */
+interface Change {
+  file: string;
+  mode: string;
+  hash: string;
+  /** A for added, D for deleted, and another letter for changed. */
+  letter: string;
+}
+
+/** The mode of a pointer to another repository. */
+const GITLINK = "160000";
+const DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"];
 const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
 
 /** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
@@ -434,17 +600,18 @@ function encodeNames(text: string): Buffer {
   return Buffer.concat(pieces.map((piece, index) => Buffer.from(piece, index % 2 ? "latin1" : "utf8")));
 }
 
-function tryGit(args: string[], input = "", env = run.env): { ok: boolean; out: string; error: string } {
+/** Runs no hook, so nothing can hold it up. `out` lacks its last line break. */
+function tryGit(repo: WorkTree, args: string[], input = ""): { ok: boolean; out: string; error: string } {
   // In its own process group, Ctrl-C cannot stop git halfway.
-  const options = { input: encodeNames(input), env, maxBuffer: 2 ** 30, detached: !WINDOWS };
+  const options = { cwd: repo.root, env: repo.env, input: encodeNames(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
   const { status, stdout, stderr, error } = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
   const out = stdout ? decodeNames(stdout).replace(/\n$/, "") : "";
-  return { ok: status === 0, out, error: error?.message ?? stderr.toString().trim() };
+  return { ok: status === 0, out, error: stderr?.toString().trim() || (error?.message ?? "") };
 }
 
-function git(args: string[], input = "", env = run.env): string {
-  const { ok, out, error } = tryGit(args, input, env);
-  return ok ? out : refuse(`git ${args[0]} failed: ${error}`, "Mend that, then run the loop again.");
+function git(repo: WorkTree, args: string[], input = ""): string {
+  const { ok, out, error } = tryGit(repo, args, input);
+  return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
 }
 
 function splitNul(text: string): string[] {
@@ -455,96 +622,196 @@ function joinNul(files: string[]): string {
   return files.map((file) => `${file}\0`).join("");
 }
 
-function locateState(): void {
-  const { ok, out, error } = tryGit(["rev-parse", "--show-prefix", "--git-path", "ralph"]);
+function splitLines(text: string): string[] {
+  return text.split("\n").filter(Boolean);
+}
+
+function openRepo(workTree: WorkTree): Repo {
+  const { ok, out, error } = tryGit(workTree, ["rev-parse", "--show-prefix", "--git-path", "ralph"]);
   const [prefix, folder = ""] = out.split("\n");
+  if (error.includes("safe.directory")) {
+    const trust = `git config --global --add safe.directory "${workTree.root}"`;
+    refuse("git will not use this repository, since another user owns it.", `Run the loop as that user, or: ${trust}`);
+  }
   if (!ok) refuse(`This is not a git repository that git can use: ${error}`, "Install git, or run git init.");
   if (prefix) refuse(`.ralph/ is in ${prefix}, not at the top of the repository.`, "Move it and prd.json there.");
-  run.stateFolder = path.resolve(folder);
-  makeFolder(run.stateFolder);
+  const stateFolder = path.resolve(workTree.root, folder);
+  makeFolder(stateFolder);
+  return { root: workTree.root, env: workTree.env, stateFolder };
 }
 
-function readTree(): Tree {
-  const flags = ["--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=untracked", "-z"];
-  const entries = splitNul(git(["--no-optional-locks", "status", "--porcelain=v2", ...flags]));
-  const header = (name: string): string => entries.find((entry) => entry.startsWith(name))?.slice(name.length) ?? "";
-  const changes = entries.filter((entry) => entry[0] !== "#");
-  const files = [...new Set(changes.map((entry) => entry.replace(/^(1( \S+){7}|u( \S+){9}|\?) /, "")))];
-  const head = header("# branch.oid ").replace("(initial)", "");
-  return { head, branch: header("# branch.head "), control: only("control", files), work: only("work", files) };
+/** The path of something in this work tree's own git folder, such as `index`. */
+function inGitFolder({ stateFolder }: Repo, name: string): string {
+  return path.resolve(stateFolder, "..", name);
 }
 
-function changedBetween(older: string, newer: string, ...flags: string[]): string[] {
-  return older === newer ? [] : splitNul(git(["diff-tree", "-r", "-z", "--name-only", ...flags, older, newer]));
+function readTree(repo: WorkTree): Tree {
+  const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
+  const scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"];
+  const entries = splitNul(git(repo, ["--no-optional-locks", "status", ...format, ...scope]));
+  const after = (start: RegExp): string[] =>
+    entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
+  const untracked = after(/^\? /);
+  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
+  return {
+    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
+    branch: after(/^# branch\.head /)[0] ?? "",
+    control: only("control", changed),
+    work: only("work", changed),
+    untracked: only("work", untracked),
+    ignored: only("work", after(/^! /)),
+    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
+  };
 }
 
-/** The files changed from `older` to `newer`, or nothing at all if `older` is not an ancestor of it. */
-function descent(older: string, newer: string): string[] | undefined {
+function parseChanges(raw: string): Change[] {
+  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
+  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
+}
+
+function changesBetween(repo: WorkTree, older: string, newer: string): Change[] {
+  return older === newer ? [] : parseChanges(git(repo, [...DIFF_TREE, older, newer]));
+}
+
+function filesOf(changes: Change[]): string[] {
+  return changes.map((change) => change.file);
+}
+
+function changedBetween(repo: WorkTree, older: string, newer: string): string[] {
+  return filesOf(changesBetween(repo, older, newer));
+}
+
+function isAncestor(repo: WorkTree, older: string, newer: string): boolean {
+  return older === newer || tryGit(repo, ["merge-base", "--is-ancestor", older, newer]).ok;
+}
+
+/** The changes from `older` to `newer`, or nothing at all if `older` is not an ancestor of it. */
+function changesOnTop(repo: WorkTree, older: string, newer: string): Change[] | undefined {
   if (older === newer) return [];
   // Mostly there is one new commit, and then one call answers both questions.
-  const last = tryGit(["diff-tree", "-r", "-z", "--name-only", "--format=%P", newer]).out;
-  if (last.startsWith(`${older}\0\n`)) return splitNul(last.slice(older.length + 2));
-  return tryGit(["merge-base", "--is-ancestor", older, newer]).ok ? changedBetween(older, newer) : undefined;
+  const last = tryGit(repo, [...DIFF_TREE, "--format=%P", newer]).out;
+  if (last.startsWith(`${older}\0\n`)) return parseChanges(last);
+  return isAncestor(repo, older, newer) ? changesBetween(repo, older, newer) : undefined;
+}
+
+/** The commit that a name stands for. Empty if there is none. */
+function resolveCommit(repo: WorkTree, name: string): string {
+  return tryGit(repo, ["rev-parse", "--verify", "--quiet", `${name}^{commit}`]).out;
+}
+
+function emptyTree(repo: WorkTree): string {
+  return git(repo, ["mktree"]);
+}
+
+// ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
+
+interface Identity {
+  /** The committer's name, and the author's address. */
+  name: string;
+  email: string;
+}
+
+/** Who commits. Where git knows nobody, this puts a name into the context's environment. */
+function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal">): Identity {
+  const author = tryGit(context, ["var", "GIT_AUTHOR_IDENT"]);
+  const committer = tryGit(context, ["var", "GIT_COMMITTER_IDENT"]);
+  if (author.ok && committer.ok) {
+    return { name: committer.out.replace(/ <.*/, ""), email: author.out.replace(/.*<|>.*/g, "") };
+  }
+  const identity = { name: "ralph", email: "ralph@localhost" };
+  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
+  for (const role of ["AUTHOR", "COMMITTER"]) {
+    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
+  }
+  return identity;
+}
+
+/** The same repo with an empty index of the loop's own, for making trees without touching the user's. */
+function withScratchIndex(repo: Repo): Repo {
+  const index = `${repo.stateFolder}/index`;
+  for (const file of [index, `${index}.lock`]) remove(file);
+  return { root: repo.root, stateFolder: repo.stateFolder, env: { ...repo.env, GIT_INDEX_FILE: index } };
+}
+
+function unstage(repo: WorkTree, files: string[]): void {
+  if (files.length) git(repo, ["update-index", "--force-remove", "-z", "--stdin"], joinNul(files));
 }
 
 /** Stages files as they are on disk. A runtime file is taken out of the index instead. */
-function stage(files: string[], env = run.env): void {
-  const [untrack, track] = [only("runtime", files), files.filter((file) => kindOf(file) !== "runtime")];
-  if (track.length) git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], joinNul(track), env);
-  if (untrack.length) git(["update-index", "--force-remove", "-z", "--stdin"], joinNul(untrack), env);
+function stage(repo: WorkTree, files: string[]): void {
+  const tracked = files.filter((file) => kindOf(file) !== "runtime");
+  if (tracked.length) git(repo, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], joinNul(tracked));
+  unstage(repo, only("runtime", files));
 }
 
-/** Makes these files, on disk and in the index, what they are in `commit`. */
-function restoreFrom(commit: string, files: string[]): void {
+/** Stages all the work that git can take. What it cannot, such as an unreadable file, stays uncommitted. */
+function stageWork(repo: WorkTree): void {
+  tryGit(repo, ["add", "--all", "--ignore-errors", "--", ...WORK_PATHS]);
+}
+
+function stageChanges(repo: WorkTree, changes: Change[]): void {
+  const entries = changes.map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
+  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], joinNul(entries));
+}
+
+/** Makes a few files, on disk and in the index, what they are in `commit`. */
+function restoreFrom(repo: WorkTree, commit: string, files: string[]): void {
   const restore = ["restore", `--source=${commit}`, "-SW", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  if (files.length) git(restore, joinNul(files.map((file) => `:(literal)${file}`)));
+  if (files.length) git(repo, restore, joinNul(files.map((file) => `:(literal)${file}`)));
 }
 
-/** The tree of `head` with these files as they are on disk, made without touching the user's index. */
-function treeWith(head: string, files: string[]): string {
-  const env = { ...run.env, GIT_INDEX_FILE: `${run.stateFolder}/index` };
-  remove(`${env.GIT_INDEX_FILE}.lock`);
-  git(["read-tree", head || "--empty"], "", env);
-  stage(files, env);
-  return git(["write-tree"], "", env);
+/** The tree of `head` with these files as they are on disk. */
+function treeWith(repo: Repo, head: string, files: string[]): string {
+  const scratch = withScratchIndex(repo);
+  git(scratch, ["read-tree", head || "--empty"]);
+  stage(scratch, files);
+  return git(scratch, ["write-tree"]);
 }
 
-/** Makes a commit on top of `head`, on no branch. With nothing to commit, gives `head`. */
-function makeCommit(head: string, tree: string, subject: string): string {
-  if (head && tree === git(["rev-parse", `${head}^{tree}`])) return head;
-  return git(["commit-tree", tree, ...(head ? ["-p", head] : [])], `chore(ralph): ${subject}\n`);
-}
-
-/** Commits a tree to the branch, and gives the new HEAD. */
-function commitTree(head: string, tree: string, subject: string): string {
-  const commit = makeCommit(head, tree, subject);
-  if (commit !== head) git(["update-ref", "-m", `chore(ralph): ${subject}`, "HEAD", commit, head]);
-  return commit;
-}
-
-/** Commits these files alone, whatever else is staged, and gives the new HEAD. */
-function commitFiles(head: string, files: string[], subject: string): string {
-  stage(files);
-  return files.length ? commitTree(head, treeWith(head, files), subject) : head;
+/** The tree of the index, with all work as it is on disk. */
+function treeWithWork(repo: Repo): string {
+  const [index, scratch] = [inGitFolder(repo, "index"), withScratchIndex(repo)];
+  if (fs.existsSync(index)) {
+    // The index's own time tells git which files may have changed since it looked.
+    const { atime, mtime } = fs.statSync(index);
+    fs.copyFileSync(index, `${repo.stateFolder}/index`);
+    fs.utimesSync(`${repo.stateFolder}/index`, atime, mtime);
+  }
+  stageWork(scratch);
+  return git(scratch, ["write-tree"]);
 }
 
 /** Tells one state of uncommitted work from another. It is empty for a clean tree. */
-function hashWork({ head, work }: Tree): string {
+function hashWork(repo: Repo, { head, work }: Tree): string {
   if (!work.length) return "";
-  const changes = git(["diff-tree", "-r", "-z", head || emptyTree(), treeWith(head, work)]);
-  return git(["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+  const trees = [head || emptyTree(repo), treeWithWork(repo)];
+  const changes = git(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
+  return git(repo, ["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
 }
 
-/** Where the loop's branch points, whatever HEAD does. Empty if it is gone. */
-function branchTip(): string {
-  return tryGit(["rev-parse", "--verify", "--quiet", `refs/heads/${run.branch}`]).out;
+/** Makes a commit on top of `parent`, on no branch. With nothing to commit, gives `parent`. */
+function makeCommit(repo: WorkTree, parent: string, tree: string, subject: string): string {
+  if (parent && tree === git(repo, ["rev-parse", `${parent}^{tree}`])) return parent;
+  return git(repo, ["commit-tree", tree, ...(parent ? ["-p", parent] : [])], `chore(ralph): ${subject}\n`);
 }
 
-function emptyTree(): string {
-  return git(["mktree"]);
+function moveHead(repo: WorkTree, from: string, to: string, subject: string): void {
+  if (from !== to) git(repo, ["update-ref", "-m", `chore(ralph): ${subject}`, "HEAD", to, from]);
 }
 
-// ---- Reading, validating and writing prd.json, and picking the next story.
+/** Commits these files alone, whatever else is staged, and gives the new HEAD. */
+function commitFiles(repo: Repo, head: string, files: string[], subject: string): string {
+  if (!files.length) return head;
+  stage(repo, files);
+  const commit = makeCommit(repo, head, treeWith(repo, head, files), subject);
+  moveHead(repo, head, commit, subject);
+  return commit;
+}
+
+// ---- prd.json: its shape, what makes it valid, and how it is written.
+
+const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
+type Status = (typeof STATUSES)[number];
 
 interface Story {
   id: string;
@@ -552,20 +819,38 @@ interface Story {
   description: string;
   acceptanceCriteria: string[];
   priority: number;
-  status: string;
+  status: Status;
   notes?: string;
   dependsOn?: string[];
   checks?: string[];
   model?: string;
   timeoutSeconds?: number;
+  milestone?: string;
+  /** Where an imported story came from: `<file>` or `<file>#<old id>`. */
   source?: string;
+}
+
+interface Runner {
+  command: string;
+  args: string[];
+  stdin?: boolean;
+}
+
+interface Settings {
+  maxIterations: number;
+  timeoutSeconds: number;
+  stuckThreshold: number;
+  retrySeconds: number;
+  maxWaitSeconds: number;
+  budgetUsd?: number;
+  budgetTokens?: number;
 }
 
 interface Prd {
   project: string;
   branchName: string;
   description: string;
-  runner: { command: string; args: string[]; stdin?: boolean };
+  runner: Runner;
   loop?: Partial<Settings>;
   userStories: Story[];
 }
@@ -584,9 +869,7 @@ interface Shape {
   items?: Shape;
 }
 
-type Settings = typeof DEFAULTS & { budgetUsd?: number; budgetTokens?: number };
-const STATUSES = ["todo", "in_progress", "passed", "blocked"];
-const DEFAULTS = {
+const DEFAULTS: Settings = {
   maxIterations: 10,
   timeoutSeconds: 3600,
   stuckThreshold: 3,
@@ -597,29 +880,6 @@ const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
 const LIST_OF_SCALARS = /^( *(?:"(?:[^"\\\n]|\\.)*": )?)\[\n((?: *[^\s[\]{}](?:[^\n]*[^\n[{])?\n)+) *\](,?)$/gm;
 const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
-
-/** The last content that was found valid, so that an iteration need not validate the backlog again. */
-let trusted: { bytes: Buffer; prd: Prd } | undefined;
-
-function trust(bytes: Buffer, prd: Prd): Prd {
-  trusted = { bytes, prd };
-  return prd;
-}
-
-function loadPrd(): Prd {
-  const bytes = readBytes(PRD) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-  if (trusted?.bytes.equals(bytes)) return trusted.prd;
-  let prd: Prd;
-  try {
-    prd = JSON.parse(bytes.toString().replace(/^\ufeff/, ""));
-  } catch (error) {
-    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Mend it, or see git diff prd.json.");
-  }
-  const problem = shapeProblem(prd, TABLE.schema, "") ?? backlogProblem(prd.userStories);
-  if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
-  if (problem) refuse(`prd.json: ${problem}.`, "Mend it, then run the loop again.");
-  return trust(bytes, prd);
-}
 
 function fits(value: unknown, shape: Shape): boolean {
   if (shape.enum) return shape.enum.includes(value as string);
@@ -669,16 +929,30 @@ function backlogProblem(stories: Story[]): string | undefined {
   if (unordered.size) return `a dependency cycle holds up ${[...unordered].join(", ")}`;
 }
 
+function isStatus(value: unknown): value is Status {
+  return STATUSES.includes(value as Status);
+}
+
+function parsePrd(text: string): Prd {
+  let prd: Prd;
+  try {
+    prd = JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch (error) {
+    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Mend it, or see git diff prd.json.");
+  }
+  const problem = shapeProblem(prd, TABLE.schema, "") ?? backlogProblem(prd.userStories);
+  if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
+  if (problem) refuse(`prd.json: ${problem}.`, "Mend it, then run the loop again.");
+  return prd;
+}
+
 /** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-function savePrd(prd: Prd): void {
+function formatPrd(prd: Prd): string {
   const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
     const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
     return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
   });
-  const bytes = Buffer.from(`${text}\n`);
-  makeRunsFolder();
-  replaceFile(PRD, bytes, fs.statSync(PRD, { throwIfNoEntry: false })?.mode);
-  trust(bytes, prd);
+  return `${text}\n`;
 }
 
 function settingsOf(prd: Prd): Settings {
@@ -693,24 +967,445 @@ function withStory(prd: Prd, changed: Story): Prd {
   return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
 }
 
-/** Sets a story's status. A note is added to the notes that it has. */
-function setStatus(id: string, status: string, note = ""): void {
-  const prd = loadPrd();
-  const story = findStory(prd, id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
-  const isNew = !`\n${story.notes ?? ""}\n`.includes(`\n${note}\n`) && note !== "";
-  const notes = isNew ? { notes: story.notes ? `${story.notes}\n${note}` : note } : {};
-  if (isNew || story.status !== status) savePrd(withStory(prd, { ...story, status, ...notes }));
+/** Adds a note to those that the story has, unless it is among them. */
+function withNote(story: Story, note: string): Story {
+  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
+  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
 }
 
-function pickStory({ userStories }: Prd): Story | undefined {
-  const passed = new Set(userStories.filter((story) => story.status === "passed").map((story) => story.id));
-  let best: Story | undefined;
-  for (const story of userStories) {
-    if (story.status === "in_progress") return story;
-    const isReady = story.status === "todo" && (story.dependsOn ?? []).every((id) => passed.has(id));
-    if (isReady && (!best || story.priority < best.priority)) best = story;
+function storyText(story: Story): string {
+  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
+}
+
+// ---- The prd.json of one work tree.
+
+class Backlog {
+  private root: string;
+  private file: string;
+  /** The last content that was found valid, so that an iteration need not validate the backlog again. */
+  private known?: { bytes: Buffer; prd: Prd };
+
+  constructor(root: string) {
+    this.root = root;
+    this.file = path.join(root, PRD);
   }
-  return best;
+
+  load(): Prd {
+    const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
+    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
+    return this.known.prd;
+  }
+
+  /** Takes the caller's word that these bytes hold this valid backlog. */
+  trust(bytes: Buffer, prd: Prd): void {
+    this.known = { bytes, prd };
+  }
+
+  save(prd: Prd): void {
+    const bytes = Buffer.from(formatPrd(prd));
+    const mode = fs.statSync(this.file, { throwIfNoEntry: false })?.mode;
+    replaceFile(this.file, bytes, { mode, scratchFolder: makeRunsFolder(this.root) });
+    this.trust(bytes, prd);
+  }
+
+  setStatus(id: string, status: Status, note = ""): void {
+    const prd = this.load();
+    const story = findStory(prd, id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
+    const changed = { ...withNote(story, note), status };
+    if (changed.status !== story.status || changed.notes !== story.notes) this.save(withStory(prd, changed));
+  }
+}
+
+// ---- Whose fault a failed run of the agent was. This is pure.
+
+/**
+ * The provider's faults, `limit` and `outage`, are waited out. The story's costs an attempt.
+ * The set-up's, which are `login`, `credit` and `setup` for any other, block nothing and end the run.
+ */
+type Fault = "limit" | "outage" | "story" | "login" | "credit" | "setup";
+
+/** What was seen of one run of the agent. */
+interface Symptoms {
+  /** Left out at a timeout. */
+  exitCode?: number;
+  /** The fault that one of its events named outright. */
+  namedFault?: Fault;
+  /** The text of its error event, unless it went on working after that. */
+  errorEvent: string;
+  /** The end of the output that was no event. */
+  lastLines: string;
+  sentFinalEvent: boolean;
+  wasSilent: boolean;
+  /** It changed a file or made a commit. */
+  acted: boolean;
+  /** It marked its story passed or blocked. */
+  claimed: boolean;
+  /** The prompt and the brief, which it may echo. */
+  given: string;
+  storyText: string;
+}
+
+function faultInEvent(text: string): Fault | undefined {
+  return TABLE.failures.find(({ pattern }) => new RegExp(pattern, "i").test(text))?.kind;
+}
+
+/** Words that the agent was given, or that are its story's subject, prove nothing. */
+function faultInLastLines({ lastLines, given, storyText }: Symptoms): Fault | undefined {
+  const echoed = given.toLowerCase();
+  const rule = TABLE.failures.find(({ pattern, topic }) => {
+    if (topic && new RegExp(topic, "i").test(storyText)) return false;
+    return lastLines.match(new RegExp(pattern, "gi"))?.some((words) => !echoed.includes(words.toLowerCase()));
+  });
+  return rule?.kind;
+}
+
+/** Gives nothing if the agent did not fail. */
+function blame(symptoms: Symptoms): Fault | undefined {
+  const { exitCode, namedFault, errorEvent, lastLines, acted } = symptoms;
+  // Only for an error that no rule knows does the work decide: an agent that got going is set up well enough.
+  const unknownError = acted ? "story" : "setup";
+
+  if (namedFault) return namedFault;
+  if (errorEvent) return faultInEvent(errorEvent) ?? unknownError;
+  if (symptoms.wasSilent && !acted) return "setup";
+  if (exitCode === undefined) return undefined;
+  if (exitCode !== 0) return faultInLastLines(symptoms) ?? unknownError;
+
+  // Some programs exit 0 whatever happened.
+  if (symptoms.claimed || symptoms.sentFinalEvent) return undefined;
+  const soundsLikeError = lastLines.split("\n").some((line) => new RegExp(TABLE.errorLine, "i").test(line));
+  if (acted) return soundsLikeError ? faultInLastLines(symptoms) : undefined;
+  return faultInLastLines(symptoms) ?? (soundsLikeError ? "setup" : undefined);
+}
+
+// ---- When a limit resets, from the words of its error. This is pure.
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const UNIT_SECONDS: Record<string, number> = { d: 86400, h: 3600, m: 60, s: 1 };
+
+const LEAD = "(?:try again|retry|resets?)";
+const AMOUNT = "([0-9]+(?:\\.[0-9]+)?) ?(ms|days?|hours?|minutes?|seconds?|mins?|secs?|hrs?|[dhms])(?![a-z])";
+/** "retry in 12.3s", "reset after 4h28m20s", "try again in 2 hours and 5 minutes" */
+const AFTER_A_WHILE = `${LEAD} (?:in|after) ((?:${AMOUNT}(?:,? and |,? )?)+)`;
+/** "resets 3pm", "try again at 3:05 PM", "try again at Dec 30th, 2026 9:00 AM", "reset on April 20, 2026 at 2:00 AM" */
+const DATE = `(${MONTHS.join("|")})[a-z]* ([0-9]{1,2})(?:st|nd|rd|th)?,?(?: ([0-9]{4}))?,?(?: at)? `;
+const AT_A_TIME = `${LEAD} (?:at |on )?(?:${DATE})?([0-9]{1,2})(?::([0-9]{2}))? ?([ap])m( \\(?utc)?`;
+
+function secondsAfterAWhile(text: string): number | undefined {
+  const amounts = new RegExp(AFTER_A_WHILE).exec(text)?.[1];
+  if (!amounts) return undefined;
+  let seconds = 0;
+  for (const [, amount, unit = ""] of amounts.matchAll(new RegExp(AMOUNT, "g"))) {
+    seconds += Number(amount) * (unit === "ms" ? 0.001 : (UNIT_SECONDS[unit.charAt(0)] ?? 0));
+  }
+  return seconds;
+}
+
+function secondsUntilATime(text: string, now: number, utcOffset: number): number | undefined {
+  const match = new RegExp(AT_A_TIME).exec(text);
+  if (!match) return undefined;
+  const [, month, day, year, hour, minute = 0, half, isUtc] = match;
+  const wallClock = now + (isUtc ? 0 : utcOffset);
+  const timeOfDay = ((Number(hour) % 12) + (half === "p" ? 12 : 0)) * 3600 + Number(minute) * 60;
+  if (!month) {
+    const seconds = timeOfDay - (wallClock % 86400);
+    // A time that has only just gone by is not tomorrow's.
+    return seconds < -3600 ? seconds + 86400 : seconds;
+  }
+  const secondsUntil = (inYear: number): number =>
+    Date.UTC(inYear, MONTHS.indexOf(month), Number(day)) / 1000 + timeOfDay - wallClock;
+  if (year) return secondsUntil(Number(year));
+  const thisYear = new Date(wallClock * 1000).getUTCFullYear();
+  return secondsUntil(secondsUntil(thisYear) < -86400 ? thisYear + 1 : thisYear);
+}
+
+/**
+ * Whole seconds until the reset that the text names, if it names one that lies ahead.
+ * `now` is Unix time, and `utcOffset` the seconds by which local time is ahead of UTC.
+ */
+function secondsUntilReset(text: string, now: number, utcOffset: number): number | undefined {
+  const lowerCase = text.toLowerCase();
+  const seconds = secondsAfterAWhile(lowerCase) ?? secondsUntilATime(lowerCase, now, utcOffset) ?? 0;
+  return seconds > 0 ? Math.ceil(seconds) : undefined;
+}
+
+// ---- What an attempt came to, from the facts about it. This is pure.
+
+type Outcome =
+  | "passed"
+  | "blocked"
+  | "rate-limited"
+  | "outage"
+  | "agent-error"
+  | "timeout"
+  | "uncommitted"
+  | "no-change"
+  | "checks-failed"
+  | "unfinished";
+
+interface CheckResult {
+  command: string;
+  /** Left out when the check timed out. */
+  exitCode?: number;
+  timedOut?: true;
+  seconds: number;
+  /** The end of a failed check's output. */
+  tail?: string;
+}
+
+interface Facts {
+  /** What the agent left its story marked as. */
+  status: Status;
+  fault?: Fault;
+  timedOut: boolean;
+  /** The story has committed work, from this attempt or an earlier one. */
+  hasWork: boolean;
+  /** Why some of the work is in no commit, if some is not. */
+  uncommitted?: string;
+  failedCheck?: CheckResult;
+}
+
+interface Verdict {
+  outcome: Outcome;
+  /** In words that follow "failed: ". Empty for a pass. */
+  reason: string;
+}
+
+const FAILED_ATTEMPTS: Outcome[] = ["timeout", "uncommitted", "no-change", "checks-failed", "unfinished"];
+
+function costsAnAttempt(outcome: Outcome): boolean {
+  return FAILED_ATTEMPTS.includes(outcome);
+}
+
+function describeFailure({ command, timedOut, exitCode }: CheckResult): string {
+  return `the check \`${command}\` ${timedOut ? "timed out" : `exited ${exitCode}`}`;
+}
+
+/** Only the checks now stand between this attempt and a pass. */
+function isReadyForChecks({ status, hasWork, uncommitted }: Facts): boolean {
+  return status === "passed" && hasWork && !uncommitted;
+}
+
+/** The first row that applies decides. */
+function verdict(facts: Facts): Verdict {
+  const { status, fault, uncommitted, failedCheck } = facts;
+  if (status === "blocked") return { outcome: "blocked", reason: "the agent marked it blocked" };
+  if (isReadyForChecks(facts) && !failedCheck) return { outcome: "passed", reason: "" };
+  if (fault === "limit") return { outcome: "rate-limited", reason: "the agent hit a rate or usage limit" };
+  if (fault === "outage") return { outcome: "outage", reason: "the agent's provider is down or out of reach" };
+  if (fault && fault !== "story") return { outcome: "agent-error", reason: "the agent could not work" };
+  if (facts.timedOut) return { outcome: "timeout", reason: "the agent ran out of time" };
+  if (uncommitted) return { outcome: "uncommitted", reason: uncommitted };
+  if (failedCheck) return { outcome: "checks-failed", reason: describeFailure(failedCheck) };
+  if (status === "passed") return { outcome: "no-change", reason: "it was marked passed with no work behind it" };
+  if (fault) return { outcome: "unfinished", reason: "the agent ended with an error" };
+  return { outcome: "unfinished", reason: "the agent ended without marking it passed" };
+}
+
+// ---- What comes next: a story, a wait or the end. This is pure.
+
+/** What one run has used so far. */
+interface Tally {
+  iterations: number;
+  tokens: number;
+  costUsd: number;
+  blockedInARow: number;
+  errorsInARow: number;
+  /** These two count since the agent last worked. */
+  waits: number;
+  waitedSeconds: number;
+}
+
+interface Situation {
+  allPassed: boolean;
+  hasReadyStory: boolean;
+  stopRequested: boolean;
+  /** The most iterations for this run. */
+  limit: number;
+  settings: Settings;
+  tally: Tally;
+}
+
+type Halt = "complete" | "stop-requested" | "needs-person" | "blocked-streak" | "budget" | "iteration-limit";
+type GivingUp = "login" | "credit" | "agent-errors" | "wait-limit";
+type Retry = { kind: "wait"; seconds: number } | { kind: "end"; reason: GivingUp };
+
+const LONGEST_STREAK = 3;
+const LONGEST_BACKOFF_SECONDS = 900;
+const PROVIDERS_OUTCOMES: Outcome[] = ["rate-limited", "outage"];
+
+function emptyTally(): Tally {
+  return { iterations: 0, tokens: 0, costUsd: 0, blockedInARow: 0, errorsInARow: 0, waits: 0, waitedSeconds: 0 };
+}
+
+/** The stories that can start, in the order to take them: one in progress, then by priority and place in the file. */
+function readyStories(stories: Story[]): Story[] {
+  const passed = new Set(stories.filter((story) => story.status === "passed").map((story) => story.id));
+  const unblocked = stories.filter(
+    ({ status, dependsOn = [] }) => status === "todo" && dependsOn.every((id) => passed.has(id)),
+  );
+  const inProgress = stories.filter((story) => story.status === "in_progress");
+  return [...inProgress, ...unblocked.sort((one, other) => one.priority - other.priority)];
+}
+
+function spentBudget(settings: Settings, tally: Tally): "budgetUsd" | "budgetTokens" | undefined {
+  if (tally.costUsd >= (settings.budgetUsd ?? Infinity)) return "budgetUsd";
+  return tally.tokens >= (settings.budgetTokens ?? Infinity) ? "budgetTokens" : undefined;
+}
+
+function decide({ allPassed, hasReadyStory, stopRequested, limit, settings, tally }: Situation): Halt | "go" {
+  if (allPassed) return "complete";
+  if (stopRequested) return "stop-requested";
+  if (!hasReadyStory) return "needs-person";
+  if (tally.blockedInARow >= LONGEST_STREAK) return "blocked-streak";
+  if (spentBudget(settings, tally)) return "budget";
+  if (tally.iterations >= limit) return "iteration-limit";
+  return "go";
+}
+
+function needsRetry(outcome: Outcome): boolean {
+  return outcome === "agent-error" || PROVIDERS_OUTCOMES.includes(outcome);
+}
+
+function countIteration(tally: Tally, outcome: Outcome, blocked: boolean): Tally {
+  return {
+    ...tally,
+    iterations: tally.iterations + (PROVIDERS_OUTCOMES.includes(outcome) ? 0 : 1),
+    blockedInARow: outcome === "passed" ? 0 : tally.blockedInARow + (blocked ? 1 : 0),
+    errorsInARow: outcome === "agent-error" ? tally.errorsInARow + 1 : 0,
+    waits: needsRetry(outcome) ? tally.waits : 0,
+    waitedSeconds: needsRetry(outcome) ? tally.waitedSeconds : 0,
+  };
+}
+
+function countWait(tally: Tally, seconds: number): Tally {
+  return { ...tally, waits: tally.waits + 1, waitedSeconds: tally.waitedSeconds + seconds };
+}
+
+/** After a fault that was not the story's. `resetSeconds` is the time until a limit resets, if the agent gave one. */
+function decideRetry(fault: Fault, resetSeconds: number | undefined, settings: Settings, tally: Tally): Retry {
+  if (fault === "login" || fault === "credit") return { kind: "end", reason: fault };
+  if (tally.errorsInARow >= LONGEST_STREAK) return { kind: "end", reason: "agent-errors" };
+  const remaining = settings.maxWaitSeconds - tally.waitedSeconds;
+  if (remaining < Math.max(resetSeconds ?? 0, 0.001)) return { kind: "end", reason: "wait-limit" };
+
+  const backoff = Math.min(settings.retrySeconds * 2 ** tally.waits, LONGEST_BACKOFF_SECONDS);
+  // A reset time that did not hold the first time is not trusted to be long enough.
+  const wanted = resetSeconds === undefined ? backoff : Math.max(resetSeconds + 1, tally.waits ? backoff : 0);
+  return { kind: "wait", seconds: Math.round(Math.min(wanted, remaining) * 1000) / 1000 };
+}
+
+// ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
+
+type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error";
+
+/** It is returned, and never thrown. */
+class Ending {
+  reason: EndReason;
+  message: string;
+  next: string;
+  exitCode: number;
+
+  constructor(reason: EndReason, message: string, next: string, exitCode = 1) {
+    this.reason = reason;
+    this.message = message;
+    this.next = next;
+    this.exitCode = exitCode;
+  }
+}
+
+/** What a person types, as the endings should quote it. */
+interface Commands {
+  run: string;
+  /** Gives a blocked story fresh attempts. */
+  retry(id: string): string;
+}
+
+/** What the agent's last failure said. */
+interface LastFailure {
+  tail: string;
+  resetSeconds?: number;
+  /** How to log this agent in, if it is a preset. */
+  login?: string;
+}
+
+function carryOn(commands: Commands): string {
+  return `Carry on with: ${commands.run}`;
+}
+
+function callForPerson(reason: Halt, headline: string, prd: Prd, commands: Commands): Ending {
+  const blocked = prd.userStories.filter((story) => story.status === "blocked");
+  const lines = blocked.map(({ id, title, notes = "" }) => oneLine(`${id} ${title}${notes && `: ${notes}`}`));
+  const next = `Mend the cause, and run: ${commands.retry(blocked[0]?.id ?? "ID")}\n${carryOn(commands)}`;
+  return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
+}
+
+function haltEnding(reason: Halt, situation: Situation, prd: Prd, commands: Commands): Ending {
+  switch (reason) {
+    case "complete":
+      return new Ending(reason, "Every story has passed.", `Review ${prd.branchName}, and merge it.`, 0);
+    case "stop-requested":
+      return new Ending(reason, "A stop was requested.", carryOn(commands), 0);
+    case "needs-person":
+      return callForPerson(reason, "The stories left are blocked, or wait on blocked ones:", prd, commands);
+    case "blocked-streak":
+      return callForPerson(reason, "Three stories in a row were blocked:", prd, commands);
+    case "budget": {
+      const budget = spentBudget(situation.settings, situation.tally);
+      return new Ending(reason, `The budget for one run, loop.${budget}, is spent.`, carryOn(commands));
+    }
+    case "iteration-limit":
+      return new Ending(reason, `The iteration limit of ${situation.limit} was reached.`, carryOn(commands));
+  }
+}
+
+function failureEnding(reason: GivingUp, failure: LastFailure, maxWait: number, commands: Commands): Ending {
+  const lastLines = failure.tail ? ` Its last lines:\n${indentedText(failure.tail)}` : " It printed nothing.";
+  switch (reason) {
+    case "login": {
+      const next = `Log in: ${failure.login ?? "see the agent's own help"}. ${carryOn(commands)}`;
+      return new Ending(reason, `The agent could not log in.${lastLines}`, next);
+    }
+    case "credit":
+      return new Ending(reason, `The agent's account is empty.${lastLines}`, `Add credit to it. ${carryOn(commands)}`);
+    case "agent-errors": {
+      const next = `Mend the cause. ${carryOn(commands)}`;
+      return new Ending(reason, `The agent failed three times in a row.${lastLines}`, next);
+    }
+    case "wait-limit": {
+      const { resetSeconds } = failure;
+      if (!resetSeconds) {
+        return new Ending(
+          reason,
+          `The agent was still failing after ${duration(maxWait)} of waiting.`,
+          carryOn(commands),
+        );
+      }
+      const when = `${timestamp(Date.now() + resetSeconds * 1000)}, in ${duration(resetSeconds)}`;
+      const next = `Wait until then, or raise loop.maxWaitSeconds. ${carryOn(commands)}`;
+      return new Ending(reason, `The agent's limit resets at ${when}, which is longer than the loop may wait.`, next);
+    }
+  }
+}
+
+/** For a check that no story can be expected to get past. `why` says how the loop knows. */
+function checkEnding(check: CheckResult, why: string, commands: Commands, exitCode = 1): Ending {
+  const output = check.tail ? `\n${indented(check.tail.split("\n").slice(-10))}` : "";
+  const rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows).";
+  const next = `Mend it, or its bullet in .ralph/prompt.md. ${rule}\n${carryOn(commands)}`;
+  return new Ending("checks", `${why}: ${describeFailure(check)}.${output}`, next, exitCode);
+}
+
+/** Gives nothing unless a signal has come. The signal's name is the reason for the abort. */
+function signalEnding(interruption: AbortSignal, commands: Commands): Ending | undefined {
+  if (!interruption.aborted) return undefined;
+  const name = interruption.reason as NodeJS.Signals;
+  const next = `Nothing was lost. ${carryOn(commands)}`;
+  return new Ending("signal", `Stopped by ${name}.`, next, 128 + os.constants.signals[name]);
+}
+
+function errorEnding(error: unknown): Ending {
+  return new Ending("error", (error as Error).message, error instanceof Refusal ? error.remedy : MEND);
 }
 
 // ---- Finding a program and building its command line, on POSIX and on Windows.
@@ -722,13 +1417,15 @@ interface Launch {
   verbatim?: boolean;
 }
 
-function findProgram(command: string, env: NodeJS.ProcessEnv, windows = WINDOWS): string | undefined {
+function findProgram({ root, env }: WorkTree, command: string, windows = WINDOWS): string | undefined {
   const known = (env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";").filter(Boolean);
   // On Windows, npm puts a file with no extension beside each shim, and only a POSIX shell can run that one.
   const extensions = windows && !known.includes(path.extname(command).toLowerCase()) ? known : [""];
   const hasFolder = command.includes("/") || (windows && command.includes("\\"));
   const folders = hasFolder ? ["."] : (env.PATH ?? env.Path ?? "").split(windows ? ";" : ":");
-  const candidates = folders.flatMap((folder) => extensions.map((ending) => path.resolve(folder, command + ending)));
+  const candidates = folders.flatMap((folder) =>
+    extensions.map((ending) => path.resolve(root, folder, command + ending)),
+  );
   return candidates.find((file) => {
     const stats = fs.existsSync(file) ? fs.statSync(file) : undefined;
     return stats?.isFile() && (windows || stats.mode & 0o111);
@@ -755,158 +1452,371 @@ function directly(file: string, args: string[], windows = WINDOWS): Launch {
   return throughShell([file, ...args].map((arg) => `"${quote(arg)}"`).join(" "), windows);
 }
 
-// ---- Knowing a process by its start time, ending its group, and the driver's own signals.
+// ---- Knowing a process by its start time, and this process's own signals.
 
-const GRACE_MS = 5000;
+const LINUX = process.platform === "linux";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-const interruption: { signal?: (typeof SIGNALS)[number]; wake?: () => void } = {};
+/** Windows counts tenths of a microsecond from the year 1601. */
+const FILE_TIME_AT_1970 = 116444736000000000n;
+const FILE_TIME_PER_MS = 10000n;
+/** A child's start on Windows is read from the clock, since asking takes a start of PowerShell. */
+const FILE_TIME_LEEWAY = 5000n * FILE_TIME_PER_MS;
 
-function sleep(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+/** A signal only aborts what this gives, so the loop stops where it is safe to. */
+function listenForSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of SIGNALS) process.on(name, () => controller.abort(name));
+  return controller.signal;
 }
 
-/** A signal only sets a flag, so the loop stops where it is safe to. */
-function listenForSignals(): void {
-  for (const signal of SIGNALS) {
-    process.on(signal, () => {
-      interruption.signal ??= signal;
-      interruption.wake?.();
-    });
-  }
+function outputOf(file: string, ...args: string[]): string {
+  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
+  return (child_process.spawnSync(file, args, { env, encoding: "utf8", maxBuffer: 2 ** 28 }).stdout ?? "").trim();
 }
 
-function stopIfSignalled(): void {
-  const { signal } = interruption;
-  const next = `Nothing was lost. Carry on with: ${SELF}`;
-  if (signal) throw new Ending("signal", `Stopped by ${signal}.`, next, 128 + os.constants.signals[signal]);
+function askPowerShell(command: string): string {
+  return outputOf("powershell", "-NoProfile", "-Command", command);
 }
 
-/** A pid can be reused, but not with the same start time. Empty if the process has ended. */
-function startTimeOf(pid: number): string {
-  const ask = (file: string, ...args: string[]): string => {
-    const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
-    return (child_process.spawnSync(file, args, { env, encoding: "utf8" }).stdout ?? "").trim();
-  };
-  if (WINDOWS) {
-    return ask("powershell", "-NoProfile", "-Command", `(Get-Process -Id ${pid} -EA Stop).StartTime.ToFileTimeUtc()`);
-  }
-  if (process.platform !== "linux") {
-    return /^[^Z]\S*\s+(.*)/.exec(ask("ps", "-o", "state=", "-o", "lstart=", "-p", String(pid)))?.[1] ?? "";
-  }
+/** Empty once the process has gone, or if it is another user's. */
+function readProcFile(pid: number, name: string): string {
   try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? "" : (fields[19] ?? "");
+    return fs.readFileSync(`/proc/${pid}/${name}`, "latin1");
   } catch {
     return "";
   }
 }
 
-function isAlive({ pid, started }: ProcessId): boolean {
-  return Number.isInteger(pid) && pid > 0 && started !== "" && startTimeOf(pid) === started;
+/** The fields of /proc/PID/stat from the state on. None if the process has ended, even if nobody has reaped it. */
+function readProcStat(pid: number): string[] {
+  const stat = readProcFile(pid, "stat");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return stat && fields[0] !== "Z" ? fields : [];
 }
 
-function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+/** Empty if the process has ended, or if the system does not answer. */
+function startTimeOf(pid: number): string {
+  if (LINUX) return readProcStat(pid)[19] ?? "";
+  if (WINDOWS) return askPowerShell(`(Get-Process -Id ${pid} -EA Stop).StartTime.ToFileTimeUtc()`);
+  return /^[^Z]\S*\s+(.*)/.exec(outputOf("ps", "-o", "state=", "-o", "lstart=", "-p", String(pid)))?.[1] ?? "";
+}
+
+function identifyChild(pid: number, spawnedAt: number): ProcessId {
+  const started = WINDOWS ? String(FILE_TIME_AT_1970 + BigInt(spawnedAt) * FILE_TIME_PER_MS) : startTimeOf(pid);
+  return { pid, started };
+}
+
+/** Tells whether there was such a process. A negative pid is a process group. */
+function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
+    return process.kill(pid, signal);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 
-async function endGroup(leader: number, windows = WINDOWS): Promise<void> {
-  if (windows) return void child_process.spawnSync("taskkill", ["/T", "/F", "/PID", String(leader)]);
-  if (!signalGroup(leader, "SIGTERM")) return;
-  const deadline = Date.now() + GRACE_MS;
-  while (signalGroup(leader, 0) && Date.now() < deadline) await sleep(20);
-  if (signalGroup(leader, "SIGKILL")) await sleep(100);
+function livenessOf({ pid, started }: ProcessId): "alive" | "dead" | "unknown" {
+  if (!Number.isInteger(pid) || pid <= 0 || !sendSignal(pid, 0)) return "dead";
+  const actual = startTimeOf(pid);
+  if (LINUX && !actual && readProcFile(pid, "stat")) return "dead";
+  if (!actual || !started) return "unknown";
+  return actual === started ? "alive" : "dead";
+}
+
+// ---- Ending a child with all that it started, also what has left its process group.
+
+/** Every child gets this variable, and hands it down. Its value starts with the run's id and a dot. */
+const TAG_VARIABLE = "RALPH_PROCESS_TAG";
+const TERM_GRACE_MS = 5000;
+
+interface ProcessRow {
+  pid: number;
+  parent: number;
+  isMember: boolean;
+}
+
+interface Family {
+  /** The child, which leads a process group. */
+  leader?: number;
+  /** A tag, or the start of one. */
+  tag: string;
+  /** Processes that were there before the child, and need not be looked at. */
+  strangers?: Set<number>;
+}
+
+function listPids(): number[] {
+  return LINUX ? fs.readdirSync("/proc").map(Number).filter(Boolean) : [];
+}
+
+/** Live processes. A member is in the leader's group, or has the tag. */
+function listProcesses({ leader, tag, strangers }: Family): ProcessRow[] {
+  const variable = `${TAG_VARIABLE}=${tag}`;
+  if (!LINUX) {
+    const listing = outputOf(
+      "ps",
+      "-axww",
+      "-E",
+      "-o",
+      "pid=",
+      "-o",
+      "ppid=",
+      "-o",
+      "pgid=",
+      "-o",
+      "state=",
+      "-o",
+      "command=",
+    );
+    return splitLines(listing).flatMap((line) => {
+      const [pid, parent, group, state] = line.trim().split(/\s+/);
+      const isMember = Number(group) === leader || line.includes(variable);
+      return state?.startsWith("Z") ? [] : [{ pid: Number(pid), parent: Number(parent), isMember }];
+    });
+  }
+  return listPids().flatMap((pid) => {
+    const [state, parent, group] = strangers?.has(pid) ? [] : readProcStat(pid);
+    if (!state) return [];
+    const isMember = Number(group) === leader || readProcFile(pid, "environ").includes(variable);
+    return [{ pid, parent: Number(parent), isMember }];
+  });
+}
+
+/** The members, and their descendants. */
+function withDescendants(rows: ProcessRow[]): number[] {
+  const found = new Set(rows.filter((row) => row.isMember).map((row) => row.pid));
+  for (const pid of found) for (const row of rows) if (row.parent === pid) found.add(row.pid);
+  return [...found].filter((pid) => pid !== process.pid);
+}
+
+/** TERM, and KILL for what is still there five seconds later. */
+async function endFamily(family: Family): Promise<void> {
+  let alive: number[] = [];
+  const look = (): boolean => {
+    // A descendant stays one after its parent has died.
+    const rows = listProcesses(family).map((row) => ({ ...row, isMember: row.isMember || alive.includes(row.pid) }));
+    alive = withDescendants(rows);
+    return alive.length > 0;
+  };
+  const signalAll = (signal: NodeJS.Signals): void => {
+    for (const pid of family.leader ? [-family.leader, ...alive] : alive) sendSignal(pid, signal);
+  };
+
+  const hasMembers = look();
+  signalAll("SIGTERM");
+  if (!hasMembers) return;
+  const deadline = Date.now() + TERM_GRACE_MS;
+  while (look() && Date.now() < deadline) await sleep(20);
+  if (!alive.length) return;
+  signalAll("SIGKILL");
+  await sleep(100);
+}
+
+function taskkill(pid: number): void {
+  child_process.spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)]);
+}
+
+/** Windows has no process groups, but a process keeps its parent's pid after that parent has gone. */
+function endWindowsFamily({ pid, started }: ProcessId): void {
+  if (!/^\d+$/.test(started)) return;
+  const query = `Get-CimInstance Win32_Process -Filter 'ProcessId=${pid} or ParentProcessId=${pid}'`;
+  const answer = askPowerShell(`${query} | % { '{0} {1}' -f $_.ProcessId, $_.CreationDate.ToFileTimeUtc() }`);
+  const rows = [...answer.matchAll(/(\d+) (\d+)/g)].map(([, id, time = ""]) => ({
+    id: Number(id),
+    time: BigInt(time),
+  }));
+  const reusedAt = rows.find(({ id, time }) => id === pid && time > BigInt(started) + FILE_TIME_LEEWAY)?.time;
+  for (const { id, time } of rows) {
+    if (time >= BigInt(started) - FILE_TIME_LEEWAY && (!reusedAt || time < reusedAt)) taskkill(id);
+  }
 }
 
 // ---- .ralph/.lock: one loop to a work tree.
 
-interface Lock extends ProcessId {
+/** One line of JSON. */
+interface LockRecord extends ProcessId {
   host: string;
+  /** On Linux, the namespace in which the pids hold. Containers can share a host name. */
+  pidNamespace?: string;
   run: string;
+  /** The owner touches the file this often, for those who cannot see its process. */
+  heartbeatSeconds?: number;
+  /** The agent or check that is running, which leads its own process group. */
   agent?: ProcessId;
+  /** The iteration in hand. Left out before the first, and during a wait. */
   iteration?: { story: string; attempt: number; log: string; since: string };
 }
 
-const lock: Lock = { host: os.hostname(), pid: process.pid, started: "", run: run.id };
+const HEARTBEAT_SECONDS = 5;
+const MISSED_BEATS = 6;
+const BY_HAND = `If no loop is running, delete ${LOCK}.`;
 
-/** Overwrites in place, at a fixed length: one write, which needs no new space on a full disk. */
-function overwrite(file: string, flags = 0): void {
-  const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT | flags);
-  try {
-    fs.writeSync(fd, `${JSON.stringify(lock).padEnd(511)}\n`);
-  } catch (error) {
-    if (flags) remove(file);
-    throw error;
-  } finally {
-    fs.closeSync(fd);
+function ownPidNamespace(): string | undefined {
+  return LINUX && fs.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : undefined;
+}
+
+function parseLock<Owner extends LockRecord>(text: string): Owner | undefined {
+  const owner = parseJson<Owner>(text);
+  const isReadable =
+    typeof owner?.host === "string" && Number.isInteger(owner.pid) && typeof owner.started === "string";
+  return isReadable ? owner : undefined;
+}
+
+/** Its pids mean here what they mean to it. */
+function isLocal(owner: LockRecord): boolean {
+  return owner.host === os.hostname() && (!owner.pidNamespace || owner.pidNamespace === ownPidNamespace());
+}
+
+/** How much longer the lock in `file` may go untouched before its owner counts as dead. */
+function secondsUntilStale(file: string, { heartbeatSeconds }: LockRecord): number {
+  if (!heartbeatSeconds) return Infinity;
+  const age = Math.max(Date.now() - modifiedAt(file), 0) / 1000;
+  return heartbeatSeconds * MISSED_BEATS - age;
+}
+
+/** An owner whose process cannot be seen is "unknown" for as long as its lock is fresh. */
+function livenessOfOwner(file: string, owner: LockRecord): "alive" | "dead" | "unknown" {
+  const liveness = isLocal(owner) ? livenessOf(owner) : "unknown";
+  return liveness === "unknown" && secondsUntilStale(file, owner) <= 0 ? "dead" : liveness;
+}
+
+type Taker = Pick<Context, "terminal" | "interruption">;
+
+/** Refuses unless the owner is known to be dead. */
+async function refuseLiveOwner(file: string, owner: LockRecord, { terminal, interruption }: Taker): Promise<void> {
+  let liveness = livenessOfOwner(file, owner);
+  if (liveness === "unknown" && owner.heartbeatSeconds) {
+    terminal.say(`A loop on ${owner.host} holds the lock. Watching whether it still runs.`);
+    const touched = modifiedAt(file);
+    const isOver = (): boolean => modifiedAt(file) !== touched || interruption.aborted;
+    liveness = (await waitUntil(secondsUntilStale(file, owner), isOver)) ? "alive" : "dead";
   }
-}
-
-/** The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock. */
-function writeLock(changes: Partial<Lock> = {}): void {
-  Object.assign(lock, changes);
-  makeFolder(".ralph");
-  for (const file of [`${run.stateFolder}/lock`, LOCK]) overwrite(file);
-}
-
-/** Refuses if the owner lives. If not, ends the agent that it left. */
-async function dismiss(owner: Lock): Promise<void> {
-  const remedy = `Let it finish, or ask it to stop with: touch ${STOP}`;
-  if (isAlive(owner)) refuse(`A loop is already running here (pid ${owner.pid}).`, remedy);
-  if (owner.agent && isAlive(owner.agent)) await endGroup(owner.agent.pid);
-}
-
-/** Takes the lock, and tells whether it was a dead owner's. */
-async function takeLock(): Promise<boolean> {
-  const copy = parseJson<Lock>(readText(`${run.stateFolder}/lock`));
-  if (copy?.host === lock.host && !fs.existsSync(LOCK)) await dismiss(copy);
-  lock.started = startTimeOf(process.pid);
-  try {
-    overwrite(LOCK, fs.constants.O_EXCL);
-    writeLock();
-    return false;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  if (liveness === "alive") {
+    refuse(`A loop is already running here (pid ${owner.pid}).`, `Let it finish. To stop it, create the file ${STOP}`);
   }
-  const text = readText(LOCK);
-  const old = parseJson<Lock>(text);
-  const byHand = `If no loop is running, remove it: rm ${LOCK}`;
-  const isReadable = typeof old?.host === "string" && Number.isInteger(old.pid) && typeof old.started === "string";
-  if (!isReadable) refuse(`${LOCK} cannot be read, so its owner is unknown.`, byHand);
-  if (old.host !== lock.host) refuse(`${LOCK} belongs to another host, ${old.host}.`, byHand);
-  await dismiss(old);
-
-  // Two drivers may have found the same dead owner. Only one can make this folder.
-  const turn = `${run.stateFolder}/takeover`;
-  if (!fs.mkdirSync(turn, { recursive: true }))
-    refuse("Another loop is taking over the lock.", `If not, remove ${turn}`);
-  try {
-    if (readText(LOCK) !== text) refuse("Another loop has just taken over the lock.", "Let it finish.");
-    writeLock();
-  } finally {
-    remove(turn);
-  }
-  warn(`The last run (pid ${old.pid}) died. Taking over from it.`);
-  return true;
+  if (liveness === "dead") return;
+  if (!isLocal(owner)) refuse(`${LOCK} belongs to another host, ${owner.host}.`, BY_HAND);
+  refuse(`${LOCK} belongs to pid ${owner.pid}, which may still be running.`, BY_HAND);
 }
 
-function releaseLock(): void {
-  for (const file of [LOCK, `${run.stateFolder}/lock`])
-    if (parseJson<Lock>(readText(file))?.run === run.id) remove(file);
+/** Ends the agents and checks that a dead owner left. */
+async function endOrphans(owner: LockRecord): Promise<void> {
+  const agent = isLocal(owner) ? owner.agent : undefined;
+  if (WINDOWS) return agent && endWindowsFamily(agent);
+  await endFamily({ leader: agent && livenessOf(agent) === "alive" ? agent.pid : undefined, tag: `${owner.run}.` });
+}
+
+class Lock<Owner extends LockRecord = LockRecord> {
+  private repo: Repo;
+  private owner: Owner;
+  private file: string;
+  /** An agent's clean-up can delete .ralph/.lock, so it has a copy in the git folder. */
+  private copy: string;
+  private heartbeat?: NodeJS.Timeout;
+
+  constructor(repo: Repo, run: string, fields: Partial<Owner> = {}) {
+    const self = { host: os.hostname(), pid: process.pid, started: startTimeOf(process.pid), run };
+    this.repo = repo;
+    this.owner = { ...self, pidNamespace: ownPidNamespace(), heartbeatSeconds: HEARTBEAT_SECONDS, ...fields } as Owner;
+    this.file = at(repo, LOCK);
+    this.copy = `${repo.stateFolder}/lock`;
+  }
+
+  /** Takes the lock. Gives its dead owner, if it had one. */
+  async take(taker: Taker): Promise<Owner | undefined> {
+    const ownerOfCopy = fs.existsSync(this.file) ? undefined : parseLock(readText(this.copy));
+    if (ownerOfCopy && (isLocal(ownerOfCopy) || ownerOfCopy.heartbeatSeconds)) {
+      await refuseLiveOwner(this.copy, ownerOfCopy, taker);
+      await endOrphans(ownerOfCopy);
+    }
+    const deadOwner = this.create() ? undefined : await this.takeOver(taker);
+    this.write();
+    this.heartbeat = setInterval(() => this.touch(), HEARTBEAT_SECONDS * 1000).unref();
+    return deadOwner;
+  }
+
+  /** False once another loop has taken this one for dead, as it can while a container is paused. */
+  isHeld(): boolean {
+    return (parseLock(readText(this.copy)) ?? this.owner).run === this.owner.run;
+  }
+
+  update(changes: Partial<Owner>): void {
+    if (!this.isHeld()) refuse("Another loop took over while this one stood still.", "Let that one finish.");
+    Object.assign(this.owner, changes);
+    this.write();
+  }
+
+  release(): void {
+    clearInterval(this.heartbeat);
+    for (const file of [this.file, this.copy]) if (parseLock(readText(file))?.run === this.owner.run) remove(file);
+  }
+
+  private create(): boolean {
+    try {
+      this.overwrite(this.file, fs.constants.O_EXCL);
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+      throw error;
+    }
+  }
+
+  private async takeOver(taker: Taker): Promise<Owner> {
+    const text = readText(this.file);
+    const owner = parseLock<Owner>(text) ?? refuse(`${LOCK} cannot be read, so its owner is unknown.`, BY_HAND);
+    await refuseLiveOwner(this.file, owner, taker);
+    await endOrphans(owner);
+
+    // Two loops may have found the same dead owner. Only one can make this folder.
+    const turn = `${this.repo.stateFolder}/takeover`;
+    if (!fs.mkdirSync(turn, { recursive: true }))
+      refuse("Another loop is taking over the lock.", `If not, delete ${turn}`);
+    try {
+      if (readText(this.file) !== text) refuse("Another loop has just taken over the lock.", "Let it finish.");
+      this.write();
+    } finally {
+      remove(turn);
+    }
+    taker.terminal.warn(`The last run (pid ${owner.pid}) died. Taking over from it.`);
+    return owner;
+  }
+
+  private write(): void {
+    this.overwrite(this.copy);
+    makeFolder(at(this.repo, ".ralph"));
+    this.overwrite(this.file);
+  }
+
+  /** Overwrites in place, and never shortens: one write, which needs no new space on a full disk. */
+  private overwrite(file: string, flags = 0): void {
+    const fd = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT | flags);
+    try {
+      const line = Buffer.from(JSON.stringify(this.owner));
+      const padding = Math.max(511, fs.fstatSync(fd).size - 1, line.length) - line.length;
+      fs.writeSync(fd, `${line}${" ".repeat(padding)}\n`);
+    } catch (error) {
+      if (flags) remove(file);
+      throw error;
+    } finally {
+      fs.closeSync(fd);
+    }
+  }
+
+  private touch(): void {
+    for (const file of [this.file, this.copy]) fs.utimes(file, new Date(), new Date(), () => {});
+  }
 }
 
 // ---- Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
 
 interface Job extends Launch {
-  env: NodeJS.ProcessEnv;
+  /** Added to the context's environment. */
+  env?: NodeJS.ProcessEnv;
   stdinFile?: string;
   timeoutSeconds: number;
   log: string;
-  onOutput: (chunk: Buffer, stream: 0 | 1) => void;
+  onOutput(chunk: Buffer, stream: 0 | 1): void;
+  /** Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0. */
+  hasFinished?(): boolean;
 }
 
 interface Exit {
@@ -916,87 +1826,146 @@ interface Exit {
   seconds: number;
 }
 
-const HEARTBEAT_MS = (Number(process.env.RALPH_HEARTBEAT_SECONDS) || 30) * 1000;
+const TICK_MS = 100;
 const DRAIN_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const GRACE_SECONDS = 60;
 
-async function runChild(job: Job): Promise<Exit> {
-  const began = Date.now();
-  const log = fs.openSync(job.log, "a");
-  const stdin = job.stdinFile ? fs.openSync(job.stdinFile, "r") : "ignore";
-  const options = { env: job.env, detached: !WINDOWS, windowsVerbatimArguments: job.verbatim };
-  const child = child_process.spawn(job.file, job.args, { ...options, stdio: [stdin, "pipe", "pipe"] });
+/** A server that the child left behind may hold the pipes open, so this waits for the exit and not for them. */
+function awaitExit(context: Context, job: Job, child: child_process.ChildProcess): Promise<Exit> {
+  const clock = new AwakeClock();
+  const grace = Number(context.env.RALPH_GRACE_SECONDS) || GRACE_SECONDS;
+  let lastOutput = 0;
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.on("data", () => {
+      lastOutput = clock.seconds();
+    });
+  }
+  return new Promise((resolve) => {
+    const end = (exit: Omit<Exit, "seconds">): void => {
+      clearInterval(ticker);
+      resolve({ ...exit, seconds: clock.seconds() });
+    };
+    const ticker = setInterval(() => {
+      const seconds = clock.seconds();
+      if (context.interruption.aborted) end({ exitCode: 1 });
+      else if (job.hasFinished?.() && seconds - lastOutput >= grace) end({ exitCode: 0 });
+      else if (seconds >= job.timeoutSeconds) end({ timedOut: true });
+      else context.terminal.tick(seconds);
+    }, TICK_MS).unref();
+    child.on("exit", (code, signal) => end({ exitCode: signal ? 128 + os.constants.signals[signal] : (code ?? 1) }));
+    child.on("error", () => end({ exitCode: 127 }));
+  });
+}
+
+/** Logs the child's output and hands it on. Gives a function that takes the last of it and closes the log. */
+function relayOutput(context: Context, job: Job, child: child_process.ChildProcess, log: number): () => Promise<void> {
   const receive = (chunk: Buffer, stream: 0 | 1): void => {
     try {
       fs.writeSync(log, chunk);
     } catch (error) {
-      warn(`The log is incomplete: ${(error as Error).message}`);
+      context.terminal.warn(`The log is incomplete: ${(error as Error).message}`);
     }
     job.onOutput(chunk, stream);
   };
   child.stdout?.on("data", (chunk) => receive(chunk, 0));
   child.stderr?.on("data", (chunk) => receive(chunk, 1));
-  const drained = new Promise((resolve) => child.on("close", resolve));
-
-  const timers: NodeJS.Timeout[] = [];
-  const after = (ms: number, act: () => void): number => timers.push(setTimeout(act, Math.min(ms, LONGEST_TIMER_MS)));
-  const beat = (): void => {
-    if (Date.now() - screen.lastWrite >= HEARTBEAT_MS) say(`  still running, ${duration(secondsSince(began))}`, "dim");
-  };
-  timers.push(setInterval(beat, 1000));
-  try {
-    // A server that it left behind may hold the pipes open, so this waits for the exit and not for them.
-    const exit = await new Promise<Omit<Exit, "seconds">>((resolve) => {
-      child.on("exit", (code, signal) =>
-        resolve({ exitCode: signal ? 128 + os.constants.signals[signal] : (code ?? 1) }),
-      );
-      child.on("error", (error) => {
-        receive(Buffer.from(`${error.message}\n`), 1);
-        resolve({ exitCode: 127 });
-      });
-      after(job.timeoutSeconds * 1000, () => resolve({ timedOut: true }));
-      interruption.wake = () => resolve({ exitCode: 1 });
-      if (child.pid) writeLock({ agent: { pid: child.pid, started: startTimeOf(child.pid) } });
+  child.on("error", (error) => receive(Buffer.from(`${error.message}\n`), 1));
+  const closed = new Promise((resolve) => child.on("close", resolve));
+  return async () => {
+    let timer: NodeJS.Timeout | undefined;
+    const gaveUp = new Promise((resolve) => {
+      timer = setTimeout(resolve, DRAIN_MS);
     });
-    return { ...exit, seconds: secondsSince(began) };
-  } finally {
-    // Windows has no groups, and may already have given an ended child's pid to another process.
-    if (child.pid && !(WINDOWS && child.exitCode !== null)) await endGroup(child.pid);
-    await Promise.race([drained, new Promise<void>((resolve) => after(DRAIN_MS, resolve))]);
-    for (const timer of timers) clearTimeout(timer);
+    await Promise.race([closed, gaveUp]);
+    clearTimeout(timer);
     child.stdout?.destroy();
     child.stderr?.destroy();
     fs.closeSync(log);
+  };
+}
+
+async function runChild(context: Context, job: Job): Promise<Exit> {
+  const [file = job.file, ...args] = [...(context.wrapper ?? []), job.file, ...job.args];
+  const tag = `${context.runId}.${Math.random().toString(36).slice(2)}.`;
+  const strangers = new Set(listPids());
+  const log = fs.openSync(at(context, job.log), "a");
+  const stdin = job.stdinFile ? fs.openSync(at(context, job.stdinFile), "r") : "ignore";
+  const spawnedAt = Date.now();
+  const child = child_process.spawn(file, args, {
+    cwd: context.root,
+    env: { ...context.env, ...job.env, [TAG_VARIABLE]: tag },
+    stdio: [stdin, "pipe", "pipe"],
+    detached: !WINDOWS,
+    windowsVerbatimArguments: job.verbatim,
+  });
+  const finishOutput = relayOutput(context, job, child, log);
+  const exit = awaitExit(context, job, child);
+  const id = child.pid ? identifyChild(child.pid, spawnedAt) : undefined;
+  try {
+    context.onChild(id);
+    return await exit;
+  } finally {
+    if (id && !WINDOWS) await endFamily({ leader: id.pid, tag, strangers });
+    // Windows may already have given an ended child's pid to another process.
+    if (id && WINDOWS && child.exitCode === null) taskkill(id.pid);
+    // This starts PowerShell, which is too slow for every check.
+    if (id && WINDOWS && job.hasFinished) endWindowsFamily(id);
+    await finishOutput();
     if (stdin !== "ignore") fs.closeSync(stdin);
-    writeLock({ agent: undefined });
+    context.onChild(undefined);
   }
 }
 
 // ---- Turns an agent's JSON events into readable lines, usage and an error, by a table of rules.
 
+/** Unknown figures are left out, never written as zero. */
 interface Usage {
+  /** Every input token, cached or not. A token total is input plus output. */
   inputTokens?: number;
+  /** The part of `inputTokens` that was read from a cache. */
   cachedTokens?: number;
+  /** Reasoning included. */
   outputTokens?: number;
   costUsd?: number;
 }
 
-/** Every string but those that `when` and `where` compare with is a path: keys joined by dots. */
-interface Rule {
-  when: Record<string, string | boolean>;
-  each?: string;
-  where?: Record<string, string | boolean>;
-  say?: string;
+/** Keys joined by dots, such as `result.usage.input_tokens`. A missing path has no value. */
+type Path = string;
+type Conditions = Record<Path, string | boolean>;
+
+/** A rule for one JSON line. Every rule that matches applies, in order. */
+interface EventRule {
+  /** Each path holds exactly this value. */
+  when: Conditions;
+  unless?: Conditions;
+  /** Apply the rest of the rule to each item of this array, or each value of this object, and not to the event. */
+  each?: Path;
+  /** Like `when`, for an item of `each`. */
+  where?: Conditions;
+  /** What the agent says. This, like a `tool`, shows that it is at work, and clears `error`, `fault` and `final`. */
+  say?: Path;
+  /** The text comes in pieces, which are joined until a line or another event ends them. */
   delta?: true;
-  tool?: string[];
-  detail?: string[];
-  error?: string[];
-  /** Its usage replaces the totals so far. */
+  /** The first of these that holds text names the tool; the word "tool" stands in if none does. */
+  tool?: Path[];
+  /** The first of these that holds text is shown after the tool's name. */
+  detail?: Path[];
+  /** The agent failed. These values, which are text, numbers or lists of text, are joined by spaces. */
+  error?: Path[];
+  /** The event says whose fault it is, so the error's words need not. */
+  fault?: Fault;
+  /** When a limit resets, in Unix seconds. A later `tool` clears it. */
+  resetsAt?: Path;
+  /** The agent has nothing more to do. */
+  final?: true;
+  /** The numbers at these paths are added to the usage; a path that starts with `-` is subtracted. */
+  usage?: { [Figure in keyof Usage]: Path[] };
+  /** The figures are running totals: if `each` has an item, they replace all that was counted before. */
   total?: true;
-  usage?: { [Figure in keyof Usage]: string[] };
+  /** The figures are one message's, and count only if no others come. This is its id, since a message can repeat. */
+  perMessage?: Path;
 }
 
-const LINE_WIDTH = 200;
 const LINES_A_MESSAGE = 8;
 
 function valueAt(value: unknown, keys: string): unknown {
@@ -1007,35 +1976,34 @@ function valueAt(value: unknown, keys: string): unknown {
   return inner;
 }
 
-function matches(value: unknown, wanted: Rule["where"] = {}): boolean {
+function matches(value: unknown, wanted: Conditions = {}): boolean {
   return Object.entries(wanted).every(([keys, expected]) => valueAt(value, keys) === expected);
 }
 
-function firstText(value: unknown, paths: string[] = []): string | undefined {
+function firstText(value: unknown, paths: Path[] = []): string | undefined {
   return paths.map((keys) => valueAt(value, keys)).find((text): text is string => typeof text === "string" && !!text);
 }
 
-/** A path that starts with a minus sign is subtracted. */
-function sumAt(value: unknown, paths: string[]): number {
+function sumAt(value: unknown, paths: Path[]): number {
   return paths.reduce((sum, keys) => {
     const amount = valueAt(value, keys.replace(/^-/, ""));
     return typeof amount === "number" ? sum + (keys.startsWith("-") ? -amount : amount) : sum;
   }, 0);
 }
 
-function shorten(line: string, width = LINE_WIDTH): string {
-  const characters = [...line.slice(0, 2 * width + 2)];
-  return characters.length > width ? `${characters.slice(0, width - 3).join("")}...` : line;
-}
-
 class EventReader {
-  usage: Usage = {};
   error = "";
+  fault?: Fault;
+  resetsAt?: number;
+  sentFinalEvent = false;
+  private totals: Usage = {};
+  private messageTotals: Usage = {};
+  private lastMessage?: string;
   private pending = "";
-  private rules: readonly Rule[];
+  private rules: readonly EventRule[];
   private show: (line: string) => void;
 
-  constructor(rules: readonly Rule[], show: (line: string) => void) {
+  constructor(rules: readonly EventRule[], show: (line: string) => void) {
     this.rules = rules;
     this.show = show;
   }
@@ -1050,13 +2018,17 @@ class EventReader {
   }
 
   take(event: unknown): boolean {
-    const rules = this.rules.filter((rule) => matches(event, rule.when));
+    const rules = this.rules.filter(({ when, unless }) => matches(event, when) && !(unless && matches(event, unless)));
     if (!rules.some((rule) => rule.delta)) this.flush();
     for (const rule of rules) {
       const list = rule.each ? valueAt(event, rule.each) : [event];
       const items = list && typeof list === "object" ? Object.values(list) : [];
-      if (rule.total && items.length) this.usage = {};
-      for (const item of items) if (matches(item, rule.where)) this.apply(rule, item);
+      if (rule.total && items.length) this.totals = {};
+      for (const item of items.filter((item) => matches(item, rule.where))) {
+        this.noteActivity(rule, item);
+        this.noteEnd(rule, item);
+        this.noteUsage(rule, item);
+      }
     }
     return rules.length > 0 || typeof valueAt(event, "type") === "string";
   }
@@ -1067,15 +2039,20 @@ class EventReader {
     this.pending = "";
   }
 
+  usage(): Usage {
+    const usage = { ...this.messageTotals, ...this.totals };
+    return usage.costUsd ? { ...usage, costUsd: Math.round(usage.costUsd * 1e8) / 1e8 } : usage;
+  }
+
   private showText(text: string): void {
     const lines = text.split("\n").filter((line) => line.trim());
     for (const line of lines.slice(0, LINES_A_MESSAGE)) this.show(shorten(line));
     if (lines.length > LINES_A_MESSAGE) this.show("...");
   }
 
-  private apply(rule: Rule, item: unknown): void {
+  private noteActivity(rule: EventRule, item: unknown): void {
     const said = rule.say && firstText(item, [rule.say]);
-    if (said || rule.tool) this.error = "";
+    if (said || rule.tool) Object.assign(this, { error: "", fault: undefined, sentFinalEvent: false });
     if (said) {
       const text = this.pending + said;
       const end = rule.delta ? text.lastIndexOf("\n") + 1 : text.length;
@@ -1083,20 +2060,36 @@ class EventReader {
       this.pending = shorten(text.slice(end));
     }
     if (rule.tool) {
-      const detail = firstText(item, rule.detail)?.replaceAll("\n", " ");
-      this.show(shorten(`> ${firstText(item, rule.tool) ?? "tool"}${detail ? `: ${detail}` : ""}`));
+      const detail = firstText(item, rule.detail);
+      this.show(shorten(`> ${firstText(item, rule.tool) ?? "tool"}${detail ? `: ${oneLine(detail)}` : ""}`));
+      this.resetsAt = undefined;
     }
-    if (rule.error) {
-      const parts = rule.error.map((keys) => valueAt(item, keys));
-      const words = parts.filter((part) => typeof part === "number" || (typeof part === "string" && part)).join(" ");
-      const error = shorten(words.replaceAll("\n", " ") || "unknown error", 2000);
-      if (error !== this.error) this.show(shorten(`! ${error}`));
-      this.error = error;
+  }
+
+  private noteEnd(rule: EventRule, item: unknown): void {
+    if (rule.final) this.sentFinalEvent = true;
+    if (rule.fault) this.fault = rule.fault;
+    const resetsAt = rule.resetsAt && valueAt(item, rule.resetsAt);
+    if (typeof resetsAt === "number") this.resetsAt = resetsAt;
+    if (!rule.error) return;
+    const parts = rule.error.flatMap((keys) => valueAt(item, keys));
+    const words = parts.filter((part) => typeof part === "number" || (typeof part === "string" && part)).join(" ");
+    const error = shorten(oneLine(words), 2000) || this.error || "unknown error";
+    if (error !== this.error) this.show(shorten(`! ${error}`));
+    this.error = error;
+  }
+
+  private noteUsage(rule: EventRule, item: unknown): void {
+    if (rule.perMessage) {
+      const message = firstText(item, [rule.perMessage]);
+      if (message && message === this.lastMessage) return;
+      this.lastMessage = message;
     }
-    for (const [figure, paths] of Object.entries(rule.usage ?? {}) as [keyof Usage, string[]][]) {
+    const totals = rule.perMessage ? this.messageTotals : this.totals;
+    for (const [figure, paths] of Object.entries(rule.usage ?? {}) as [keyof Usage, Path[]][]) {
       // A CLI that does not know a figure tends to report zero.
       const amount = sumAt(item, paths);
-      if (amount > 0) this.usage[figure] = (this.usage[figure] ?? 0) + amount;
+      if (amount > 0) totals[figure] = (totals[figure] ?? 0) + amount;
     }
   }
 }
@@ -1132,13 +2125,20 @@ class AgentOutput {
   passedThrough = new Tail();
   events = new EventReader(TABLE.events, (line) => {
     this.shown.add(Buffer.from(`${line}\n`));
-    say(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
+    this.terminal.say(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
   });
   /** For stdout and stderr: the start of a line that may be an event, and whether a line is under way. */
   private streams = [0, 1].map(() => ({ held: [] as Buffer[], heldBytes: 0, midLine: false }));
   private endsMidLine = false;
+  private terminal: Terminal;
+  isSilent = true;
+
+  constructor(terminal: Terminal) {
+    this.terminal = terminal;
+  }
 
   add(chunk: Buffer, index: 0 | 1): void {
+    this.isSilent = false;
     const stream = this.streams[index] as (typeof this.streams)[number];
     for (let start = 0; start < chunk.length; ) {
       const isEvent = stream.heldBytes > 0 || (!stream.midLine && chunk[start] === OPEN_BRACE);
@@ -1172,55 +2172,55 @@ class AgentOutput {
     this.shown.add(bytes);
     this.passedThrough.add(bytes);
     this.endsMidLine = bytes.at(-1) !== NEWLINE;
-    write(1, bytes);
+    this.terminal.pass(bytes);
   }
 }
 
-// ---- The agent's command line, from prd.json's runner.
+// ---- The agent's command line, from a runner in prd.json.
 
 interface Preset {
   install: string;
   login: string;
+  /** The flags that name a model, where they are not the usual two. */
+  modelFlags?: string[];
   traps?: { when: string; warning: string }[];
 }
 
 const SENTINELS = ["{PROMPT}", "{PROMPT_FILE}"];
-const POINTER = "Read .ralph/prompt.md and do what it says.";
+const MODEL_FLAGS = ["--model", "-m"];
 
-function presetOf({ runner }: Prd): Preset | undefined {
+function presetOf(runner: Runner): Preset | undefined {
   const name = path.basename(runner.command).replace(/\.(cmd|bat|exe)$/i, "");
   return Object.hasOwn(TABLE.presets, name) ? TABLE.presets[name] : undefined;
 }
 
-function findRunner(prd: Prd): string {
-  const install = presetOf(prd)?.install;
+function findRunner(workTree: WorkTree, runner: Runner): string {
+  const install = presetOf(runner)?.install;
   const remedy = install ? `Install it: ${install}` : "Install it, or change runner.command in prd.json.";
-  return findProgram(prd.runner.command, run.env) ?? refuse(`The runner ${prd.runner.command} is not on PATH.`, remedy);
+  return findProgram(workTree, runner.command) ?? refuse(`The runner ${runner.command} is not on PATH.`, remedy);
 }
 
-function readPrompt(): Buffer {
-  return (
-    readBytes(PROMPT) ?? refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.")
-  );
+function readPrompt(workTree: WorkTree, file = PROMPT): Buffer {
+  const remedy = "Bring it back with git, or run plop-ralph --rebuild-meta.";
+  return readBytes(at(workTree, file)) ?? refuse(`There is no ${file}.`, remedy);
 }
 
-function withoutModel(args: string[]): string[] {
-  const isFlag = (arg?: string): boolean => arg === "--model" || arg === "-m";
-  return args.filter((arg, index) => {
-    const value = args[index + 1] ?? "-";
-    if (isFlag(arg) && (value.startsWith("-") || SENTINELS.includes(value))) {
+function withoutModel(runner: Runner): string[] {
+  const flags = presetOf(runner)?.modelFlags ?? MODEL_FLAGS;
+  return runner.args.filter((arg, index) => {
+    const [before = "", value = "-"] = [runner.args[index - 1], runner.args[index + 1]];
+    if (flags.includes(arg) && (value.startsWith("-") || SENTINELS.includes(value))) {
       refuse(`runner.args has a dangling ${arg} with no value.`, "Give it a value in prd.json, or remove it.");
     }
-    return !isFlag(arg) && !isFlag(args[index - 1]) && !/^(--model|-m)=/.test(arg);
+    return !flags.some((flag) => arg === flag || before === flag || arg.startsWith(`${flag}=`));
   });
 }
 
-/** The arguments for this story, with the sentinels still in place. */
-function runnerArgs(prd: Prd, story: Story): string[] {
-  const model = run.model ?? story.model;
-  const args = model ? withoutModel(prd.runner.args) : [...prd.runner.args];
-  if (!prd.runner.stdin && !args.some((arg) => SENTINELS.includes(arg))) {
-    warn("runner.args has no {PROMPT} sentinel, so the prompt is appended.");
+/** The arguments for this model, with the sentinels still in place. */
+function runnerArgs(terminal: Terminal, runner: Runner, model?: string): string[] {
+  const args = model ? withoutModel(runner) : [...runner.args];
+  if (!runner.stdin && !args.some((arg) => SENTINELS.includes(arg))) {
+    terminal.warn("runner.args has no {PROMPT} sentinel, so the prompt is appended.");
     args.push("{PROMPT}");
   }
   const holds: Record<string, unknown> = {
@@ -1228,172 +2228,514 @@ function runnerArgs(prd: Prd, story: Story): string[] {
     model,
     "model-without-provider": model && !model.includes("/"),
   };
-  for (const trap of presetOf(prd)?.traps ?? []) if (holds[trap.when]) warn(trap.warning);
+  for (const trap of presetOf(runner)?.traps ?? []) if (holds[trap.when]) terminal.warn(trap.warning);
   return model ? [...args, "--model", model] : args;
 }
 
-/** The prompt, byte for byte, if it can travel as an argument. */
-function promptArgument(prompt: Buffer, file: string, windows = WINDOWS): string {
+/** For showing only. */
+function commandLine(words: string[]): string {
+  return words.map((word) => (/[\s"']/.test(word) ? JSON.stringify(word) : word)).join(" ");
+}
+
+/** The prompt, byte for byte, if it can travel as an argument of `program`. If not, a sentence that points at it. */
+function promptArgument(prompt: Buffer, promptFile: string, program: string, windows = WINDOWS): string {
   const text = prompt.toString();
   const isFaithful = Buffer.from(text).equals(prompt) && !text.includes("\0");
-  const fits = prompt.length <= (windows ? 24_000 : 120_000) && !isShim(file, windows);
-  return isFaithful && fits && !text.startsWith("-") ? text : POINTER;
+  const fits = prompt.length <= (windows ? 24_000 : 120_000) && !isShim(program, windows);
+  return isFaithful && fits && !text.startsWith("-") ? text : `Read ${promptFile} and do what it says.`;
 }
 
-function agentLaunch(prd: Prd, story: Story): Launch {
-  const file = findRunner(prd);
+function agentLaunch(context: Context, runner: Runner, model: string | undefined, promptFile: string): Launch {
+  // A wrapper, such as a container, has a PATH of its own.
+  const program = context.wrapper?.length ? runner.command : findRunner(context, runner);
   const values = new Map([
-    ["{PROMPT}", promptArgument(readPrompt(), file)],
-    ["{PROMPT_FILE}", path.resolve(PROMPT)],
+    ["{PROMPT}", promptArgument(readPrompt(context, promptFile), promptFile, program)],
+    ["{PROMPT_FILE}", at(context, promptFile)],
   ]);
-  const args = runnerArgs(prd, story).map((arg) => values.get(arg) ?? arg);
-  return directly(file, args);
+  const args = runnerArgs(context.terminal, runner, model).map((arg) => values.get(arg) ?? arg);
+  return directly(program, args);
 }
 
-// ---- One run of the agent, and why it failed if it did.
+// ---- One run of the agent.
+
+interface AgentCall {
+  runner: Runner;
+  model?: string;
+  promptFile: string;
+  story: Story;
+  timeoutSeconds: number;
+  log: string;
+  env?: NodeJS.ProcessEnv;
+}
 
 interface AgentResult {
+  /** All that `blame` needs, but for what only the repo can tell. */
+  symptoms: Omit<Symptoms, "acted" | "claimed">;
   timedOut: boolean;
-  /** It ended by itself, with an error. */
-  failed: boolean;
-  /** "limit", "login" or "credit", where the failure is one of those. */
-  failure?: string;
-  hasErrorEvent: boolean;
+  /** The time until a limit resets, if the agent gave one. */
+  resetSeconds?: number;
   usage: Usage;
+  /** The last lines that were shown. */
   tail: string;
 }
 
-function storyText(story: Story): string {
-  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
+function resetSecondsOf(resetsAt: number | undefined, words: string): number | undefined {
+  const now = Math.floor(Date.now() / 1000);
+  if (resetsAt === undefined) return secondsUntilReset(words, now, -60 * new Date().getTimezoneOffset());
+  return resetsAt > now ? Math.ceil(resetsAt - now) : undefined;
 }
 
-/** With no error event, words that the agent was given, or that are the story's subject, prove nothing. */
-function failureKind(errorEvent: string, lastLines: string, given: string, story: Story): string | undefined {
-  const rule = TABLE.failures.find(({ pattern, topic }) => {
-    if (errorEvent) return new RegExp(pattern, "i").test(errorEvent);
-    if (topic && new RegExp(topic, "i").test(storyText(story))) return false;
-    return lastLines.match(new RegExp(pattern, "gi"))?.some((words) => !given.includes(words.toLowerCase()));
+async function runAgent(context: Context, call: AgentCall): Promise<AgentResult> {
+  const { runner, promptFile, story, timeoutSeconds, log } = call;
+  const given = readText(at(context, promptFile)) + readText(at(context, BRIEF));
+  const output = new AgentOutput(context.terminal);
+  const { events } = output;
+  remove(at(context, USAGE_FILE));
+  const { exitCode, timedOut = false } = await runChild(context, {
+    ...agentLaunch(context, runner, call.model, promptFile),
+    env: { RALPH_STORY_ID: story.id, RALPH_BRIEF: at(context, BRIEF), ...call.env },
+    stdinFile: runner.stdin ? promptFile : undefined,
+    timeoutSeconds,
+    log,
+    onOutput: (chunk, stream) => output.add(chunk, stream),
+    hasFinished: () => events.sentFinalEvent,
   });
-  return rule?.kind;
-}
-
-async function runAgent(
-  launch: Launch,
-  prd: Prd,
-  story: Story,
-  timeoutSeconds: number,
-  log: string,
-): Promise<AgentResult> {
-  const given = (readText(PROMPT) + readText(BRIEF)).toLowerCase();
-  const env = { ...run.env, RALPH_STORY_ID: story.id, RALPH_BRIEF: path.resolve(BRIEF) };
-  const stdinFile = prd.runner.stdin ? PROMPT : undefined;
-  const output = new AgentOutput();
-  remove(USAGE_FILE);
-  const onOutput = output.add.bind(output);
-  const { exitCode, timedOut = false } = await runChild({ ...launch, env, stdinFile, timeoutSeconds, log, onOutput });
   output.finish();
-  output.events.take({ type: "usage-file", file: parseJson(readText(USAGE_FILE) || "null") });
+  events.take({ type: "usage-file", file: parseJson(readText(at(context, USAGE_FILE)) || "null") });
 
-  const { error, usage } = output.events;
-  if (usage.costUsd) usage.costUsd = Math.round(usage.costUsd * 1e8) / 1e8;
-  const failed = !timedOut && (exitCode !== 0 || error !== "");
-  const failure = failed ? failureKind(error, output.passedThrough.lines(10), given, story) : undefined;
-  return { timedOut, failed, failure, hasErrorEvent: error !== "", usage, tail: output.shown.lines(10) };
+  const lastLines = output.passedThrough.lines(10);
+  return {
+    symptoms: {
+      exitCode,
+      namedFault: events.fault,
+      errorEvent: events.error,
+      lastLines,
+      sentFinalEvent: events.sentFinalEvent,
+      wasSilent: output.isSilent,
+      given,
+      storyText: storyText(story),
+    },
+    timedOut,
+    resetSeconds: resetSecondsOf(events.resetsAt, events.error || lastLines),
+    usage: events.usage(),
+    tail: output.shown.lines(10),
+  };
 }
 
 // ---- The quality checks: reading them from the prompt, and running them.
 
-interface CheckResult extends Exit {
-  command: string;
-  /** Only a failed check has one. */
-  tail?: string;
-}
+/** How sh says that a command cannot be run or found, and how cmd.exe says the second. */
+const CANNOT_START = [126, 127, 9009];
 
-/** The bullets under "## Quality Requirements" that are one code span. The driver validates prd.json itself. */
-function readChecks(): string[] {
+/** The bullets under "## Quality Requirements" that are one code span. The loop validates prd.json itself. */
+function parseChecks(prompt: string, terminal: Pick<Terminal, "warn">): string[] {
   const commands: string[] = [];
   let inSection = false;
-  for (const line of readText(PROMPT).split("\n")) {
+  for (const line of prompt.split("\n")) {
     if (/^##? /.test(line)) inSection = line.trim() === "## Quality Requirements";
     const [, fence, rest = ""] = (inSection && /^[-*] +(`+)(.*)$/s.exec(line.trimEnd())) || [];
     if (!fence) continue;
     const span = rest.slice(0, -fence.length);
     const isOneSpan = rest.endsWith(fence) && !span.endsWith("`") && !span.match(/`+/g)?.includes(fence);
     if (isOneSpan && span.trim()) commands.push(span.replace(/^ (.*) $/s, "$1"));
-    else warn(`This bullet in ${PROMPT} is not one code span, so it is not run: ${line}`);
+    else terminal.warn(`This bullet in ${PROMPT} is not one code span, so it is not run: ${line}`);
   }
   return commands.filter((command) => !TABLE.validityChecks.includes(command));
 }
 
-function describeFailure({ command, timedOut, exitCode }: CheckResult): string {
-  return `the check \`${command}\` ${timedOut ? "timed out" : `exited ${exitCode}`}`;
+function readChecks(context: Pick<Context, "root" | "terminal">): string[] {
+  return parseChecks(readText(at(context, PROMPT)), context.terminal);
 }
 
-/** Runs the checks in order, up to the first that fails. */
-async function runChecks(commands: string[], timeoutSeconds: number, log: string): Promise<CheckResult[]> {
+/** Runs a program whose output goes only to the log. `command` is how the log and the result name it. */
+async function runQuietly(
+  context: Context,
+  command: string,
+  launch: Launch,
+  timeoutSeconds: number,
+  log: string,
+): Promise<CheckResult> {
+  fs.appendFileSync(at(context, log), `\n$ ${command}\n`);
+  const tail = new Tail();
+  const exit = await runChild(context, { ...launch, timeoutSeconds, log, onOutput: (chunk) => tail.add(chunk) });
+  return exit.exitCode === 0 ? { command, ...exit } : { command, ...exit, tail: tail.lines(40) };
+}
+
+function showResult(terminal: Terminal, { command, exitCode, timedOut, seconds, tail = "" }: CheckResult): void {
+  if (exitCode === 0) terminal.say(`  check ok: ${command} (${duration(seconds)})`, "green");
+  else terminal.say(`  check FAILED: ${command} (${timedOut ? "timed out" : `exit ${exitCode}`})`, "red");
+  for (const line of tail.split("\n").filter(Boolean).slice(-10)) terminal.say(`    ${line}`, "dim");
+}
+
+/** Runs the checks in order, up to the first that fails. After an interruption the results prove nothing. */
+async function runChecks(
+  context: Context,
+  commands: string[],
+  timeoutSeconds: number,
+  log: string,
+): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const command of commands) {
-    fs.appendFileSync(log, `\n$ ${command}\n`);
-    const tail = new Tail();
-    const onOutput = tail.add.bind(tail);
-    const exit = await runChild({ ...throughShell(command), env: run.env, timeoutSeconds, log, onOutput });
-    if (interruption.signal) break;
-    if (exit.exitCode === 0) {
-      say(`  check ok: ${command} (${duration(exit.seconds)})`, "green");
-      results.push({ command, ...exit });
-      continue;
+    if (WINDOWS && /^[^"]*'/.test(command)) {
+      context.terminal.warn(`cmd.exe does not know single quotes, so this check may not do as it says: ${command}`);
     }
-    say(`  check FAILED: ${command} (${exit.timedOut ? "timed out" : `exit ${exit.exitCode}`})`, "red");
-    for (const line of tail.lines(10).split("\n").filter(Boolean)) say(`    ${line}`, "dim");
-    return [...results, { command, ...exit, tail: tail.lines(40) }];
+    const result = await runQuietly(context, command, throughShell(command), timeoutSeconds, log);
+    if (context.interruption.aborted) break;
+    showResult(context.terminal, result);
+    results.push(result);
+    if (result.exitCode !== 0) break;
   }
   return results;
 }
 
-// ---- .ralph/runs/brief.md: all that the agent needs of the backlog, at a size that does not grow with it.
+function failedCheck(results: CheckResult[]): CheckResult | undefined {
+  return results.find((result) => result.exitCode !== 0);
+}
 
-function writeBrief(prd: Prd, story: Story, effort: Effort, uncommitted: string[]): void {
-  const rules = readText(RULES).trim();
+function cannotStart({ exitCode = 0, tail = "" }: CheckResult): boolean {
+  return CANNOT_START.includes(exitCode) || /^\/bin\/sh: .*syntax error/i.test(tail);
+}
+
+/** A check that cannot start gets one attempt, since a new project's first story may be what installs it. */
+function stillCannotStart(before: CheckResult | undefined, now: CheckResult): boolean {
+  return now.command === before?.command && cannotStart(before) && cannotStart(now);
+}
+
+// ---- Finding out, before an agent is paid for, whether it will be able to commit.
+
+const SIGNING_TIMEOUT_SECONDS = 20;
+
+function signsCommits(context: Context): boolean {
+  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
+}
+
+/** Signs a commit that is on no branch. Like the agent, it has no terminal on which to ask for a passphrase. */
+async function refuseIfSigningFails(context: Context, log: string): Promise<void> {
+  const launch = { file: "git", args: ["commit-tree", "-S", "-m", "A test of signing", emptyTree(context)] };
+  const result = await runQuietly(context, "git commit-tree -S", launch, SIGNING_TIMEOUT_SECONDS, log);
+  if (result.exitCode === 0 || context.interruption.aborted) return;
+  refuse(
+    `Commits here must be signed, and git cannot sign one without a person:\n${indentedText(result.tail || "It timed out.")}`,
+    "Unlock the key for the whole run, or turn signing off here: git config commit.gpgSign false",
+  );
+}
+
+// ---- .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
+
+interface Briefing {
+  prd: Prd;
+  story: Story;
+  attempt: number;
+  /** The driver's command, which `mark` follows. */
+  driver: string;
+  /** Why the last attempt failed. */
+  feedback?: string;
+  uncommitted: string[];
+  /** A check that failed before this attempt began. */
+  redCheck?: CheckResult;
+  /** The texts of progress.txt and rules.md. */
+  progress: string;
+  rules: string;
+}
+
+const PATTERNS_HEADING = "## Codebase Patterns";
+/** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
+const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
+const PATTERNS_BYTES = 800;
+const PROGRESS_BYTES = 500;
+const RED_CHECK_BYTES = 400;
+const MOST_DEPENDENCIES = 10;
+
+/** As many of the first lines as fit. */
+function firstLines(lines: string[], bytes: number): string[] {
+  const taken: string[] = [];
+  let room = bytes;
+  for (const line of lines) {
+    room -= Buffer.byteLength(shorten(line)) + 1;
+    if (room < 0) break;
+    taken.push(shorten(line));
+  }
+  return taken;
+}
+
+function lastLines(lines: string[], bytes: number): string[] {
+  return firstLines([...lines].reverse(), bytes).reverse();
+}
+
+function progressSections(progress: string): string[] {
+  const lines = progress.split("\n").filter((line) => line.trim());
+  const start = lines.findIndex((line) => line.trim() === PATTERNS_HEADING) + 1;
+  const below = lines.slice(start);
+  const end = start ? below.findIndex((line) => END_OF_PATTERNS.test(line)) : 0;
+  const allPatterns = end < 0 ? below : below.slice(0, end);
+  const patterns = firstLines(allPatterns, PATTERNS_BYTES);
+  const latest = lastLines(below.slice(patterns.length), PROGRESS_BYTES);
+  return [
+    patterns.length ? `${PATTERNS_HEADING}\n\n${patterns.join("\n")}` : "",
+    patterns.length < allPatterns.length ? `There are more in ${PROGRESS}.` : "",
+    latest.length ? `## Latest progress\n\n${indented(latest, Infinity)}` : "",
+  ];
+}
+
+function storySections(prd: Prd, story: Story): string[] {
+  const { description, milestone, dependsOn = [], checks = [], notes, source } = story;
+  const dependencies = dependsOn.map((id) => oneLine(`${id} ${findStory(prd, id)?.title}`));
+  return [
+    `## ${story.id}: ${story.title}`,
+    description === story.title ? "" : description,
+    `Acceptance criteria:\n${story.acceptanceCriteria.map((criterion) => `- ${criterion}`).join("\n")}`,
+    checks.length ? `These commands must also pass:\n${indented(checks, Infinity)}` : "",
+    milestone ? `Milestone: ${milestone}` : "",
+    dependencies.length ? `It builds on:\n${indented(dependencies, MOST_DEPENDENCIES)}` : "",
+    notes ? `Notes: ${notes}` : "",
+    source ? `This story comes from ${source}. Read that document for constraints and non-goals.` : "",
+  ];
+}
+
+/** A failure's reason, and the output that goes with it. */
+function formatFeedback(reason: string, tail = ""): string {
+  return tail ? `${reason}. The output ended:\n\n${indentedText(tail)}` : `${reason}.`;
+}
+
+function describeRedCheck(check: CheckResult): string {
+  const tail = lastLines((check.tail ?? "").split("\n"), RED_CHECK_BYTES).join("\n");
+  return `The checks were already failing, and must pass for this story to: ${formatFeedback(describeFailure(check), tail)}`;
+}
+
+function formatBrief(briefing: Briefing): string {
+  const { prd, story, feedback, uncommitted, redCheck } = briefing;
+  const rules = briefing.rules.trim();
   const sections = [
     `# ${prd.project}`,
     prd.description,
-    `## ${story.id}: ${story.title}`,
-    story.description !== story.title && story.description,
-    `Acceptance criteria:\n${story.acceptanceCriteria.map((criterion) => `- ${criterion}`).join("\n")}`,
-    story.checks?.length && `These commands must also pass:\n${indented(story.checks, Infinity)}`,
-    story.notes && `Notes: ${story.notes}`,
-    story.source && `This story comes from ${story.source}. Read that document for constraints and non-goals.`,
-    `## Attempt ${effort.attempts + 1} of ${settingsOf(prd).stuckThreshold}`,
-    effort.feedback && `The last attempt failed: ${effort.feedback}`,
-    uncommitted.length && `Work on this story is uncommitted. Finish and commit it:\n${indented(uncommitted)}`,
-    run.checksWereFailing && "The checks were already failing when this run began. They must pass for this story to.",
-    rules && `## Project rules\n\n${rules}`,
+    ...storySections(prd, story),
+    `## Attempt ${briefing.attempt} of ${settingsOf(prd).stuckThreshold}`,
+    feedback ? `The last attempt failed: ${feedback}` : "",
+    uncommitted.length ? `Work on this story is uncommitted. Finish and commit it:\n${indented(uncommitted)}` : "",
+    redCheck ? describeRedCheck(redCheck) : "",
+    `When the story is done, run: ${briefing.driver} mark ${story.id} passed`,
+    ...progressSections(briefing.progress),
+    rules ? `## Project rules\n\n${rules}` : "",
   ];
-  fs.writeFileSync(BRIEF, `${sections.filter(Boolean).join("\n\n")}\n`);
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
 }
 
 // ---- .ralph/runs/journal.jsonl: append-only, one JSON object a line.
 
-const totals = { iterations: 0, tokens: 0, costUsd: 0 };
-
-function addUsage({ inputTokens = 0, outputTokens = 0, costUsd = 0 }: Usage): void {
-  totals.tokens += inputTokens + outputTokens;
-  totals.costUsd += costUsd;
-}
+const MOST_FILES = 200;
 
 /** Fields that are undefined are left out. */
-function record(event: string, fields: object): void {
-  makeRunsFolder();
-  const fd = fs.openSync(JOURNAL, "a+");
+function record(context: Pick<Context, "root" | "runId" | "branch">, event: string, fields: object): void {
+  makeRunsFolder(context.root);
+  const fd = fs.openSync(at(context, JOURNAL), "a+");
   try {
     // A torn last line must not swallow this one.
     const { size } = fs.fstatSync(fd);
     const last = Buffer.from("\n");
     if (size) fs.readSync(fd, last, 0, 1, size - 1);
-    const line = JSON.stringify({ v: 1, event, time: timestamp(), run: run.id, branch: run.branch, ...fields });
-    fs.writeFileSync(fd, `${last[0] === 10 ? "" : "\n"}${line}\n`);
+    const stamp = { v: 1, event, time: timestamp(), run: context.runId, branch: context.branch };
+    fs.writeFileSync(fd, `${last[0] === 10 ? "" : "\n"}${JSON.stringify({ ...stamp, ...fields })}\n`);
   } finally {
     fs.closeSync(fd);
+  }
+}
+
+/** A list of files as the journal keeps it. */
+function fileList(files: string[]): string[] {
+  return [...new Set(files)].sort().slice(0, MOST_FILES);
+}
+
+function unlessEmpty<Value extends object>(value: Value): Value | undefined {
+  return Object.keys(value).length ? value : undefined;
+}
+
+// ---- Counting what the agent reports against the budgets, and the summary at the end of a run.
+
+function countUsage(tally: Tally, { inputTokens = 0, outputTokens = 0, costUsd = 0 }: Usage): Tally {
+  return { ...tally, tokens: tally.tokens + inputTokens + outputTokens, costUsd: tally.costUsd + costUsd };
+}
+
+function warnOfBlindBudget(terminal: Terminal, { budgetUsd, budgetTokens }: Settings, usage: Usage): void {
+  if (budgetUsd && !usage.costUsd) terminal.warn("The agent reported no cost, so loop.budgetUsd cannot stop this run.");
+  if (budgetTokens && !usage.inputTokens && !usage.outputTokens) {
+    terminal.warn("The agent reported no tokens, so loop.budgetTokens cannot stop this run.");
+  }
+}
+
+/** `stories` is empty if the backlog can no longer be read. */
+function summarize(terminal: Terminal, ending: Ending, stories: Story[], tally: Tally, seconds: number): void {
+  const tell = ending.exitCode ? terminal.complain.bind(terminal) : terminal.say.bind(terminal);
+  const count = (status: string): number => stories.filter((story) => story.status === status).length;
+  const left = stories.length - count("passed") - count("blocked");
+  const iterations = `${tally.iterations} iteration${tally.iterations === 1 ? "" : "s"}`;
+  const tokens = tally.tokens ? `${tally.tokens} tokens` : "tokens unknown";
+  const cost = tally.costUsd ? `$${tally.costUsd.toFixed(tally.costUsd < 0.01 ? 4 : 2)}` : "cost unknown";
+
+  tell(`\n${ending.message}`, ending.exitCode ? "red" : "green");
+  if (stories.length) terminal.say(`  Stories: ${count("passed")} passed, ${count("blocked")} blocked, ${left} left`);
+  terminal.say(`  This run: ${iterations}, ${duration(seconds)}, ${tokens}, ${cost}`);
+  tell(`Next: ${ending.next}`);
+}
+
+// ---- What gathers in a repo without being anyone's work: logs, other worktrees, and locks that a killed git left.
+
+const ALWAYS_EXCLUDED = [
+  ...[...RUNTIME_FILES, ".ralph/*.log", "nohup.out", ".claude/worktrees/"].map((name) => `/${name}`),
+  ".DS_Store",
+  "Thumbs.db",
+  "/.ralph/**/.*.sw[op]",
+  // A POSIX shell makes a file of this name that Windows, and so git, cannot read.
+  ...(WINDOWS ? ["nul"] : []),
+];
+/** Only Linux can tell whether git still runs. Elsewhere a lock has to be old. */
+const STALE_LOCK_SECONDS = LINUX ? 2 : 60;
+const LONGEST_LOCK_WAIT_SECONDS = 300;
+
+function addExcludes(repo: WorkTree, patterns: string[]): void {
+  const file = at(repo, git(repo, ["rev-parse", "--git-path", "info/exclude"]));
+  const lines = readText(file).split("\n");
+  const missing = patterns.filter((pattern) => !lines.includes(pattern));
+  makeFolder(path.dirname(file));
+  if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
+}
+
+/** Keeps `git add -A` off the runtime files, even with no .gitignore. */
+function excludeRuntimeFiles(repo: WorkTree): void {
+  addExcludes(repo, ALWAYS_EXCLUDED);
+}
+
+/** Has git overlook untracked files, which stay where they are. `what` says what they are. */
+function exclude(context: Context, files: string[], what: string): void {
+  if (!files.length) return;
+  const literal = (file: string): string => `/${file.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
+  addExcludes(context, files.map(literal));
+  context.terminal.say(`Keeping ${what} out of git, through .git/info/exclude: ${files.join(", ")}`, "dim");
+}
+
+/** An editor's helpers run for hours, and take no lock. */
+function isGitRunningIn(root: string): boolean {
+  return listPids().some((pid) => {
+    if (readProcFile(pid, "comm") !== "git\n" || /cat-file|daemon/.test(readProcFile(pid, "cmdline"))) return false;
+    try {
+      return `${fs.readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${fs.realpathSync(root)}/`);
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** Waits for git's locks to go, and removes those that no git holds. */
+async function clearGitLocks(context: Context): Promise<void> {
+  const shared = readText(inGitFolder(context, "commondir")).trim() || ".";
+  for (const name of ["index.lock", "HEAD.lock", `${shared}/refs/heads/${context.branch}.lock`]) {
+    const file = inGitFolder(context, name);
+    const isStale = (): boolean =>
+      Date.now() - modifiedAt(file) >= STALE_LOCK_SECONDS * 1000 && !isGitRunningIn(context.root);
+    await waitUntil(LONGEST_LOCK_WAIT_SECONDS, () => !fs.existsSync(file) || context.interruption.aborted || isStale());
+    if (!fs.existsSync(file) || !isStale()) continue;
+    remove(file);
+    context.terminal.warn(`Removed git's ${path.basename(file)}, which a command that was killed had left.`);
+  }
+}
+
+// ---- Whether a story's commits hold work, and all of it.
+
+const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
+const MOST_NAMES = 5;
+
+/** A note in a memory file is not a story's work, unless the story names that file. */
+function isRealWork(files: string[], story: Story): boolean {
+  const names = only("work", files).map((file) => file.slice(file.lastIndexOf("/") + 1));
+  return names.some((name) => !MEMORY_FILES.includes(name) || storyText(story).includes(name));
+}
+
+function pointersIn(changes: Change[]): string[] {
+  return changes.filter(({ mode }) => mode === GITLINK).map(({ file }) => file);
+}
+
+/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
+function describeNestedRepository(repo: WorkTree, changes: Change[]): string | undefined {
+  const pointers = pointersIn(changes);
+  if (!pointers.length) return undefined;
+  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
+  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const nested = pointers.find((file) => !submodules.includes(file));
+  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
+}
+
+function nameFiles(files: string[]): string {
+  const more = files.length > MOST_NAMES ? ` and ${files.length - MOST_NAMES} more` : "";
+  return files.slice(0, MOST_NAMES).join(", ") + more;
+}
+
+// ---- How a person starts this driver.
+
+const RUNTIME = process.versions.bun ? "ts" : "js";
+const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
+const COMMANDS: Commands = { run: SELF, retry: (id) => `${SELF} mark ${id} todo` };
+
+// ---- What one run leaves for the next, in the git folder.
+
+/** The story that has been begun, and has neither passed nor been blocked. */
+interface StoryState {
+  id: string;
+  title: string;
+  attempts: number;
+  /** The commit before its first. Its work is measured from here. */
+  base: string;
+  /** Its own commits, newest first. Others may lie between them. */
+  commits?: string[];
+  /** Only in state from before there were `commits`: every commit after this one was the story's. */
+  floor?: string;
+  feedback?: string;
+  /** It had passed, so it has work from before the base. */
+  reopened?: true;
+}
+
+/** An iteration that could not be withdrawn at the time: where it began, and where it left the branch. */
+interface Unproven {
+  start: string;
+  tip: string;
+}
+
+interface State {
+  branch?: string;
+  story?: StoryState;
+  /** Set while an agent or a check may be changing the control files. The snapshot then holds the true ones. */
+  open?: { head: string; run: string; log: string; attempt?: number };
+  unproven?: Unproven;
+  /** How the loop left the repo: its commit, and the hash of its uncommitted work. */
+  left?: { head: string; work: string };
+}
+
+class StateFile {
+  current: State = {};
+  private folder: string;
+  private file: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.file = `${folder}/state.json`;
+  }
+
+  load(): State {
+    this.current = parseJson<State>(readText(this.file)) ?? {};
+    return this.current;
+  }
+
+  /** Each branch has its own state. Those of the other branches wait on a shelf. */
+  useBranch(branch: string): void {
+    const shelf = (name: string): string => `${this.folder}/shelf-${name.replaceAll("/", "%")}.json`;
+    if (this.current.branch === branch) return;
+    if (this.current.branch && fs.existsSync(this.file)) rename(this.file, shelf(this.current.branch));
+    if (fs.existsSync(shelf(branch))) rename(shelf(branch), this.file);
+    this.load().branch = branch;
+  }
+
+  save(changes: State): void {
+    const state = { ...this.current, ...changes };
+    replaceFile(this.file, `${JSON.stringify(state)}\n`);
+    this.current = state;
   }
 }
 
@@ -1401,8 +2743,12 @@ function record(event: string, fields: object): void {
 
 type Snapshot = Map<string, { bytes: Buffer; mode: number }>;
 
-/** What the snapshot folder holds, once this run has written it. */
-let saved: Snapshot | undefined;
+/** The backlog as it was before the agent ran, and the story on which it may make a claim. */
+interface Claimant {
+  backlog: Backlog;
+  prd: Prd;
+  story: Story;
+}
 
 /** The control files and progress.txt under `root`. */
 function readGuarded(root: string): Snapshot {
@@ -1421,23 +2767,39 @@ function readGuarded(root: string): Snapshot {
   return files;
 }
 
-function savedSnapshot(): Snapshot {
-  return saved ?? readGuarded(`${run.stateFolder}/snapshot`);
+/** The snapshot on disk, which outlasts a crash. */
+class SnapshotFolder {
+  private folder: string;
+  /** What the folder holds, once this run has written it. */
+  private saved?: Snapshot;
+
+  constructor(stateFolder: string) {
+    this.folder = `${stateFolder}/snapshot`;
+  }
+
+  read(): Snapshot {
+    return this.saved ?? readGuarded(this.folder);
+  }
+
+  write(now: Snapshot): void {
+    const before = this.saved;
+    this.saved = undefined;
+    if (!before) remove(this.folder);
+    for (const file of before?.keys() ?? []) if (!now.has(file)) remove(`${this.folder}/${file}`);
+    for (const [file, { bytes, mode }] of now) {
+      if (before?.get(file)?.bytes.equals(bytes)) continue;
+      remove(`${this.folder}/${file}`);
+      makeFolder(path.dirname(`${this.folder}/${file}`));
+      fs.writeFileSync(`${this.folder}/${file}`, bytes, { mode });
+    }
+    this.saved = now;
+  }
 }
 
-function takeSnapshot(): void {
-  const folder = `${run.stateFolder}/snapshot`;
-  const [before, now] = [saved, readGuarded(".")];
-  saved = undefined;
-  if (!before) remove(folder);
-  for (const file of before?.keys() ?? []) if (!now.has(file)) remove(`${folder}/${file}`);
-  for (const [file, { bytes, mode }] of now) {
-    if (before?.get(file)?.bytes.equals(bytes)) continue;
-    remove(`${folder}/${file}`);
-    makeFolder(path.dirname(`${folder}/${file}`));
-    fs.writeFileSync(`${folder}/${file}`, bytes, { mode });
-  }
-  saved = now;
+/** Git may check a file out again with other line ends. */
+function isSameText(one: Buffer, other: Buffer): boolean {
+  const withoutCr = (bytes: Buffer): string => bytes.toString("latin1").replaceAll("\r\n", "\n");
+  return one.equals(other) || withoutCr(one) === withoutCr(other);
 }
 
 /** Control files that were changed, deleted or added since the snapshot. */
@@ -1445,7 +2807,7 @@ function changedSince(snapshot: Snapshot, now: Snapshot): string[] {
   const files = [...new Set([...snapshot.keys(), ...now.keys()])].filter((file) => file !== PROGRESS).sort();
   return files.filter((file) => {
     const [before, after] = [snapshot.get(file), now.get(file)];
-    return !before || !after || !before.bytes.equals(after.bytes);
+    return !before || !after || !isSameText(before.bytes, after.bytes);
   });
 }
 
@@ -1456,308 +2818,646 @@ function nameBesideLog(file: string, log: string): string {
 }
 
 /** The backlog with the one thing an agent may change: its own story's status and notes. */
-function withClaim(before: Prd, story: Story, written: Prd | undefined): Prd {
+function withClaim({ prd, story }: Claimant, written: Prd | undefined): Prd {
   const stories = Array.isArray(written?.userStories) ? written.userStories : [];
   const claim = stories.find((other) => other?.id === story.id);
-  const status = claim && STATUSES.includes(claim.status) ? claim.status : story.status;
-  return withStory(before, { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) });
+  const status = isStatus(claim?.status) ? claim.status : story.status;
+  return withStory(prd, { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) });
 }
 
-/** Puts back every control file that differs from the snapshot, but for the claim on `own.id`. Gives their paths. */
-function putBack(snapshot: Snapshot, log: string, own?: { prd: Prd; id: string }): string[] {
-  makeRunsFolder();
-  if (!fs.existsSync(JOURNAL)) link(`${run.stateFolder}/journal`, JOURNAL);
-  if (!fs.existsSync(log)) link(`${run.stateFolder}/log`, log);
-  remove(COMPLETE);
+/** Git ignores progress.txt, so what it loses is gone. If half of it went, it was wiped, and not just tidied. */
+function keepProgress(context: Context, before: string, after: string, log: string): void {
+  if (after.startsWith(before)) return;
+  const linesOf = (text: string): string[] => text.split("\n").filter((line) => line.trim());
+  const [oldLines, newLines] = [new Set(linesOf(before)), new Set(linesOf(after))];
+  const lost = [...oldLines].filter((line) => !newLines.has(line));
+  if (!lost.length) return;
+  if (lost.length * 2 < oldLines.size) {
+    fs.writeFileSync(nameBesideLog(PROGRESS, at(context, log)), before);
+    return;
+  }
+  const added = [...newLines].filter((line) => !oldLines.has(line));
+  const merged = [before.replace(/\n$/, ""), ...added, ""].join("\n");
+  replaceFile(at(context, PROGRESS), merged, { scratchFolder: makeRunsFolder(context.root) });
+}
 
-  const now = readGuarded(".");
+/** Puts back every control file that differs from the snapshot, but for the claim. Gives their paths. */
+function putBack(context: Context, snapshot: Snapshot, log: string, claimant?: Claimant): string[] {
+  const scratchFolder = makeRunsFolder(context.root);
+  if (!fs.existsSync(at(context, JOURNAL))) link(`${context.stateFolder}/journal`, at(context, JOURNAL));
+  if (!fs.existsSync(at(context, log))) link(`${context.stateFolder}/log`, at(context, log));
+  remove(at(context, COMPLETE));
+
+  const now = readGuarded(context.root);
   let files = changedSince(snapshot, now);
   let claimed: Prd | undefined;
-  const bytes = now.get(PRD)?.bytes;
-  if (own && bytes && files.includes(PRD)) {
-    const written = parseJson<Prd>(bytes.toString());
-    claimed = withClaim(own.prd, findStory(own.prd, own.id) as Story, written);
+  const prdBytes = now.get(PRD)?.bytes;
+  if (claimant && prdBytes && files.includes(PRD)) {
+    const written = parseJson<Prd>(prdBytes.toString());
+    claimed = withClaim(claimant, written);
     if (util.isDeepStrictEqual(written, claimed)) {
-      trust(bytes, claimed);
+      claimant.backlog.trust(prdBytes, claimed);
       files = files.filter((file) => file !== PRD);
     }
   }
   for (const file of files) {
-    const original = snapshot.get(file);
-    if (original) replaceFile(file, original.bytes, original.mode, nameBesideLog(file, log));
-    else if (fs.existsSync(file)) fs.renameSync(file, nameBesideLog(file, log));
+    const [original, keepAs] = [snapshot.get(file), nameBesideLog(file, at(context, log))];
+    if (original) replaceFile(at(context, file), original.bytes, { mode: original.mode, keepAs, scratchFolder });
+    else if (fs.existsSync(at(context, file))) rename(at(context, file), keepAs);
   }
-  const progress = snapshot.get(PROGRESS);
-  if (progress && !now.get(PROGRESS)?.bytes.length) replaceFile(PROGRESS, progress.bytes);
-  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, own?.prd)) savePrd(claimed);
-  if (files.length) warn(`Put back ${files.join(", ")}. What was displaced is beside ${log}.`);
+  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.prd))
+    claimant?.backlog.save(claimed);
+  const [before = "", after = ""] = [snapshot, now].map((guarded) => guarded.get(PROGRESS)?.bytes.toString());
+  keepProgress(context, before, after, log);
+  if (files.length) context.terminal.warn(`Put back ${files.join(", ")}. What was displaced is beside ${log}.`);
   return files;
+}
+
+// ---- The user's checkout, in which a driver works, and what one run knows of it.
+
+interface Checkout extends Context {
+  lock: Lock;
+  backlog: Backlog;
+  state: StateFile;
+  snapshot: SnapshotFolder;
+  identity: Identity;
+  /** From the command line. It overrides each story's. */
+  model?: string;
+  began: number;
+  tally: Tally;
+  /** How many times this run has started the agent. */
+  agentRuns: number;
+  /** As of the last look. */
+  tree: Tree;
+  /** A check of the project's that failed before the story in hand could have broken it. */
+  redCheck?: CheckResult;
+  /** The changes that git was overlooking before the story in hand. See `hiddenChanges`. */
+  hidden: string[];
+  /** For the journal, which also gets an iteration that ends unjudged. */
+  iteration?: { began: number; usage?: Usage };
+}
+
+function isWorktree(checkout: Checkout, folder: string): boolean {
+  const gitFile = at(checkout, `${folder}.git`);
+  return folder.endsWith("/") && fs.existsSync(gitFile) && fs.statSync(gitFile).isFile();
+}
+
+/** Reads the tree afresh. A worktree that an agent made inside it is no work. */
+function lookAtTree(checkout: Checkout): Tree {
+  const tree = readTree(checkout);
+  const worktrees = tree.untracked.filter((file) => isWorktree(checkout, file));
+  exclude(checkout, worktrees, "another worktree");
+  checkout.tree = worktrees.length ? readTree(checkout) : tree;
+  return checkout.tree;
+}
+
+// ---- Telling a story's commits from those that a person made, or that were merged in.
+
+/** The agent commits under this name. The author stays the user. */
+function committerFor({ name }: Identity, id: string): string {
+  return `${name} (ralph ${id})`;
+}
+
+/**
+ * The story's commits in `from..to`, newest first. A wrapper may drop the committer's name, so a commit also counts
+ * if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+ */
+function storyCommits(repo: WorkTree, identity: Identity, id: string, from: string, to: string): string[] {
+  if (from === to) return [];
+  const namesStory = new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`);
+  const madeHere = new Set(splitLines(git(repo, ["rev-list", "--first-parent", `${from}..${to}`])));
+  const log = git(repo, [
+    "log",
+    "--topo-order",
+    "--no-show-signature",
+    "--format=%H%x00%cn%x00%ae%x00%s",
+    `${from}..${to}`,
+    "--",
+  ]);
+  return splitLines(log).flatMap((line) => {
+    const [commit = "", committer, author, subject = ""] = line.split("\0");
+    const isMarked = committer === committerFor(identity, id) && author === identity.email;
+    return isMarked || (madeHere.has(commit) && namesStory.test(subject)) ? [commit] : [];
+  });
+}
+
+/** The files that these commits changed. A merge counts for what neither side had. */
+function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
+  if (!commits.length) return new Set();
+  const args = [...DIFF_TREE, "--stdin", "--root", "-c", "--name-only", "--no-commit-id"];
+  return new Set(splitNul(git(repo, args, `${commits.join("\n")}\n`)));
+}
+
+// ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
+
+/** Lower case is assume-unchanged, and S is skip-worktree. */
+const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/;
+
+function overlookedEdits(repo: WorkTree): string[] {
+  const entries = splitNul(git(repo, ["ls-files", "-z", "-v", "--stage"])).flatMap((entry) => {
+    const [, flag, hash, file] = OVERLOOKED.exec(entry) ?? [];
+    return file ? [{ flag, hash, file, exists: fs.existsSync(at(repo, file)) }] : [];
+  });
+  // A sparse checkout leaves its skip-worktree files out.
+  const deleted = entries.filter(({ flag = "", exists }) => !exists && flag.toLowerCase() !== "s");
+  const present = entries.filter(({ exists }) => exists);
+  const paths = present.map(({ file }) => `${file}\n`).join("");
+  const hashes = paths ? splitLines(tryGit(repo, ["hash-object", "--stdin-paths"], paths).out) : [];
+  return [
+    ...deleted.map(({ file }) => `deleted ${file}`),
+    ...present.flatMap(({ hash, file }, index) => (hashes[index] === hash ? [] : [`${hashes[index]} ${file}`])),
+  ];
+}
+
+/**
+ * Edits to files that git was told to overlook, and untracked files in submodules.
+ * Each is a word that stands for its content, a space, and its path.
+ */
+function hiddenChanges(repo: WorkTree, tree: Tree): string[] {
+  const inSubmodules = tree.untidySubmodules.flatMap((folder) => {
+    const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
+    return untracked.map((file) => `untracked ${folder}/${file}`);
+  });
+  return [...overlookedEdits(repo), ...inSubmodules];
+}
+
+function nameHidden(changes: string[]): string {
+  return nameFiles(changes.map((change) => change.slice(change.indexOf(" ") + 1)));
+}
+
+/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
+function newlyIgnored(context: Context, before: Tree, after: Tree): string[] {
+  const known = new Set(before.ignored);
+  const ignored = after.ignored.filter((file) => !known.has(file));
+  if (ignored.length)
+    context.terminal.say(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
+  return ignored;
+}
+
+function warnOfUnpushedSubmodules(context: Context, changes: Change[]): void {
+  for (const folder of pointersIn(changes)) {
+    if (!tryGit(context, ["-C", folder, "rev-list", "-1", "HEAD", "--not", "--remotes"]).out) continue;
+    context.terminal.warn(`The submodule ${folder} is at a commit that only this clone has. Push it with the branch.`);
+  }
 }
 
 // ---- Setting work aside under a ref, so that the tree is clean and nothing is lost.
 
-interface SavedWork {
-  head: string;
-  floor: string;
-  uncommitted: string[];
-  commit: string;
-  /** Left out when there was nothing to save. */
+interface SetAside {
+  /** One commit on top of the branch, which holds just what was taken off it. Left out if that was nothing. */
   ref?: string;
+  files: string[];
+  /** Files that still differ from the base, because somebody else changed them too. */
+  kept: string[];
 }
 
-/** Taking back a .gitignore would expose the files that it hides. */
-function toUndo(floor: string, commit: string, ...flags: string[]): string[] {
-  return only("work", changedBetween(floor, commit, ...flags)).filter((file) => !/(^|\/)\.gitignore$/.test(file));
-}
+/** What each operation leaves in the git folder, and the command that forgets it and touches no file. */
+const OPEN_OPERATIONS = {
+  sequencer: ["cherry-pick", "--quit"],
+  "rebase-apply/applying": ["am", "--quit"],
+  "rebase-apply": ["rebase", "--quit"],
+  "rebase-merge": ["rebase", "--quit"],
+  BISECT_LOG: ["bisect", "reset", "HEAD"],
+};
 
-/** Gives back the lines that a .gitignore has lost since `floor`, so that what they hid is neither saved nor removed. */
-function keepIgnoring(floor: string): void {
-  const changed = [
-    "diff",
-    "-z",
-    "--name-only",
-    "--no-renames",
-    "--diff-filter=MD",
-    floor,
-    "--",
-    ":(glob)**/.gitignore",
-  ];
-  for (const file of splitNul(git(changed))) {
-    const lines = readText(file).split("\n");
-    const lost = git(["cat-file", "blob", `${floor}:${file}`])
-      .split(/\r?\n/)
-      .filter((line) => line && !lines.includes(line));
-    makeFolder(path.dirname(file));
-    if (lost.length) fs.appendFileSync(file, `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
+function closeOperations(repo: Repo): void {
+  // This ends a merge, and a single cherry-pick or revert.
+  git(repo, ["reset", "--quiet"]);
+  for (const [trace, command] of Object.entries(OPEN_OPERATIONS)) {
+    if (fs.existsSync(inGitFolder(repo, trace))) git(repo, command);
   }
 }
 
-/** Saves all work since `from`, untracked files included, under refs/ralph/. */
-function saveWork(kind: "parked" | "leftovers", id: string, from: string): SavedWork {
-  // Undoing a merge would undo other people's commits.
-  const floor = git(["rev-list", "-1", "--first-parent", "--merges", `${from}..HEAD`]) || from;
-  // This also ends a merge that was left open.
-  git(["reset", "--quiet"]);
-  keepIgnoring(from);
-  const { head, work } = readTree();
-  const commit = makeCommit(head, treeWith(head, work), `${id} ${kind}`);
-  const ref = toUndo(floor, commit).length ? `refs/ralph/${kind}/${id}-${commit.slice(0, 7)}` : undefined;
-  if (ref) git(["update-ref", ref, commit]);
-  return { head, floor, uncommitted: work, commit, ref };
+/** Taking back a .gitignore would expose the files that it hides. */
+function undoable(files: string[]): string[] {
+  return only("work", files).filter((file) => path.posix.basename(file) !== ".gitignore");
 }
 
-/** Returns saved work to the floor, by a new commit if one is needed. Ignored files stay on disk. */
-function undoWork({ head, floor, uncommitted, commit }: SavedWork, subject: string, alsoCommit: string[]): void {
-  const [added = [], deleted = [], modified = []] = ["A", "D", "ad"].map((kind) =>
-    toUndo(floor, commit, `--diff-filter=${kind}`),
+/** Gives back the lines that a .gitignore has lost since `base`, so that what they hid is neither saved nor removed. */
+function keepIgnoring(repo: Repo, base: string, othersFiles: Set<string>): void {
+  const query = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=MD", base, "--", ":(glob)**/.gitignore"];
+  for (const file of splitNul(git(repo, query)).filter((file) => !othersFiles.has(file))) {
+    const lines = readText(at(repo, file)).split("\n");
+    const oldLines = git(repo, ["cat-file", "blob", `${base}:${file}`]).split(/\r?\n/);
+    const lost = oldLines.filter((line) => line && !lines.includes(line));
+    makeFolder(path.dirname(at(repo, file)));
+    if (lost.length) fs.appendFileSync(at(repo, file), `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
+  }
+}
+
+/** Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay. */
+function revertLines(scratch: Repo, commit: string, file: string): void {
+  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", `:(literal)${file}`]);
+  if (patch) tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`);
+}
+
+/** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
+function treeWithout(
+  repo: Repo,
+  everything: string,
+  base: string,
+  commits: string[],
+  shared: Set<string>,
+  spared: Set<string>,
+): string {
+  const ownFiles = new Set(undoable([...filesChangedBy(repo, commits)]));
+  const changes = changesBetween(repo, base, everything);
+  const scratch = withScratchIndex(repo);
+  git(scratch, ["read-tree", base]);
+  const stays = ({ file, letter }: (typeof changes)[number]): boolean =>
+    !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
+  stageChanges(scratch, changes.filter(stays));
+  for (const commit of commits) {
+    for (const file of filesChangedBy(repo, [commit])) {
+      if (ownFiles.has(file) && shared.has(file)) revertLines(scratch, commit, file);
+    }
+  }
+  return git(scratch, ["write-tree"]);
+}
+
+/** Makes the index and the files what they are in `commit`, in time that grows only with their number. */
+function checkOut(repo: Repo, commit: string, leaveOnDisk: string[]): void {
+  unstage(repo, leaveOnDisk);
+  tryGit(repo, ["update-index", "-q", "--refresh"]);
+  git(repo, ["read-tree", "-m", "-u", git(repo, ["write-tree"]), commit]);
+}
+
+/**
+ * Takes the uncommitted work off the disk, and the story's `commits` since `base` off the branch, by a new commit.
+ * Other people's commits stay, and so do ignored files.
+ */
+function setAside(
+  checkout: Checkout,
+  kind: "parked" | "leftovers",
+  id: string,
+  base: string,
+  commits: string[],
+): SetAside {
+  closeOperations(checkout);
+  const own = new Set(commits);
+  const others = splitLines(git(checkout, ["rev-list", `${base}..HEAD`])).filter((commit) => !own.has(commit));
+  const othersFiles = filesChangedBy(checkout, others);
+  keepIgnoring(checkout, base, othersFiles);
+  const { head, untracked } = lookAtTree(checkout);
+  exclude(
+    checkout,
+    untracked.filter((file) => file.endsWith("/")),
+    "a repository that cannot be set aside",
   );
-  const ignored = splitNul(
-    tryGit(["check-ignore", "--no-index", "-z", "--stdin"], joinNul([...added, ...deleted].map((file) => `./${file}`)))
-      .out,
+
+  stageWork(checkout);
+  const wholeTree = git(checkout, ["write-tree"]);
+  const everything = makeCommit(checkout, head, wholeTree, `keep what ${id} left uncommitted`);
+  const ignored = new Set(
+    splitNul(git(checkout, ["ls-files", "-z", "--cached", "--others", "--ignored", "--exclude-standard"])),
   );
-  const spared = new Set(ignored.map((file) => file.slice(2)).filter((file) => fs.existsSync(file)));
-  stage([...uncommitted, ...alsoCommit]);
-  if (spared.size) git(["update-index", "--force-remove", "-z", "--stdin"], joinNul([...spared]));
-  // Added files go first, since one may stand where a folder has to come back, or the reverse.
-  for (const files of [added, [...deleted, ...modified]])
-    restoreFrom(
-      floor,
-      files.filter((file) => !spared.has(file)),
-    );
-  commitTree(head, git(["write-tree"]), subject);
+  const toUndo = everything === head ? commits : [everything, ...commits];
+  const cleanTree = treeWithout(checkout, everything, base, toUndo, othersFiles, ignored);
+
+  const what = kind === "parked" ? `the work of ${id}` : `what was left after ${id}`;
+  const clean = makeCommit(checkout, head, cleanTree, `set aside ${what}`);
+  const saved = makeCommit(checkout, clean, wholeTree, `bring back ${what}`);
+  const ref = saved === clean ? undefined : `refs/ralph/${kind}/${id}-${saved.slice(0, 7)}`;
+  if (ref) git(checkout, ["update-ref", ref, saved]);
+
+  const taken = changesBetween(checkout, clean, saved);
+  checkOut(
+    checkout,
+    clean,
+    taken.filter(({ file, letter }) => letter === "A" && ignored.has(file)).map(({ file }) => file),
+  );
+  moveHead(checkout, head, clean, `set aside ${what}`);
+  exclude(checkout, lookAtTree(checkout).untracked, "what cannot be set aside");
+  if (checkout.tree.untracked.length) lookAtTree(checkout);
+  return { ref, files: taken.map(({ file }) => file), kept: undoable(changedBetween(checkout, base, clean)) };
+}
+
+function describeParking(id: string, { ref, files, kept }: SetAside): string[] {
+  return [
+    ref ? `The work of ${id} is parked at ${ref}:\n${indented(files)}` : "",
+    kept.length ? `These changes stay on the branch, since they are not the story's alone:\n${indented(kept)}` : "",
+  ].filter(Boolean);
+}
+
+/** The loop never resets a submodule, and the next story must not start on one that was changed. */
+function refuseStubbornWork({ tree }: Checkout): void {
+  const remedy = "Commit it, or reset a submodule with git submodule update. Then run the loop again.";
+  if (tree.work.length) refuse(`This could not be set aside:\n${indented(tree.work)}`, remedy);
 }
 
 // ---- An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
 
+/** Why an open iteration is closed without a verdict: this run ends, or an earlier one died. */
+type Abandonment = "ending" | "crashed" | "lock-removed";
+
 /** With no attempt, only the checks are about to run. */
-function openIteration(story: Effort, head: string, log: string, attempt?: number): void {
-  makeRunsFolder();
-  fs.writeFileSync(log, "");
-  link(log, `${run.stateFolder}/log`);
-  takeSnapshot();
-  saveState({ story, open: { head, run: run.id, log, attempt } });
+function openIteration(checkout: Checkout, story: StoryState, log: string, attempt?: number): void {
+  makeRunsFolder(checkout.root);
+  fs.appendFileSync(at(checkout, log), "");
+  link(at(checkout, log), `${checkout.stateFolder}/log`);
+  checkout.snapshot.write(readGuarded(checkout.root));
+  checkout.state.save({ story, open: { head: checkout.tree.head, run: checkout.runId, log, attempt } });
 }
 
-function closeIteration(tree: Tree, changes: State = {}): void {
-  if (!tree.work.length) remove(COMMIT_FAILURE);
-  saveState({ open: undefined, left: { head: tree.head, work: hashWork(tree) }, ...changes });
+function closeIteration(checkout: Checkout, changes: State = {}): void {
+  const { tree } = checkout;
+  if (!tree.work.length) remove(at(checkout, COMMIT_FAILURE));
+  checkout.state.save({ open: undefined, left: { head: tree.head, work: hashWork(checkout, tree) }, ...changes });
 }
 
-/** Work since the base, committed or not, as the journal lists it. */
-function workList(committed: string[], tree: Tree): string[] {
-  return [...new Set([...only("work", committed), ...tree.work])].sort().slice(0, 200);
+/** Commits the control files, and any runtime files out of git, and notes the new HEAD. */
+function commitControlFiles(checkout: Checkout, subject: string, runtimeFiles: string[] = []): void {
+  const { tree } = checkout;
+  const head = commitFiles(checkout, tree.head, [...tree.control, ...runtimeFiles], subject);
+  checkout.tree = { ...tree, head, control: [] };
 }
 
-/** Nobody saw who made the commits after a crash. One that is not named as the story's may be the user's. */
-function lastForeignCommit(start: string, id: string): string {
-  return git(["rev-list", "-1", "--invert-grep", "-E", `--grep=^[^ ]+: ${id}( |$)`, `${start}..HEAD`]);
+/** State from before the story's commits were listed gets its list. */
+function upgradeState(checkout: Checkout): void {
+  const { story, open, left } = checkout.state.current;
+  if (!story || story.commits) return;
+  const range = `${story.floor ?? story.base}..${open?.head ?? left?.head ?? story.base}`;
+  const commits = splitLines(tryGit(checkout, ["rev-list", "--first-parent", "--no-merges", range, "--"]).out);
+  checkout.state.save({ story: { ...story, floor: undefined, commits } });
 }
 
-/**
- * Closes an open iteration without judging it: the claim is withdrawn and the work stays.
- * If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
- */
-function abandonIteration(how: "ending" | "crashed" | "lock-removed", fields: object = {}): void {
-  const { open, story, branch } = run.state;
-  if (!open || !story || !branch) return;
-  run.branch = branch;
-  const restored = how === "lock-removed" ? [] : putBack(savedSnapshot(), open.log);
-  let tree = readTree();
-  const strayed = tree.branch !== run.branch || !descent(open.head, tree.head);
-  const commit = tree.head || undefined;
-  const files = workList(strayed ? [] : changedBetween(story.base, tree.head), tree);
-  const canCommit = !strayed && how !== "lock-removed";
-  const floor = (how !== "ending" && !strayed && lastForeignCommit(open.head, story.id)) || story.floor;
-  if (canCommit && open.attempt) {
-    setStatus(story.id, "in_progress");
-    tree = { ...tree, head: commitFiles(tree.head, readTree().control, `${story.id} interrupted`) };
+/** If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone. */
+function restoreControlFiles(checkout: Checkout, how: Abandonment, log: string): string[] {
+  const snapshot = checkout.snapshot.read();
+  if (how !== "lock-removed") return putBack(checkout, snapshot, log);
+  const changed = changedSince(snapshot, readGuarded(checkout.root));
+  if (changed.length) {
+    const cause = `A run crashed, and its lock was removed. Since its agent started, ${changed.join(", ")} changed.`;
+    checkout.terminal.warn(`${cause} Only what that agent committed is put back, so check the rest.`);
   }
-  const tip = branchTip();
+  return [];
+}
+
+/** Closes an open iteration without judging it: the claim is withdrawn and the work stays. */
+function abandonIteration(checkout: Checkout, how: Abandonment): void {
+  const { open, story } = checkout.state.current;
+  if (!open || !story) return;
+  const restored = restoreControlFiles(checkout, how, open.log);
+  const found = lookAtTree(checkout);
+  const strayed = found.branch !== checkout.branch || !isAncestor(checkout, open.head, found.head);
+  const canCommit = !strayed && how !== "lock-removed";
+  if (canCommit && open.attempt) {
+    checkout.backlog.setStatus(story.id, "in_progress");
+    lookAtTree(checkout);
+    commitControlFiles(checkout, `record ${story.id} as interrupted`);
+  }
+
+  const tip = resolveCommit(checkout, `refs/heads/${checkout.branch}`);
+  const commits = tip && open.attempt ? storyCommits(checkout, checkout.identity, story.id, open.head, tip) : [];
   // After a crash, a repo that is off the branch has most likely been used by a person, so no work is the loop's.
-  const left = strayed && how !== "ending" ? { head: open.head, work: "" } : { head: tip, work: hashWork(tree) };
-  const unproven = canCommit ? undefined : { start: open.head, tip: (how !== "lock-removed" && tip) || open.head };
-  closeIteration(tree, { story: { ...story, floor }, left, unproven });
+  const work = strayed && how !== "ending" ? "" : hashWork(checkout, checkout.tree);
+  const unprovenTip = (how === "lock-removed" ? commits[0] : tip) || open.head;
+  closeIteration(checkout, {
+    story: { ...story, commits: [...commits, ...(story.commits ?? [])] },
+    left: { head: isAncestor(checkout, open.head, tip) ? tip : open.head, work },
+    unproven: canCommit ? undefined : { start: open.head, tip: unprovenTip },
+  });
   if (!open.attempt) return;
-  const { attempt, log } = open;
-  const facts = { story: story.id, title: story.title, attempt, outcome: strayed ? "strayed" : "interrupted" };
-  const evidence = {
+
+  const committed = strayed ? [] : only("work", changedBetween(checkout, story.base, found.head));
+  record(checkout, "iteration", {
+    run: open.run,
+    story: story.id,
+    title: story.title,
+    attempt: open.attempt,
+    outcome: strayed ? "strayed" : "interrupted",
+    seconds: checkout.iteration && secondsSince(checkout.iteration.began),
     base: story.base,
-    commit,
-    files,
+    commit: found.head || undefined,
+    files: fileList([...committed, ...found.work]),
     checks: [],
-    log,
-    restored: restored.length ? restored : undefined,
-  };
-  record("iteration", { run: open.run, ...facts, ...evidence, ...fields });
+    log: open.log,
+    usage: checkout.iteration?.usage,
+    restored: unlessEmpty(restored),
+  });
 }
 
 /** The ids of the stories that passed at a commit which the branch has since lost. */
-function passedOnLostCommits(start: string): string[] {
-  const lost = new Set(git(["rev-list", start, "--not", "HEAD"]).split("\n"));
-  const events = readText(JOURNAL)
-    .split("\n")
-    .map((line) => parseJson<Record<string, string>>(line));
-  return events.flatMap(
-    (event) => (event?.outcome === "passed" && event.commit && lost.has(event.commit) && event.story) || [],
-  );
+function passedOnLostCommits(checkout: Checkout, start: string): string[] {
+  const lost = new Set(splitLines(git(checkout, ["rev-list", start, "--not", "HEAD"])));
+  return splitLines(readText(at(checkout, JOURNAL))).flatMap((line) => {
+    const { outcome, commit = "", story = "" } = parseJson<Record<string, string>>(line) ?? {};
+    return outcome === "passed" && lost.has(commit) ? [story] : [];
+  });
 }
 
 /** Takes back what an unjudged iteration left on the branch, and keeps what a person has changed since. */
-function withdraw({ start, tip }: Unproven): void {
-  const { head, control } = readTree();
-  const edited = changedBetween(tip, treeWith(head, control));
-  const files = only("control", changedBetween(start, tip)).filter((file) => !edited.includes(file));
-  restoreFrom(start, files);
-  if (files.length) warn(`Put back ${files.join(", ")}, from before an iteration that was never judged.`);
+function withdraw(checkout: Checkout, { start, tip }: Unproven): void {
+  const { backlog, terminal } = checkout;
+  const { head, control } = lookAtTree(checkout);
+  const edited = changedBetween(checkout, tip, treeWith(checkout, head, control));
+  const files = only("control", changedBetween(checkout, start, tip)).filter((file) => !edited.includes(file));
+  restoreFrom(checkout, start, files);
+  if (files.length) terminal.warn(`Put back ${files.join(", ")}, from before an iteration that was never judged.`);
 
-  const before = parseJson<Prd>(tryGit(["cat-file", "blob", `${start}:${PRD}`]).out);
-  const lost = head ? passedOnLostCommits(start) : [];
-  for (const { id, title, status } of before ? loadPrd().userStories : []) {
-    const earlier = status === "passed" ? findStory(before as Prd, id) : undefined;
+  const before = parseJson<Prd>(tryGit(checkout, ["cat-file", "blob", `${start}:${PRD}`]).out);
+  if (!before) return;
+  const lost = head ? passedOnLostCommits(checkout, start) : [];
+  for (const { id, title, status } of backlog.load().userStories) {
+    const earlier = status === "passed" ? findStory(before, id) : undefined;
     if (earlier?.title !== title || (earlier.status === "passed" && !lost.includes(id))) continue;
-    setStatus(id, "todo");
+    backlog.setStatus(id, "todo");
     const why = lost.includes(id) ? "at a commit that the branch has lost" : "in an iteration that was never judged";
-    warn(`${id} was marked passed ${why}, so it is todo again.`);
+    terminal.warn(`${id} was marked passed ${why}, so it is todo again.`);
   }
 }
 
 // ---- Getting onto the backlog's branch without leaving a change to the backlog behind.
 
-function validateBranchName(name: string): void {
-  if (name.startsWith("-") || name === "HEAD" || !tryGit(["check-ref-format", `refs/heads/${name}`]).ok) {
+function validateBranchName(repo: WorkTree, name: string): void {
+  if (name.startsWith("-") || name === "HEAD" || !tryGit(repo, ["check-ref-format", `refs/heads/${name}`]).ok) {
     refuse(`prd.json: git does not accept the branchName "${name}".`, "Choose another, such as ralph/my-feature.");
   }
 }
 
 /** The local branch, else origin's, else any remote's. */
-function findBranch(name: string): string | undefined {
-  const refs = git(["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]).split("\n");
+function findBranch(repo: WorkTree, name: string): string | undefined {
+  const refs = splitLines(git(repo, ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]));
   const preferred = [`refs/heads/${name}`, `refs/remotes/origin/${name}`].find((ref) => refs.includes(ref));
   return preferred ?? refs.find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, "") === name);
 }
 
-function refuseToLeaveChanges(tree: Tree, target: string, here: string, differing: string[]): void {
-  const fork = tryGit(["merge-base", tree.head, target]).out || emptyTree();
-  const changedHere = new Set(changedBetween(fork, here));
+function nameOfHead(tree: Tree): string {
+  return tree.branch === "(detached)" ? tree.head.slice(0, 7) : tree.branch;
+}
+
+function refuseToLeaveChanges(context: Context, tree: Tree, target: string, here: string, differing: string[]): void {
+  const fork = tryGit(context, ["merge-base", tree.head, target]).out || emptyTree(context);
+  const changedHere = new Set(changedBetween(context, fork, here));
   const lacking = differing.filter((file) => changedHere.has(file));
   if (!lacking.length) return;
-  const source = tree.branch === "(detached)" ? "<that commit>" : tree.branch;
+  const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
   refuse(
-    `The branch ${run.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run: git switch ${run.branch} && git merge ${source}`,
+    `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}`,
   );
 }
 
-function switchToExisting(tree: Tree, target: string, putBackFrom?: string): void {
-  const [before, here] = [readGuarded("."), treeWith(tree.head, tree.control)];
-  const differing = only("control", changedBetween(target, here));
-  const isAsPutBack = putBackFrom && !only("control", changedBetween(putBackFrom, here)).length;
-  if (!isAsPutBack) refuseToLeaveChanges(tree, target, here, differing);
+function switchToExisting(context: Context, tree: Tree, target: string, putBackFrom?: string): void {
+  const [before, here] = [readGuarded(context.root), treeWith(context, tree.head, tree.control)];
+  const differing = only("control", changedBetween(context, target, here));
+  const isAsPutBack = putBackFrom && !only("control", changedBetween(context, putBackFrom, here)).length;
+  if (!isAsPutBack) refuseToLeaveChanges(context, tree, target, here, differing);
   // Git will not switch over files that differ from the branch's, so they become the branch's first.
-  stage(tree.control);
-  restoreFrom(target, differing);
-  const names = target.startsWith("refs/heads/") ? [run.branch] : ["--create", run.branch, target];
-  const { ok, error } = tryGit(["switch", "--quiet", ...names]);
+  stage(context, tree.control);
+  restoreFrom(context, target, differing);
+  const names = target.startsWith("refs/heads/") ? [context.branch] : ["--create", context.branch, target];
+  const { ok, error } = tryGit(context, ["switch", "--quiet", "--no-overwrite-ignore", ...names]);
   if (ok) return;
-  putBack(before, `${RUNS}/${run.id}.log`);
-  tryGit(["reset", "--quiet", "--", PRD, ".ralph"]);
-  refuse(`git switch failed: ${error}`, "Mend that, then run the loop again.");
+  putBack(context, before, `${RUNS}/${context.runId}.log`);
+  tryGit(context, ["reset", "--quiet", "--", PRD, ".ralph"]);
+  refuse(`git switch failed: ${error}`);
 }
 
-/** Control files that are as at the commit `putBackFrom` are the driver's own doing, and no change to carry over. */
-function switchBranch(tree: Tree, putBackFrom?: string): void {
-  const target = findBranch(run.branch);
-  if (target) switchToExisting(tree, target, putBackFrom);
-  else git(["switch", "--quiet", "--create", run.branch]);
-  say(`Switched to ${target ? "" : "a new branch, "}${run.branch}.`);
+function warnIfBehind(context: Context, tree: Tree): void {
+  const count = Number(tryGit(context, ["rev-list", "--count", "--no-merges", `HEAD..${tree.head}`, "--"]).out);
+  if (!count) return;
+  const source = nameOfHead(tree);
+  const lack = `${context.branch} lacks ${count} commit${count === 1 ? "" : "s"} of ${source}.`;
+  context.terminal.warn(`${lack} To build on what is there, stop the loop and run: git merge ${source}`);
+}
+
+/**
+ * `unjudgedStart` is the commit at which an iteration began that strayed from the branch. Control files that are as
+ * they were there are the driver's own doing, and no change to carry over.
+ */
+function switchBranch(context: Context, tree: Tree, unjudgedStart?: string): void {
+  const { branch, terminal } = context;
+  const target = findBranch(context, branch);
+  if (!target) {
+    git(context, ["switch", "--quiet", "--create", branch]);
+    terminal.say(`Switched to a new branch, ${branch}.`);
+  } else if (!unjudgedStart && tree.head && isAncestor(context, target, tree.head)) {
+    // Unlike `switch -C`, this refuses a branch that another worktree has.
+    git(context, ["branch", "--force", "--no-track", branch, tree.head]);
+    git(context, ["switch", "--quiet", branch]);
+    terminal.say(`Switched to ${branch}, now level with ${nameOfHead(tree)}.`);
+  } else {
+    switchToExisting(context, tree, target, unjudgedStart);
+    terminal.say(`Switched to ${branch}.`);
+    if (tree.head && !unjudgedStart) warnIfBehind(context, tree);
+  }
+}
+
+// ---- Picking up the story that an earlier run left, after whatever a person has done since.
+
+function freshStoryState({ id, title }: { id: string; title: string }, head: string): StoryState {
+  return { id, title, attempts: 0, base: head, commits: [] };
+}
+
+/** After a rebase the story's commits have new names. After a reset or on a new branch they are gone. */
+function followHistory(checkout: Checkout, story: StoryState): StoryState {
+  const { head } = checkout.tree;
+  const { left } = checkout.state.current;
+  if (isAncestor(checkout, left?.head ?? story.base, head))
+    return story.commits?.length ? story : { ...story, base: head };
+  const baseExists = tryGit(checkout, ["cat-file", "-e", story.base]).ok;
+  const commits = baseExists ? storyCommits(checkout, checkout.identity, story.id, story.base, head) : [];
+  if (!commits.length) return freshStoryState(story, head);
+  return { ...story, commits, base: git(checkout, ["rev-parse", `${commits.at(-1)}^`]) };
+}
+
+/** A new title on a story in progress is an edit. On any other it is a new backlog that uses the id again. */
+function isStillNext(prd: Prd, story: StoryState): boolean {
+  const [next] = readyStories(prd.userStories);
+  return next?.id === story.id && (next.title === story.title || next.status === "in_progress");
+}
+
+/** The story was blocked, removed or overtaken by hand. Its unproven work must not break the next one. */
+function parkLeftStory(checkout: Checkout, { id, title, base, commits = [] }: StoryState): void {
+  if (!commits.length && !checkout.tree.work.length) return;
+  const parked = setAside(checkout, "parked", id, base, commits);
+  for (const line of describeParking(id, parked)) checkout.terminal.say(line, "yellow");
+  const story = findStory(checkout.backlog.load(), id);
+  if (!parked.ref || story?.title !== title) return;
+  checkout.backlog.setStatus(id, story.status, `Its work is parked at ${parked.ref}`);
+  lookAtTree(checkout);
+  commitControlFiles(checkout, `note where the work of ${id} is`);
+}
+
+function resumeStory(checkout: Checkout, prd: Prd): void {
+  const { story: saved } = checkout.state.current;
+  if (!saved) return;
+  const story = followHistory(checkout, saved);
+  const now = findStory(prd, story.id);
+  if (now && isStillNext(prd, story)) {
+    const retitled = { title: now.title, attempts: 0, feedback: undefined };
+    closeIteration(checkout, { story: now.title === story.title ? story : { ...story, ...retitled } });
+    return;
+  }
+  // A person who marks a story passed vouches for its work.
+  if (now?.status !== "passed") parkLeftStory(checkout, story);
+  closeIteration(checkout, { story: undefined });
+}
+
+// ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
+
+const GITIGNORE_LINES = ["", "# ralph runtime files", ...RUNTIME_FILES];
+
+/** Finds out now what would otherwise fail in the middle of the night. */
+function refuseUnlessRunnable(context: Context, prd: Prd, model?: string): void {
+  validateBranchName(context, prd.branchName);
+  if (!context.wrapper?.length) findRunner(context, prd.runner);
+  readPrompt(context);
+  for (const story of prd.userStories) {
+    if (story.status !== "passed") runnerArgs(context.terminal, prd.runner, model ?? story.model);
+  }
+  if (tryGit(context, ["check-ignore", "--quiet", PRD]).ok) {
+    refuse("git ignores prd.json, and the loop needs it tracked.", "Run: git add --force prd.json");
+  }
+}
+
+/** A .gitignore that only gained the ralph lines is part of the scaffold, and no one's work. */
+function withScaffoldGitignore(repo: WorkTree, tree: Tree): Tree {
+  if (!tree.work.includes(".gitignore") || !fs.existsSync(at(repo, ".gitignore"))) return tree;
+  const otherLines = (text: string): string =>
+    text
+      .replace(/^\ufeff/, "")
+      .split(/\r?\n/)
+      .filter((line) => !GITIGNORE_LINES.includes(line))
+      .join("\n");
+  const committed = tryGit(repo, ["cat-file", "blob", "HEAD:.gitignore"]).out;
+  if (otherLines(readText(at(repo, ".gitignore"))) !== otherLines(committed)) return tree;
+  return { ...tree, control: [...tree.control, ".gitignore"], work: tree.work.filter((file) => file !== ".gitignore") };
+}
+
+/** Git ignores progress.txt, so a fresh clone lacks it. */
+function ensureProgressFile(repo: WorkTree): void {
+  if (!fs.existsSync(at(repo, PROGRESS))) fs.writeFileSync(at(repo, PROGRESS), `${PATTERNS_HEADING}\n`);
 }
 
 // ---- From whatever the repo looks like to a tree that an iteration can start on.
 
-function ensureIdentity(): void {
-  if (["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].every((name) => tryGit(["var", name]).ok)) return;
-  warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
-  for (const role of ["AUTHOR", "COMMITTER"]) {
-    Object.assign(run.env, { [`GIT_${role}_NAME`]: "ralph", [`GIT_${role}_EMAIL`]: "ralph@localhost" });
-  }
+const TEE_DELAY_MS = 200;
+
+/** The first line of output. A file that holds it is where the output goes. */
+function openingLine(runId: string): string {
+  return `Run ${runId}`;
 }
 
-/** Keeps `git add -A` off the runtime files, even with no .gitignore, and off the loop's own redirected output. */
-function excludeRuntimeFiles(): void {
-  const file = git(["rev-parse", "--git-path", "info/exclude"]);
-  const lines = readText(file).split("\n");
-  const wanted = [...RUNTIME_FILES, ".ralph/*.log", "nohup.out"].map((name) => `/${name}`);
-  const missing = wanted.filter((line) => !lines.includes(line));
-  makeFolder(path.dirname(file));
-  if (missing.length) fs.appendFileSync(file, `\n${missing.join("\n")}\n`);
+function isOwnLog(checkout: Checkout, name: string): boolean {
+  const file = at(checkout, name);
+  if (!fs.existsSync(file)) return false;
+  const { dev, ino } = fs.statSync(file);
+  const isOpenHere = [1, 2]
+    .map((fd) => fs.fstatSync(fd))
+    .some((out) => out.isFile() && out.dev === dev && out.ino === ino);
+  const isRecent = modifiedAt(file) >= checkout.began - 2000;
+  return isOpenHere || (isRecent && readText(file).includes(openingLine(checkout.runId)));
 }
 
-/** Finds out now what would otherwise fail in the middle of the night. */
-function loadRunnablePrd(): Prd {
-  const prd = loadPrd();
-  validateBranchName(prd.branchName);
-  findRunner(prd);
-  readPrompt();
-  for (const story of prd.userStories) if (story.status !== "passed") runnerArgs(prd, story);
-  if (tryGit(["check-ignore", "--quiet", PRD]).ok) {
-    refuse("git ignores prd.json, and the loop needs it tracked.", "Run: git add --force prd.json");
-  }
-  return prd;
-}
-
-/** A .gitignore that only gained the ralph lines is part of the scaffold, and no one's work. */
-function readTreeAtStart(): Tree {
-  const tree = readTree();
-  if (!tree.work.includes(".gitignore") || !fs.existsSync(".gitignore")) return tree;
-  const ours = ["", "# ralph runtime files", ...RUNTIME_FILES];
-  const others = (text: string): string[] =>
-    text
-      .replace(/^\ufeff/, "")
-      .split(/\r?\n/)
-      .filter((line) => !ours.includes(line));
-  const committed = tryGit(["cat-file", "blob", "HEAD:.gitignore"]).out;
-  if (others(readText(".gitignore")).join("\n") !== others(committed).join("\n")) return tree;
-  return { ...tree, control: [...tree.control, ".gitignore"], work: tree.work.filter((file) => file !== ".gitignore") };
+/** For `ralph >night.log` and `ralph | tee night.log`. */
+async function excludeOwnLog(checkout: Checkout): Promise<void> {
+  const { untracked } = withScaffoldGitignore(checkout, lookAtTree(checkout));
+  if (untracked.every((file) => file === ".gitignore")) return;
+  await sleep(TEE_DELAY_MS);
+  const logs = lookAtTree(checkout).untracked.filter((file) => isOwnLog(checkout, file));
+  exclude(checkout, logs, "this run's output");
 }
 
 function refuseWork({ work }: Tree): never {
@@ -1767,448 +3467,654 @@ function refuseWork({ work }: Tree): never {
   );
 }
 
-/** Work that the user committed since the last run is theirs, so the story starts again after it. */
-function moveBasePastUserWork(head: string): void {
-  const { story, left } = run.state;
-  if (!story) return;
-  const sinceLastRun = left && descent(story.floor, head) && descent(left.head, head);
-  if (sinceLastRun && !only("work", sinceLastRun).length) return;
-  saveState({ story: { ...story, base: head, floor: head } });
+function lookAtScaffold(checkout: Checkout): Tree {
+  checkout.tree = withScaffoldGitignore(checkout, lookAtTree(checkout));
+  return checkout.tree;
+}
+
+/** Whatever git overlooks now is the user's, and is not held against the next story. */
+function acceptHiddenChanges(checkout: Checkout): void {
+  checkout.hidden = hiddenChanges(checkout, checkout.tree);
+  if (!checkout.hidden.length) return;
+  checkout.terminal.warn(
+    `The checks see changes that git overlooks, and no commit holds: ${nameHidden(checkout.hidden)}`,
+  );
 }
 
 /** Runs at the start and after each wait, since a person may have been here. */
-function settleIn(afterWait = false): Tree {
-  const { branchName } = loadRunnablePrd();
-  excludeRuntimeFiles();
-  let tree = readTreeAtStart();
-  if (afterWait && (tree.branch !== run.branch || branchName !== run.branch)) {
-    refuse(`The repo left the branch ${run.branch} during the wait.`, "Run the loop again when you are done.");
+function prepare(checkout: Checkout, afterWait = false): void {
+  const { state, backlog } = checkout;
+  refuseUnlessRunnable(checkout, backlog.load(), checkout.model);
+  const { branchName } = backlog.load();
+  const tree = lookAtScaffold(checkout);
+  if (afterWait && (tree.branch !== checkout.branch || branchName !== checkout.branch)) {
+    refuse(`The repo left the branch ${checkout.branch} during the wait.`, "Run the loop again when you are done.");
   }
-  useStateOf(branchName);
-  const { story, left } = run.state;
-  if (tree.work.length && (!story || hashWork(tree) !== left?.work)) refuseWork(tree);
+  checkout.branch = branchName;
+  state.useBranch(branchName);
+  upgradeState(checkout);
+  const { story, left, unproven } = state.current;
+  if (tree.work.length && (!story || hashWork(checkout, tree) !== left?.work)) refuseWork(tree);
 
-  // git may have pruned these commits since.
-  const stillThere = ({ start, tip }: Unproven): boolean => tryGit(["rev-list", "-1", start, tip]).ok;
-  const unproven = run.state.unproven && stillThere(run.state.unproven) ? run.state.unproven : undefined;
-  if (tree.branch !== run.branch) switchBranch(tree, unproven?.start);
-  if (unproven) withdraw(unproven);
-  const prd = loadRunnablePrd();
-  if (prd.branchName !== run.branch) {
-    refuse(`On ${run.branch}, prd.json names the branch ${prd.branchName}.`, "Correct its branchName.");
+  // Git may have pruned these commits since.
+  const toWithdraw =
+    unproven && tryGit(checkout, ["rev-list", "-1", unproven.start, unproven.tip]).ok ? unproven : undefined;
+  if (tree.branch !== branchName) switchBranch(checkout, tree, toWithdraw?.start);
+  if (toWithdraw) withdraw(checkout, toWithdraw);
+  const prd = backlog.load();
+  if (tree.branch !== branchName || toWithdraw) {
+    refuseUnlessRunnable(checkout, prd, checkout.model);
+    lookAtScaffold(checkout);
+  }
+  if (prd.branchName !== branchName) {
+    refuse(`On ${branchName}, prd.json names the branch ${prd.branchName}.`, "Correct its branchName.");
   }
 
-  tree = readTreeAtStart();
-  if (tree.work.length && pickStory(prd)?.id !== story?.id) refuseWork(tree);
-  const head = commitFiles(tree.head, tree.control, "update the backlog and the loop's files");
-  if (unproven) saveState({ unproven: undefined });
-  moveBasePastUserWork(head);
-  if (!tree.work.length) remove(COMMIT_FAILURE);
-  if (!fs.existsSync(PROGRESS)) fs.writeFileSync(PROGRESS, "## Codebase Patterns\n");
-  return { ...tree, head, control: [] };
+  commitControlFiles(checkout, "update the backlog and the loop's files");
+  if (unproven) state.save({ unproven: undefined });
+  resumeStory(checkout, prd);
+  if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
+  if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
+  ensureProgressFile(checkout);
 }
 
-// ---- Judging an iteration by the repository. The agent's words prove nothing.
-
-/** How things stood before the agent ran. */
-interface Attempt {
-  prd: Prd;
-  story: Story;
-  effort: Effort;
-  log: string;
-  commands: string[];
-  timeout: number;
-  start: string;
-  /** The hash of the uncommitted work. */
-  work: string;
-}
+// ---- Running the checks on a clean tree, and leaving it clean.
 
 interface Proof {
-  tree: Tree;
   checks: CheckResult[];
   restored: string[];
   leftovers?: string;
 }
 
-interface Verdict extends Proof {
-  outcome: string;
-  reason: string;
-  agent: AgentResult;
-  notes?: string;
-  commit: string;
-  /** Everything committed since the base, and the work alone, committed or not. */
-  committed: string[];
-  files: string[];
-}
-
-const LEFTOVERS_WARNING =
-  "What the checks write goes to refs/ralph/leftovers/. Add it to .gitignore, or stop them writing.";
-const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
-
-/** A note in a memory file is not a story's work, unless the story names that file. */
-function isRealWork(files: string[], story: Story): boolean {
-  const names = only("work", files).map((file) => file.slice(file.lastIndexOf("/") + 1));
-  return names.some((name) => !MEMORY_FILES.includes(name) || storyText(story).includes(name));
-}
-
-/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
-function findNestedRepository(files: string[]): string | undefined {
-  return files.find((file) => fs.existsSync(`${file}/.git`) && !readText(".gitmodules").includes(file));
-}
-
-function strayed(start: string, tree: Tree): Ending {
-  const tip = branchTip();
-  if (tip && descent(start, tip)) {
-    const next = `If a rebase is open, run git rebase --abort. Then run the loop again: it switches back to ${run.branch}.`;
-    return new Ending("strayed", `HEAD left ${run.branch}. The agent started at ${start}.`, next);
+function strayedEnding(checkout: Checkout, start: string): Ending {
+  const { branch, tree } = checkout;
+  if (isAncestor(checkout, start, resolveCommit(checkout, `refs/heads/${branch}`))) {
+    const next = `If a rebase is open, run git rebase --abort. Then run the loop again: it switches back to ${branch}.`;
+    return new Ending("strayed", `HEAD left ${branch}. The agent started at ${start}.`, next);
   }
-  const rescue = tree.head && `git branch rescued-${tree.head.slice(0, 7)} && git stash --include-untracked && `;
+  const rescue = tree.head ? [`git branch rescued-${tree.head.slice(0, 7)}`, "git stash --include-untracked"] : [];
+  const commands = indented([...rescue, `git checkout -B ${branch} ${start}`]);
   return new Ending(
     "strayed",
-    `The history of ${run.branch} was rewritten. The agent started at ${start}.`,
-    `Return with: ${rescue}git checkout -B ${run.branch} ${start}\nOr run the loop again, to redo any story that was lost.`,
+    `The history of ${branch} was rewritten. The agent started at ${start}.`,
+    `Run the loop again, to redo any story that was lost. Or first return with:\n${commands}`,
   );
 }
 
-/** The files committed since `start`. Ends the run if HEAD has left the branch or its history. */
-function committedSince(start: string, tree: Tree): string[] {
-  const files = tree.branch === run.branch ? descent(start, tree.head) : undefined;
-  if (!files) throw strayed(start, tree);
-  return files;
+/** Looks at the tree after a child has run, and gives what was committed since `start`, unless HEAD has strayed. */
+async function committedSince(checkout: Checkout, start: string): Promise<Change[] | Ending> {
+  await clearGitLocks(checkout);
+  const tree = lookAtTree(checkout);
+  const changes = tree.branch === checkout.branch ? changesOnTop(checkout, start, tree.head) : undefined;
+  return changes ?? strayedEnding(checkout, start);
 }
 
-/** Runs the checks on a clean tree, and leaves it clean. */
-async function prove(commands: string[], id: string, before: Tree, limit: number, log: string): Promise<Proof> {
-  if (!commands.length) return { tree: before, checks: [], restored: [] };
-  const guarded = readGuarded(".");
-  const checks = await runChecks(commands, limit, log);
-  const proof: Proof = { checks, restored: putBack(guarded, log), tree: readTree() };
-  if (committedSince(before.head, proof.tree).length || proof.tree.work.length) {
-    const saved = saveWork("leftovers", id, before.head);
-    undoWork(saved, `${id} set aside what the checks left`, []);
-    if (saved.ref) warn(LEFTOVERS_WARNING);
-    Object.assign(proof, { leftovers: saved.ref, tree: readTree() });
+/** Takes the uncommitted work off the disk, and says where it went. `when` says how it came to be there. */
+function setAsideLeftovers(checkout: Checkout, id: string, when: string): string | undefined {
+  const { ref, files } = setAside(checkout, "leftovers", id, checkout.tree.head, []);
+  if (!ref) return undefined;
+  checkout.terminal.say(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
+  checkout.terminal.warn(
+    "If a tool writes such a file, add it to .gitignore. If you did, git cherry-pick -n REF brings it back.",
+  );
+  return ref;
+}
+
+async function prove(
+  checkout: Checkout,
+  commands: string[],
+  id: string,
+  timeoutSeconds: number,
+  log: string,
+): Promise<Proof | Ending> {
+  if (!commands.length) return { checks: [], restored: [] };
+  const [{ head }, guarded] = [checkout.tree, readGuarded(checkout.root)];
+  const checks = await runChecks(checkout, commands, timeoutSeconds, log);
+  const restored = putBack(checkout, guarded, log);
+  const committed = await committedSince(checkout, head);
+  if (committed instanceof Ending) return committed;
+  const unchecked = only("work", filesOf(committed));
+  if (unchecked.length)
+    checkout.terminal.warn(`Committed while the checks ran, so not checked: ${nameFiles(unchecked)}`);
+  const leftovers = checkout.tree.work.length ? setAsideLeftovers(checkout, id, "while the checks ran") : undefined;
+  return signalEnding(checkout.interruption, COMMANDS) ?? { checks, restored, leftovers };
+}
+
+/** Runs checks outside any attempt, and gives the one that failed. */
+async function checkBetweenStories(
+  checkout: Checkout,
+  commands: string[],
+  story: Story,
+  timeoutSeconds: number,
+  name: string,
+): Promise<CheckResult | Ending | undefined> {
+  const log = `${RUNS}/${checkout.runId}-${name}.log`;
+  const { story: begun } = checkout.state.current;
+  openIteration(checkout, begun ?? freshStoryState(story, checkout.tree.head), log);
+  const proof = await prove(checkout, commands, name, timeoutSeconds, log);
+  if (proof instanceof Ending) return proof;
+  closeIteration(checkout, { story: begun });
+  refuseStubbornWork(checkout);
+  return failedCheck(proof.checks);
+}
+
+/** Finds out whether the project's checks fail before `story` has touched anything, and sets `redCheck`. */
+async function checkBaseline(checkout: Checkout, prd: Prd, story: Story): Promise<Ending | undefined> {
+  const { terminal } = checkout;
+  const commands = readChecks(checkout);
+  if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
+  if (!commands.length || checkout.tree.work.length) return undefined;
+  terminal.say("Running the checks before the next story.");
+  const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
+  if (failed instanceof Ending) return failed;
+  checkout.redCheck = failed;
+  const mayBeTheStorysDoing = checkout.state.current.story?.commits?.length;
+  if (failed?.timedOut && !mayBeTheStorysDoing) return checkEnding(failed, "No story could pass", COMMANDS);
+  if (failed) terminal.warn("The checks already fail. The agent will be told.");
+  return undefined;
+}
+
+/** A later story can break an earlier one's own checks. The first such story is opened again, and given back. */
+async function recheckStories(
+  checkout: Checkout,
+  prd: Prd,
+  justProven: string[],
+): Promise<Story | Ending | undefined> {
+  const proven = new Set(justProven);
+  for (const story of prd.userStories) {
+    const commands = (story.checks ?? []).filter((command) => !proven.has(command));
+    if (!commands.length) continue;
+    checkout.terminal.say(`Running the checks of ${story.id} again.`);
+    const timeoutSeconds = story.timeoutSeconds ?? settingsOf(prd).timeoutSeconds;
+    const failed = await checkBetweenStories(checkout, commands, story, timeoutSeconds, "final");
+    if (failed instanceof Ending) return failed;
+    for (const command of commands) proven.add(command);
+    if (!failed) continue;
+
+    checkout.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
+    const feedback = formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail);
+    checkout.backlog.setStatus(story.id, "in_progress");
+    lookAtTree(checkout);
+    commitControlFiles(checkout, `open ${story.id} again`);
+    closeIteration(checkout, { story: { ...freshStoryState(story, checkout.tree.head), feedback, reopened: true } });
+    return story;
   }
-  stopIfSignalled();
-  return proof;
+  return undefined;
 }
 
-async function judge(attempt: Attempt, agent: AgentResult): Promise<Verdict> {
-  const { prd, story, effort, log, start } = attempt;
-  const restored = putBack(savedSnapshot(), log, { prd, id: story.id });
-  const tree = readTree();
-  const justCommitted = committedSince(start, tree);
-  const committed = effort.base === start ? justCommitted : changedBetween(effort.base, tree.head);
-  const { status, notes } = findStory(loadPrd(), story.id) as Story;
-  const hasWork = isRealWork(committed, story);
-  const nested = findNestedRepository(committed);
-  const isClaimed = status === "passed" && !tree.work.length && !nested && hasWork;
-  const didNothing = agent.failed && !only("work", justCommitted).length && hashWork(tree) === attempt.work;
-  const isLockedOut = agent.hasErrorEvent && agent.failure !== undefined;
-  const proof = await prove(isClaimed ? attempt.commands : [], story.id, tree, attempt.timeout, log);
-  const failedCheck = proof.checks.find((check) => check.exitCode !== 0);
+// ---- Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
-  const rows: [outcome: string, when: unknown, reason: string][] = [
-    ["blocked", status === "blocked", "the agent marked it blocked"],
-    ["passed", isClaimed && !failedCheck, ""],
-    ["rate-limited", agent.failure === "limit", "the agent hit a rate or usage limit"],
-    ["agent-error", didNothing || isLockedOut, "the agent ended with an error"],
-    ["timeout", agent.timedOut, "the agent ran out of time"],
-    ["uncommitted", tree.work.length, "work was left uncommitted"],
-    ["uncommitted", nested, `${nested} has a .git of its own, so its files are in no commit`],
-    ["no-change", status === "passed" && !hasWork, "it was marked passed with no work behind it"],
-    ["checks-failed", failedCheck, failedCheck ? describeFailure(failedCheck) : ""],
-    ["unfinished", true, "the agent ended without marking it passed"],
-  ];
-  const [outcome, , reason] = rows.find(([, when]) => when) as (typeof rows)[number];
-  const found = { agent, notes, commit: tree.head, committed, files: workList(committed, tree) };
-  return { ...proof, ...found, outcome, reason, restored: [...new Set([...restored, ...proof.restored])] };
+/** How things stood before the agent ran. */
+interface Attempt {
+  prd: Prd;
+  story: Story;
+  progress: StoryState;
+  log: string;
+  commands: string[];
+  timeoutSeconds: number;
+  before: Tree;
+  workHash: string;
+}
+
+interface Judgement extends Verdict, Proof {
+  fault?: Fault;
+  /** The story's notes, as the agent left them. */
+  notes?: string;
+  commit: string;
+  /** The story's work, committed or not. */
+  files: string[];
+  ignored: string[];
+  /** Runtime files that the agent forced into git. */
+  toUntrack: string[];
+}
+
+/** Where agent CLIs and their hooks keep transcripts and settings. */
+const SESSION_FILE = /^\.|\.log$/;
+
+/** What the story has changed since its base, without what others have. */
+function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCommitted: Change[]): Change[] {
+  if (progress.base === before.head) return justCommitted;
+  const own = new Set([...filesOf(justCommitted), ...filesChangedBy(checkout, progress.commits ?? [])]);
+  return changesBetween(checkout, progress.base, checkout.tree.head).filter(({ file }) => own.has(file));
+}
+
+/** A CLI may write these as it exits, when the model has no chance left to commit them. */
+function holdsOnlySessionFiles(checkout: Checkout): boolean {
+  const { work } = checkout.tree;
+  const lastCommit = modifiedAt(inGitFolder(checkout, "COMMIT_EDITMSG"));
+  return (
+    work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(checkout, file)) >= lastCommit)
+  );
+}
+
+function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {
+  const { work } = checkout.tree;
+  if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
+  const nested = describeNestedRepository(checkout, changes);
+  if (nested || !claimsPass) return nested;
+  const hidden = hiddenChanges(checkout, checkout.tree).filter((change) => !checkout.hidden.includes(change));
+  if (!hidden.length) return undefined;
+  return `git overlooks changes to ${nameHidden(hidden)} (assume-unchanged, skip-worktree or in a submodule), so they are in no commit`;
+}
+
+async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): Promise<Judgement | Ending> {
+  const { prd, story, log, before } = attempt;
+  const restored = putBack(checkout, checkout.snapshot.read(), log, { backlog: checkout.backlog, prd, story });
+  const justCommitted = await committedSince(checkout, before.head);
+  if (justCommitted instanceof Ending) return justCommitted;
+  const { status, notes } = findStory(checkout.backlog.load(), story.id) ?? story;
+  const changes = storyChanges(checkout, attempt, justCommitted);
+  const committed = only("work", filesOf(changes));
+  const hasWork = isRealWork(committed, story) || attempt.progress.reopened === true;
+
+  const claimed = status === "passed" || status === "blocked";
+  const touchedFiles = restored.length > 0 || hashWork(checkout, checkout.tree) !== attempt.workHash;
+  const acted = claimed || checkout.tree.head !== before.head || touchedFiles;
+  const fault = blame({ ...agent.symptoms, acted, claimed });
+
+  const claimsPass = status === "passed" && hasWork;
+  const hasSessionFiles = claimsPass && justCommitted.length > 0 && holdsOnlySessionFiles(checkout);
+  const sessionFiles = hasSessionFiles
+    ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
+    : undefined;
+  const uncommitted = describeUncommitted(checkout, changes, claimsPass);
+  const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
+  const found = {
+    commit: checkout.tree.head,
+    files: fileList([...committed, ...checkout.tree.work]),
+    ignored: fileList(newlyIgnored(checkout, before, checkout.tree)),
+    toUntrack: filesOf(justCommitted).filter((file) => kindOf(file) === "runtime"),
+  };
+
+  const proof = await prove(
+    checkout,
+    isReadyForChecks(facts) ? attempt.commands : [],
+    story.id,
+    attempt.timeoutSeconds,
+    log,
+  );
+  if (proof instanceof Ending) return proof;
+  const result = verdict({ ...facts, failedCheck: failedCheck(proof.checks) });
+  if (result.outcome === "passed") warnOfUnpushedSubmodules(checkout, changes);
+  return {
+    ...result,
+    ...found,
+    fault,
+    notes,
+    checks: proof.checks,
+    restored: [...new Set([...restored, ...proof.restored])],
+    leftovers: proof.leftovers ?? sessionFiles,
+  };
 }
 
 // ---- One iteration: brief the agent, run it, judge, settle the story and record the verdict.
 
-interface Settled extends Verdict {
-  blocked?: true;
-  parked?: string;
+interface Iteration extends Judgement {
+  agent: AgentResult;
+  /** Set when the story was blocked. */
+  parked?: SetAside;
 }
 
-const NOT_ATTEMPTS = ["passed", "blocked", "rate-limited", "agent-error"];
-/** For the journal, which also gets an iteration that ends unjudged. */
-const inHand = { count: 0, began: 0, usage: undefined as object | undefined };
+function beginAttempt(checkout: Checkout, prd: Prd, story: Story, limit: number): Attempt {
+  const { timeoutSeconds, stuckThreshold } = settingsOf(prd);
+  const { tree } = checkout;
+  const progress = checkout.state.current.story ?? freshStoryState(story, tree.head);
+  const number = progress.attempts + 1;
+  const log = `${RUNS}/${checkout.runId}-${++checkout.agentRuns}-${story.id}.log`;
+  const commands = [...readChecks(checkout), ...(story.checks ?? [])];
 
-function effortFor({ id, title }: Story, head: string): Effort {
-  const { story } = run.state;
-  if (story?.id === id && story.title === title) return story;
-  return { id, title, attempts: 0, base: head, floor: head };
-}
-
-function refuseStubbornWork({ work }: Tree): void {
-  const remedy =
-    "Move a nested repository out, or reset a submodule with git submodule update. Then run the loop again.";
-  if (work.length) refuse(`This could not be set aside:\n${indented(work)}`, remedy);
-}
-
-async function checkBaseline(prd: Prd, story: Story, before: Tree): Promise<Tree> {
-  const commands = readChecks();
-  if (!commands.length) warn("The prompt lists no checks, so a pass proves only that work was committed.");
-  if (!commands.length || before.work.length) return before;
-  say("Running the checks before any story.");
-  const log = `${RUNS}/${run.id}-baseline.log`;
-  openIteration(effortFor(story, before.head), before.head, log);
-  const { tree, checks } = await prove(commands, "baseline", before, settingsOf(prd).timeoutSeconds, log);
-  run.checksWereFailing = checks.some((check) => check.exitCode !== 0);
-  if (run.checksWereFailing) warn("The checks already fail. The agent will be told.");
-  closeIteration(tree);
-  refuseStubbornWork(tree);
-  return tree;
-}
-
-/** Blocks the story and parks its work, so that it cannot break the next. */
-function block({ id, floor }: Effort, note: string): string | undefined {
-  const saved = saveWork("parked", id, floor);
-  setStatus(id, "blocked", [note, saved.ref && `Its work is parked at ${saved.ref}`].filter(Boolean).join(" "));
-  undoWork(saved, `${id} blocked`, [PRD, ...readTree().control]);
-  return saved.ref;
-}
-
-/** Makes prd.json, the branch and the saved state say what the verdict says. */
-function settle({ prd, story, effort }: Attempt, verdict: Verdict, iteration: number): Settled {
-  const { outcome, reason } = verdict;
-  const isAttempt = !NOT_ATTEMPTS.includes(outcome);
-  const attempts = effort.attempts + 1;
-  const blocked = outcome === "blocked" || (isAttempt && attempts >= settingsOf(prd).stuckThreshold) || undefined;
-  const unexplained = verdict.notes === story.notes ? "Blocked by the agent, which gave no reason." : "";
-  const parked = blocked && block(effort, isAttempt ? `Blocked after attempt ${attempts}: ${reason}.` : unexplained);
-  const isOver = blocked || outcome === "passed";
-  if (!isOver) setStatus(story.id, "in_progress");
-
-  const { head, control, ...rest } = outcome === "passed" ? verdict.tree : readTree();
-  const toCommit = [...control, ...only("runtime", verdict.committed)];
-  const tree = { ...rest, control: [], head: commitFiles(head, toCommit, `${story.id} ${outcome}`) };
-  if (outcome === "uncommitted" && !blocked) {
-    fs.writeFileSync(COMMIT_FAILURE, `${JSON.stringify({ retry: attempts, timestamp: timestamp(), iteration })}\n`);
-  }
-  const tail = verdict.checks.at(-1)?.tail ?? verdict.agent.tail;
-  const feedback = `${reason}.${tail && ` The output ended:\n\n${indented(tail.split("\n"), Infinity)}`}`;
-  closeIteration(tree, { story: isOver ? undefined : isAttempt ? { ...effort, attempts, feedback } : effort });
-  if (outcome === "passed") run.checksWereFailing = false;
-  return { ...verdict, tree, blocked, parked };
-}
-
-function report({ story, effort, log }: Attempt, settled: Settled): void {
-  const { outcome, reason, commit, files, checks, agent, restored, blocked, parked, leftovers } = settled;
-  const seconds = secondsSince(inHand.began);
-  const facts = { story: story.id, title: story.title, attempt: effort.attempts + 1, outcome, seconds };
-  const evidence = { base: effort.base, commit, files, checks, log, usage: inHand.usage };
-  const tail = (outcome !== "passed" && agent.tail) || undefined;
-  const aftermath = { restored: restored.length ? restored : undefined, blocked, parked, leftovers };
-  record("iteration", { ...facts, ...evidence, tail, ...aftermath });
-  say(`${story.id} ${outcome}${reason && `: ${reason}`} (${duration(seconds)})`, reason ? "red" : "green");
-  if (blocked) say(`${story.id} is blocked.${parked ? ` Its work is parked at ${parked}` : ""}`, "red");
-}
-
-async function iterate(prd: Prd, story: Story, before: Tree, number: number, limit: number): Promise<Settled> {
-  const { stuckThreshold, timeoutSeconds } = settingsOf(prd);
-  const timeout = story.timeoutSeconds ?? timeoutSeconds;
-  const effort = effortFor(story, before.head);
-  const log = `${RUNS}/${run.id}-${++inHand.count}-${story.id}.log`;
-  const commands = [...readChecks(), ...(story.checks ?? [])];
-  const attempt: Attempt = { prd, story, effort, log, commands, timeout, start: before.head, work: hashWork(before) };
-  const launch = agentLaunch(prd, story);
-
-  Object.assign(inHand, { began: Date.now(), usage: undefined });
-  const progress = `attempt ${effort.attempts + 1} of ${stuckThreshold}, ${duration(secondsSince(run.began))} in`;
-  say(`\n[${number}/${limit}] ${story.id} ${story.title.replaceAll("\n", " ")} (${progress})`, "bold");
-  openIteration(effort, before.head, log, effort.attempts + 1);
-  writeBrief(prd, story, effort, before.work);
-  writeLock({ iteration: { story: story.id, attempt: effort.attempts + 1, log, since: timestamp() } });
-  const agent = await runAgent(launch, prd, story, timeout, log);
-  addUsage(agent.usage);
-  if (Object.keys(agent.usage).length) inHand.usage = agent.usage;
-  stopIfSignalled();
-
-  const settled = settle(attempt, await judge(attempt, agent), number);
-  report(attempt, settled);
-  if (settled.blocked || settled.outcome === "passed") refuseStubbornWork(settled.tree);
-  return settled;
-}
-
-// ---- The loop: what comes next, when to wait, and when to end.
-
-const LONGEST_WAIT_SECONDS = 900;
-const AGAIN = `Carry on with: ${SELF}`;
-const streak = { blocked: 0, errors: 0, waits: 0, waitedSeconds: 0 };
-
-function needsPerson(prd: Prd, reason: string, headline: string): Ending {
-  const blocked = prd.userStories.filter((story) => story.status === "blocked");
-  const lines = blocked.map(({ id, title, notes = "" }) =>
-    `${id} ${title}${notes && `: ${notes}`}`.replaceAll("\n", " "),
+  const where = `attempt ${number} of ${stuckThreshold}, ${duration(secondsSince(checkout.began))} in`;
+  checkout.terminal.say(
+    `\n[${checkout.tally.iterations + 1}/${limit}] ${story.id} ${oneLine(story.title)} (${where})`,
+    "bold",
   );
-  const next = `Mend the cause, then: ${SELF} mark ${blocked[0]?.id ?? "ID"} todo && ${SELF}`;
-  return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
+  checkout.iteration = { began: Date.now() };
+  openIteration(checkout, progress, log, number);
+  checkout.lock.update({ iteration: { story: story.id, attempt: number, log, since: timestamp() } });
+  const brief = formatBrief({
+    prd,
+    story,
+    attempt: number,
+    driver: SELF,
+    feedback: progress.feedback,
+    uncommitted: tree.work,
+    redCheck: checkout.redCheck,
+    progress: readText(at(checkout, PROGRESS)),
+    rules: readText(at(checkout, RULES)),
+  });
+  fs.writeFileSync(at(checkout, BRIEF), brief);
+  return {
+    prd,
+    story,
+    progress,
+    log,
+    commands,
+    timeoutSeconds: story.timeoutSeconds ?? timeoutSeconds,
+    before: tree,
+    workHash: hashWork(checkout, tree),
+  };
+}
+
+function blockingNote({ story, progress }: Attempt, { outcome, reason, notes }: Judgement): string {
+  if (outcome !== "blocked") return `Blocked after attempt ${progress.attempts + 1}: ${reason}.`;
+  return notes === story.notes ? "Blocked by the agent, which gave no reason." : "";
+}
+
+/** Makes prd.json, the branch and the saved state say what the judgement says. Gives what was parked, if it blocks. */
+function settle(checkout: Checkout, attempt: Attempt, judgement: Judgement, agent: AgentResult): SetAside | undefined {
+  const { prd, story, progress, before } = attempt;
+  const { outcome, reason, toUntrack } = judgement;
+  if (outcome === "passed") {
+    commitControlFiles(checkout, `record ${story.id} as passed`, toUntrack);
+    closeIteration(checkout, { story: undefined });
+    checkout.redCheck = undefined;
+    return undefined;
+  }
+
+  const newCommits = storyCommits(checkout, checkout.identity, story.id, before.head, checkout.tree.head);
+  const commits = [...newCommits, ...(progress.commits ?? [])];
+  const attempts = progress.attempts + 1;
+  if (outcome === "blocked" || (costsAnAttempt(outcome) && attempts >= settingsOf(prd).stuckThreshold)) {
+    const parked = setAside(checkout, "parked", story.id, progress.base, commits);
+    const notes = [blockingNote(attempt, judgement), parked.ref && `Its work is parked at ${parked.ref}`];
+    checkout.backlog.setStatus(story.id, "blocked", notes.filter(Boolean).join(" "));
+    lookAtTree(checkout);
+    commitControlFiles(checkout, `record ${story.id} as blocked`, toUntrack);
+    closeIteration(checkout, { story: undefined });
+    return parked;
+  }
+
+  checkout.backlog.setStatus(story.id, "in_progress");
+  lookAtTree(checkout);
+  commitControlFiles(checkout, `record ${story.id} as ${outcome}`, toUntrack);
+  if (outcome === "uncommitted") {
+    const failure = { retry: attempts, timestamp: timestamp(), iteration: checkout.tally.iterations + 1 };
+    fs.writeFileSync(at(checkout, COMMIT_FAILURE), `${JSON.stringify(failure)}\n`);
+  }
+  const feedback = formatFeedback(reason, failedCheck(judgement.checks)?.tail ?? agent.tail);
+  closeIteration(checkout, { story: { ...progress, commits, ...(costsAnAttempt(outcome) && { attempts, feedback }) } });
+  return undefined;
+}
+
+function report(checkout: Checkout, { story, progress, log }: Attempt, iteration: Iteration): void {
+  const { outcome, reason, agent, parked } = iteration;
+  const seconds = secondsSince(checkout.iteration?.began ?? checkout.began);
+  record(checkout, "iteration", {
+    story: story.id,
+    title: story.title,
+    attempt: progress.attempts + 1,
+    outcome,
+    seconds,
+    base: progress.base,
+    commit: iteration.commit,
+    files: iteration.files,
+    checks: iteration.checks,
+    log,
+    usage: unlessEmpty(agent.usage),
+    tail: (outcome !== "passed" && agent.tail) || undefined,
+    restored: unlessEmpty(iteration.restored),
+    ignored: unlessEmpty(iteration.ignored),
+    blocked: parked && true,
+    parked: parked?.ref,
+    leftovers: iteration.leftovers,
+  });
+  checkout.terminal.say(
+    `${story.id} ${outcome}${reason && `: ${reason}`} (${duration(seconds)})`,
+    reason ? "red" : "green",
+  );
+  if (!parked) return;
+  checkout.terminal.say(`${story.id} is blocked.`, "red");
+  for (const line of describeParking(story.id, parked)) checkout.terminal.say(line, "yellow");
+}
+
+/** An Ending leaves the iteration open, to be abandoned. */
+async function iterate(checkout: Checkout, prd: Prd, story: Story, limit: number): Promise<Iteration | Ending> {
+  const attempt = beginAttempt(checkout, prd, story, limit);
+  const agent = await runAgent(checkout, {
+    runner: prd.runner,
+    model: checkout.model ?? story.model,
+    promptFile: PROMPT,
+    story,
+    timeoutSeconds: attempt.timeoutSeconds,
+    log: attempt.log,
+    env: { GIT_COMMITTER_NAME: committerFor(checkout.identity, story.id) },
+  });
+  checkout.tally = countUsage(checkout.tally, agent.usage);
+  if (checkout.iteration) checkout.iteration.usage = unlessEmpty(agent.usage);
+
+  const judgement = signalEnding(checkout.interruption, COMMANDS) ?? (await judge(checkout, attempt, agent));
+  if (judgement instanceof Ending) return judgement;
+  const iteration = { ...judgement, agent, parked: settle(checkout, attempt, judgement, agent) };
+  report(checkout, attempt, iteration);
+  if (iteration.parked || iteration.outcome === "passed") refuseStubbornWork(checkout);
+  return iteration;
+}
+
+// ---- The loop: decide, attempt, judge, settle, and wait when the agent could not work.
+
+function isStopRequested(checkout: Checkout): boolean {
+  return fs.existsSync(at(checkout, STOP));
 }
 
 /** The next story, unless the run is over. */
-function nextStory(prd: Prd, limit: number): Story {
-  stopIfSignalled();
-  if (prd.userStories.every((story) => story.status === "passed")) {
-    fs.writeFileSync(COMPLETE, `${timestamp()}\n`);
-    throw new Ending("complete", "Every story has passed.", `Review ${run.branch}, and merge it.`, 0);
-  }
-  if (fs.existsSync(STOP)) throw new Ending("stop-requested", "A stop was requested.", AGAIN, 0);
-  const story = pickStory(prd);
-  if (!story) throw needsPerson(prd, "needs-person", "The stories left are blocked, or wait on blocked ones:");
-  if (streak.blocked >= 3) throw needsPerson(prd, "blocked-streak", "Three stories in a row were blocked:");
-  const { budgetUsd = Infinity, budgetTokens = Infinity } = settingsOf(prd);
-  const spent = totals.costUsd >= budgetUsd ? "budgetUsd" : totals.tokens >= budgetTokens ? "budgetTokens" : "";
-  if (spent) throw new Ending("budget", `The budget for one run, loop.${spent}, is spent.`, AGAIN);
-  if (totals.iterations >= limit)
-    throw new Ending("iteration-limit", `The iteration limit of ${limit} was reached.`, AGAIN);
-  return story;
+function nextStory(checkout: Checkout, limit: number): Story | Ending {
+  const prd = checkout.backlog.load();
+  const [story] = readyStories(prd.userStories);
+  const situation: Situation = {
+    allPassed: prd.userStories.every(({ status }) => status === "passed"),
+    hasReadyStory: story !== undefined,
+    stopRequested: isStopRequested(checkout),
+    limit,
+    settings: settingsOf(prd),
+    tally: checkout.tally,
+  };
+  const decision = decide(situation);
+  const next = decision === "go" ? (story as Story) : haltEnding(decision, situation, prd, COMMANDS);
+  return signalEnding(checkout.interruption, COMMANDS) ?? next;
 }
 
-function stopIfAgentCannotWork(prd: Prd, { outcome, agent }: Settled): void {
-  if (outcome !== "agent-error") return;
-  const lastLines = agent.tail && ` Its last lines:\n${indented(agent.tail.split("\n"))}`;
-  if (agent.failure === "login") {
-    const login = presetOf(prd)?.login ?? "see the agent's own help";
-    throw new Ending("login", `The agent could not log in.${lastLines}`, `Log in: ${login}. ${AGAIN}`);
+/** After a fault of the provider's or the set-up's. */
+async function waitToRetry(checkout: Checkout, prd: Prd, last: Iteration, limit: number): Promise<Ending | undefined> {
+  const settings = settingsOf(prd);
+  const fault = last.fault as Fault;
+  const resetSeconds = fault === "limit" ? last.agent.resetSeconds : undefined;
+  const retry = decideRetry(fault, resetSeconds, settings, checkout.tally);
+  if (retry.kind === "end") {
+    const failure = { tail: last.agent.tail, resetSeconds, login: presetOf(prd.runner)?.login };
+    return failureEnding(retry.reason, failure, settings.maxWaitSeconds, COMMANDS);
   }
-  if (agent.failure === "credit") {
-    throw new Ending("credit", `The agent's account is empty.${lastLines}`, `Add credit to it. ${AGAIN}`);
-  }
-  if (streak.errors >= 3) {
-    throw new Ending("agent-errors", `The agent failed three times in a row.${lastLines}`, `Mend the cause. ${AGAIN}`);
-  }
+  const isOver = (): boolean => nextStory(checkout, limit) instanceof Ending;
+  if (isOver()) return undefined;
+
+  checkout.tally = countWait(checkout.tally, retry.seconds);
+  checkout.lock.update({ iteration: undefined });
+  record(checkout, "wait", { seconds: retry.seconds, reason: last.outcome });
+  checkout.terminal.say(
+    `Waiting ${duration(retry.seconds)} ${resetSeconds ? "for the limit to reset" : "before trying again"}.`,
+    "yellow",
+  );
+  await waitUntil(retry.seconds, () => checkout.interruption.aborted || isStopRequested(checkout));
+  if (!isOver()) prepare(checkout, true);
+  return undefined;
 }
 
-function warnOfBlindBudget(prd: Prd, { usage }: Settled["agent"]): void {
-  const { budgetUsd, budgetTokens } = settingsOf(prd);
-  if (budgetUsd && !usage.costUsd) warn("The agent reported no cost, so loop.budgetUsd cannot stop this run.");
-  if (budgetTokens && !usage.inputTokens && !usage.outputTokens) {
-    warn("The agent reported no tokens, so loop.budgetTokens cannot stop this run.");
-  }
+/** Before the first story, and after a block that may have changed whether the checks pass. */
+async function refreshBaseline(
+  checkout: Checkout,
+  prd: Prd,
+  story: Story,
+  last?: Iteration,
+): Promise<Ending | undefined> {
+  const wasRed = checkout.redCheck;
+  if (last && !wasRed && !last.parked?.kept.length) return undefined;
+  const ending = await checkBaseline(checkout, prd, story);
+  const red = checkout.redCheck;
+  if (ending || !wasRed || !red) return ending;
+  if (last?.outcome !== "checks-failed" && !stillCannotStart(wasRed, red)) return undefined;
+  return checkEnding(red, "A story was blocked by checks that fail without it, and the next would be too", COMMANDS, 2);
 }
 
-async function wait(prd: Prd, reason: string): Promise<void> {
-  const { retrySeconds, maxWaitSeconds } = settingsOf(prd);
-  const remaining = maxWaitSeconds - streak.waitedSeconds;
-  if (remaining < 0.001) {
-    throw new Ending("wait-limit", `The agent was still failing after ${duration(maxWaitSeconds)} of waiting.`, AGAIN);
-  }
-  const seconds =
-    Math.round(Math.min(retrySeconds * 2 ** streak.waits++, LONGEST_WAIT_SECONDS, remaining) * 1000) / 1000;
-  streak.waitedSeconds += seconds;
-  writeLock({ iteration: undefined });
-  record("wait", { seconds, reason });
-  say(`Waiting ${duration(seconds)} before trying again.`, "yellow");
-  const deadline = Date.now() + seconds * 1000;
-  while (Date.now() < deadline && !interruption.signal && !fs.existsSync(STOP)) await sleep(100);
-}
-
-/** Ends only by throwing an Ending. */
-async function runLoop(start: Tree, limit: number): Promise<never> {
-  let tree = await checkBaseline(loadPrd(), nextStory(loadPrd(), limit), start);
+async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
+  const mustSign = signsCommits(checkout);
+  let last: Iteration | undefined;
   for (;;) {
     // Lets the handler of a signal that came during synchronous work run.
     await new Promise(setImmediate);
-    const prd = loadPrd();
-    const verdict = await iterate(prd, nextStory(prd, limit), tree, totals.iterations + 1, limit);
-    const { outcome } = verdict;
-    tree = verdict.tree;
-    if (outcome !== "rate-limited") totals.iterations++;
-    streak.errors = outcome === "agent-error" ? streak.errors + 1 : 0;
-    streak.blocked = outcome === "passed" ? 0 : streak.blocked + (verdict.blocked ? 1 : 0);
-    stopIfAgentCannotWork(prd, verdict);
-    if (outcome === "rate-limited" || outcome === "agent-error") {
-      nextStory(loadPrd(), limit);
-      await wait(prd, outcome);
-      nextStory(loadPrd(), limit);
-      tree = settleIn(true);
-    } else {
-      Object.assign(streak, { waits: 0, waitedSeconds: 0 });
-      warnOfBlindBudget(prd, verdict.agent);
+    const prd = checkout.backlog.load();
+    const story = nextStory(checkout, limit);
+    if (story instanceof Ending) {
+      if (story.reason !== "complete") return story;
+      const reopened = await recheckStories(checkout, prd, last?.checks.map(({ command }) => command) ?? []);
+      if (reopened instanceof Ending) return reopened;
+      if (reopened) continue;
+      fs.writeFileSync(at(checkout, COMPLETE), `${timestamp()}\n`);
+      return story;
     }
+
+    // A key that was unlocked at dusk may be locked again by midnight.
+    if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    if (!last || last.parked) {
+      const ending = await refreshBaseline(checkout, prd, story, last);
+      if (ending) return ending;
+      acceptHiddenChanges(checkout);
+    }
+
+    const iteration = await iterate(checkout, prd, story, limit);
+    if (iteration instanceof Ending) return iteration;
+    last = iteration;
+    checkout.tally = countIteration(checkout.tally, iteration.outcome, iteration.parked !== undefined);
+    const failed = failedCheck(iteration.checks);
+    if (failed && stillCannotStart(checkout.redCheck, failed)) {
+      return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
+    }
+    if (needsRetry(iteration.outcome)) {
+      const ending = await waitToRetry(checkout, prd, iteration, limit);
+      if (ending) return ending;
+    } else warnOfBlindBudget(checkout.terminal, settingsOf(prd), iteration.agent.usage);
   }
 }
 
-function asEnding(error: unknown): Ending {
-  if (error instanceof Ending) return error;
-  return new Ending("error", (error as Error).message, "Mend that, then run the loop again.");
+// ---- One run of the driver, from taking the lock to the summary.
+
+interface RunOptions {
+  maxIterations?: number;
+  model?: string;
+}
+
+function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): Checkout {
+  const repo = openRepo(workTree);
+  const runId = newRunId();
+  const lock = new Lock(repo, runId);
+  terminal.say(openingLine(runId), "dim");
+  return {
+    ...repo,
+    runId,
+    branch: "",
+    terminal,
+    interruption: listenForSignals(),
+    onChild: (agent) => lock.update({ agent }),
+    lock,
+    backlog: new Backlog(repo.root),
+    state: new StateFile(repo.stateFolder),
+    snapshot: new SnapshotFolder(repo.stateFolder),
+    identity: ensureIdentity({ ...repo, terminal }),
+    model,
+    began: Date.now(),
+    tally: emptyTally(),
+    agentRuns: 0,
+    tree: readTree(repo),
+    hidden: [],
+  };
 }
 
 /** For what must not hide the reason that the run is ending. */
-function tryTo(what: string, act: () => void): void {
+function tryTo(terminal: Terminal, what: string, act: () => void): void {
   try {
     act();
   } catch (error) {
-    warn(`Could not ${what}: ${(error as Error).message}`);
+    terminal.warn(`Could not ${what}: ${(error as Error).message}`);
   }
 }
 
-function summarize({ message, next, exitCode }: Ending): void {
-  say(`\n${message}`, exitCode ? "red" : "green", exitCode ? 2 : 1);
-  tryTo("count the stories", () => {
-    const statuses = loadPrd().userStories.map((story) => story.status);
-    const [passed = 0, blocked = 0] = ["passed", "blocked"].map((name) => statuses.filter((s) => s === name).length);
-    say(`  Stories: ${passed} passed, ${blocked} blocked, ${statuses.length - passed - blocked} left`);
-  });
-  const iterations = `${totals.iterations} iteration${totals.iterations === 1 ? "" : "s"}`;
-  const tokens = totals.tokens ? `${totals.tokens} tokens` : "tokens unknown";
-  const cost = totals.costUsd ? `$${totals.costUsd.toFixed(totals.costUsd < 0.01 ? 4 : 2)}` : "cost unknown";
-  say(`  This run: ${iterations}, ${duration(secondsSince(run.began))}, ${tokens}, ${cost}`);
-  say(`Next: ${next}`, undefined, exitCode ? 2 : 1);
-}
-
-function finish(ending: Ending): number {
-  const fields = { seconds: secondsSince(inHand.began), usage: inHand.usage };
-  tryTo("close the iteration, so the next run will", () => abandonIteration("ending", fields));
+async function finish(checkout: Checkout, ending: Ending): Promise<number> {
+  const { terminal } = checkout;
   const { reason, exitCode, message } = ending;
-  tryTo("write the journal", () => record("run-end", { reason, exitCode, seconds: secondsSince(run.began), message }));
-  summarize(ending);
+  await clearGitLocks(checkout);
+  if (checkout.lock.isHeld()) {
+    tryTo(terminal, "close the iteration, so the next run will", () => abandonIteration(checkout, "ending"));
+  }
+  const seconds = secondsSince(checkout.began);
+  tryTo(terminal, "write the journal", () => record(checkout, "run-end", { reason, exitCode, seconds, message }));
+  let stories: Story[] = [];
+  tryTo(terminal, "count the stories", () => {
+    stories = checkout.backlog.load().userStories;
+  });
+  summarize(terminal, ending, stories, checkout.tally, seconds);
   return exitCode;
 }
 
-async function runNight(maxIterations?: number): Promise<number> {
-  locateState();
-  listenForSignals();
-  const tookOver = await takeLock();
+/** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
+async function runDriver(workTree: WorkTree, terminal: Terminal, options: RunOptions): Promise<number> {
+  const checkout = openCheckout(workTree, terminal, options.model);
+  const { lock, state } = checkout;
+  const deadOwner = await lock.take(checkout);
   try {
-    loadState();
-    for (const sentinel of [STOP, COMPLETE]) remove(sentinel);
-    ensureIdentity();
-    abandonIteration(tookOver ? "crashed" : "lock-removed");
-    const tree = settleIn();
-    const limit = maxIterations ?? settingsOf(loadPrd()).maxIterations;
-    record("run-start", { runtime: RUNTIME, maxIterations: limit });
-    link(JOURNAL, `${run.stateFolder}/journal`);
-    return await runLoop(tree, limit).catch((error) => finish(asEnding(error)));
+    checkout.branch = state.load().branch ?? "";
+    for (const sentinel of [STOP, COMPLETE]) remove(at(checkout, sentinel));
+    excludeRuntimeFiles(checkout);
+    await clearGitLocks(checkout);
+    await excludeOwnLog(checkout);
+    upgradeState(checkout);
+    abandonIteration(checkout, deadOwner ? "crashed" : "lock-removed");
+    prepare(checkout);
+
+    const limit = options.maxIterations ?? settingsOf(checkout.backlog.load()).maxIterations;
+    record(checkout, "run-start", { runtime: RUNTIME, maxIterations: limit });
+    link(at(checkout, JOURNAL), `${checkout.stateFolder}/journal`);
+    return await finish(checkout, await runLoop(checkout, limit).catch(errorEnding));
   } finally {
     // A lock left behind makes the next run close the iteration that this one could not.
-    if (!run.state.open || !(tookOver || run.state.open.run === run.id)) releaseLock();
+    const { open } = state.current;
+    if (!open || !(deadOwner || open.run === checkout.runId)) lock.release();
   }
 }
 
 // ---- `mark`: the one way that an agent, or a person, need change a story's status.
 
-function mark(id: string, status: string, note?: string): void {
-  const own = process.env.RALPH_STORY_ID;
-  if (!STATUSES.includes(status)) refuse(`"${status}" is not a status.`, `Use one of: ${STATUSES.join(", ")}`);
-  if (own && own !== id) refuse(`This iteration is for ${own}, so ${id} cannot be marked.`, `Mark only ${own}.`);
-  if (!own && fs.existsSync(LOCK)) {
-    refuse("A loop is running here, or one has crashed.", `Stop it first. After a crash, run it again: ${SELF}`);
+/** The story of the running iteration. A wrapper may keep the variable from the agent, so the state is asked too. */
+function storyInHand(workTree: WorkTree): string | undefined {
+  if (workTree.env.RALPH_STORY_ID) return workTree.env.RALPH_STORY_ID;
+  const { stateFolder } = openRepo(workTree);
+  const lockFile = [at(workTree, LOCK), `${stateFolder}/lock`].find((file) => fs.existsSync(file));
+  const owner = lockFile && parseLock(readText(lockFile));
+  const { open, story } = new StateFile(stateFolder).load();
+  if (owner && open?.attempt && open.run === owner.run && livenessOfOwner(lockFile, owner) !== "dead") return story?.id;
+  if (lockFile !== at(workTree, LOCK)) return undefined;
+  refuse("A loop is running here, or one has crashed.", `Stop it first. After a crash, run it again: ${SELF}`);
+}
+
+function grantFreshAttempts(workTree: WorkTree, branch: string, id: string): void {
+  const state = new StateFile(openRepo(workTree).stateFolder);
+  if (!state.load().open) state.useBranch(branch);
+  const { story } = state.current;
+  if (story?.id === id) state.save({ story: { ...story, attempts: 0, feedback: undefined } });
+}
+
+function mark(workTree: WorkTree, terminal: Terminal, id: string, status: string, note?: string): void {
+  if (!isStatus(status)) refuse(`"${status}" is not a status.`, `Use one of: ${STATUSES.join(", ")}`);
+  const own = storyInHand(workTree);
+  if (own && own !== id) refuse(`A loop is running on ${own}, so ${id} cannot be marked.`, `Mark only ${own}.`);
+  const backlog = new Backlog(workTree.root);
+  const { userStories, branchName } = backlog.load();
+  const busy = userStories.find((story) => story.status === "in_progress");
+  if (busy && busy.id !== id && status === "in_progress") {
+    refuse(`${busy.id} is already in progress.`, `Mark ${busy.id} todo first.`);
   }
-  const busy = loadPrd().userStories.find((story) => story.status === "in_progress" && story.id !== id);
-  if (busy && status === "in_progress") refuse(`${busy.id} is already in progress.`, `Mark ${busy.id} todo first.`);
-  setStatus(id, status, note);
-  if (!own && status === "todo") {
-    locateState();
-    loadState();
-    if (!run.state.open) useStateOf(loadPrd().branchName);
-    const { story } = run.state;
-    if (story?.id === id && run.branch) saveState({ story: { ...story, attempts: 0, feedback: undefined } });
-  }
-  say(`${id} is now ${status}.`);
+  backlog.setStatus(id, status, note);
+  if (!own && status === "todo") grantFreshAttempts(workTree, branchName, id);
+  terminal.say(`${id} is now ${status}.`);
+  if (!own && status === "blocked" && busy?.id === id)
+    terminal.say("The next run takes its work off the branch, and parks it.");
 }
 
 // ---- The command line.
@@ -2223,7 +4129,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand: touch ${STOP}
+To stop after the iteration in hand, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
@@ -2252,60 +4158,68 @@ function parseArguments(argv: string[]): Arguments {
   return parsed;
 }
 
-function dryRun(maxIterations?: number): void {
-  const prd = loadPrd();
-  const story = pickStory(prd);
-  const settings = { ...settingsOf(prd), ...(maxIterations && { maxIterations }) };
-  if (story?.timeoutSeconds) settings.timeoutSeconds = story.timeoutSeconds;
-  const words = [prd.runner.command, ...(story ? runnerArgs(prd, story) : prd.runner.args)];
-  const checks = [...readChecks(), ...(story?.checks ?? [])];
-  if (!findProgram(prd.runner.command, run.env)) warn(`The runner ${prd.runner.command} is not on PATH.`);
-  say(`Branch: ${prd.branchName}`);
-  say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
-  say(`Agent: ${words.map((word) => (/[\s"']/.test(word) ? JSON.stringify(word) : word)).join(" ")}`);
-  say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
-  say(`Limits:\n${indented(Object.entries(settings).map(([name, value]) => `${name} ${value}`))}`);
+function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): void {
+  const prd = new Backlog(workTree.root).load();
+  const [story] = readyStories(prd.userStories);
+  const { maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens } =
+    settingsOf(prd);
+  const limits = {
+    maxIterations: options.maxIterations ?? maxIterations,
+    timeoutSeconds: story?.timeoutSeconds ?? timeoutSeconds,
+    ...{ stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens },
+  };
+  const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
+  const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];
+  if (!findProgram(workTree, prd.runner.command)) terminal.warn(`The runner ${prd.runner.command} is not on PATH.`);
+  terminal.say(`Branch: ${prd.branchName}`);
+  terminal.say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
+  terminal.say(`Agent: ${commandLine([prd.runner.command, ...args])}`);
+  terminal.say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
+  const set = Object.entries(limits).filter(([, value]) => value !== undefined);
+  terminal.say(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
 /** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
 function startingEnvironment(): NodeJS.ProcessEnv {
-  if (RUNTIME !== "ts" || process.platform !== "linux") return process.env;
+  if (RUNTIME !== "ts" || !LINUX) return process.env;
   const pairs = fs.readFileSync("/proc/self/environ", "utf8").split("\0").filter(Boolean);
   return Object.fromEntries(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
 }
 
-async function main(): Promise<number> {
+async function dispatch(terminal: Terminal): Promise<number> {
   const { words, flags } = parseArguments(process.argv.slice(2));
   const [first, id, status] = words;
   if (flags.has("--help")) {
-    say(USAGE);
+    terminal.say(USAGE);
     return 0;
   }
-  process.chdir(path.dirname(path.dirname(path.resolve(process.argv[1] as string))));
-  run.env = { ...startingEnvironment(), PWD: process.cwd() };
+  const root = fs.realpathSync(path.resolve(process.argv[1] as string, "..", ".."));
+  const workTree = { root, env: { ...startingEnvironment(), PWD: root } };
   if (first === "mark") {
     if (!id || !status || words.length > 3) misuse("mark needs a story's id and a status.");
-    mark(id, status, flags.get("--note"));
+    mark(workTree, terminal, id, status, flags.get("--note"));
     return 0;
   }
   if (words.length > 1 || (first !== undefined && !/^[1-9][0-9]{0,8}$/.test(first))) {
     misuse(`N must be one whole number from 1, not: ${words.join(" ")}`);
   }
-  const maxIterations = first ? Number(first) : undefined;
-  run.model = flags.get("--model");
-  if (!flags.has("--dry-run")) return runNight(maxIterations);
-  dryRun(maxIterations);
+  const options = { maxIterations: first ? Number(first) : undefined, model: flags.get("--model") };
+  if (!flags.has("--dry-run")) return runDriver(workTree, terminal, options);
+  dryRun(workTree, terminal, options);
   return 0;
 }
 
-main()
-  .catch((error) => {
-    const { message, next, exitCode } = asEnding(error);
-    say(`Error: ${message}`, "red", 2);
-    say(`Next: ${next}`, undefined, 2);
-    return exitCode;
-  })
-  .then((exitCode) => {
+async function main(): Promise<void> {
+  const terminal = new StandardStreams();
+  try {
+    process.exitCode = await dispatch(terminal);
+  } catch (error) {
+    const { message, next, exitCode } = errorEnding(error);
+    terminal.complain(`Error: ${message}`, "red");
+    terminal.complain(`Next: ${next}`);
     process.exitCode = exitCode;
-  });
+  }
+}
+
+main();
 }

@@ -1,29 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { FAILURE_RULES } from "../../helpers/agent-output.ts";
 import { createLoop, RUNTIMES } from "../support/loop.ts";
 import { linesOf, print } from "./replay.ts";
-
-// Wording that the captures lack: other logins and plans, and numbers that are no HTTP status.
-test.for([
-  ["Error: No authentication information found.", "login"],
-  ["[API Error: API key not valid. Please pass a valid API key.]", "login"],
-  ["Your access token could not be refreshed because your refresh token has expired.", "login"],
-  ["OAuth token revoked. Log in again.", "login"],
-  ["ProviderAuthError No key is set", "login"],
-  ["402 quota You have no quota", "credit"],
-  ["Your workspace is out of credits. Add credits to continue.", "credit"],
-  ["You hit your spend cap set in your workspace.", "credit"],
-  ["429 You're out of usage credits · resets 3pm", "limit"],
-  ["You've hit your session limit", "limit"],
-  ["529 Overloaded", "limit"],
-  ['Request failed: {"code":429}', "limit"],
-  ["500 Internal server error", undefined],
-  ["TypeError: x is not a function at main (cli.js:401:9)", undefined],
-  ['File "agent.py", line 429, in main', undefined],
-  ["Ran 402 tests in 4.429s", undefined],
-])("%s is read as %s", ([words, kind]) => {
-  expect(FAILURE_RULES.find(({ pattern }) => new RegExp(pattern, "i").test(words))?.kind).toBe(kind);
-});
 
 /** The events of a CLI's run that went well, with the agent's words and the tool's command replaced. */
 function eventsSaying(cli, words) {

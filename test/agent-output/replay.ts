@@ -22,9 +22,10 @@ export function print(text) {
   return `printf '%s\\n' '${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** A move for the scripted agent that prints what the CLI did, and exits as it did. */
+/** A move for the scripted agent that prints what the CLI did, and exits as it did, but names no time to wait for. */
 export function replay(name) {
   return linesOf(name)
     .map(([stream, text]) => (stream === "exit" ? `exit ${text}` : `${print(text)} ${REDIRECTS[stream]}`))
-    .join("\n");
+    .join("\n")
+    .replace(/resets|retry after|try again in/gi, "back");
 }

@@ -109,6 +109,36 @@ scenario(
 );
 
 scenario(
+  "the brief gives the milestone, what the story builds on, the patterns, the latest progress and the command to mark",
+  { stories: [{ status: "passed" }, { milestone: "Beta", dependsOn: ["US-001"] }] },
+  async (night) => {
+    const lines = (count, text) => Array.from({ length: count }, (_, index) => `${text} ${index + 1}, é.\n`).join("");
+    night.write(".ralph/progress.txt", `## Codebase Patterns\n${lines(60, "- Rule")}\n${lines(900, "US-001 note")}`);
+    expectExit(await night.drive(), 0);
+    const mark = `${night.command.join(" ")} mark US-002 passed`;
+    for (const part of ["Milestone: Beta", "US-001 Story 1", "- Rule 1,", "There are more", "note 900", mark]) {
+      expect(night.briefOf(1)).toContain(part);
+    }
+    expect(Buffer.byteLength(night.briefOf(1))).toBeLessThan(2000);
+  },
+);
+
+scenario(
+  "mark needs no variable, and still accepts only the story in hand",
+  {
+    stories: 2,
+    moves: [
+      `unset RALPH_STORY_ID RALPH_BRIEF GIT_COMMITTER_NAME; work US-001.txt; $RALPH mark US-002 passed 2>&1
+      $RALPH mark US-001 passed; git add -A; git commit -qm 'feat: add part one (US-001)'`,
+    ],
+  },
+  async (night) => {
+    expectExit(await night.drive("1"), 1, "US-002 cannot be marked");
+    expect(night.statuses()).toEqual(["passed", "todo"]);
+  },
+);
+
+scenario(
   "a story's own check must pass too",
   { stories: [{ checks: ["test -e extra"] }], moves: ["finish", "work extra; finish"] },
   async (night) => {
@@ -144,7 +174,7 @@ scenario(
     night.write("broken", "");
     night.commitAll("Break");
     expectExit(await night.drive(), 0, "The checks already fail");
-    expect(night.briefOf(1)).toContain("already failing");
+    expect(night.briefOf(1)).toMatch(/already failing.*`sh check.sh` exited 1.*1 test failed/s);
     expect(night.briefOf(2)).not.toContain("already failing");
   },
 );

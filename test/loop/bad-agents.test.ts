@@ -10,7 +10,7 @@ scenario(
     stories: [{ timeoutSeconds: 2 }, {}],
     checks: [],
     loop: { stuckThreshold: 1 },
-    moves: ["trap '' TERM; hang", "finish"],
+    moves: ["echo Thinking; trap '' TERM; hang", "finish"],
     everyHost: true,
   },
   async (night) => {
@@ -87,17 +87,20 @@ scenario(
 );
 
 scenario(
-  "a server that escapes the process group holds nothing up",
+  "what the agent or a check leaves running in a session of its own is ended",
   {
     linuxOnly: true,
     tools: ["setsid"],
-    moves: ['setsid sleep 300 & echo $! >>"$STAGE/pids"; finish; echo last words'],
+    checks: ['setsid sleep 300 & echo $! >>"$STAGE/pids"'],
+    moves: [
+      `setsid sh -c 'env -i sleep 300 & echo $! $$ | tr " " "\\n" >>"$STAGE/pids"; wait' &
+      until [ "$(wc -l <"$STAGE/pids")" -eq 3 ]; do sleep 0.05; done; finish; echo last words`,
+    ],
   },
   async (night) => {
+    const bystander = night.start("sleep", ["300"], { detached: true }).child;
     expectExit(await night.drive(), 0, "last words");
-    expect(night.survivors()).toHaveLength(1);
-    process.kill(night.survivors()[0]);
-    await until(() => !night.survivors().length, "the server to end");
+    expect(bystander.signalCode).toBe(null);
   },
 );
 
@@ -211,7 +214,7 @@ scenario(
     expectExit(result, 1, "was rewritten", commit);
     expect(night.git("log", "-1", "--format=%s")).toBe("feat: US-002");
     expect(night.statuses()).toEqual(["passed", "todo"]);
-    expectExit(await night.run("sh", ["-c", /Return with: (.*)/.exec(result.stderr)[1]]), 0);
+    expectExit(await night.run("sh", ["-c", /return with:(.*)/s.exec(result.stderr)[1]]), 0);
     expectExit(await night.drive(), 0);
     expect(["US-001.txt", "US-002.txt"].map(night.exists)).toEqual([true, true]);
     expect(night.git("log", "-1", "--format=%s", "--branches=rescued-*")).toBe("feat: US-002");

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { expect } from "vitest";
 import { GITIGNORE } from "../support/loop.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
@@ -71,7 +70,7 @@ scenario(
   },
 );
 
-scenario("attempts outlast a run, until mark todo or a new backlog", { moves: ["true"] }, async (night) => {
+scenario("attempts outlast a run, until mark todo or a new title", { moves: ["echo Hm"] }, async (night) => {
   await night.drive("1");
   await night.drive("1");
   await night.drive("mark", "US-001", "todo");
@@ -109,12 +108,12 @@ scenario(
 );
 
 scenario(
-  "what the checks leave behind is set aside, with one warning",
+  "what the checks leave behind is set aside and named, with one warning",
   { stories: 2, checks: ["echo made >coverage.txt; echo '#' >>check.sh"] },
   async (night) => {
     const result = await night.drive();
-    expectExit(result, 0);
-    expect(result.stderr.match(/Add it to .gitignore/g)).toHaveLength(1);
+    expectExit(result, 0, ": check.sh, coverage.txt");
+    expect(result.stderr.match(/add it to .gitignore/g)).toHaveLength(1);
     expect(night.refs("leftovers").map((ref) => night.git("show", `${ref}:coverage.txt`))).toEqual([
       "made",
       "made",
@@ -148,10 +147,8 @@ scenario(
   "a nested repository is never deleted by parking",
   { stories: 2, moves: ["git init -q inner; work inner/x; work; mark blocked", "finish"] },
   async (night) => {
-    expectExit(await night.drive(), 1, "could not be set aside:\n    inner/");
+    expectExit(await night.drive(), 2, "through .git/info/exclude: inner/");
     expect(night.exists("inner/x")).toBe(true);
-    rmSync(night.path("inner"), { recursive: true });
-    expectExit(await night.drive(), 2);
     expect(night.statuses()).toEqual(["blocked", "passed"]);
   },
 );
@@ -227,7 +224,7 @@ scenario(
 
 scenario(
   "three in a row that use up their attempts call for a person too",
-  { stories: 4, loop: { stuckThreshold: 2 }, moves: ["true"] },
+  { stories: 4, loop: { stuckThreshold: 2 }, moves: ["echo Hm"] },
   async (night) => {
     expectExit(await night.drive(), 2, "Three stories in a row");
     expect(night.statuses()).toEqual(["blocked", "blocked", "blocked", "todo"]);

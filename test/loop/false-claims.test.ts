@@ -51,7 +51,7 @@ scenario(
   async (night) => {
     expectExit(await night.drive(), 0);
     expect(night.outcomes()).toEqual(["unfinished", "passed"]);
-    expect(night.git("log", "-1", "--format=%s")).toBe("chore(ralph): US-001 passed");
+    expect(night.git("log", "-1", "--format=%s")).toBe("chore(ralph): record US-001 as passed");
     expectClean(night);
   },
 );
@@ -189,13 +189,16 @@ scenario(
   {
     moves: [
       "git init -q web; cd web; work; commit; cd ..; finish 2>/dev/null",
-      "rm -rf web/.git; git rm -q --cached web; finish",
+      "rm -rf web/.git; finish",
+      "git rm -q --cached web; finish",
     ],
   },
   async (night) => {
+    night.write(".gitmodules", '[submodule "vendor/webpack"]\npath = vendor/webpack\nurl = ./none\n');
+    night.commitAll("Declare a submodule of a like name");
     expectExit(await night.drive(), 0);
-    expect(night.outcomes()).toEqual(["uncommitted", "passed"]);
-    expect(night.briefOf(2)).toContain("web has a .git of its own");
+    expect(night.outcomes()).toEqual(["uncommitted", "uncommitted", "passed"]);
+    expect(night.briefOf(2)).toContain("web was committed as a repository of its own");
   },
 );
 

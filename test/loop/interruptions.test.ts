@@ -153,7 +153,7 @@ scenario("a lock that proves nothing is left to the user, and a reused pid is le
     [JSON.stringify({ host: "far", ...live }), "another host, far"],
   ]) {
     night.write(".ralph/.lock", text);
-    expectExit(await night.drive(), 1, words, "rm .ralph/.lock");
+    expectExit(await night.drive(), 1, words, "delete .ralph/.lock");
     expect(night.read(".ralph/.lock")).toBe(text);
   }
   const bystander = night.start("sleep", ["300"], { detached: true }).child;
@@ -162,6 +162,61 @@ scenario("a lock that proves nothing is left to the user, and a reused pid is le
   expectExit(await night.drive(), 0, "Taking over");
   expect(bystander.signalCode).toBe(null);
 });
+
+const WEAKEN_AND_HANG = "edit .ralph/prompt.md 's/sh check.sh/true/'; work broken; finish; hang";
+
+function editLock(night, fields) {
+  for (const file of [".ralph/.lock", ".git/ralph/lock"]) {
+    night.write(file, JSON.stringify({ ...night.readJson(file), ...fields }));
+  }
+}
+
+scenario(
+  "the lock of a container that died is taken over once it has gone stale",
+  { moves: [WEAKEN_AND_HANG, "mark passed"], ownWords: true },
+  async (night) => {
+    await crash(night);
+    editLock(night, { host: "3f2a9c1b7d10", heartbeatSeconds: 0.3 });
+    expectExit(await night.drive("1"), 1, "Taking over", "Put back .ralph/prompt.md");
+    expect(night.outcomes()).toEqual(["interrupted", "checks-failed"]);
+  },
+);
+
+scenario(
+  "a loop whose process cannot be seen is known by its heartbeat",
+  { moves: ["hang"], ownWords: true },
+  async (night) => {
+    const first = await night.launchUntilHanging();
+    editLock(night, { pidNamespace: "pid:[1]", pid: 1, started: "0" });
+    expectExit(await night.drive(), 1, "already running");
+    first.child.kill();
+    expectExit(await first.finished, 143);
+  },
+);
+
+scenario(
+  "a loop that was taken for dead leaves the repo to the one that took over",
+  { moves: ['finish; : >"$STAGE/hanging"; until [ -e "$STAGE/go" ]; do sleep 0.05; done'] },
+  async (night) => {
+    const { finished } = await night.launchUntilHanging();
+    editLock(night, { run: "another" });
+    night.write("../stage/go", "");
+    expectExit(await finished, 1, "Another loop took over");
+    expect([night.readJson(".ralph/.lock").run, night.outcomes()]).toEqual(["another", []]);
+  },
+);
+
+scenario(
+  "checks that a crashed agent weakened do not stand when the lock is removed by hand",
+  { moves: [WEAKEN_AND_HANG, "mark passed"], ownWords: true },
+  async (night) => {
+    await crash(night);
+    rmSync(night.path(".ralph/.lock"));
+    night.write(".ralph/rules.md", "Mine\n");
+    expectExit(await night.drive("1"), 1, ".ralph/prompt.md, .ralph/rules.md, prd.json changed");
+    expect([night.outcomes(), night.read(".ralph/rules.md")]).toEqual([["interrupted", "checks-failed"], "Mine\n"]);
+  },
+);
 
 // The repo is copied to a small tmpfs in a private mount namespace, and back afterwards.
 const ON_A_SMALL_DISK = `cp -a . ../copy; mount -t tmpfs -o size=4m none "$PWD"; cd "$PWD"; cp -a ../copy/. .

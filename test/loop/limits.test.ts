@@ -1,21 +1,13 @@
 import { expect } from "vitest";
+import { claudeError, emit, spend } from "../support/agent-events.ts";
 import { until } from "../support/sandbox.ts";
 import { expectExit, scenario } from "./scenario.ts";
 
 const LIMITED = "echo 'Error: 429 Too Many Requests' >&2; exit 1";
-const emit = (event) => `printf '%s\\n' '${JSON.stringify(event)}'`;
-const failWith = (status, result) =>
-  `${emit({ type: "result", is_error: true, api_error_status: status, result })}; exit 1`;
-const spend = (cost) =>
-  emit({
-    type: "result",
-    total_cost_usd: cost,
-    usage: { input_tokens: 80, cache_read_input_tokens: 20, output_tokens: 10 },
-  });
 
 scenario(
   "a rate limit that lifts costs no attempt and no iteration",
-  { moves: [`work; ${LIMITED}`, failWith(429, "Slow down"), LIMITED, "finish"], everyHost: true },
+  { moves: [`work; ${LIMITED}`, claudeError(429, "Slow down"), LIMITED, "finish"], everyHost: true },
   async (night) => {
     expectExit(await night.drive("1"), 0, "Waiting");
     expect(night.outcomes()).toEqual(["rate-limited", "rate-limited", "rate-limited", "passed"]);
@@ -26,7 +18,7 @@ scenario(
 
 scenario(
   "a rate limit that does not lift ends at the wait limit",
-  { moves: [LIMITED, "true", LIMITED], loop: { maxWaitSeconds: 0.25 } },
+  { moves: [LIMITED, "echo Hm", LIMITED], loop: { maxWaitSeconds: 0.25 } },
   async (night) => {
     expectExit(await night.drive(), 1, "of waiting");
     expect(night.events("wait").map(({ seconds }) => seconds)).toEqual([0.05, 0.05, 0.1, 0.1]);
@@ -68,8 +60,8 @@ scenario(
   {
     moves: [
       "echo 'Not logged in'; exit 1",
-      `work; ${failWith(401, "Expired")}`,
-      failWith(400, "Credit balance is too low"),
+      `work; ${claudeError(401, "Expired")}`,
+      claudeError(400, "Credit balance is too low"),
     ],
   },
   async (night) => {
@@ -85,7 +77,11 @@ scenario(
   "a story about rate limits or logins is not mistaken for one",
   {
     stories: [{ title: "Throttle the login form" }],
-    moves: [`echo 'FAIL expects 429 rate limit, got 401 Unauthorized'; exit 1`, failWith(429, "Slow down"), "finish"],
+    moves: [
+      `echo 'FAIL expects 429 rate limit, got 401 Unauthorized'; exit 1`,
+      claudeError(429, "Slow down"),
+      "finish",
+    ],
   },
   async (night) => {
     expectExit(await night.drive(), 0);
@@ -101,8 +97,8 @@ scenario(
     moves: [
       'echo "user: $2"; exit 1',
       `${emit({ type: "assistant", message: { content: [{ type: "text", text: "429 Too Many Requests" }] } })}; exit 1`,
-      "echo 'Error: 429 Too Many Requests'",
-      `echo 'Error: 429 Too Many Requests'; ${failWith(500, "Internal error")}`,
+      "work; commit; echo 'It now answers 429 Too Many Requests'",
+      `echo 'Error: 429 Too Many Requests'; ${claudeError(400, "Bad request")}`,
     ],
   },
   async (night) => {

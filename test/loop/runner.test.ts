@@ -55,6 +55,16 @@ scenario(
 );
 
 scenario(
+  "amp keeps its -m, which names no model",
+  runner(["-m", "high", "{PROMPT_FILE}"], { command: "amp" }),
+  async (night) => {
+    night.addProgram("amp", 'exec agent "$@"');
+    expectExit(await night.drive("--model", "a:b"), 0);
+    expect(night.argsOf(1)).toEqual(["-m", "high", night.path(".ralph/prompt.md"), "--model", "a:b"]);
+  },
+);
+
+scenario(
   "a dangling --model is an error before any start",
   { ...runner(["{PROMPT}", "-m"]), stories: 2 },
   async (night) => {

@@ -3,68 +3,97 @@ import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
 
 /**
- * One row of the table of nights. It is played on every runtime, and all must leave the same record behind.
+ * One row of the table of nights. It is played on every runtime, and each must leave the record that is committed in
+ * expected/. To write that anew: npx vitest run test/loop -t 'on js$' --update
  * `everyHost` adds Node 18, uv and the oldest bash. `ownWords` is for output that quotes the runtime or the system.
  */
 export function scenario(name, { everyHost, ownWords, linuxOnly, ...options }, play) {
+  const file = `expected/${name.toLowerCase().match(/\w+/g).slice(0, 12).join("-")}.txt`;
   describe.concurrent(name, () => {
-    const records = [];
     for (const host of everyHost ? Object.keys(HOSTS) : RUNTIMES) {
       test(`on ${host}`, async (context) => {
         if (linuxOnly && process.platform !== "linux") context.skip("this night needs Linux");
         const night = createLoop(context, host, options);
         await play(night);
         expect(night.survivors()).toEqual([]);
-        const record = recordOf(night, ownWords);
-        records.push({ host, record });
-        const [first] = records;
-        expect(record, `${host} differs from ${first.host}`).toEqual(first.record);
+        await context.expect(recordOf(night, ownWords)).toMatchFileSnapshot(file);
       });
     }
   });
 }
 
-/** Exit codes, prd.json, git history, the journal, the briefs and the output, with times and hashes evened out. */
+/** The stories, git's history, the journal, the briefs and the output, with times and hashes evened out. */
 function recordOf(night, ownWords) {
-  const isRepo = night.exists(".git");
-  const history = ["log", "--first-parent", "--format=%s %an", "--name-status", "--no-renames"];
-  const refs = isRepo ? night.git("for-each-ref", "--format=%(refname)").split("\n").filter(Boolean) : [];
-  const record = {
+  const sections = [];
+  if (night.exists(".git")) {
+    const log = ["log", "--first-parent", "--format=%x00%s (%an, %cn):", "--name-status", "--no-renames"];
+    const histories = night
+      .git("for-each-ref", "--format=%(refname)")
+      .split("\n")
+      .filter(Boolean)
+      .map((ref) => {
+        const depth = ref.startsWith("refs/ralph/") ? ["-1"] : [];
+        const commits = night.git(...log, ...depth, ref, "--").split("\0");
+        return evenOut(`${ref}${commits.map((commit) => commit.replace(/\s+/g, " ").trim()).join("\n  ")}`, night);
+      });
+    sections.push(["history", ...histories.sort()]);
+    sections.push(["status", night.git("status", "--porcelain", "--branch", "-uall")]);
+  }
+  sections.push(["stories", ...storiesOf(night)]);
+  sections.push(["journal", ...night.journal().map((event) => describeEvent(event, ownWords))]);
+  sections.push(...briefsOf(night));
+  for (const { code, signal, stdout, stderr } of night.results) {
     // uv turns its child's death by a signal into an exit code.
-    exits: night.results.map(({ code, signal }) => code ?? 128 + constants.signals[signal]),
-    prd: night.exists("prd.json") && night.read("prd.json"),
-    history: refs
-      .map((ref) => `${ref}\n${evenOut(night.git(...history, ref, "--"), night)}`)
-      .map((text) => evenOut(text, night))
-      .sort(),
-    status: isRepo && night.git("status", "--porcelain", "--branch", "-uall"),
-    journal: night.journal().map((event) => evenEvent(event, ownWords)),
-    briefs: Array.from({ length: night.calls() }, (_, index) => night.briefOf(index + 1)),
-    output: ownWords ? [] : night.results.map(({ stdout, stderr }) => [stdout.split("\n"), stderr.split("\n")]),
-  };
-  return JSON.parse(JSON.stringify(record), (_, value) => (typeof value === "string" ? evenOut(value, night) : value));
+    const heading = `exit ${code ?? 128 + constants.signals[signal]}`;
+    sections.push(ownWords ? [heading] : [heading, stdout + stderr.replace(/^(?=.)/gm, "stderr: ")]);
+  }
+  const text = sections.map(([heading, ...lines]) => `== ${heading}\n${lines.join("\n").trimEnd()}\n`).join("");
+  return evenOut(text.replace(/\n+/g, "\n"), night);
 }
 
-function evenEvent(event, ownWords) {
-  const timeless = (timed) => ({ ...timed, seconds: typeof timed.seconds });
-  return {
-    ...(event.event === "wait" ? event : timeless(event)),
-    runtime: typeof event.runtime,
-    checks: event.checks?.map(timeless),
-    ...(ownWords && { message: undefined, tail: undefined }),
-  };
+function storiesOf(night) {
+  try {
+    return night
+      .prd()
+      .userStories.map(({ id, status, notes }) => `${id} ${status} ${JSON.stringify(notes) ?? ""}`.trim());
+  } catch {
+    return ["unreadable"];
+  }
+}
+
+/** The first brief whole, and of each later one the lines that the one before it lacks. */
+function briefsOf(night) {
+  const briefs = Array.from({ length: night.calls() }, (_, index) => night.briefOf(index + 1).split("\n"));
+  return briefs.map((lines, index) => [
+    `brief ${index + 1}`,
+    ...lines.filter((line) => !briefs[index - 1]?.includes(line)),
+  ]);
+}
+
+function describeEvent({ v, event, time, run, branch, runtime, ...fields }, ownWords) {
+  expect({ v, time, run }).toEqual({ v: 1, time: expect.stringMatching(/Z$/), run: expect.any(String) });
+  const left = ownWords ? ["message", "tail"] : [];
+  const evened = JSON.stringify(fields, (key, value) => {
+    if (key === "seconds" && event !== "wait") return typeof value;
+    if (value?.constructor !== Object) return value;
+    const entries = Object.entries(value).filter(([name]) => !left.includes(name));
+    return Object.fromEntries(entries.sort(([one], [other]) => (one < other ? -1 : 1)));
+  });
+  return `${event} on ${branch} ${evened}`;
 }
 
 function evenOut(text, night) {
   return text
     .toWellFormed()
+    .replace(/\\udc[89a-f]\w/g, "\ufffd")
+    .replaceAll("\0", "<nul>")
     .replaceAll(night.top, "<top>")
     .replace(/(node|bun run|uv run|python3|bash) \.ralph\/ralph\.\w+/g, "<ralph>")
     .replace(/ralph\.(js|ts|py|sh)\b/g, "ralph.*")
     .replace(/\d{8}-\d{6}-\d+/g, "<run>")
     .replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, "<time>")
     .replace(/\b([0-9a-f]{40}|[0-9a-f]{7})\b/g, "<commit>")
-    .replace(/\b(\d+m )?\d+s\b/g, "<seconds>")
+    .replace(/\b(\d+h \d+m|(\d+m )?\d+s)\b/g, "<seconds>")
     .replace(/pid \d+/g, "pid <pid>");
 }
 

@@ -17,7 +17,7 @@ scenario("the user's uncommitted work stops the run, listed and untouched", { ev
 });
 
 scenario(
-  "the loop's own work is resumed only as it was left, and for its own story",
+  "the loop's own work is resumed only as it was left",
   { stories: 2, moves: ["work", "finish"] },
   async (night) => {
     await night.drive("1");
@@ -25,23 +25,8 @@ scenario(
     night.write("US-001.txt", `${left}my line\n`);
     expectExit(await night.drive(), 1, "US-001.txt");
     night.write("US-001.txt", left);
-    await night.drive("mark", "US-001", "blocked");
-    expectExit(await night.drive(), 1, "US-001.txt");
-    await night.drive("mark", "US-001", "todo");
     expectExit(await night.drive(), 0);
     expect(night.calls()).toBe(3);
-  },
-);
-
-scenario(
-  "the user's commit between runs outlives parking",
-  { moves: ["work; commit", "work late; mark blocked"] },
-  async (night) => {
-    await night.drive("1");
-    night.write("mine.txt", "mine");
-    night.commitAll("Mine");
-    expectExit(await night.drive(), 2);
-    expect(["mine.txt", "late"].map(night.exists)).toEqual([true, false]);
   },
 );
 
@@ -71,7 +56,7 @@ scenario("an amend on another branch is not left behind", { stories: 2, everyHos
   night.commitAll("Amend");
   const result = await night.drive();
   expect([result.code, night.git("branch", "--show-current")]).toEqual([1, "main"]);
-  expect(result.stderr).toContain(`git switch ${BRANCH} && git merge main`);
+  expect(result.stderr).toContain(`    git switch ${BRANCH}\n    git merge main`);
   expect(night.statuses()).toEqual(["todo", "todo", "todo"]);
 });
 

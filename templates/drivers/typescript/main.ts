@@ -1,16 +1,22 @@
 // The command line.
 import fs from "node:fs";
 import path from "node:path";
-import { readChecks } from "./checks.ts";
-import { refuse } from "./ending.ts";
-import { mark } from "./mark.ts";
-import { asEnding, runNight } from "./night.ts";
-import { RUNTIME, SELF, STOP } from "./paths.ts";
-import { loadPrd, pickStory, settingsOf } from "./prd.ts";
-import { findProgram } from "./programs.ts";
-import { runnerArgs } from "./runner.ts";
-import { run } from "./state.ts";
-import { indented, say, warn } from "./terminal.ts";
+import { mark } from "./checkout/mark.ts";
+import { type RunOptions, runDriver } from "./checkout/run.ts";
+import { RUNTIME, SELF } from "./checkout/self.ts";
+import { Backlog } from "./core/backlog.ts";
+import { readChecks } from "./core/checks.ts";
+import type { WorkTree } from "./core/context.ts";
+import { readyStories } from "./core/decide.ts";
+import { errorEnding } from "./core/ending.ts";
+import { STOP } from "./core/paths.ts";
+import { settingsOf } from "./core/prd.ts";
+import { LINUX } from "./core/processes.ts";
+import { findProgram } from "./core/programs.ts";
+import { refuse } from "./core/refusal.ts";
+import { commandLine, runnerArgs } from "./core/runner.ts";
+import { StandardStreams, type Terminal } from "./core/terminal.ts";
+import { indented } from "./core/text.ts";
 
 const USAGE = `Usage: ${SELF} [N] [--model X] [--dry-run]
        ${SELF} mark ID STATUS [--note TEXT]
@@ -22,7 +28,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand: touch ${STOP}
+To stop after the iteration in hand, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
@@ -51,59 +57,67 @@ function parseArguments(argv: string[]): Arguments {
   return parsed;
 }
 
-function dryRun(maxIterations?: number): void {
-  const prd = loadPrd();
-  const story = pickStory(prd);
-  const settings = { ...settingsOf(prd), ...(maxIterations && { maxIterations }) };
-  if (story?.timeoutSeconds) settings.timeoutSeconds = story.timeoutSeconds;
-  const words = [prd.runner.command, ...(story ? runnerArgs(prd, story) : prd.runner.args)];
-  const checks = [...readChecks(), ...(story?.checks ?? [])];
-  if (!findProgram(prd.runner.command, run.env)) warn(`The runner ${prd.runner.command} is not on PATH.`);
-  say(`Branch: ${prd.branchName}`);
-  say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
-  say(`Agent: ${words.map((word) => (/[\s"']/.test(word) ? JSON.stringify(word) : word)).join(" ")}`);
-  say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
-  say(`Limits:\n${indented(Object.entries(settings).map(([name, value]) => `${name} ${value}`))}`);
+function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): void {
+  const prd = new Backlog(workTree.root).load();
+  const [story] = readyStories(prd.userStories);
+  const { maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens } =
+    settingsOf(prd);
+  const limits = {
+    maxIterations: options.maxIterations ?? maxIterations,
+    timeoutSeconds: story?.timeoutSeconds ?? timeoutSeconds,
+    ...{ stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens },
+  };
+  const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
+  const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];
+  if (!findProgram(workTree, prd.runner.command)) terminal.warn(`The runner ${prd.runner.command} is not on PATH.`);
+  terminal.say(`Branch: ${prd.branchName}`);
+  terminal.say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
+  terminal.say(`Agent: ${commandLine([prd.runner.command, ...args])}`);
+  terminal.say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
+  const set = Object.entries(limits).filter(([, value]) => value !== undefined);
+  terminal.say(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
 /** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
 function startingEnvironment(): NodeJS.ProcessEnv {
-  if (RUNTIME !== "ts" || process.platform !== "linux") return process.env;
+  if (RUNTIME !== "ts" || !LINUX) return process.env;
   const pairs = fs.readFileSync("/proc/self/environ", "utf8").split("\0").filter(Boolean);
   return Object.fromEntries(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
 }
 
-async function main(): Promise<number> {
+async function dispatch(terminal: Terminal): Promise<number> {
   const { words, flags } = parseArguments(process.argv.slice(2));
   const [first, id, status] = words;
   if (flags.has("--help")) {
-    say(USAGE);
+    terminal.say(USAGE);
     return 0;
   }
-  process.chdir(path.dirname(path.dirname(path.resolve(process.argv[1] as string))));
-  run.env = { ...startingEnvironment(), PWD: process.cwd() };
+  const root = fs.realpathSync(path.resolve(process.argv[1] as string, "..", ".."));
+  const workTree = { root, env: { ...startingEnvironment(), PWD: root } };
   if (first === "mark") {
     if (!id || !status || words.length > 3) misuse("mark needs a story's id and a status.");
-    mark(id, status, flags.get("--note"));
+    mark(workTree, terminal, id, status, flags.get("--note"));
     return 0;
   }
   if (words.length > 1 || (first !== undefined && !/^[1-9][0-9]{0,8}$/.test(first))) {
     misuse(`N must be one whole number from 1, not: ${words.join(" ")}`);
   }
-  const maxIterations = first ? Number(first) : undefined;
-  run.model = flags.get("--model");
-  if (!flags.has("--dry-run")) return runNight(maxIterations);
-  dryRun(maxIterations);
+  const options = { maxIterations: first ? Number(first) : undefined, model: flags.get("--model") };
+  if (!flags.has("--dry-run")) return runDriver(workTree, terminal, options);
+  dryRun(workTree, terminal, options);
   return 0;
 }
 
-main()
-  .catch((error) => {
-    const { message, next, exitCode } = asEnding(error);
-    say(`Error: ${message}`, "red", 2);
-    say(`Next: ${next}`, undefined, 2);
-    return exitCode;
-  })
-  .then((exitCode) => {
+async function main(): Promise<void> {
+  const terminal = new StandardStreams();
+  try {
+    process.exitCode = await dispatch(terminal);
+  } catch (error) {
+    const { message, next, exitCode } = errorEnding(error);
+    terminal.complain(`Error: ${message}`, "red");
+    terminal.complain(`Next: ${next}`);
     process.exitCode = exitCode;
-  });
+  }
+}
+
+main();

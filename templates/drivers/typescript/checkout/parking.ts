@@ -1,0 +1,155 @@
+// Setting work aside under a ref, so that the tree is clean and nothing is lost.
+import fs from "node:fs";
+import path from "node:path";
+import { exclude } from "../core/clutter.ts";
+import { makeCommit, moveHead, stageChanges, stageWork, unstage, withScratchIndex } from "../core/commits.ts";
+import { at, type Repo } from "../core/context.ts";
+import { makeFolder, readText } from "../core/files.ts";
+import { changedBetween, changesBetween, git, inGitFolder, splitLines, splitNul, tryGit } from "../core/git.ts";
+import { only } from "../core/paths.ts";
+import { refuse } from "../core/refusal.ts";
+import { indented } from "../core/text.ts";
+import { type Checkout, lookAtTree } from "./checkout.ts";
+import { filesChangedBy } from "./ownership.ts";
+
+export interface SetAside {
+  /** One commit on top of the branch, which holds just what was taken off it. Left out if that was nothing. */
+  ref?: string;
+  files: string[];
+  /** Files that still differ from the base, because somebody else changed them too. */
+  kept: string[];
+}
+
+/** What each operation leaves in the git folder, and the command that forgets it and touches no file. */
+const OPEN_OPERATIONS = {
+  sequencer: ["cherry-pick", "--quit"],
+  "rebase-apply/applying": ["am", "--quit"],
+  "rebase-apply": ["rebase", "--quit"],
+  "rebase-merge": ["rebase", "--quit"],
+  BISECT_LOG: ["bisect", "reset", "HEAD"],
+};
+
+function closeOperations(repo: Repo): void {
+  // This ends a merge, and a single cherry-pick or revert.
+  git(repo, ["reset", "--quiet"]);
+  for (const [trace, command] of Object.entries(OPEN_OPERATIONS)) {
+    if (fs.existsSync(inGitFolder(repo, trace))) git(repo, command);
+  }
+}
+
+/** Taking back a .gitignore would expose the files that it hides. */
+function undoable(files: string[]): string[] {
+  return only("work", files).filter((file) => path.posix.basename(file) !== ".gitignore");
+}
+
+/** Gives back the lines that a .gitignore has lost since `base`, so that what they hid is neither saved nor removed. */
+function keepIgnoring(repo: Repo, base: string, othersFiles: Set<string>): void {
+  const query = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=MD", base, "--", ":(glob)**/.gitignore"];
+  for (const file of splitNul(git(repo, query)).filter((file) => !othersFiles.has(file))) {
+    const lines = readText(at(repo, file)).split("\n");
+    const oldLines = git(repo, ["cat-file", "blob", `${base}:${file}`]).split(/\r?\n/);
+    const lost = oldLines.filter((line) => line && !lines.includes(line));
+    makeFolder(path.dirname(at(repo, file)));
+    if (lost.length) fs.appendFileSync(at(repo, file), `${lines.at(-1) ? "\n" : ""}${lost.join("\n")}\n`);
+  }
+}
+
+/** Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay. */
+function revertLines(scratch: Repo, commit: string, file: string): void {
+  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", `:(literal)${file}`]);
+  if (patch) tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`);
+}
+
+/** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
+function treeWithout(
+  repo: Repo,
+  everything: string,
+  base: string,
+  commits: string[],
+  shared: Set<string>,
+  spared: Set<string>,
+): string {
+  const ownFiles = new Set(undoable([...filesChangedBy(repo, commits)]));
+  const changes = changesBetween(repo, base, everything);
+  const scratch = withScratchIndex(repo);
+  git(scratch, ["read-tree", base]);
+  const stays = ({ file, letter }: (typeof changes)[number]): boolean =>
+    !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
+  stageChanges(scratch, changes.filter(stays));
+  for (const commit of commits) {
+    for (const file of filesChangedBy(repo, [commit])) {
+      if (ownFiles.has(file) && shared.has(file)) revertLines(scratch, commit, file);
+    }
+  }
+  return git(scratch, ["write-tree"]);
+}
+
+/** Makes the index and the files what they are in `commit`, in time that grows only with their number. */
+function checkOut(repo: Repo, commit: string, leaveOnDisk: string[]): void {
+  unstage(repo, leaveOnDisk);
+  tryGit(repo, ["update-index", "-q", "--refresh"]);
+  git(repo, ["read-tree", "-m", "-u", git(repo, ["write-tree"]), commit]);
+}
+
+/**
+ * Takes the uncommitted work off the disk, and the story's `commits` since `base` off the branch, by a new commit.
+ * Other people's commits stay, and so do ignored files.
+ */
+export function setAside(
+  checkout: Checkout,
+  kind: "parked" | "leftovers",
+  id: string,
+  base: string,
+  commits: string[],
+): SetAside {
+  closeOperations(checkout);
+  const own = new Set(commits);
+  const others = splitLines(git(checkout, ["rev-list", `${base}..HEAD`])).filter((commit) => !own.has(commit));
+  const othersFiles = filesChangedBy(checkout, others);
+  keepIgnoring(checkout, base, othersFiles);
+  const { head, untracked } = lookAtTree(checkout);
+  exclude(
+    checkout,
+    untracked.filter((file) => file.endsWith("/")),
+    "a repository that cannot be set aside",
+  );
+
+  stageWork(checkout);
+  const wholeTree = git(checkout, ["write-tree"]);
+  const everything = makeCommit(checkout, head, wholeTree, `keep what ${id} left uncommitted`);
+  const ignored = new Set(
+    splitNul(git(checkout, ["ls-files", "-z", "--cached", "--others", "--ignored", "--exclude-standard"])),
+  );
+  const toUndo = everything === head ? commits : [everything, ...commits];
+  const cleanTree = treeWithout(checkout, everything, base, toUndo, othersFiles, ignored);
+
+  const what = kind === "parked" ? `the work of ${id}` : `what was left after ${id}`;
+  const clean = makeCommit(checkout, head, cleanTree, `set aside ${what}`);
+  const saved = makeCommit(checkout, clean, wholeTree, `bring back ${what}`);
+  const ref = saved === clean ? undefined : `refs/ralph/${kind}/${id}-${saved.slice(0, 7)}`;
+  if (ref) git(checkout, ["update-ref", ref, saved]);
+
+  const taken = changesBetween(checkout, clean, saved);
+  checkOut(
+    checkout,
+    clean,
+    taken.filter(({ file, letter }) => letter === "A" && ignored.has(file)).map(({ file }) => file),
+  );
+  moveHead(checkout, head, clean, `set aside ${what}`);
+  exclude(checkout, lookAtTree(checkout).untracked, "what cannot be set aside");
+  if (checkout.tree.untracked.length) lookAtTree(checkout);
+  return { ref, files: taken.map(({ file }) => file), kept: undoable(changedBetween(checkout, base, clean)) };
+}
+
+export function describeParking(id: string, { ref, files, kept }: SetAside): string[] {
+  return [
+    ref ? `The work of ${id} is parked at ${ref}:\n${indented(files)}` : "",
+    kept.length ? `These changes stay on the branch, since they are not the story's alone:\n${indented(kept)}` : "",
+  ].filter(Boolean);
+}
+
+/** The loop never resets a submodule, and the next story must not start on one that was changed. */
+export function refuseStubbornWork({ tree }: Checkout): void {
+  const remedy = "Commit it, or reset a submodule with git submodule update. Then run the loop again.";
+  if (tree.work.length) refuse(`This could not be set aside:\n${indented(tree.work)}`, remedy);
+}

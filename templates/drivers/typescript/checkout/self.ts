@@ -1,0 +1,6 @@
+// How a person starts this driver.
+import type { Commands } from "../core/ending.ts";
+
+export const RUNTIME = process.versions.bun ? "ts" : "js";
+export const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
+export const COMMANDS: Commands = { run: SELF, retry: (id) => `${SELF} mark ${id} todo` };
