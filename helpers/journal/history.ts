@@ -1,5 +1,4 @@
 import type { Prd } from "../prd/types.ts";
-import { loadCheckpoint, saveCheckpoint } from "./checkpoint.ts";
 import { readJournal, visitEvents } from "./read.ts";
 import { addIteration, noTotals, type Totals } from "./totals.ts";
 import type { IterationEvent, JournalEvent, RunEndEvent, WaitEvent } from "./types.ts";
@@ -29,48 +28,32 @@ export interface History {
   unreadableLines: number;
 }
 
-interface Sums extends History {
-  /** The index of the last run that had an iteration left out. */
-  lastForeignRun: number;
-}
-
-/** Raise it when `Sums` changes, so that saved ones are dropped. */
-const SUMS_FORMAT = 1;
-/** About 500 iterations. Fewer are parsed too quickly to be worth a file. */
-const CHECKPOINT_BYTES = 256 * 1024;
-
 /**
  * Every backlog starts at US-001 and one journal outlives them all, so a story is known by branch, id and title.
  * Iterations are not kept. `onIteration` sees each that is counted.
  */
 export function readHistory(root: string, prd: Prd, onIteration?: (iteration: IterationEvent) => void): History {
   const titles = new Map(prd.userStories.map(({ id, title }) => [id, title]));
-  const key = JSON.stringify([SUMS_FORMAT, prd.branchName, ...titles]);
-  const journal = readJournal(root);
-  const saved = onIteration ? undefined : loadCheckpoint<Sums>(root, key, journal);
-  const sums = saved?.sums ?? { runs: [], efforts: {}, leftOut: 0, unreadableLines: 0, lastForeignRun: -1 };
-  const unread = journal.subarray(saved?.length);
+  const history: History = { runs: [], efforts: {}, leftOut: 0, unreadableLines: 0 };
+  let lastForeignRun = -1;
 
-  sums.unreadableLines += visitEvents(unread, (event) => {
+  history.unreadableLines = visitEvents(readJournal(root), (event) => {
     if (event.branch !== prd.branchName) return;
-    const run = addToRun(sums.runs, event);
+    const run = addToRun(history.runs, event);
     if (event.event !== "iteration") return;
     if (titles.get(event.story) === event.title) {
-      addToStory(sums, event);
+      addToStory(history, event);
       addIteration(run.totals, event);
       onIteration?.(event);
     } else {
-      sums.lastForeignRun = sums.runs.lastIndexOf(run);
-      sums.leftOut++;
+      lastForeignRun = history.runs.lastIndexOf(run);
+      history.leftOut++;
     }
   });
-  // A last line with no end may be half written.
-  const isWhole = journal.toString("utf8", journal.length - 1) === "\n";
-  if (isWhole && unread.length > CHECKPOINT_BYTES) saveCheckpoint(root, key, journal, sums);
 
   // A run that judged nothing names no story. It is ours unless an earlier backlog was still in use after it.
-  const runs = sums.runs.filter((run, index) => run.totals.iterations > 0 || index > sums.lastForeignRun);
-  return { ...sums, runs };
+  const runs = history.runs.filter((run, index) => run.totals.iterations > 0 || index > lastForeignRun);
+  return { ...history, runs };
 }
 
 function addToRun(runs: Run[], event: JournalEvent): Run {
@@ -86,10 +69,10 @@ function addToRun(runs: Run[], event: JournalEvent): Run {
   return run;
 }
 
-function addToStory(sums: Sums, iteration: IterationEvent): void {
+function addToStory(history: History, iteration: IterationEvent): void {
   const { story, attempt, outcome, log, blocked } = iteration;
-  const totals = sums.efforts[story]?.totals ?? noTotals();
+  const totals = history.efforts[story]?.totals ?? noTotals();
   addIteration(totals, iteration);
-  sums.last = { story, attempt, outcome, log, blocked };
-  sums.efforts[story] = { totals, last: sums.last };
+  history.last = { story, attempt, outcome, log, blocked };
+  history.efforts[story] = { totals, last: history.last };
 }
