@@ -1,5 +1,5 @@
-// Apart from text.ts because string-width takes as long to load as Node takes to start.
 import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 
 const PLAIN_ASCII = /^[ -~]*$/;
 
@@ -21,16 +21,7 @@ export function pad(line: string, columns: number): string {
 
 /** Breaks a safe line into lines of at most `columns`, at spaces where it can. */
 export function wrap(line: string, columns: number): string[] {
-  const lines: string[] = [];
-  let rest = line;
-  while (rest !== "") {
-    const most = head(rest, Math.max(columns, 2));
-    const space = most === rest ? -1 : rest.lastIndexOf(" ", most.length);
-    const end = space > 0 ? space : most.length || 1;
-    lines.push(rest.slice(0, end).trimEnd());
-    rest = rest.slice(end).trimStart();
-  }
-  return lines;
+  return wrapAnsi(line, columns, { hard: true }).split("\n").filter(Boolean);
 }
 
 /** The longest start of a line that fits. */

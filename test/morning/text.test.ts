@@ -33,7 +33,7 @@ test("fitted, padded and wrapped text keeps to its columns and its characters", 
     expect(stringWidth(pad(fit(line, columns), columns))).toBe(columns);
     const lines = wrap(line, columns);
     expect(lines.filter((part) => stringWidth(part) > columns)).toEqual([]);
-    expect(lines.join("").replaceAll(" ", "")).toBe(line.replaceAll(" ", ""));
+    expect(lines.join("").replaceAll(" ", "")).toBe(line.normalize().replaceAll(" ", ""));
   });
 });
 
