@@ -1,10 +1,9 @@
-import { loadTypeScript } from "./helpers/load-typescript.mjs";
+import { jiti } from "./helpers/jiti.mjs";
 
-/** @param {import("node-plop").NodePlopAPI} plop */
-export default async function (plop) {
+export default async function (plop, config) {
   try {
-    const { default: register } = await loadTypeScript(new URL("plopfile.ts", import.meta.url));
-    register(plop);
+    const { default: register } = await jiti.import(new URL("plopfile.ts", import.meta.url).href);
+    register(plop, config);
   } catch (error) {
     // Plop reports a plopfile that fails to load, and then exits 0.
     process.exitCode = 1;

@@ -1,11 +1,21 @@
 import type { NodePlopAPI } from "node-plop";
-import { registerActions } from "./generators/actions/index.ts";
+import { ACTIONS } from "./generators/actions/index.ts";
+import { asOneAction } from "./generators/actions/transaction.ts";
+import type { PackConfig } from "./generators/answers.ts";
+import { type Host, plopHost } from "./generators/host.ts";
 import { ralph } from "./generators/ralph/index.ts";
 import { ralphAmend } from "./generators/ralph-amend/index.ts";
-import { asPlopGenerator } from "./generators/shared/generator.ts";
 
-export default function register(plop: NodePlopAPI): void {
-  registerActions(plop);
-  plop.setGenerator("ralph", asPlopGenerator(ralph));
-  plop.setGenerator("ralph-amend", asPlopGenerator(ralphAmend));
+export type { AmendAnswers, PackConfig, RalphAnswers, Settings, StoryAnswer } from "./generators/answers.ts";
+
+export default function register(plop: NodePlopAPI, config?: PackConfig): void {
+  registerFor(plopHost(plop, config), plop);
+}
+
+export function registerFor(host: Host, plop: NodePlopAPI): void {
+  for (const [type, action] of Object.entries(ACTIONS)) plop.setActionType(type, action);
+  plop.setActionType("ralph-transaction", asOneAction(ralph(host).actions));
+  plop.setGenerator("ralph", ralph(host));
+  plop.setGenerator("ralph-amend", ralphAmend(host));
+  plop.setDefaultInclude({ generators: true, actionTypes: true });
 }

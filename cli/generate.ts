@@ -1,29 +1,45 @@
-import { ralph } from "../generators/ralph/index.ts";
-import { ralphAmend } from "../generators/ralph-amend/index.ts";
-import { interview } from "../generators/shared/generator.ts";
+import type { Command } from "commander";
+import nodePlop from "node-plop";
+import { amendUsage } from "../generators/ralph-amend/messages.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { Terminal } from "../helpers/terminal/terminal.ts";
 import { UserError } from "../helpers/user-error.ts";
-import register from "../plopfile.ts";
+import { registerFor } from "../plopfile.ts";
 
-const GENERATORS = { ralph, "ralph-amend": ralphAmend };
-const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend" };
+export const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend" };
+
+export function addAmend(program: Command): void {
+  const amend = async (argv: string[]): Promise<void> => {
+    process.exitCode = await runGenerator("ralph-amend", argv);
+  };
+  // The generator reads its own flags, and has its own help.
+  program
+    .command("amend")
+    .summary("Add stories to the backlog")
+    .argument("[words...]")
+    .allowUnknownOption()
+    .helpOption(false)
+    .configureHelp({ formatHelp: () => `${amendUsage(COMMANDS)}\n` })
+    .action(amend);
+}
 
 /** Runs a generator as Plop would, with no plopfile to find and no spinner. Gives the exit code. */
 export async function runGenerator(
-  name: keyof typeof GENERATORS,
+  name: "ralph" | "ralph-amend",
   argv: string[],
   terminal: Terminal = processTerminal(),
 ): Promise<number> {
+  let exitCode = 0;
+  const setExitCode = (code: number): void => {
+    exitCode = code;
+  };
+  const plop = await nodePlop();
+  registerFor({ kind: "bin", argv, terminal, commands: COMMANDS, setExitCode }, plop);
+  const generator = plop.getGenerator(name);
   try {
-    const answers = await interview(GENERATORS[name], { argv, terminal, commands: COMMANDS });
-    if (!answers.job) return answers.exitCode;
-    const { default: nodePlop } = await import("node-plop");
-    const plop = await nodePlop();
-    register(plop);
-    const { failures } = await plop.getGenerator(name).runActions(answers);
+    const { failures } = await generator.runActions(await generator.runPrompts());
     for (const { error } of failures) terminal.printError(error);
-    return failures.length > 0 ? 1 : 0;
+    return failures.length > 0 ? 1 : exitCode;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     terminal.printError(error.message);

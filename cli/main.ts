@@ -1,58 +1,57 @@
 import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { scaffoldUsage } from "../generators/ralph/messages.ts";
+import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
+import { addAmend, COMMANDS, runGenerator } from "./generate.ts";
+import { addReport } from "./report/index.ts";
+import { addStatus } from "./status/index.ts";
+import { addStop } from "./stop.ts";
+import { addTemplates } from "./templates.ts";
+import { refuseUnknownCommand } from "./unknown-command.ts";
 
-type Command = (argv: string[]) => Promise<number>;
+/** In the order of the help. */
+const ADD_COMMANDS = [addAmend, addStatus, addReport, addStop, addTemplates];
 
-// Each is loaded when it is called, so that none pays for another's imports.
-const scaffold: Command = async (argv) => (await import("./generate.ts")).runGenerator("ralph", argv);
-const COMMANDS = new Map<string, Command>([
-  ["amend", async (argv) => (await import("./generate.ts")).runGenerator("ralph-amend", argv)],
-  ["status", async (argv) => (await import("./status/index.ts")).run(argv)],
-  ["report", async (argv) => (await import("./report/index.ts")).run(argv)],
-  ["stop", async (argv) => (await import("./stop.ts")).run(argv)],
-  ["templates", async (argv) => (await import("./templates.ts")).run(argv)],
-]);
-
-const USAGE = `Scaffold a ralph loop in this git repo, then see what it did.
-
-Commands
-  plop-ralph [flags]     Write prd.json and .ralph/, asking what the flags omit
-  plop-ralph amend       Add stories to the backlog
-  plop-ralph status      Show what is running, done, next and blocked
-  plop-ralph report      Write up the work as Markdown, JSON or an HTML page
-  plop-ralph stop        Stop the loop after this iteration, or now
-  plop-ralph templates   Copy the prompt and runbook templates, to edit them
-
-Each command takes --help. --version prints the version.
-
-`;
-
-/** Runs the command that `argv` names, and gives its exit code. */
-export async function main(argv: string[]): Promise<number> {
+/** Runs the command that `argv` names, or else the scaffold. A command that ends badly sets `process.exitCode`. */
+export async function main(argv: string[]): Promise<void> {
+  const program = createProgram(argv);
+  const commands = program.commands.map((command) => command.name());
   try {
-    return await dispatch(argv);
+    if ([...commands, "help", "--help", "-h", "--version", "-v", "-V"].includes(argv[0] ?? "")) {
+      await program.parseAsync(argv[0] === "-V" ? ["--version"] : argv, { from: "user" });
+    } else {
+      refuseUnknownCommand(argv, commands);
+      process.exitCode = await runGenerator("ralph", argv);
+    }
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    process.stderr.write(`${safeText(error.message)}\n`);
-    return 1;
+    // Commander has printed its help, version or error by now.
+    if (error instanceof CommanderError) process.exitCode = error.exitCode;
+    else if (error instanceof UserError) {
+      process.stderr.write(`${safeText(error.message)}\n`);
+      process.exitCode = 1;
+    } else throw error;
   }
 }
 
-async function dispatch(argv: string[]): Promise<number> {
-  const [first = "", ...rest] = argv;
-  const command = COMMANDS.get(first);
-  if (command) return command(rest);
-  if (["--version", "-v", "-V"].includes(first)) {
-    const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
-    process.stdout.write(`${version}\n`);
-    return 0;
+function createProgram(argv: string[]): Command {
+  const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+  const program = new Command("plop-ralph")
+    .usage("[command] [flags]")
+    .description("Scaffold a ralph loop in this git repo, then see what it did. With no command, it scaffolds.")
+    .version(version, "-v, --version", "Print the version")
+    .helpOption("-h, --help", "Print this")
+    .helpCommand("help [command]", "Print a command's help")
+    .configureHelp({ subcommandTerm: (command) => `plop-ralph ${command.name()}` })
+    .configureOutput({ outputError: (text, write) => write(safeText(text)) })
+    .addHelpText("after", () => `\n${scaffoldUsage(COMMANDS)}`)
+    .enablePositionalOptions()
+    .exitOverride()
+    .hook("preSubcommand", (_, command) => refuseMissingValues(command, argv));
+  for (const addCommand of ADD_COMMANDS) addCommand(program);
+  for (const command of program.commands) {
+    command.showHelpAfterError(`Usage: plop-ralph ${command.name()} ${command.usage()}`);
   }
-  if (["--help", "-h", "help"].includes(first)) {
-    const topic = COMMANDS.get(rest[0] ?? "");
-    if (!topic) process.stdout.write(USAGE);
-    return (topic ?? scaffold)(["--help"]);
-  }
-  (await import("./unknown-command.ts")).refuseUnknownCommand(argv, [...COMMANDS.keys()]);
-  return scaffold(argv);
+  return program;
 }

@@ -2,29 +2,29 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Command } from "commander";
 import { inspectLock, orphanOf, startTimeOf } from "../helpers/journal/lock.ts";
 import type { Lock } from "../helpers/journal/types.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
-import { readOptions } from "./options.ts";
 import { STOP_FILE } from "./state/loop.ts";
 import { findScaffold } from "./state/scaffold.ts";
-
-const USAGE = `Usage: plop-ralph stop [--now]
-
-Asks the loop to stop once the iteration in hand has been judged.
-
-  --now   End the agent and the loop at once. The work stays in place and the
-          attempt is not counted, so running the driver again carries on.
-`;
 
 // A driver gives its agent five seconds to end, and then has files to put back.
 const PATIENCE_SECONDS = 30;
 
-export async function run(argv: string[]): Promise<number> {
-  const options = readOptions(argv, { usage: USAGE, flags: { now: { type: "boolean" } } });
-  if (options) process.stdout.write(`${safeText(await stop(findScaffold(), options.values.now ?? false))}\n`);
-  return 0;
+export function addStop(program: Command): void {
+  program
+    .command("stop")
+    .summary("Stop the loop after this iteration, or now")
+    .description("Asks the loop to stop once the iteration in hand has been judged.")
+    .option(
+      "--now",
+      "End the agent and the loop at once. The work stays in place and the attempt is not counted, so running the driver again carries on.",
+    )
+    .action(async ({ now = false }: { now?: boolean }) => {
+      process.stdout.write(`${safeText(await stop(findScaffold(), now))}\n`);
+    });
 }
 
 async function stop(root: string, now: boolean): Promise<string> {

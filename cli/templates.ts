@@ -1,20 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Command } from "commander";
 import { reasonOf, refuseOddEntries } from "../helpers/files/read.ts";
-import { inspectLock } from "../helpers/journal/lock.ts";
 import { OVERRIDES_FOLDER } from "../helpers/prompt/customization.ts";
 import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/prompt/template.ts";
 import { findRepoRoot } from "../helpers/repo/git.ts";
 import { RALPH_FOLDER } from "../helpers/repo/layout.ts";
 import { refuseIfLocked } from "../helpers/repo/locked.ts";
 import { UserError } from "../helpers/user-error.ts";
-import { readOptions } from "./options.ts";
-
-const USAGE = `Usage: plop-ralph templates
-
-Copies the prompt and runbook templates to ${OVERRIDES_FOLDER}/, where they
-override the bundled ones. A file that is already there is kept.
-`;
 
 const NEXT = `
 Edit the ones that you want to change, and delete the rest. They apply when you
@@ -24,11 +17,20 @@ scaffold or, in a repo that has a loop, after: plop-ralph --rebuild-meta
 // Prettier takes .hbs for HTML, and would join the lines of the Markdown.
 const PRETTIER_OPT_OUT = '{ "parser": "markdown", "requirePragma": true }\n';
 
-export async function run(argv: string[]): Promise<number> {
-  if (!readOptions(argv, { usage: USAGE, flags: {} })) return 0;
+export function addTemplates(program: Command): void {
+  program
+    .command("templates")
+    .summary("Copy the prompt and runbook templates, to edit them")
+    .description(
+      `Copies the prompt and runbook templates to ${OVERRIDES_FOLDER}/, where they override the bundled ones. A file that is already there is kept.`,
+    )
+    .action(copyTemplates);
+}
+
+function copyTemplates(): void {
   const root = findRepoRoot(process.cwd());
   // A loop would take the new files for the agent's doing, and remove them.
-  refuseIfLocked(inspectLock(root));
+  refuseIfLocked(root);
   refuseOddEntries(root, "folder", [RALPH_FOLDER, OVERRIDES_FOLDER]);
   createFile(root, `${OVERRIDES_FOLDER}/.prettierrc`, PRETTIER_OPT_OUT);
   for (const name of TEMPLATE_NAMES) {
@@ -36,7 +38,6 @@ export async function run(argv: string[]): Promise<number> {
     process.stdout.write(createFile(root, file, bundledTemplate(name)) ? `Copied ${file}\n` : `Kept your ${file}\n`);
   }
   process.stdout.write(NEXT);
-  return 0;
 }
 
 /** False when the file is already there. */

@@ -1,9 +1,10 @@
-import { FLAGS, tokenize } from "../generators/shared/flags.ts";
+import { readCommandLine } from "../generators/interview/command-line.ts";
+import { readBypass } from "../generators/ralph/scaffold.ts";
 import { nearest } from "../helpers/nearest.ts";
 import { shellLine } from "../helpers/terminal/shell-words.ts";
 import { UserError } from "../helpers/user-error.ts";
 
-const DRIVER = "The driver in .ralph/ does that, and plop-ralph status prints the command";
+const DRIVER = "The driver in .ralph/ does that, and plop-ralph status says how";
 
 /** What people type out of habit from other tools, and what does that job here. */
 const HABITS: [words: string[], advice: string][] = [
@@ -18,14 +19,15 @@ const HABITS: [words: string[], advice: string][] = [
 
 /**
  * Words before the first flag are a hint for the scaffold, so a mistyped command would start one.
- * A quoted phrase, or three words that name no story, is a hint. Anything shorter was meant as a command.
+ * An agent and a runtime, a quoted phrase, or three words that name no story, are for the scaffold.
+ * Anything shorter was meant as a command.
  */
 export function refuseUnknownCommand(argv: string[], commands: string[]): void {
-  refuseLateCommand(argv, commands);
   const firstFlag = argv.findIndex((word) => word.startsWith("-"));
   const words = firstFlag === -1 ? argv : argv.slice(0, firstFlag);
   const [first, second = ""] = words;
-  if (first === undefined || /\s/.test(first) || (words.length >= 3 && !/^US-\d+$/i.test(second))) return;
+  if (first === undefined) return void refuseLateCommand(argv, commands);
+  if (readBypass(words).hint === "" || /\s/.test(first) || (words.length >= 3 && !/^US-\d+$/i.test(second))) return;
   const advice = adviceFor(first.toLowerCase(), commands).replace(/\w$/, "$&.");
   throw new UserError(
     `Unknown command "${first}". ${advice}\nTo scaffold with it as a hint, run: plop-ralph -- ${shellLine(words)}`,
@@ -34,8 +36,8 @@ export function refuseUnknownCommand(argv: string[], commands: string[]): void {
 
 /** After a flag, a command's name would be taken for a hint. Only `--` makes it one. */
 function refuseLateCommand(argv: string[], commands: string[]): void {
-  if (argv.includes("--")) return;
-  const [word = "", ...more] = tokenize(argv, FLAGS).flatMap(({ name, words }) => (name === undefined ? words : []));
+  if (argv.includes("--") || argv.includes("--help") || argv.includes("-h")) return;
+  const [word = "", ...more] = readCommandLine({ argv, kind: "bin" }).words;
   if (more.length > 0 || !commands.includes(word)) return;
   throw new UserError(`The command goes before its flags: plop-ralph ${word} [flags]`);
 }

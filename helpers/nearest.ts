@@ -8,3 +8,9 @@ export function nearest(word: string, names: readonly string[], slips = 2): stri
   const least = Math.min(...distances);
   return least <= slips ? names[distances.indexOf(least)] : undefined;
 }
+
+/** Like `nearest`, for a word that may well be somebody else's name, so only a plain slip counts. */
+export function slipFor(word: string, names: readonly string[]): string | undefined {
+  const slips = word.length >= 8 ? 2 : word.length >= 5 ? 1 : 0;
+  return nearest(word, names, slips);
+}

@@ -1,8 +1,10 @@
 export type RuntimeName = "sh" | "ts" | "js" | "py";
 
-/** A program that a runtime needs on PATH. Any one of `anyOf` will do. */
+/** A program that a runtime needs on PATH. */
 export interface Requirement {
-  anyOf: string[];
+  program: string;
+  /** The oldest version that works, where an older one is often installed. */
+  oldest?: string;
   install: string;
 }
 
@@ -12,9 +14,14 @@ export interface Runtime {
   /** Relative to the repo root. */
   driver: string;
   requires: Requirement[];
-  /** Ways to start the driver, and to check that prd.json parses. The first whose program is on PATH is used. */
+  /** How the prompt and the runbook start the driver, on every machine. */
+  command: string;
+  /** Ways for a person to start it. The first whose program is on PATH is printed. */
   runCommands: [string, ...string[]];
-  validityChecks: [string, ...string[]];
+  /** The prompt's first check, which shows that prd.json parses. */
+  validityCheck: string;
+  /** The forms of that check which earlier releases and meta-ralph wrote. */
+  validityChecks: string[];
 }
 
 const PARSE_IN_JS = `"JSON.parse(require('fs').readFileSync('prd.json','utf8'))"`;
@@ -26,24 +33,31 @@ export const RUNTIMES: readonly Runtime[] = [
     name: "js",
     label: "Node 18 or later",
     driver: ".ralph/ralph.js",
-    requires: [{ anyOf: ["node"], install: "see https://nodejs.org" }],
+    requires: [{ program: "node", install: "see https://nodejs.org" }],
+    command: "node .ralph/ralph.js",
     runCommands: ["node .ralph/ralph.js"],
+    validityCheck: `node -e ${PARSE_IN_JS}`,
     validityChecks: [`node -e ${PARSE_IN_JS}`],
   },
   {
     name: "ts",
     label: "Bun",
     driver: ".ralph/ralph.ts",
-    requires: [{ anyOf: ["bun"], install: "npm install -g bun" }],
+    requires: [{ program: "bun", install: "npm install -g bun" }],
+    command: "bun run .ralph/ralph.ts",
     runCommands: ["bun run .ralph/ralph.ts"],
+    validityCheck: `bun -e ${PARSE_IN_JS}`,
     validityChecks: [`bun -e ${PARSE_IN_JS}`],
   },
   {
     name: "py",
     label: "Python 3.11 or later",
     driver: ".ralph/ralph.py",
-    requires: [{ anyOf: ["uv", "python3", "python"], install: "see https://docs.astral.sh/uv or https://python.org" }],
-    runCommands: ["uv run .ralph/ralph.py", "python .ralph/ralph.py", "python3 .ralph/ralph.py"],
+    // uv can start the driver, but the agent calls python3 itself.
+    requires: [{ program: "python3", oldest: "3.11", install: "see https://python.org" }],
+    command: "python3 .ralph/ralph.py",
+    runCommands: ["uv run .ralph/ralph.py", "python3 .ralph/ralph.py", "python .ralph/ralph.py"],
+    validityCheck: `python3 -c "import json; json.load(open('prd.json','rb'))"`,
     validityChecks: [
       `python -c ${PARSE_IN_PYTHON}`,
       `python3 -c ${PARSE_IN_PYTHON}`,
@@ -55,13 +69,24 @@ export const RUNTIMES: readonly Runtime[] = [
     label: "bash and jq",
     driver: ".ralph/ralph.sh",
     requires: [
-      { anyOf: ["bash"], install: "on Windows, use Git Bash or WSL" },
-      { anyOf: ["jq"], install: "brew install jq, apt install jq or winget install jqlang.jq" },
+      { program: "bash", install: "on Windows, use Git Bash or WSL" },
+      { program: "jq", install: "brew install jq, apt install jq or winget install jqlang.jq" },
     ],
+    command: "bash .ralph/ralph.sh",
     runCommands: ["bash .ralph/ralph.sh"],
+    validityCheck: "jq empty prd.json",
     validityChecks: ["jq empty prd.json"],
   },
 ];
+
+/** Every bullet that is a validity check, and so none of the project's own checks. */
+export const VALIDITY_CHECKS = [
+  ...new Set(RUNTIMES.flatMap((runtime) => [...runtime.validityChecks, runtime.validityCheck])),
+];
+
+export function runtimeNamed(name: RuntimeName): Runtime {
+  return RUNTIMES.find((runtime) => runtime.name === name) as Runtime;
+}
 
 /** The first command whose program is on PATH, or else the first. */
 export function firstAvailable(commands: [string, ...string[]], isOnPath: (program: string) => boolean): string {

@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readIfFile } from "../../helpers/files/read.ts";
 import { type History, readHistory } from "../../helpers/journal/history.ts";
 import { inspectLock } from "../../helpers/journal/lock.ts";
 import { addUp, type Totals } from "../../helpers/journal/totals.ts";
 import type { IterationEvent } from "../../helpers/journal/types.ts";
+import { hasMarkCommand } from "../../helpers/meta-ralph.ts";
 import type { Prd, Status } from "../../helpers/prd/types.ts";
 import { currentBranch } from "../../helpers/repo/git.ts";
-import { canStart } from "../../helpers/repo/programs.ts";
-import { firstAvailable, RUNTIMES } from "../../helpers/runtimes.ts";
+import { runCommandOf } from "../../helpers/repo/run-command.ts";
+import { RUNTIMES } from "../../helpers/runtimes.ts";
 import { countOf } from "../../helpers/wording.ts";
 import { type Loop, loopOf } from "./loop.ts";
 import { readBacklog } from "./scaffold.ts";
@@ -42,18 +44,26 @@ export interface State {
   history: History;
 }
 
-export async function readState(root: string, onIteration?: (iteration: IterationEvent) => void): Promise<State> {
+export function readState(root: string, onIteration?: (iteration: IterationEvent) => void): State {
   const lock = inspectLock(root);
-  const [prd, fallback] = await readBacklog(root, lock.state !== "none");
+  const [prd, fallback] = readBacklog(root, lock.state !== "none");
   const history = readHistory(root, prd, onIteration);
   // A run that started while the journal was read would otherwise look crashed.
   const loop = loopOf(root, history, lock.state === "none" ? inspectLock(root) : lock);
   const runtime = RUNTIMES.find(({ driver }) => existsSync(join(root, driver)));
-  const runCommand = runtime ? firstAvailable(runtime.runCommands, (program) => canStart(program, root)) : null;
-  const stories = storyStates(inLoopOrder(prd.userStories, loop.iteration?.story), history, runCommand);
+  const runCommand = runtime ? runCommandOf(runtime, root) : null;
+  const canMark = runtime && hasMarkCommand(String(readIfFile(root, runtime.driver)));
+  const stories = storyStates(
+    inLoopOrder(prd.userStories, loop.iteration?.story),
+    history,
+    canMark ? runCommand : null,
+  );
   const warnings = [
     fallback,
     !runtime && "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
+    runtime &&
+      !canMark &&
+      "The driver is meta-ralph's, which keeps no journal and has no mark. To retry a story, set its status to todo in prd.json. To take ours: plop-ralph --rebuild-meta",
     isStale(root, prd, history) && `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
     loop.state === "crashed" &&
       !loop.owner &&

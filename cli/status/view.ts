@@ -1,5 +1,5 @@
-import { relative } from "node:path";
 import type { Status } from "../../helpers/prd/types.ts";
+import { fromHere } from "../../helpers/repo/run-command.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
 import { figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending, storyCount } from "../format.ts";
 import { headlineOf } from "../state/headline.ts";
@@ -20,13 +20,11 @@ const MOST_ROWS = 50;
 
 /** With commands that work from the folder the user is in. In JSON and reports they are for the repo root. */
 export function seenFromHere(root: string, summary: Summary): Summary {
-  const up = relative(process.cwd(), root).replaceAll("\\", "/");
-  if (!/^[./]+$/.test(up)) return summary;
-  const fromHere = (command: string | null): string | null => command?.replace(".ralph/", `${up}/.ralph/`) ?? null;
+  const adapted = (command: string | null): string | null => command && fromHere(command, root);
   const stories = summary.stories.map((story) =>
-    story.blocked ? { ...story, blocked: { ...story.blocked, retry: fromHere(story.blocked.retry) } } : story,
+    story.blocked ? { ...story, blocked: { ...story.blocked, retry: adapted(story.blocked.retry) } } : story,
   );
-  return { ...summary, runCommand: fromHere(summary.runCommand), stories };
+  return { ...summary, runCommand: adapted(summary.runCommand), stories };
 }
 
 export function statusLines(summary: Summary): Line[] {

@@ -15,7 +15,7 @@ type Display = (scene: Scene, fresh: string[]) => void;
 
 /** Shows the status until the user leaves. It outlasts runs, so it can be left open. */
 export async function watch(root: string, asJson: boolean): Promise<number> {
-  let state = await readState(root);
+  let state = readState(root);
   let exitCode: number | undefined;
   let wake = (): void => {};
   const leave = (code: number): void => {
@@ -41,7 +41,7 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
         wake = () => resolve(clearTimeout(timer));
       });
       try {
-        state = await readState(root);
+        state = readState(root);
         fault = undefined;
       } catch (error) {
         if (!(error instanceof UserError)) throw error;

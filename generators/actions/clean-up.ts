@@ -1,6 +1,8 @@
-import type { Action } from "./job.ts";
+import { listOf } from "../../helpers/wording.ts";
+import { step } from "./work.ts";
 
 /** Deletes what an earlier scaffold on another runtime would leave behind. */
-export const cleanUp: Action<"ralph-clean-up"> = ({ files }, { changes }) => {
-  for (const { path } of changes) files.remove(path);
-};
+export const cleanUp = step(({ files, plan }) => {
+  for (const { path } of plan.removals) files.remove(path);
+  return listOf(plan.removals.map(({ path }) => path)) || "nothing to delete";
+});

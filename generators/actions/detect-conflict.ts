@@ -1,15 +1,19 @@
-import { isDeepStrictEqual } from "node:util";
-import { readIfFile } from "../../helpers/files/read.ts";
-import { inspectLock } from "../../helpers/journal/lock.ts";
+import { hasChanged } from "../../helpers/files/hashes.ts";
 import { refuseIfLocked } from "../../helpers/repo/locked.ts";
 import { UserError } from "../../helpers/user-error.ts";
-import type { Action } from "./job.ts";
+import { step, type Work } from "./work.ts";
 
-/** Looks again: an interview is long enough for a loop to start, or for a file to be edited. */
-export const detectConflict: Action<"ralph-detect-conflict"> = ({ root }, { seen }) => {
-  refuseIfLocked(inspectLock(root));
-  for (const [path, bytes] of seen) {
-    if (isDeepStrictEqual(readIfFile(root, path), bytes)) continue;
+/** Opens the transaction, which keeps other generators out, and then looks at the repo again. */
+export const detectConflict = step((work) => {
+  work.files.begin();
+  refuseConflict(work);
+  return "no conflict";
+});
+
+/** An interview is long enough for a loop to start, or for a file to be edited. */
+export function refuseConflict({ plan, approval }: Work): void {
+  refuseIfLocked(plan.root);
+  const path = plan.guarded.find((guarded) => hasChanged(plan.root, guarded, approval.hashes));
+  if (path)
     throw new UserError(`${path} changed after this run read it, and that change would be lost. Run this again.`);
-  }
-};
+}

@@ -1,7 +1,8 @@
-import { detectConflict } from "./detect-conflict.ts";
-import type { Action } from "./job.ts";
+import { refuseConflict } from "./detect-conflict.ts";
+import { step } from "./work.ts";
 
 /** Writes the new prd.json beside the old, looks for a conflict one last time, and renames it into place. */
-export const replacePrd: Action<"ralph-replace-prd"> = (work, { changes, seen }) => {
-  for (const change of changes) work.files.write(change, () => detectConflict(work, { seen }));
-};
+export const replacePrd = step((work) => {
+  for (const write of work.plan.writes) work.files.write(write, () => refuseConflict(work));
+  return "prd.json";
+});

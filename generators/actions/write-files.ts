@@ -1,5 +1,7 @@
-import type { Action } from "./job.ts";
+import { countOf } from "../../helpers/wording.ts";
+import { step } from "./work.ts";
 
-export const writeFiles: Action<"ralph-write-files"> = ({ files }, { changes }) => {
-  for (const change of changes) files.write(change);
-};
+export const writeFiles = step(({ files, plan }) => {
+  for (const write of plan.writes) files.write(write);
+  return `${countOf(plan.writes.length, "file")} written`;
+});

@@ -3,7 +3,7 @@ import { readPrd } from "../../helpers/prd/read.ts";
 import type { Prd, Story } from "../../helpers/prd/types.ts";
 import { idsInProgress, prdProblems, repeatedIds, summarizeProblems } from "../../helpers/prd/validate.ts";
 import { listOf } from "../../helpers/wording.ts";
-import type { Check } from "../actions/job.ts";
+import type { Check } from "../actions/plan.ts";
 
 /** What must hold of the prd.json on disk once `added` has been appended to `before`. */
 export function amendChecks(root: string, before: Prd, added: Story[]): Check[] {
@@ -67,6 +67,6 @@ export function amendChecks(root: string, before: Prd, added: Story[]): Check[] 
         return ids.length > 1 && named(ids, "In progress");
       },
     },
-    { name: ".ralph/ is unchanged (sha256)", warnOnly: true, problem: ({ drifted }) => named(drifted, "Changed") },
+    { name: ".ralph/ is unchanged (sha256)", warnOnly: true, problem: (drifted) => named(drifted, "Changed") },
   ];
 }

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../user-error.ts";
 
@@ -15,6 +15,15 @@ export function listIfFolder(root: string, path: string): string[] | undefined {
 /** What is at the path itself, without following a link. */
 export function entryAt(root: string, path: string): Stats | undefined {
   return unlessAbsent(path, () => lstatSync(join(root, path)));
+}
+
+export function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /** Refuses to go on when writing one of these paths would follow a link or meet the wrong kind of thing. */

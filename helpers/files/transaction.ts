@@ -6,6 +6,10 @@ import { renameWithRetry, writeDurably } from "./durable.ts";
 import { entryAt, reasonOf } from "./read.ts";
 import { claimStaging, releaseStaging, STAGING } from "./staging.ts";
 
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** The roots of this process's open transactions. */
+const OPEN = new Set<string>();
+
 /** A change that was made. With a `backup`, undoing it moves that file back. Without, it removes what was made. */
 interface Done {
   path: string;
@@ -21,17 +25,24 @@ export class Transaction {
   readonly #root: string;
   readonly #done: Done[] = [];
   #temporaryFiles = 0;
+  #stopWatching?: () => void;
 
   constructor(root: string) {
     this.#root = root;
   }
 
   begin(): void {
+    // Two in one process would share a staging folder.
+    if (OPEN.has(this.#root))
+      throw new UserError("Another generator in this process is writing here. Let it finish first.");
+    OPEN.add(this.#root);
+    this.#stopWatching = beforeProcessEnds(() => this.rollBack());
     attempt("write in the repo's root", () => claimStaging(this.#root));
   }
 
   /** An existing file keeps its mode. `guard` runs at the last moment before the file changes. */
   write({ path, content, executable }: Write, guard?: () => void): void {
+    this.#refuseIfNotOpen();
     attempt(`write ${path}`, () => {
       this.#makeFolder(posix.dirname(path));
       const old = entryAt(this.#root, path);
@@ -46,6 +57,7 @@ export class Transaction {
   }
 
   remove(path: string): void {
+    this.#refuseIfNotOpen();
     attempt(`delete ${path}`, () => {
       if (!entryAt(this.#root, path)) return;
       const backup = this.#temporaryName();
@@ -56,12 +68,15 @@ export class Transaction {
 
   /** Keeps the changes. Gives a warning if the temporary files could not be removed. */
   commit(): string | undefined {
+    this.#end();
     const failure = failureOf(() => releaseStaging(this.#root));
     return failure && `Could not remove ${STAGING} (${failure}). It is safe to delete.`;
   }
 
   /** Undoes every change, newest first, and goes on past a failure. Gives a line for each kind of failure. */
   rollBack(): string[] {
+    if (!this.#stopWatching) return [];
+    this.#end();
     const unrestored: string[] = [];
     const leftBehind: string[] = [];
     for (const done of this.#done.toReversed()) {
@@ -73,6 +88,16 @@ export class Transaction {
     const failure = unrestored.length === 0 && failureOf(() => releaseStaging(this.#root));
     if (failure) leftBehind.push(`${STAGING} (${failure})`);
     return leftBehind.length > 0 ? [...lines, `The rollback could not remove: ${leftBehind.join(", ")}`] : lines;
+  }
+
+  #refuseIfNotOpen(): void {
+    if (!this.#stopWatching) throw new Error("The transaction has not begun, or has ended.");
+  }
+
+  #end(): void {
+    OPEN.delete(this.#root);
+    this.#stopWatching?.();
+    this.#stopWatching = undefined;
   }
 
   #undo({ path, backup, isFolder }: Done): void {
@@ -102,6 +127,23 @@ export class Transaction {
   #at(path: string): string {
     return join(this.#root, path);
   }
+}
+
+/**
+ * With a listener, a signal waits for synchronous code to end, so a run that never pauses finishes first.
+ * One that is left open is cleaned up, and the signal then takes its course. Gives a function that ends the watch.
+ */
+function beforeProcessEnds(cleanUp: () => void): () => void {
+  const onSignal = (signal: NodeJS.Signals): void => {
+    cleanUp();
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  };
+  process.on("exit", cleanUp);
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  return () => {
+    process.off("exit", cleanUp);
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
 }
 
 function attempt(what: string, operation: () => void): void {

@@ -1,4 +1,4 @@
-import type { Story } from "./types.ts";
+import type { Story, TypedStory } from "./types.ts";
 
 export type Slot = Pick<Story, "id" | "priority">;
 
@@ -33,19 +33,19 @@ export function renumber(existing: readonly Slot[], stories: readonly Story[]): 
   });
 }
 
-/** A story as a person gives it. */
-export interface TypedStory {
-  title: string;
-  description?: string;
-  criteria: string[];
-}
-
 /** Makes `todo` stories at the tail of the backlog. The title stands in for what was left out. */
 export function storiesAfter(existing: readonly Slot[], typed: readonly TypedStory[]): Story[] {
   const slots = nextSlots(existing, typed.length);
-  return typed.map(({ title, description, criteria }, index) => {
-    const { id, priority } = slots[index] as Slot;
-    const acceptanceCriteria = criteria.length > 0 ? criteria : [title];
-    return { id, title, description: description || title, acceptanceCriteria, priority, status: "todo" };
+  return typed.map(({ id, title, description, acceptanceCriteria, priority, status, ...rest }, index) => {
+    const slot = slots[index] as Slot;
+    return {
+      id: id ?? slot.id,
+      title,
+      description: description || title,
+      acceptanceCriteria: acceptanceCriteria?.length ? acceptanceCriteria : [title],
+      priority: priority ?? slot.priority,
+      status: status ?? "todo",
+      ...rest,
+    };
   });
 }

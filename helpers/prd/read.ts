@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import type * as Jsonc from "jsonc-parser";
+import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
 import { UserError } from "../user-error.ts";
 
 export const PRD_FILE = "prd.json";
@@ -53,16 +52,10 @@ export function decodePrd(bytes: Buffer): string {
   return bytes.toString("utf8").replace(/^\uFEFF/, "");
 }
 
-/** A parser that knows positions. Loaded on demand, since a sound file rarely needs it. */
-export function loadJsonc(): typeof Jsonc {
-  return createRequire(import.meta.url)("jsonc-parser");
-}
-
 function explainSyntaxError(text: string): string {
   if (text.trim() === "") return "prd.json is empty. Restore it with git, or remove it and scaffold again.";
-  const { visit, printParseErrorCode } = loadJsonc();
   let fault = "";
-  const onError: Jsonc.JSONVisitor["onError"] = (code, offset, _length, line, column) => {
+  const onError: JSONVisitor["onError"] = (code, offset, _length, line, column) => {
     const cause = text.startsWith("<<<<<<<", offset) ? "a merge conflict" : SYNTAX_FAULTS[printParseErrorCode(code)];
     fault ||= ` at line ${line + 1}, column ${column + 1}: ${cause ?? "a malformed value"}`;
   };

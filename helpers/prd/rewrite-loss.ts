@@ -1,4 +1,5 @@
-import { decodePrd, loadJsonc } from "./read.ts";
+import { visit } from "jsonc-parser";
+import { decodePrd } from "./read.ts";
 import { serializePrd } from "./serialize.ts";
 import type { Prd } from "./types.ts";
 
@@ -9,7 +10,7 @@ export function rewriteLoss(bytes: Buffer, prd: Prd): string | undefined {
   if (text === serializePrd(prd) || text.trimEnd() === JSON.stringify(prd, null, 2)) return undefined;
   const keysOfOpenObjects: Set<string>[] = [];
   let loss: string | undefined;
-  loadJsonc().visit(text, {
+  visit(text, {
     onObjectBegin: () => void keysOfOpenObjects.push(new Set()),
     onObjectEnd: () => void keysOfOpenObjects.pop(),
     onObjectProperty(key, _offset, _length, line) {

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
+import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
 
 interface Fields {
   properties: Record<string, unknown>;
@@ -18,8 +17,7 @@ export function schemaErrors(document: unknown): ErrorObject[] {
 }
 
 function compile(): ValidateFunction {
-  const Validator: typeof Ajv = createRequire(import.meta.url)("ajv").Ajv;
   // Checking the schema itself would double the start-up cost, so a test does that.
   const options = { allErrors: true, verbose: true, meta: false, validateSchema: false, code: { optimize: false } };
-  return new Validator(options).compile(SCHEMA);
+  return new Ajv(options).compile(SCHEMA);
 }

@@ -20,6 +20,9 @@ export interface Story {
   source?: string;
 }
 
+/** A story as a person or a program gives it. */
+export type TypedStory = Pick<Story, "title"> & Partial<Story>;
+
 export interface Runner {
   command: string;
   args: string[];
@@ -40,6 +43,8 @@ export interface Prd {
   project: string;
   branchName: string;
   description: string;
+  /** The end of the description that says who it is for. Only the generators read it. */
+  audience?: string;
   runner: Runner;
   loop?: LoopSettings;
   userStories: Story[];

@@ -1,4 +1,5 @@
 import type { ErrorObject } from "ajv";
+import { UserError } from "../user-error.ts";
 import { listOf } from "../wording.ts";
 import { isBranchName } from "./branch-name.ts";
 import { findCycle } from "./cycle.ts";
@@ -42,6 +43,11 @@ export function prdProblems(document: unknown): string[] {
 export function summarizeProblems(problems: readonly string[]): string | undefined {
   if (problems.length <= 3) return problems.join("; ") || undefined;
   return `${problems.slice(0, 3).join("; ")}; and ${problems.length - 3} more`;
+}
+
+export function refuseInvalidDraft(prd: Prd): void {
+  const problems = summarizeProblems(prdProblems(prd));
+  if (problems) throw new UserError(`These answers do not make a valid prd.json: ${problems}.`);
 }
 
 export function repeatedIds(stories: readonly Story[]): string[] {

@@ -1,5 +1,5 @@
 import { AGENTS, type MemoryFile } from "../agents.ts";
-import { RUNTIMES } from "../runtimes.ts";
+import { VALIDITY_CHECKS } from "../runtimes.ts";
 import { commandIn, readChecks } from "./checks.ts";
 import { ROLES_HEADING } from "./roles.ts";
 import type { WayOfWorking } from "./settings.ts";
@@ -7,7 +7,6 @@ import { readStamp } from "./stamp.ts";
 import { normalizeText, splitSection } from "./text.ts";
 
 const MEMORY_FILES = [...new Set(AGENTS.map((agent) => agent.memoryFile))];
-const VALIDITY_CHECKS = RUNTIMES.flatMap((runtime) => runtime.validityChecks);
 
 export interface PromptFacts extends WayOfWorking {
   /** The project's own checks, without the prd.json validity check. */

@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import type MarkdownIt from "markdown-it";
+import MarkdownIt from "markdown-it";
 import { UserError } from "../user-error.ts";
 import { ROLES_FILE } from "./customization.ts";
 import { BUILT_IN_ROLES, type Role } from "./roles.ts";
@@ -23,9 +22,7 @@ export function resolveRoles(source = ""): readonly Role[] {
 }
 
 function parseDirectives(source: string): Directive[] {
-  // Loaded here, since most repos have no roles.md.
-  const Markdown: typeof MarkdownIt = createRequire(import.meta.url)("markdown-it");
-  const tokens = new Markdown({ html: true }).parse(source, {});
+  const tokens = new MarkdownIt({ html: true }).parse(source, {});
   const directives: Directive[] = [];
   for (const [index, { content, map }] of tokens.entries()) {
     const text = content.replace(/<!--.*?-->/gs, "").replace(/\s+/g, " ");

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import type Handlebars from "handlebars";
+import Handlebars from "handlebars";
 import { UserError } from "../user-error.ts";
 import { normalizeText } from "./text.ts";
 
@@ -19,18 +18,13 @@ export function bundledTemplate(name: TemplateName): string {
 export function fillTemplate(source: string, file: string, values: Values): { text: string; used: Variable[] } {
   const program = parse(source, file);
   const used = variablesIn(program, file);
-  const text = handlebars().compile(program, { noEscape: true, strict: true })(values);
+  const text = Handlebars.compile(program, { noEscape: true, strict: true })(values);
   return { text: `${text.trim()}\n`, used };
-}
-
-/** Loaded on first use: reading a prompt back does not need it. */
-function handlebars(): typeof Handlebars {
-  return createRequire(import.meta.url)("handlebars");
 }
 
 function parse(source: string, file: string): hbs.AST.Program {
   try {
-    return handlebars().parseWithoutProcessing(source);
+    return Handlebars.parseWithoutProcessing(source);
   } catch (error) {
     const { message, lineNumber } = error as Error & { lineNumber?: number };
     const line = lineNumber ?? /on line (\d+)/.exec(message)?.[1] ?? 1;

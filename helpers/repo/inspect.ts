@@ -1,40 +1,57 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { AGENTS } from "../agents.ts";
 import type { Snapshot } from "../files/changes.ts";
-import { listIfFolder, readIfFile, refuseOddEntries } from "../files/read.ts";
-import { inspectLock, type LockState } from "../journal/lock.ts";
+import { isExecutable, listIfFolder, readIfFile, refuseOddEntries } from "../files/read.ts";
 import { PRD_FILE } from "../prd/read.ts";
 import { CUSTOM_FILES } from "../prompt/customization.ts";
+import { type PromptFacts, readPrompt } from "../prompt/read.ts";
 import { RUNTIMES, type Runtime } from "../runtimes.ts";
-import { findRepoRoot, localBranches } from "./git.ts";
-import { MANAGED_FILES, RALPH_FOLDER } from "./layout.ts";
-import { canStart } from "./programs.ts";
+import { findRepoRoot } from "./git.ts";
+import { MANAGED_FILES, PROMPT_FILE, RALPH_FOLDER } from "./layout.ts";
 
-/** What a generator knows of its target, read once before the first question. */
+/** What a generator knows of its target, read before the first question. */
 export interface Repo {
   root: string;
+  /** The folder that was named or worked in, from the root and with forward slashes. Empty for the root itself. */
+  subfolder: string;
   files: Snapshot;
+  executables: string[];
   /** There is a .ralph/ that is more than a home for the user's own rules, roles and templates. */
   hasLoopFolder: boolean;
   /** The runtimes whose driver is there. */
   runtimes: Runtime[];
-  lock: LockState;
-  canStart(program: string): boolean;
-  /** Asked of git on first use, since an amend never needs them. */
-  branches(): string[];
+  /** Those of CLAUDE.md and its like that are there. */
+  memoryFiles: string[];
+  /** When this was read. An archive is named for that day. */
+  time: Date;
 }
 
-export function inspectRepo(directory: string): Repo {
+export function inspectRepo(directory: string, time = new Date()): Repo {
   const root = findRepoRoot(directory);
   refuseOddEntries(root, "file", [PRD_FILE]);
   const files = new Map(MANAGED_FILES.map((path) => [path, readIfFile(root, path)]));
   const entries = listIfFolder(root, RALPH_FOLDER)?.filter((name) => name !== ".DS_Store");
-  let branches: string[] | undefined;
+  const memoryFiles = new Set(AGENTS.map(({ memoryFile }) => memoryFile));
   return {
     root,
+    subfolder: relative(realpathSync.native(root), realpathSync.native(directory)).replaceAll("\\", "/"),
     files,
+    executables: MANAGED_FILES.filter((path) => isExecutable(join(root, path))),
     hasLoopFolder: entries?.length === 0 || (entries ?? []).some((name) => !CUSTOM_FILES.includes(name)),
     runtimes: RUNTIMES.filter(({ driver }) => files.get(driver)),
-    lock: inspectLock(root),
-    canStart: (program) => canStart(program, root),
-    branches: () => (branches ??= localBranches(root)),
+    memoryFiles: [...memoryFiles].filter((file) => existsSync(join(root, file))),
+    time,
   };
+}
+
+export function promptFactsOf({ files }: Repo): PromptFacts | undefined {
+  const prompt = files.get(PROMPT_FILE);
+  return prompt && readPrompt(String(prompt));
+}
+
+/** Refuses a link, or the wrong kind of entry, at any path that a scaffold writes. */
+export function refuseOddLayout({ root }: Repo): void {
+  refuseOddEntries(root, "folder", [RALPH_FOLDER]);
+  refuseOddEntries(root, "file", MANAGED_FILES);
 }

@@ -7,6 +7,7 @@ export const PROMPT_FILE = ".ralph/prompt.md";
 export const RUNBOOK_FILE = ".ralph/RUNBOOK.md";
 export const PROGRESS_FILE = ".ralph/progress.txt";
 export const COMMONJS_PIN = ".ralph/package.json";
+export const LINE_ENDING_PIN = ".ralph/.gitattributes";
 export const GITIGNORE = ".gitignore";
 
 export const PROGRESS_HEADING = "## Codebase Patterns";
@@ -19,6 +20,7 @@ export const MANAGED_FILES = [
   RUNBOOK_FILE,
   PROGRESS_FILE,
   COMMONJS_PIN,
+  LINE_ENDING_PIN,
   GITIGNORE,
 ];
 

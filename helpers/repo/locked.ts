@@ -1,9 +1,13 @@
-import { type LockState, orphanOf } from "../journal/lock.ts";
+import { entryAt } from "../files/read.ts";
+import { inspectLock, type LockState, orphanOf } from "../journal/lock.ts";
 import { UserError } from "../user-error.ts";
 
+const META_RALPH_LOCK =
+  "A ralph driver appears to be running: .ralph/.lock is a folder, as meta-ralph's driver makes it.\nStop it, or `rm -r .ralph/.lock` if it is stale.";
+
 /** No generator writes under a lock, not even a dead one: only a driver knows how to close the iteration it left. */
-export function refuseIfLocked(lock: LockState): void {
-  const message = explain(lock);
+export function refuseIfLocked(root: string): void {
+  const message = entryAt(root, ".ralph/.lock")?.isDirectory() ? META_RALPH_LOCK : explain(inspectLock(root));
   if (message) throw new UserError(message);
 }
 

@@ -1,20 +1,14 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import which from "which";
 
 /** Whether the loop could start `program` from `root`. It is only looked for, never run. */
 export function canStart(program: string, root: string): boolean {
-  const isWindows = process.platform === "win32";
-  const folders = /[\\/]/.test(program) ? [root] : (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  const endings = isWindows ? ["", ...(process.env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD").split(";")] : [""];
-  return folders.some((folder) => endings.some((ending) => isExecutable(resolve(root, folder, program + ending))));
+  return which.sync(/[\\/]/.test(program) ? resolve(root, program) : program, { nothrow: true }) !== null;
 }
 
-export function isExecutable(file: string): boolean {
-  try {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+/** What `program --version` gives, such as 3.9.6, or nothing if it does not say. */
+export function versionOf(program: string): string | undefined {
+  const { stdout, stderr } = spawnSync(program, ["--version"], { encoding: "utf8", timeout: 5000 });
+  return /\d+(?:\.\d+)+/.exec(`${stdout} ${stderr}`)?.[0];
 }

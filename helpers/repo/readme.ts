@@ -1,16 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Token } from "markdown-it";
+import MarkdownIt, { type Token } from "markdown-it";
 
 const MOST_BYTES = 8192;
 const MOST_CHARACTERS = 300;
 const FRONT_MATTER = /^---\r?\n.*?\r?\n---\r?\n/s;
 
 /** The first sentence of the README's opening prose, past its title, badges and banners. */
-export async function readmeSentence(root: string): Promise<string | undefined> {
+export function readmeSentence(root: string): string | undefined {
   const text = readOpening(root);
   if (!text) return undefined;
-  const { default: MarkdownIt } = await import("markdown-it");
   const tokens = new MarkdownIt({ html: true }).parse(text.replace(FRONT_MATTER, ""), {});
   let headings = 0;
   let lists = 0;

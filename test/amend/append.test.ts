@@ -6,7 +6,7 @@ import { ENTER } from "../support/scripted-prompter.ts";
 const SEEDED = { seed: 20310203, numRuns: 40 };
 const CONTINUE = [/Continue/, "y"];
 const story = (title) => [
-  [/title/, title],
+  [/Title/, title],
   [/Description/, ENTER],
   [/criteria/, ["Works out"]],
 ];
@@ -48,9 +48,9 @@ test("the interview insists on a count, a title and a criterion, and the draft c
       CONTINUE,
       [/How many/, "0"],
       [/How many/, "2"],
-      [/1 of 2, title/, ""],
+      [/Title/, ""],
       ...story("One"),
-      [/2 of 2, title/, "Two"],
+      [/Title/, "Two"],
       [/Description/, "The second"],
       [/criteria/, []],
       [/at least one criterion/, ["a", "b"]],
@@ -60,6 +60,7 @@ test("the interview insists on a count, a title and a criterion, and the draft c
       [/Append this story/, "y"],
     ],
   );
+  expect(stdout).toContain("Story 2 of 2\n? Title:");
   expect(project.prd().userStories.slice(1)).toMatchObject([
     { id: "US-002", priority: 2, acceptanceCriteria: ["a", "b"] },
   ]);
@@ -87,7 +88,7 @@ test.for([
     [CONTINUE, ...answers, [/How many/, ENTER], ...story(typed), [/Append/, "y"]],
   );
   expect(stdout).toContain('You wrote: "add login"');
-  expect(stdout.includes("title: [")).toBe(fate !== "discarded");
+  expect(stdout.includes("Title: [")).toBe(fate !== "discarded");
   expect(project.prd().userStories[1].title).toBe(title);
 });
 

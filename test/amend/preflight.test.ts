@@ -24,7 +24,6 @@ test.for([
   ["two memory files", editText(".ralph/prompt.md", (text) => `GEMINI.md\n${text}`), "names CLAUDE.md and GEMINI.md"],
   ["no prompt", remove(".ralph/prompt.md"), ".ralph/prompt.md is missing"],
   ["no runbook", remove(".ralph/RUNBOOK.md"), ".ralph/RUNBOOK.md is missing"],
-  ["no progress", remove(".ralph/progress.txt"), ".ralph/progress.txt is missing"],
   ["no CommonJS pin", remove(".ralph/package.json"), ".ralph/package.json is missing"],
   ["a repeated key", editText("prd.json", (text) => text.replace("{", '{"userStories":[],')), 'repeats "userStories"'],
   ["a huge number", editText("prd.json", (text) => text.replace("{", '{"n":12345678901234567891,')), "kept exactly"],
@@ -65,4 +64,16 @@ test("a check that names a memory file does not confuse it, and the runner names
   const project = createProject(context);
   await project.scaffold("--agent", "codex", "--check", "test -f CLAUDE.md");
   expect((await project.amend(AMEND)).stdout).toContain("Detected: agent=codex, runtime=js.");
+});
+
+test("a fresh clone, which has no progress.txt, is amended and gains no other change", async (context) => {
+  const project = createProject(context);
+  await project.scaffold();
+  project.commitAll("Scaffold");
+  const clone = `${project.top}/clone`;
+  project.git("clone", "--quiet", project.root, clone);
+  const { code, stdout } = await project.amend([...AMEND, "--dest", clone]);
+  expect(code).toBe(0);
+  expect(stdout).toContain("Existing .ralph/* untouched.");
+  expect(project.git("-C", clone, "status", "--porcelain", "--ignored")).toBe(" M prd.json");
 });

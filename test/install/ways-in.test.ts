@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { blockWith } from "../prompt/pages.ts";
-import { PROJECT_ROOT } from "../support/tools.ts";
+import { findTool, PROJECT_ROOT } from "../support/tools.ts";
 import { AMEND_FLAGS, copyCheckout, createNpmSandbox, SCAFFOLD_FLAGS, succeed, titlesIn } from "./support.ts";
 
 const BOTH_STORIES = ["Add a task", "Remove a task"];
@@ -36,6 +36,17 @@ describe.skipIf(process.platform === "win32")("the ways in", () => {
       await succeed(host, "npx", ["plop", "ralph-amend", ...AMEND_FLAGS]);
       expect(titlesIn(host), type).toEqual(BOTH_STORIES);
     }
+
+    for (const made of ["prd.json", ".ralph"]) rmSync(host.path(made), { recursive: true });
+    const program = blockWith("docs/install.md", "nodePlop(");
+    host.write("program.mjs", program);
+    await succeed(host, "node", ["program.mjs", "--verbose"]);
+    expect(titlesIn(host)).toEqual(["Add a task"]);
+
+    const types = 'import type { RalphAnswers } from "plop-pack-ralph";\n';
+    host.write("typed.mts", `${types}export const answers: RalphAnswers = { agent: "gemini", runtime: "go" };\n`);
+    const tsc = await host.run(findTool("tsc"), ["--noEmit", "--skipLibCheck", "--module", "nodenext", "typed.mts"]);
+    expect(tsc.output.trim().split("\n")).toEqual([expect.stringMatching(/^typed\.mts.*"go"/)]);
 
     await succeed(host, "sh", ["-ec", blockWith("docs/install.md", "node_modules/plop-pack-ralph/skills")]);
     expect(host.read(".claude/skills/ralph/SKILL.md")).toContain("name: ralph");

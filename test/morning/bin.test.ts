@@ -16,12 +16,14 @@ test("--version and --help answer outside a repo", async (context) => {
     expect(help).toContain(`plop-ralph ${command}`);
     expect(await sandbox.text(command, "--help")).toMatch(`Usage: plop-ralph ${command}`);
   }
+  expect(await sandbox.text("-V")).toBe(`${version}\n`);
+  expect(await sandbox.text("help", "amend")).toContain("--criterion");
   expect(await sandbox.text("help", "stop")).toContain("--now");
 });
 
 test("a mistyped command starts no scaffold", async (context) => {
   const sandbox = withBin(createSandbox(context));
-  const { code, stderr } = await sandbox.cli(["stauts", "--yes", "--description", "D", "--story", "S"]);
+  const { code, stderr } = await sandbox.cli(["stauts", "--yes", "--description", "D", "--story", "S"], {});
   expect([code, stderr.split("\n")[0]]).toEqual([1, 'Unknown command "stauts". Did you mean plop-ralph status?']);
   expect(sandbox.exists("prd.json")).toBe(false);
 });
@@ -41,6 +43,7 @@ test.for([
   [["--yes"]],
   [["a notes app"]],
   [["build", "a", "shop"]],
+  [["gemini", "py"]],
   [["--", "stauts"]],
   [["--", "status"]],
   [["--story", "status"]],
@@ -49,16 +52,16 @@ test.for([
 test("bad arguments are refused with the usage", async (context) => {
   const sandbox = withBin(createSandbox(context));
   for (const [args, cause] of [
-    [["status", "--wacth"], "Unknown flag --wacth."],
-    [["stop", "now"], 'Unexpected word "now".'],
-    [["stop", "--now=false"], "--now takes no value."],
-    [["report", "--html"], "--html needs a value."],
-    [["report", "--html", "--json"], "--html needs a value."],
+    [["status", "--wacth"], /unknown option '--wacth'.*Did you mean --watch.*Usage: plop-ralph status/s],
+    [["stop", "now"], /too many arguments.*Usage: plop-ralph stop/s],
+    [["stop", "--now=false"], /unknown option '--now=false'.*Usage: plop-ralph stop/s],
+    [["report", "--html"], /--html needs a value: --html FILE/],
+    [["report", "--html", "--json"], /--html needs a value: --html FILE/],
   ]) {
     expect(await sandbox.cli(args)).toMatchObject({
       code: 1,
       stdout: "",
-      stderr: expect.stringContaining(`${cause}\nUsage: plop-ralph ${args[0]}`),
+      stderr: expect.stringMatching(cause),
     });
   }
 });
@@ -71,21 +74,22 @@ test.for([true, false])("with no scaffold each command says how to make one (in 
   }
 });
 
-test("under node_modules, status needs only jiti, and once cached not even its code", async (context) => {
-  const night = createNight(context);
-  const modules = join(night.top, "global", "node_modules");
-  const installed = join(modules, "plop-pack-ralph");
-  for (const part of ["cli", "helpers", "package.json"]) {
-    fs.cpSync(join(PROJECT_ROOT, part), join(installed, part), { recursive: true });
-  }
-  fs.cpSync(join(PROJECT_ROOT, "node_modules", "jiti"), join(modules, "jiti"), { recursive: true });
-  fs.symlinkSync(join(installed, "cli", "plop-ralph.mjs"), join(night.bin, "plop-ralph"));
-  const status = async () => (await night.run("plop-ralph", ["status"])).output;
-  expect(await status()).toContain("0 of 1 passed");
+test.skipIf(process.platform === "win32")(
+  "compiled code is never cached where other users can write",
+  async (context) => {
+    const night = createNight(context);
+    expect((await night.cli(["status"], {})).stdout).toContain("0 of 1 passed");
+    expect(fs.readdirSync(night.env.TMPDIR)).toEqual([]);
+  },
+);
 
-  const source = join(installed, "cli", "format.ts");
-  fs.writeFileSync(source, fs.readFileSync(source, "utf8").replace('"to do"', '"ahead"'));
-  expect(await status()).toContain("1 ahead");
-  fs.rmSync(join(modules, "jiti", "dist"), { recursive: true });
-  expect(await status()).toContain("1 ahead");
+test("meta-ralph's driver has no mark, so a retry is not offered through it", async (context) => {
+  const night = createNight(context);
+  night.editPrd((prd) => Object.assign(prd.userStories[0], { status: "blocked" }));
+  expect(await night.text("status")).toContain("mark US-001 todo");
+  night.write(".ralph/ralph.js", "// Another tool's driver\n");
+  for (const output of [await night.text("status"), await night.text("report")]) {
+    expect(output).not.toContain("mark US-001");
+    expect(output).toContain("set its status to todo in prd.json");
+  }
 });

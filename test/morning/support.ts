@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { createLoop } from "../support/loop.ts";
+import { runBin } from "../support/project.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
 export const BIN = join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
 export const JOURNAL = ".ralph/runs/journal.jsonl";
 
-/** Gives a sandbox the bin: `cli` runs it, `text` expects success, and `json` adds --json and parses. */
+/** Gives a sandbox the bin: `cli` runs it, as a process if given options. `text` expects success, and `json` adds --json and parses. */
 export function withBin(sandbox) {
-  const cli = (args, options) => sandbox.run(process.execPath, [BIN, ...args], options);
+  const cli = (args, options) =>
+    options ? sandbox.run(process.execPath, [BIN, ...args], options) : runBin(sandbox, args);
   const text = async (...args) => {
     const { code, stdout, stderr } = await cli(args);
     if (code !== 0 || stderr) throw new Error(`plop-ralph ${args.join(" ")} exited ${code}:\n${stderr}`);

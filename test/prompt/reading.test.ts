@@ -3,7 +3,7 @@ import * as prettier from "prettier";
 import { describe, expect, test } from "vitest";
 import { FAILURE_RULES } from "../../helpers/agent-output.ts";
 import { METHODS, promptProblems, readPrompt, unfilledPlaceholders } from "../../helpers/prompt/index.ts";
-import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { RUNTIMES, VALIDITY_CHECKS } from "../../helpers/runtimes.ts";
 import { createLoop } from "../support/loop.ts";
 import { render, SETTINGS } from "./support.ts";
 
@@ -51,7 +51,7 @@ test.for(RUNTIMES)("the $name driver reads the very checks that were written", a
   expect(stdout).toContain(`Checks:\n${checks.map((command) => `    ${command}\n`).join("")}Limits:`);
 });
 
-test.each(RUNTIMES.flatMap((runtime) => runtime.validityChecks))("%s comes first and is no project check", (check) => {
+test.each(VALIDITY_CHECKS)("%s comes first and is no project check", (check) => {
   const { prompt } = render({ validityCheck: check });
   expect(prompt).toContain(`## Quality Requirements\n\n- \`${check}\`\n- \`npm test\`\n`);
   expect(readPrompt(prompt).checks).toEqual(["npm test"]);

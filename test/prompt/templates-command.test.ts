@@ -1,29 +1,19 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as prettier from "prettier";
-import { expect, test, vi } from "vitest";
-import { run } from "../../cli/templates.ts";
+import { expect, test } from "vitest";
+import { runBin } from "../support/project.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
-async function templates(cwd, ...argv) {
-  let output = "";
-  vi.spyOn(process, "cwd").mockReturnValue(cwd);
-  vi.spyOn(process.stdout, "write").mockImplementation((text) => {
-    output += text;
-  });
-  try {
-    return { code: await run(argv), output };
-  } finally {
-    vi.restoreAllMocks();
-  }
-}
+const refusal = (cause) => ({ code: 1, stderr: expect.stringContaining(cause) });
+const templates = (repo, ...argv) => runBin(repo, ["templates", ...argv]);
 
 test("it copies the bundled templates to the repo's root, and keeps one that is there", async (context) => {
   const repo = createSandbox(context);
   repo.write(".ralph/templates/RUNBOOK.md.hbs", "mine");
   repo.write("src/main.js", "");
-  const { code, output } = await templates(repo.path("src"));
+  const { code, output } = await templates({ ...repo, root: repo.path("src") });
   expect(code).toBe(0);
   expect(output).toContain("Copied .ralph/templates/prompt.md.hbs\nKept your .ralph/templates/RUNBOOK.md.hbs\n");
   const bundled = readFileSync(join(PROJECT_ROOT, "templates/prompt.md.hbs"), "utf8");
@@ -33,7 +23,7 @@ test("it copies the bundled templates to the repo's root, and keeps one that is 
 
 test("the project's Prettier leaves the copies as they are", async (context) => {
   const repo = createSandbox(context);
-  await templates(repo.root);
+  await templates(repo);
   for (const name of readdirSync(repo.path(".ralph/templates"))) {
     const filepath = repo.path(`.ralph/templates/${name}`);
     const text = readFileSync(filepath, "utf8");
@@ -43,15 +33,15 @@ test("the project's Prettier leaves the copies as they are", async (context) => 
 
 test("help and a stray argument write nothing", async (context) => {
   const repo = createSandbox(context);
-  expect(await templates(repo.root, "--help")).toEqual({ code: 0, output: expect.stringContaining("Usage") });
-  await expect(templates(repo.root, "--force")).rejects.toThrow("Unknown flag --force.");
+  expect(await templates(repo, "--help")).toMatchObject({ code: 0, stdout: expect.stringContaining("Usage") });
+  expect(await templates(repo, "--force")).toMatchObject(refusal("unknown option '--force'"));
   expect(repo.exists(".ralph")).toBe(false);
 });
 
 test("it is refused while the loop holds its lock", async (context) => {
   const repo = createSandbox(context);
   repo.write(".ralph/.lock", "");
-  await expect(templates(repo.root)).rejects.toThrow(".ralph/.lock");
+  expect(await templates(repo)).toMatchObject(refusal(".ralph/.lock"));
   expect(repo.exists(".ralph/templates")).toBe(false);
 });
 
@@ -59,6 +49,6 @@ test.skipIf(process.platform === "win32")("it does not write through a symlink",
   const repo = createSandbox(context);
   mkdirSync(repo.path("elsewhere"));
   symlinkSync("elsewhere", repo.path(".ralph"));
-  await expect(templates(repo.root)).rejects.toThrow(".ralph is a symbolic link");
+  expect(await templates(repo)).toMatchObject(refusal(".ralph is a symbolic link"));
   expect(readdirSync(repo.path("elsewhere"))).toEqual([]);
 });

@@ -4,8 +4,8 @@ import * as prettier from "prettier";
 import { expect, test, vi } from "vitest";
 import { AGENTS } from "../../helpers/agents.ts";
 import { readPrompt } from "../../helpers/prompt/index.ts";
-import { createProject, SCAFFOLD, treeOf } from "../support/project.ts";
-import { PROJECT_ROOT } from "../support/tools.ts";
+import { AMEND, createProject, SCAFFOLD, treeOf } from "../support/project.ts";
+import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
 
 const IGNORED = ["progress.txt", ".lock", ".complete", ".commit-failure", ".stop"].map((name) => `.ralph/${name}\n`);
 const BLOCK = `# ralph runtime files\n${IGNORED.join("")}`;
@@ -14,20 +14,20 @@ const RUNTIMES = {
   sh: ["bash .ralph/ralph.sh", "jq empty prd.json"],
   ts: ["bun run .ralph/ralph.ts", 'bun -e "JSON.parse('],
   js: ["node .ralph/ralph.js", 'node -e "JSON.parse('],
-  py: ["uv run .ralph/ralph.py", 'python -c "import json'],
+  py: ["python3 .ralph/ralph.py", 'python3 -c "import json'],
 };
+const EXTRA_FILES = { js: [".ralph/package.json"], sh: [".ralph/.gitattributes"] };
 const PAIRS = Object.keys(MEMORY).flatMap((agent) => Object.keys(RUNTIMES).map((runtime) => [agent, runtime]));
 
 test.for(PAIRS)("%s on %s writes exactly the promised files", async ([agent, runtime], context) => {
   const project = createProject(context);
+  project.addProgram("python3", "");
   const { stdout } = await project.scaffold("--agent", agent, "--runtime", runtime, "--check", "make test");
   const driver = `.ralph/ralph.${runtime}`;
   const [runCommand, validityCheck] = RUNTIMES[runtime];
   const files = [".gitignore", ".ralph", ".ralph/RUNBOOK.md", ".ralph/progress.txt", ".ralph/prompt.md", "prd.json"];
 
-  expect(Object.keys(project.tree()).sort()).toEqual(
-    [...files, driver, ...(runtime === "js" ? [".ralph/package.json"] : [])].sort(),
-  );
+  expect(Object.keys(project.tree()).sort()).toEqual([...files, driver, ...(EXTRA_FILES[runtime] ?? [])].sort());
   expect(project.prd()).toEqual({
     project: "repo",
     branchName: "ralph/a-todo-list",
@@ -79,12 +79,69 @@ test("no agent, driver or check is ever started", async (context) => {
   expect(fs.existsSync(join(project.top, "started"))).toBe(false);
 });
 
-test("the py validity check calls python3 where only that is on PATH", async (context) => {
+test("what is on PATH changes the command that is printed, and no byte of a file", async (context) => {
   const project = createProject(context);
-  project.addProgram("python3", "");
-  const { stdout } = await project.scaffold("--runtime", "py");
-  expect(project.read(".ralph/prompt.md")).toContain('`python3 -c "import json');
-  expect(stdout).toContain("   python3 .ralph/ralph.py\n");
+  const trees = [];
+  for (const [program, command] of [
+    ["python", "python"],
+    ["python3", "python3"],
+    ["uv", "uv run"],
+  ]) {
+    project.addProgram(program, "");
+    expect((await project.scaffold("--runtime", "py")).stdout).toContain(`   ${command} .ralph/ralph.py\n`);
+    trees.push(project.tree());
+    for (const path of ["prd.json", ".ralph", ".gitignore"]) project.remove(path);
+  }
+  expect(trees).toEqual(Array(3).fill(trees[0]));
+  expect(trees[0][".ralph/prompt.md"]).not.toContain("uv run");
+});
+
+test("the py validity check reads any prd.json, whatever the default encoding", async (context) => {
+  requireTools(context, "python3");
+  const project = createProject(context, { tools: ["python3"] });
+  await project.scaffold("--runtime", "py", "--description", "A “curly” list");
+  const check = /- `(python3 -c .*)`/.exec(project.read(".ralph/prompt.md"))[1];
+  const env = { LC_ALL: "C", PYTHONUTF8: "0", PYTHONCOERCECLOCALE: "0" };
+  expect(await project.run("sh", ["-c", check], { env })).toMatchObject({ code: 0, output: "" });
+  project.write("prd.json", "{");
+  expect((await project.run("sh", ["-c", check], { env })).code).toBe(1);
+});
+
+test("the sh driver keeps its LF in a checkout that converts to CRLF", async (context) => {
+  const project = createProject(context);
+  await project.scaffold("--runtime", "sh");
+  project.commitAll("Scaffold");
+  project.remove(".ralph");
+  project.git("-c", "core.autocrlf=true", "checkout", "--", ".");
+  expect(project.read(".ralph/RUNBOOK.md")).toContain("\r\n");
+  expect(project.read(".ralph/ralph.sh")).not.toContain("\r\n");
+  await project.ralph(["--rebuild-meta", "--yes", "--runtime", "js"]);
+  expect(project.exists(".ralph/.gitattributes")).toBe(false);
+});
+
+test("the user's own attributes are kept", async (context) => {
+  const project = createProject(context);
+  await project.scaffold();
+  project.write(".ralph/.gitattributes", "* linguist-generated");
+  for (const runtime of ["sh", "sh", "js"]) await project.ralph(["--rebuild-meta", "--yes", "--runtime", runtime]);
+  expect(project.read(".ralph/.gitattributes")).toBe("* linguist-generated\nralph.sh text eol=lf\n");
+});
+
+test.for([
+  ["claude", [], "CLAUDE.md"],
+  ["claude", ["AGENTS.md"], "AGENTS.md"],
+  ["claude", ["AGENTS.md", "CLAUDE.md"], "CLAUDE.md"],
+  ["opencode", ["CLAUDE.md"], "CLAUDE.md"],
+  ["continue", ["CLAUDE.md"], "CLAUDE.md"],
+  ["continue", ["AGENTS.md", "CLAUDE.md"], "AGENTS.md"],
+  ["codex", ["CLAUDE.md"], "AGENTS.md"],
+  ["gemini", ["AGENTS.md"], "GEMINI.md"],
+])("%s in a repo with %j is given the memory file %s", async ([agent, present, memoryFile], context) => {
+  const project = createProject(context);
+  for (const file of present) project.write(file, "Use tabs.");
+  await project.scaffold("--agent", agent);
+  expect(readPrompt(project.read(".ralph/prompt.md")).memoryFiles).toEqual([memoryFile]);
+  expect((await project.ralph(["--rebuild-meta", "--yes"])).stdout).toContain("All are up to date.");
 });
 
 test("a dry run prints the draft and the files, and writes nothing", async (context) => {
@@ -129,10 +186,16 @@ test("a repo that ignores prd.json is told so", async (context) => {
 
 test("from a subfolder of a path with spaces and accents, the files go to the top level", async (context) => {
   const project = createProject(context, { folder: "mon café été" });
+  project.addProgram("claude", "");
   project.write("src/deep/file", "");
   process.chdir(project.path("src/deep"));
-  await project.scaffold();
+  const { stdout } = await project.scaffold();
   expect(project.prd().project).toBe("mon café été");
+  expect(stdout).toContain(`in the repo's root, ${project.root}\n`);
+  const command = /To resume the loop:\n +(.*)/.exec((await project.amend(AMEND)).stdout)[1];
+  expect(stdout).toContain(`   ${command}\n`);
+  const { output } = await project.run("sh", ["-c", `${command} --dry-run`], { cwd: process.cwd() });
+  expect(output).toContain("Next story: US-001");
   expect(fs.readdirSync(".")).toEqual(["file"]);
 });
 

@@ -1,10 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { FLAGS } from "../../generators/shared/flags.ts";
-import { parseOptions } from "../../generators/shared/options.ts";
-import { generatorArguments } from "../../generators/shared/plop-argv.ts";
+import { FLAGS } from "../../generators/flags.ts";
+import { readCommandLine } from "../../generators/interview/command-line.ts";
+import { parseAgentCommand } from "../../helpers/agent-command.ts";
 import { AGENTS } from "../../helpers/agents.ts";
 import { readPrompt } from "../../helpers/prompt/index.ts";
 import { createProject, SCAFFOLD } from "../support/project.ts";
+
+const read = (argv, kind = "bin") => readCommandLine({ argv, kind });
 
 test.for([
   ["", false, ""],
@@ -14,8 +16,8 @@ test.for([
   ["--AMEND should not match", false, "--AMEND should not match"],
   ["cool it by -15 -- --amend degrees", true, "cool it by -15 degrees"],
 ])("%j gives amend=%s and the hint %j", ([line, amend, hint]) => {
-  const options = parseOptions(line.split(" "));
-  expect([options.given.has("amend"), options.hint]).toEqual([amend, hint]);
+  const { answers, words } = read(line.split(" "));
+  expect([answers.amend ?? false, words.join(" ")]).toEqual([amend, hint]);
 });
 
 test.for([
@@ -39,36 +41,76 @@ test.for([
   ["--check a\nb", '--check "a\\nb" must be one line'],
   ["--criterion x --story y", "--criterion belongs to the --story before it"],
   ["--check x --no-checks", "--check and --no-checks contradict each other"],
-  ["--force --on-conflict amend", "contradict each other"],
-  ["--amend --rebuild-meta", "contradict each other"],
-  ["--agent claude --agent-command x", "contradict each other"],
+  ["--no-roles --roles", "--roles and --no-roles contradict each other"],
+  ["--cwd x", "Unknown flag --cwd."],
 ])("%j is refused with %j", ([line, message]) => {
-  expect(() => parseOptions(line.split(" "))).toThrow(message);
+  expect(() => read(line.split(" "))).toThrow(message);
 });
+
+test.for(["--force --on-conflict amend", "--amend --rebuild-meta", "--agent claude --agent-command x"])(
+  "%j contradicts itself",
+  async (line, context) => {
+    const project = createProject(context);
+    await project.refuses(() => project.ralph(line.split(" ")), "contradict each other");
+  },
+);
 
 test("criteria and descriptions belong to the story before them, and may start with a dash", () => {
   const argv = ["--story", "A", "--criterion", "--help prints the usage", "--criterion=--x", "--story", "B"];
-  expect(parseOptions([...argv, "--story-description", "More"]).stories).toEqual([
-    { title: "A", criteria: ["--help prints the usage", "--x"] },
-    { title: "B", description: "More", criteria: [] },
+  expect(read([...argv, "--story-description", "More"]).answers.stories).toEqual([
+    { title: "A", acceptanceCriteria: ["--help prints the usage", "--x"] },
+    { title: "B", description: "More" },
   ]);
 });
 
 test("a hint that starts with a dash hides no flag after it", () => {
-  expect(parseOptions(["- add sign-in", "--project", "p"])).toMatchObject({ hint: "- add sign-in", project: "p" });
+  expect(read(["- add sign-in", "-f is for force", "--project", "p"])).toEqual({
+    answers: { project: "p" },
+    words: ["- add sign-in", "-f is for force"],
+  });
 });
 
 test("Plop's own flags and the generator's name are not ours to read", () => {
   const argv = "--plopfile p.mjs --cwd=here -t ralph --no-progress -fy --dest there -- --story ralph a hint".split(" ");
-  expect(generatorArguments(argv).join(" ")).toBe("-f -y --dest there --story ralph a hint");
+  expect(read(argv, "plop")).toEqual({
+    answers: { force: true, yes: true, dest: "there", stories: [{ title: "ralph" }] },
+    words: ["a", "hint"],
+  });
+  expect(() => read(["ralph", "--verbose"], "plop")).toThrow("Unknown flag --verbose.");
+});
+
+test("another program's own flags are passed over with their values, but a slip for one of ours is not", () => {
+  const argv = "ralph --verbose --config ci.json --source x --project p -q".split(" ");
+  expect(read(argv, "program")).toEqual({ answers: { project: "p" }, words: [] });
+  expect(() => read(["ralph", "--dryrun"], "program")).toThrow("Did you mean --dry-run?");
+});
+
+test.for([
+  [["gemini", "py", "A todo CLI"], "gemini", "py", "A todo CLI"],
+  [["codex", "sh", "a", "tea", "shop"], "codex", "sh", "a tea shop"],
+  [["_", "py", "A shop"], "claude", "py", "A shop"],
+  [["gemini", "py", "A shop", "--agent", "codex"], "codex", "py", "A shop"],
+  [["gemini", "chat", "client"], "claude", "js", "gemini chat client"],
+])("%j gives %s on %s for %j", async ([words, agent, runtime, description], context) => {
+  const project = createProject(context);
+  await project.ralph([...words, "--yes", "--story", "One"]);
+  expect(project.prd()).toMatchObject({ description, runner: { command: agent } });
+  expect(project.exists(`.ralph/ralph.${runtime}`)).toBe(true);
+});
+
+test("prompts that were bypassed are not asked", async (context) => {
+  const project = createProject(context);
+  const rest = "--audience a --story s --no-checks --branch b --project p --method plain".split(" ");
+  expect((await project.ralph(["gemini", "py", "A shop", ...rest], [[/Looks good/, "y"]])).code).toBe(0);
 });
 
 test("--help lists the flags, needs no repo, and wins over a bad flag", async (context) => {
   const project = createProject(context, { init: false });
   const [scaffold, amend] = [await project.ralph(["--nonsense", "--help"]), await project.amend(["-h"])];
   expect([scaffold.code, amend.code]).toEqual([0, 0]);
-  for (const name of Object.keys(FLAGS)) expect(scaffold.stdout).toContain(`--${name} `);
-  expect(amend.stdout).toContain("--criterion TEXT");
+  for (const { flag } of Object.values(FLAGS)) expect(scaffold.stdout).toContain(`${flag} `);
+  expect(scaffold.stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  expect(amend.stdout).toContain("--criterion <TEXT>");
   expect(amend.stdout).not.toContain("--agent");
   expect(project.tree()).toEqual({});
 });
@@ -123,6 +165,31 @@ test.for([
 });
 
 test.for([
+  ["codex exec --yolo -", ["codex", "exec", "--yolo", "-"], true],
+  ["bot run < {prompt}", ["bot", "run"], true],
+  ["bot -p {PROMPT} -o -", ["bot", "-p", "{PROMPT}", "-o", "-"]],
+  ["droid exec -f {prompt}", ["droid", "exec", "-f", "{PROMPT_FILE}"]],
+  ['opencode run "$(cat {prompt})"', ["opencode", "run", "{PROMPT}"]],
+  [String.raw`claude -p \"\$(cat {prompt})\" -v`, ["claude", "-p", "{PROMPT}", "-v"]],
+  ['bot $(cat "{prompt}")', ["bot", "{PROMPT}"]],
+  ['bot "$(< {prompt})"', ["bot", "{PROMPT}"]],
+  ["bot `cat {prompt}`", ["bot", "{PROMPT}"]],
+  [String.raw`C:\tools\agent.exe`, ["C:\\tools\\agent.exe", "{PROMPT}"]],
+  [String.raw`C:\\tools\\agent.exe`, ["C:\\tools\\agent.exe", "{PROMPT}"]],
+  [
+    String.raw`"C:\Program Files\a.exe" --in=D:\$x\ "E:\y z\"`,
+    ["C:\\Program Files\\a.exe", "--in=D:\\$x\\", "E:\\y z\\", "{PROMPT}"],
+  ],
+  [
+    String.raw`\\server\share\a.exe ..\node_modules\.bin\b`,
+    ["\\\\server\\share\\a.exe", "..\\node_modules\\.bin\\b", "{PROMPT}"],
+  ],
+  [String.raw`my\ bot 'C:\x' \"a\" "b\"c"`, ["my bot", "C:\\x", '"a"', 'b"c', "{PROMPT}"]],
+])("the custom command %s runs %j", ([line, [command, ...args], stdin]) => {
+  expect(parseAgentCommand(line)).toEqual({ runner: { command, args, stdin } });
+});
+
+test.for([
   ["", "must start with a program"],
   ["a 'b", "a quote that is not closed"],
   ["a ''", "an empty argument"],
@@ -130,7 +197,7 @@ test.for([
   ["a {PROMPT} | tee log", "| would not work"],
   ["a --prompt={PROMPT}", "only as whole arguments"],
 ])("the custom command %j is refused", ([command, message]) => {
-  expect(() => parseOptions(["--agent-command", command])).toThrow(message);
+  expect(() => read(["--agent-command", command])).toThrow(message);
 });
 
 test.skipIf(process.platform === "win32").for([

@@ -60,7 +60,10 @@ test("every answer can be changed from the draft", async (context) => {
     ...edit("Project", [/Project/, "Tea"]),
     ...edit("Method", [/work/, "tdd"]),
     ...edit("Roles", [/points of view/, "y"]),
-    ...edit("Limits", [/Iterations/, "30"], [/dollars/, "lots"], [/dollars/, "2.5"], [/tokens/, ""]),
+    ...edit("Iterations", [/Iterations/, "30"]),
+    ...edit("Dollars", [/dollars/, "lots"], [/dollars/, "2.5"]),
+    ...edit("Tokens", [/tokens/, "9"]),
+    ...edit("Tokens: 9", [/tokens/, ""]),
     ...edit("Nothing"),
     APPROVE,
   ]);
@@ -81,6 +84,14 @@ test("every answer can be changed from the draft", async (context) => {
   expect(stderr).toMatch(/bot is not on PATH.*bun is not on PATH/s);
 });
 
+test("a preset chosen in the edit menu replaces a custom command", async (context) => {
+  const project = createProject(context);
+  const flags = ["--agent-command", "bot -p", ...ALL_ANSWERED.slice(2)];
+  const { stdout } = await project.ralph(flags, [...edit("Agent", [/Which coding/, "codex"]), APPROVE]);
+  expect(project.prd().runner.command).toBe("codex");
+  expect(stdout).toContain("plop-ralph --agent codex --runtime js");
+});
+
 test("a story can be reworded, moved, removed and added", async (context) => {
   const project = createProject(context);
   await project.ralph(ALL_ANSWERED, [
@@ -89,7 +100,7 @@ test("a story can be reworded, moved, removed and added", async (context) => {
     ...edit("US-002", [/change in/, "Description"], [/Description/, "Second"]),
     ...edit("US-002", [/change in/, "Move"], [/position/, "1"]),
     ...edit("US-003", [/change in/, "Remove"]),
-    ...edit("Add a story", [/title/, "Four"], [/Description/, ENTER], [/criteria/, ["f"]]),
+    ...edit("Add a story", [/Title/, "Four"], [/Description/, ENTER], [/criteria/, ["f"]]),
     APPROVE,
   ]);
   expect(project.prd().userStories.map((story) => Object.values(story))).toEqual([

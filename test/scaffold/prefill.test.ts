@@ -13,6 +13,49 @@ test.for([
   ["pnpm", { "package.json": npm({ "type-check": "c" }), "pnpm-lock.yaml": "" }, "shop", ["pnpm run type-check"]],
   ["bun", { "package.json": npm({ test: "t" }), "bun.lock": "" }, "shop", ["bun run test"]],
   ["packageManager", { "package.json": npm({ test: "t" }, { packageManager: "yarn@4" }) }, "shop", ["yarn test"]],
+  [
+    "devEngines",
+    { "package.json": npm({ test: "t" }, { devEngines: { packageManager: { name: "pnpm" } } }) },
+    "shop",
+    ["pnpm test"],
+  ],
+  [
+    "a pnpm workspace",
+    {
+      "package.json": npm({ lint: "l" }),
+      "pnpm-workspace.yaml": "packages:\n  - apps/*\n  - '!apps/old'\n",
+      "apps/a/package.json": npm(ALL),
+      "apps/b/package.json": npm({ test: "t" }),
+      "apps/old/package.json": npm({ tsc: "c" }),
+    },
+    "shop",
+    ["pnpm -r run typecheck", "pnpm run lint", "pnpm -r run test"],
+  ],
+  [
+    "an npm workspace",
+    { "package.json": npm({}, { workspaces: ["a"] }), "a/package.json": npm({ test: "t" }) },
+    "shop",
+    ["npm run test --workspaces --if-present"],
+  ],
+  [
+    "a yarn workspace",
+    { "package.json": npm({}, { workspaces: ["a"] }), "yarn.lock": "", "a/package.json": npm({ test: "t" }) },
+    "shop",
+    ["(cd a && yarn test)"],
+  ],
+  ["uv with no lockfile", { "pyproject.toml": "[tool.uv]\n[tool.ruff]" }, "repo", ["uv run ruff check ."]],
+  [
+    "uv's dependency groups",
+    { "pyproject.toml": '[dependency-groups]\ndev = ["pytest>=8", "ruff-lsp"]' },
+    "repo",
+    ["uv run pytest"],
+  ],
+  [
+    "the tools' own files",
+    { "pytest.ini": "", "ruff.toml": "", "setup.cfg": "[mypy]" },
+    "repo",
+    ["mypy .", "ruff check .", "pytest"],
+  ],
   ["odd values", { "package.json": '{ "name": 7, "scripts": null }' }, "repo", []],
   ["pyproject", { "pyproject.toml": PYTHON }, "snake", ["mypy .", "ruff check .", "pytest"]],
   ["uv", { "pyproject.toml": "[tool.ruff]", "uv.lock": "" }, "repo", ["uv run ruff check ."]],
@@ -25,6 +68,36 @@ test.for([
   await project.scaffold();
   expect(project.prd().project).toBe(name);
   expect(readPrompt(project.read(".ralph/prompt.md")).checks).toEqual(checks);
+});
+
+test("from inside a package, its own checks are offered, and they run from the root", async (context) => {
+  const project = createProject(context);
+  project.write("package.json", npm(ALL));
+  project.write("pnpm-lock.yaml", "");
+  project.write("my apps/$api/package.json", npm({ test: "t" }, { name: "api" }));
+  project.write("my apps/$api/src/main.js", "");
+  project.addProgram("pnpm", 'echo "$* in $PWD"');
+  process.chdir(project.path("my apps/$api/src"));
+  await project.scaffold();
+  const { checks } = readPrompt(project.read(".ralph/prompt.md"));
+  expect([project.prd().project, checks.length]).toEqual(["shop", 1]);
+  expect((await project.run("sh", ["-c", checks[0]])).output).toBe(`test in ${project.path("my apps/$api")}\n`);
+
+  process.chdir(project.path("my apps"));
+  await project.scaffold("--force");
+  expect(readPrompt(project.read(".ralph/prompt.md")).checks).toEqual([
+    "pnpm run typecheck",
+    "pnpm run lint",
+    "pnpm test",
+  ]);
+});
+
+test("an imported plan's title gives the description and the branch, before the README does", async (context) => {
+  const project = createProject(context);
+  project.write("README.md", "A tea shop.");
+  project.write("plan.md", "# Gift cards\n\n- [ ] Sell a card\n- [ ] Redeem a card\n");
+  await project.ralph(["--yes", "--from", "plan.md"]);
+  expect(project.prd()).toMatchObject({ description: "Gift cards", branchName: "ralph/gift-cards" });
 });
 
 test("--check and --no-checks replace what was detected", async (context) => {

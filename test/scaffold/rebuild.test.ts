@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
+import { presetNamed } from "../../helpers/chosen-agent.ts";
 import { readPrompt } from "../../helpers/prompt/index.ts";
 import { AMEND, createProject, SCAFFOLD } from "../support/project.ts";
 
@@ -134,11 +135,14 @@ test("a scaffold that meta-ralph made can be amended and rebuilt as it is", asyn
   const runner = { command: "copilot", args: ["--yolo", "--allow-tools", "--prompt", "{PROMPT}"] };
   writeMetaRalphScaffold(project, { runner });
   const oldPrompt = project.read(".ralph/prompt.md");
-  expect((await project.amend(AMEND)).stdout).toContain("Detected: agent=copilot, runtime=js.");
+  expect((await project.amend(AMEND)).output).toMatch(
+    /--rebuild-meta` mends them.*Detected: agent=copilot, runtime=js/s,
+  );
   const { code, stderr } = await project.ralph(REBUILD);
   expect(code).toBe(0);
-  expect(stderr).toContain("Add --agent copilot to take the preset.");
-  expect(project.prd()).toMatchObject({ runner, userStories: [{ status: "passed" }, { id: "US-002" }] });
+  expect(stderr).toContain("so the runner becomes: copilot --yolo --prompt {PROMPT}");
+  expect(project.prd().runner).toEqual(presetNamed("copilot").runner);
+  expect(project.prd()).toMatchObject({ userStories: [{ status: "passed" }, { id: "US-002" }] });
   expect(promptOf(project)).toMatchObject({ checks: ["npm test"], memoryFiles: ["AGENTS.md"], edited: false });
   expect(archived(project, "prompt.md")).toEqual([oldPrompt]);
   expect(project.read(".ralph/progress.txt")).toContain("- learned");
@@ -150,4 +154,61 @@ test("--agent gives a runner to a backlog from before there were any", async (co
   await project.refuses(() => project.ralph(REBUILD), "missing the required runner block");
   await project.ralph([...REBUILD, "--agent", "codex"]);
   expect(project.prd().runner.command).toBe("codex");
+});
+
+test.for([
+  ["gemini", "-p {PROMPT} --yolo", presetNamed("gemini").runner.args.join(" ")],
+  ["copilot", "--yolo --allow-tools --model m --prompt {PROMPT}", "--yolo --model m --prompt {PROMPT}"],
+  ["claude", "-p {PROMPT} --dangerously-skip-permissions", "-p {PROMPT} --dangerously-skip-permissions"],
+  ["bot", "--allow-tools {PROMPT}", "--allow-tools {PROMPT}"],
+])("a rebuild leaves `%s %s` as %j", async ([command, before, after], context) => {
+  const project = createProject(context);
+  writeMetaRalphScaffold(project, { runner: { command, args: before.split(" ") } });
+  await project.ralph(REBUILD);
+  expect(project.prd().runner).toEqual({ command, args: after.split(" ") });
+});
+
+test("meta-ralph's lock is a folder, and the advice for it works", async (context) => {
+  const project = createProject(context);
+  writeMetaRalphScaffold(project, { runner: { command: "claude", args: ["{PROMPT}"] } });
+  project.write(".ralph/.lock/pid", "1");
+  await project.refuses(() => project.ralph(REBUILD), "ralph driver appears to be running");
+  const { stderr } = await project.refuses(() => project.amend(AMEND), "ralph driver appears to be running");
+  await project.run("sh", ["-c", /`(rm .*)`/.exec(stderr)[1]]);
+  expect((await project.amend(AMEND)).code).toBe(0);
+});
+
+test.for([
+  `python -c "import json; json.load(open('prd.json'))"`,
+  `python3 -c "import json; json.load(open('prd.json'))"`,
+  `uv run --no-project python -c "import json; json.load(open('prd.json'))"`,
+])("the older validity check %s does not become one of the project's checks", async (older, context) => {
+  const project = createProject(context);
+  await project.scaffold("--runtime", "py", "--check", "pytest");
+  const fresh = project.read(".ralph/prompt.md");
+  project.write(".ralph/prompt.md", fresh.replace(/python3 -c .*"/, older));
+  await project.ralph(REBUILD);
+  expect(project.read(".ralph/prompt.md")).toBe(fresh);
+});
+
+test("the audience is replaced and never appended again, and outlives a new description", async (context) => {
+  const project = createProject(context);
+  await project.scaffold("--audience", "For cooks");
+  const after = async (...flags) => {
+    await project.ralph([...REBUILD, ...flags]);
+    return project.prd().description;
+  };
+  expect(await after()).toBe("A todo list. For cooks");
+  expect(await after("--audience", "For cooks")).toBe("A todo list. For cooks");
+  expect(await after("--audience", "For bakers")).toBe("A todo list. For bakers");
+  expect(await after("--description", "A menu")).toBe("A menu. For bakers");
+  // An earlier release stored only the description.
+  project.editPrd((prd) => delete prd.audience);
+  expect(await after("--audience", "For bakers")).toBe("A menu. For bakers");
+  expect(await after("--audience", "")).toBe("A menu.");
+
+  project.editPrd((prd) => Object.assign(prd, { audience: "menu." }));
+  const own = project.read("prd.json");
+  await after();
+  expect(project.read("prd.json")).toBe(own);
 });

@@ -98,7 +98,7 @@ describe.concurrent("in a real terminal", () => {
     await terminal.on("(amend / overwrite / cancel)", `a${ENTER}`);
     await terminal.on("Continue?", `y${ENTER}`);
     await terminal.on("How many", ENTER);
-    await terminal.on("title:", `Undo${ENTER}`);
+    await terminal.on("Title:", `Undo${ENTER}`);
     await terminal.on("Description:", ENTER);
     await terminal.on("  > ", "It comes back\r\r");
     await terminal.on("Append this story?", `y${ENTER}`);

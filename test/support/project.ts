@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { runGenerator } from "../../cli/generate.ts";
+import { main } from "../../cli/main.ts";
 import { startTimeOf } from "../../helpers/journal/lock.ts";
 import { createSandbox } from "./sandbox.ts";
 import { scriptedPrompter } from "./scripted-prompter.ts";
@@ -80,6 +81,34 @@ export function createProject(context, options) {
     },
   });
   return project;
+}
+
+/** Runs the bin in this process, in a sandbox's folder and environment, which is quicker than starting it. */
+export async function runBin({ root, env }, args) {
+  const before = { cwd: process.cwd(), env: { ...process.env } };
+  const text = { stdout: "", stderr: "", output: "" };
+  const spies = ["stdout", "stderr"].map((stream) =>
+    vi.spyOn(process[stream], "write").mockImplementation((chunk) => {
+      text[stream] += chunk;
+      text.output += chunk;
+      return true;
+    }),
+  );
+  const setEnvironment = (variables) => {
+    for (const name of Object.keys(process.env)) delete process.env[name];
+    Object.assign(process.env, variables);
+  };
+  process.chdir(root);
+  setEnvironment(env);
+  try {
+    await main(args);
+    return { code: process.exitCode ?? 0, ...text };
+  } finally {
+    process.exitCode = undefined;
+    process.chdir(before.cwd);
+    setEnvironment(before.env);
+    for (const spy of spies) spy.mockRestore();
+  }
 }
 
 /** The mode and the bytes of everything outside .git. */

@@ -1,0 +1,67 @@
+// What the prompts give and the actions take. It is plain data, and each answer is named as its flag is.
+import type { LoopSettings, TypedStory } from "../helpers/prd/types.ts";
+import type { Method } from "../helpers/prompt/settings.ts";
+import type { RuntimeName } from "../helpers/runtimes.ts";
+import type { Terminal } from "../helpers/terminal/terminal.ts";
+
+/** A title, and any other field of a story in prd.json. */
+export type StoryAnswer = TypedStory;
+
+/** One for each row in ralph/questions.ts. */
+export interface Settings {
+  /** A preset's name, or `custom`. */
+  agent?: string;
+  agentCommand?: string;
+  runtime?: RuntimeName;
+  description?: string;
+  audience?: string;
+  checks?: string[];
+  branch?: string;
+  project?: string;
+  method?: Method;
+  roles?: boolean;
+  maxIterations?: number;
+  budgetUsd?: number;
+  budgetTokens?: number;
+}
+
+export interface AmendAnswers {
+  stories?: StoryAnswer[];
+  /** Files or folders to import. Their stories come before `stories`. */
+  from?: string | string[];
+  adoptCommands?: boolean;
+  dest?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  /** Set by the prompts once the draft is approved. Without it, the actions take the defaults of `--yes`. */
+  approval?: Approval;
+  /** Set by the prompts when there is nothing to write: after help, a dry run or Ctrl-C. */
+  finished?: boolean;
+}
+
+export interface RalphAnswers extends AmendAnswers, Settings {
+  /** Settings under `loop` in prd.json that have no answer of their own. */
+  loop?: LoopSettings;
+  onConflict?: "amend" | "overwrite" | "import" | "cancel";
+  force?: boolean;
+  amend?: boolean;
+  rebuildMeta?: boolean;
+}
+
+export interface Approval {
+  /** When the repo was read, and what its files were then. The actions refuse to write over a later change. */
+  time: string;
+  hashes: Record<string, string>;
+  /** Whether a question was really asked. */
+  interviewed: boolean;
+  /** The command that gives the same answers with no questions. */
+  repeatCommand?: string;
+}
+
+/** What `nodePlop` and `plop.load` may be configured with. */
+export interface PackConfig {
+  destBasePath?: string;
+  force?: boolean;
+  /** Where the generators print and ask, in place of the process's own terminal. */
+  terminal?: Terminal;
+}

@@ -1,0 +1,74 @@
+import { renumber, storiesAfter } from "../prd/numbering.ts";
+import type { Story } from "../prd/types.ts";
+import type { Choice } from "../terminal/terminal.ts";
+import type { Interviewer } from "./interviewer.ts";
+import { askStory, storyQuestionnaire } from "./stories.ts";
+import { numberIn, wholeNumber } from "./validators.ts";
+
+/** An entry of an edit menu. Choosing it makes one change, and gives the result. */
+export type Edit<Result> = Choice<() => Promise<Result>>;
+
+export async function chooseEdit<Result>(
+  interviewer: Interviewer,
+  edits: Edit<Result>[],
+  unchanged: Result,
+  message = "What should change?",
+): Promise<Result> {
+  const nothing = { name: "Nothing", value: async () => unchanged };
+  const edit = await interviewer.prompterToConfirm("an edit").select(message, [...edits, nothing]);
+  return edit();
+}
+
+/** The same entries, for the larger whole that their result is a part of. */
+export function editsOf<Part, Whole>(edits: Edit<Part>[], wholeWith: (part: Part) => Whole): Edit<Whole>[] {
+  return edits.map(({ name, value }) => ({ name, value: async () => wholeWith(await value()) }));
+}
+
+/** The entries that change a story's fields. Its id and its place stay, so these suit a story in the backlog too. */
+export function fieldEdits(interviewer: Interviewer, story: Story): Edit<Story>[] {
+  return editsOf(storyQuestionnaire(interviewer).edits(story), (fields) => {
+    const { title, description, acceptanceCriteria } = { ...story, ...fields };
+    // Whatever the old title stood in for follows it.
+    const follow = (text: string): string => (text === story.title || text === "" ? title : text);
+    return {
+      ...story,
+      ...fields,
+      description: follow(description),
+      acceptanceCriteria: acceptanceCriteria.map(follow),
+    };
+  });
+}
+
+/** The entries that change, move, remove or add a new story. The `existing` ones are never offered. */
+export function storyEdits(interviewer: Interviewer, existing: readonly Story[], stories: Story[]): Edit<Story[]>[] {
+  const add = async (): Promise<Story[]> => [
+    ...stories,
+    ...storiesAfter([...existing, ...stories], [await askStory(interviewer)]),
+  ];
+  return [
+    ...stories.map((story) => ({
+      name: `${story.id} ${story.title}`,
+      value: () => editStory(interviewer, existing, stories, story),
+    })),
+    { name: "Add a story", value: add },
+  ];
+}
+
+function editStory(
+  interviewer: Interviewer,
+  existing: readonly Story[],
+  stories: Story[],
+  story: Story,
+): Promise<Story[]> {
+  const others = stories.filter((other) => other !== story).sort((one, other) => one.priority - other.priority);
+  const move = async (): Promise<Story[]> => {
+    const question = { message: `New position, from 1 to ${stories.length}:`, validate: wholeNumber };
+    const position = numberIn(await interviewer.prompterToConfirm("an edit").text(question));
+    return renumber(existing, others.toSpliced(position - 1, 0, story));
+  };
+  const edits = editsOf(fieldEdits(interviewer, story), (edited) => stories.with(stories.indexOf(story), edited));
+  if (others.length > 0) {
+    edits.push({ name: "Move it", value: move }, { name: "Remove it", value: async () => renumber(existing, others) });
+  }
+  return chooseEdit(interviewer, edits, stories, `What should change in ${story.id}?`);
+}
