@@ -39,7 +39,7 @@ function createProgram(argv: string[]): Command {
   const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   const program = new Command("plop-ralph")
     .usage("[command] [flags]")
-    .description("Scaffold a ralph loop in this git repo, then see what it did. With no command, it scaffolds.")
+    .description("With no command, it scaffolds a ralph loop in this git repo.")
     .version(version, "-v, --version", "Print the version")
     .helpOption("-h, --help", "Print this")
     .helpCommand("help [command]", "Print a command's help")

@@ -1,6 +1,7 @@
 import { readCommandLine } from "../generators/interview/command-line.ts";
 import { readBypass } from "../generators/ralph/scaffold.ts";
 import { nearest } from "../helpers/nearest.ts";
+import { asksForHelp } from "../helpers/terminal/flags.ts";
 import { shellLine } from "../helpers/terminal/shell-words.ts";
 import { UserError } from "../helpers/user-error.ts";
 
@@ -36,7 +37,7 @@ export function refuseUnknownCommand(argv: string[], commands: string[]): void {
 
 /** After a flag, a command's name would be taken for a hint. Only `--` makes it one. */
 function refuseLateCommand(argv: string[], commands: string[]): void {
-  if (argv.includes("--") || argv.includes("--help") || argv.includes("-h")) return;
+  if (argv.includes("--") || asksForHelp(argv)) return;
   const [word = "", ...more] = readCommandLine({ argv, kind: "bin" }).words;
   if (more.length > 0 || !commands.includes(word)) return;
   throw new UserError(`The command goes before its flags: plop-ralph ${word} [flags]`);

@@ -24,21 +24,11 @@ export const makePlan: CustomActionFunction = async (data, config) => {
       return "nothing to write";
     }
     // A host may have changed these since the prompts. The rest is checked as part of prd.json.
-    refuseBadAnswers({
-      agent: answers.agent,
-      runtime: answers.runtime,
-      checks: answers.checks,
-      method: answers.method,
-    });
+    const { agent, runtime, checks, method } = answers;
+    refuseBadAnswers({ agent, runtime, checks, method });
     const plan = planner(inspectTarget(host, answers), answers, host.commands);
-    WORK.set(data, {
-      plan,
-      approval,
-      terminal: host.terminal,
-      files: new Transaction(plan.root),
-      drifted: [],
-      retryAdvice,
-    });
+    const files = new Transaction(plan.root);
+    WORK.set(data, { plan, approval, terminal: host.terminal, files, drifted: [], retryAdvice });
     return `${countOf(changesOf(plan).length, "file")} to change`;
   } catch (error) {
     WORK.delete(data);

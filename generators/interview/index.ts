@@ -4,6 +4,7 @@ import { hashesOf } from "../../helpers/files/hashes.ts";
 import { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { inspectRepo, type Repo } from "../../helpers/repo/inspect.ts";
 import { refuseIfLocked } from "../../helpers/repo/locked.ts";
+import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
 import { safeText } from "../../helpers/terminal/text.ts";
 import { UserError } from "../../helpers/user-error.ts";
@@ -29,7 +30,7 @@ export interface Outcome {
 /** A generator's prompts. They are a function, since Plop's list of prompts cannot loop and flags cannot bypass it. */
 export async function askFromCommandLine(host: Host, interview: Interview, usage: string): Promise<RalphAnswers> {
   // Someone who asks for help gets it, whatever else is wrong.
-  if (host.argv.includes("--help") || host.argv.includes("-h")) {
+  if (asksForHelp(host.argv)) {
     host.terminal.print(usage);
     return { finished: true };
   }

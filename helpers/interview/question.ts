@@ -28,7 +28,7 @@ export interface Question<Answers, Facts = undefined, Answer = Value> extends Fl
   /** It applies only to these answers. */
   when?(answers: Answers): boolean;
   describeChoice?(choice: string, facts: Facts): string;
-  /** What one item of a list is called. A list may be empty only if it has a negation. */
+  /** What one item of a list is called. A list may be empty only if it is optional or has a negation. */
   item?: string;
   /** Said as soon as it is answered. */
   warnings?(answers: Answers, facts: Facts): string[];

@@ -94,7 +94,7 @@ export class Questionnaire<Name extends string, Answers extends Partial<Record<N
 
   async #askList(
     prompter: Prompter,
-    { label, item = label, negation }: Question<Answers, Facts>,
+    { label, item = label, negation, optional }: Question<Answers, Facts>,
     message: string,
     prefill: string[],
     editing: boolean,
@@ -108,7 +108,8 @@ export class Questionnaire<Name extends string, Answers extends Partial<Record<N
       prefill.length > 0
         ? await editLines(prompter, item, prefill)
         : await prompter.lines(`${message} One a line, then an empty line.`);
-    while (items.length === 0 && !negation) items = await prompter.lines(`Give at least one ${item.toLowerCase()}.`);
+    while (items.length === 0 && !negation && !optional)
+      items = await prompter.lines(`Give at least one ${item.toLowerCase()}.`);
     return items;
   }
 }

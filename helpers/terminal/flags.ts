@@ -7,6 +7,10 @@ export function looksLikeFlag(word: string): boolean {
   return /^--amend$/i.test(word) ? word === "--amend" : /^--?[a-z][\w-]*(?:=|$)/i.test(word);
 }
 
+export function asksForHelp(argv: readonly string[]): boolean {
+  return argv.some((word) => /^(?:--help|-[fy]*h[fy]*)$/.test(word));
+}
+
 /** Commander would take the next flag for the value, so `--story --dry-run` would write a story. */
 export function refuseMissingValues({ options }: Command, argv: readonly string[]): void {
   for (const [index, word] of argv.entries()) {

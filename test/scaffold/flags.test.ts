@@ -106,7 +106,7 @@ test("prompts that were bypassed are not asked", async (context) => {
 
 test("--help lists the flags, needs no repo, and wins over a bad flag", async (context) => {
   const project = createProject(context, { init: false });
-  const [scaffold, amend] = [await project.ralph(["--nonsense", "--help"]), await project.amend(["-h"])];
+  const [scaffold, amend] = [await project.ralph(["--nonsense", "--help"]), await project.amend(["-yh"])];
   expect([scaffold.code, amend.code]).toEqual([0, 0]);
   for (const { flag } of Object.values(FLAGS)) expect(scaffold.stdout).toContain(`${flag} `);
   expect(scaffold.stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);

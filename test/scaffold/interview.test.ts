@@ -61,9 +61,9 @@ test("every answer can be changed from the draft", async (context) => {
     ...edit("Method", [/work/, "tdd"]),
     ...edit("Roles", [/points of view/, "y"]),
     ...edit("Iterations", [/Iterations/, "30"]),
-    ...edit("Dollars", [/dollars/, "lots"], [/dollars/, "2.5"]),
-    ...edit("Tokens", [/tokens/, "9"]),
-    ...edit("Tokens: 9", [/tokens/, ""]),
+    ...edit("Cost budget", [/dollars/, "lots"], [/dollars/, "2.5"]),
+    ...edit("Token budget", [/tokens/, "9"]),
+    ...edit("Token budget: 9", [/tokens/, ""]),
     ...edit("Nothing"),
     APPROVE,
   ]);

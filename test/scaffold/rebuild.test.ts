@@ -164,7 +164,7 @@ test.for([
 ])("a rebuild leaves `%s %s` as %j", async ([command, before, after], context) => {
   const project = createProject(context);
   writeMetaRalphScaffold(project, { runner: { command, args: before.split(" ") } });
-  await project.ralph(REBUILD);
+  expect((await project.ralph(REBUILD)).stderr.includes("the runner becomes")).toBe(before !== after);
   expect(project.prd().runner).toEqual({ command, args: after.split(" ") });
 });
 
