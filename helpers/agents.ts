@@ -17,6 +17,12 @@ export interface Agent {
   login: string;
   /** The flags that name a model, where they are not `--model` and `-m`. */
   modelFlags?: string[];
+  /** The flag that caps what one run of it may spend, in dollars. */
+  budgetFlag?: string;
+  /** What it writes in the home folder, which a sandbox must leave writable. A folder ends in a slash. */
+  state: string[];
+  /** The variable that logs it in on a CI runner. */
+  keyVariable: string;
   traps?: Trap[];
 }
 
@@ -38,6 +44,9 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "CLAUDE.md",
     install: "npm install -g @anthropic-ai/claude-code",
     login: "run claude auth login, or set ANTHROPIC_API_KEY",
+    budgetFlag: "--max-budget-usd",
+    state: [".claude/", ".claude.json"],
+    keyVariable: "ANTHROPIC_API_KEY",
     traps: [
       { when: "root", warning: "claude refuses --dangerously-skip-permissions as root. Run the loop as another user." },
     ],
@@ -55,6 +64,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @github/copilot",
     login: "run copilot login",
+    state: [".copilot/"],
+    keyVariable: "COPILOT_GITHUB_TOKEN",
   },
   {
     name: "gemini",
@@ -63,6 +74,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "GEMINI.md",
     install: "npm install -g @google/gemini-cli",
     login: "set GEMINI_API_KEY, or start gemini and sign in if your Google account is still eligible",
+    state: [".gemini/"],
+    keyVariable: "GEMINI_API_KEY",
     traps: [{ when: "always", warning: "gemini commits with git hooks off, so put what they do among the checks." }],
   },
   {
@@ -72,6 +85,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @openai/codex",
     login: "run codex login",
+    state: [".codex/"],
+    keyVariable: "CODEX_API_KEY",
     traps: [LOGIN_SHELL],
   },
   {
@@ -82,6 +97,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g opencode-ai",
     login: "run opencode auth login",
+    state: [".config/opencode/", ".local/share/opencode/", ".local/state/opencode/"],
+    keyVariable: "ANTHROPIC_API_KEY",
     traps: [
       { when: "always", warning: "With no login, opencode sends the prompt to its own hosted model." },
       { when: "always", warning: "At a usage limit opencode waits in silence, so an attempt may end as a timeout." },
@@ -95,6 +112,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @continuedev/cli",
     login: "check the API key in ~/.continue/config.yaml",
+    state: [".continue/"],
+    keyVariable: "CONTINUE_API_KEY",
     traps: [
       { when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." },
       LOGIN_SHELL,
@@ -107,6 +126,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @ampcode/cli",
     login: "run amp login",
+    state: [".config/amp/", ".local/share/amp/", ".local/state/amp/"],
+    keyVariable: "AMP_API_KEY",
     // Its -m is --mode.
     modelFlags: ["--model"],
     traps: [{ when: "model", warning: "amp wants its model as provider:model." }],
@@ -119,6 +140,8 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "npm install -g @factory/cli",
     login: "start droid and sign in, or set FACTORY_API_KEY",
+    state: [".factory/"],
+    keyVariable: "FACTORY_API_KEY",
   },
   {
     name: "cursor",
@@ -127,5 +150,7 @@ export const AGENTS: readonly Agent[] = [
     memoryFile: "AGENTS.md",
     install: "see https://cursor.com/cli (the npm package named cursor-agent is unrelated)",
     login: "run cursor-agent login",
+    state: [".cursor/"],
+    keyVariable: "CURSOR_API_KEY",
   },
 ];

@@ -4,7 +4,7 @@ import type { Runner, Story } from "./prd/types.ts";
 import { UserError } from "./user-error.ts";
 
 /** A preset, or a command of the user's own. */
-export type ChosenAgent = Pick<Agent, "name" | "runner" | "memoryFile" | "traps"> & { install?: string };
+export type ChosenAgent = Pick<Agent, "name" | "runner" | "memoryFile" | "traps"> & Partial<Agent>;
 
 export function presetNamed(name: string | undefined): ChosenAgent | undefined {
   return AGENTS.find((agent) => agent.name === name);

@@ -1,15 +1,46 @@
 // What the drivers leave for other programs to read: .ralph/runs/journal.jsonl and .ralph/.lock.
-import type { ProcessId } from "../../templates/drivers/typescript/core/context.ts";
-import type { EndReason } from "../../templates/drivers/typescript/core/ending.ts";
-import type { Usage } from "../../templates/drivers/typescript/core/events.ts";
-import type { LockRecord } from "../../templates/drivers/typescript/core/lock.ts";
-import type { CheckResult, Outcome as Judged } from "../../templates/drivers/typescript/core/verdict.ts";
+import type { ProcessId } from "#core/context.ts";
+import type { EndReason } from "#core/ending.ts";
+import type { Usage } from "#core/events.ts";
+import type { LockRecord } from "#core/lock.ts";
+import type { Finding, Proof } from "../proof/finding.ts";
+import type { CheckResult, Outcome as Judged } from "#core/verdict.ts";
 
 export type { CheckResult, EndReason, ProcessId, Usage };
-export type Lock = LockRecord;
 
-/** The last two are not judged and cost no attempt: a signal or a crash, and HEAD leaving the branch or its history. */
-export type Outcome = Judged | "interrupted" | "strayed";
+/** `interrupted` and `strayed` are not judged: a signal, a crash or a changed story, and HEAD leaving the branch. */
+type Unjudged = "interrupted" | "strayed";
+/** Only `plop-ralph run` has these: a clash with other work, unexplained findings, the review's verdicts, --no-land. */
+type OfRun = "conflict" | "findings" | "rejected" | "unreviewed" | "proven";
+export type Outcome = Judged | Unjudged | OfRun;
+
+export type Phase = "setting up" | "building" | "checking" | "testing its tests" | "reviewing" | "landing" | "waiting";
+
+/** What one lane of `plop-ralph run` is doing. */
+export interface LaneRecord {
+  lane: number;
+  story: string;
+  attempt: number;
+  phase: Phase;
+  log: string;
+  since: string;
+}
+
+export interface Lock extends LockRecord {
+  /** These are set only by `plop-ralph run`, whose `iteration` is that of its first lane. */
+  branch?: string;
+  lanes?: LaneRecord[];
+  children?: ProcessId[];
+}
+
+/** The lists are empty if the reviewer left no complete form. */
+export interface Review {
+  agent: string;
+  seconds: number;
+  usage?: Usage;
+  criteria: { text: string; met: boolean; evidence: string }[];
+  findings: { kind: string; text: string; justified: boolean; evidence: string }[];
+}
 
 interface Stamp {
   v: 1;
@@ -22,8 +53,11 @@ interface Stamp {
 
 export interface RunStartEvent extends Stamp {
   event: "run-start";
+  /** A driver's runtime, or "run". */
   runtime: string;
-  maxIterations: number;
+  /** Left out when `plop-ralph run` has no limit. */
+  maxIterations?: number;
+  jobs?: number;
 }
 
 export interface IterationEvent extends Stamp {
@@ -57,6 +91,23 @@ export interface IterationEvent extends Stamp {
   /** The refs that hold a blocked story's work, and what the checks left in the tree. */
   parked?: string;
   leftovers?: string;
+
+  // The rest are written only by `plop-ralph run`. There `base` is the tip that the work was last put on.
+  lane?: number;
+  /** The agent that built it. Left out when work from an earlier iteration only had to be proven or landed. */
+  agent?: string;
+  /** Why it did not pass. */
+  reason?: string;
+  /** It cost no attempt, whatever its outcome. */
+  free?: true;
+  findings?: Finding[];
+  /** The findings that no reviewer justified. */
+  flags?: Finding[];
+  proof?: Proof[];
+  /** Its usage is not part of `usage`. */
+  review?: Review;
+  /** How many times the checks were run. */
+  checkRuns?: number;
 }
 
 export interface WaitEvent extends Stamp {

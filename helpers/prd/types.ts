@@ -1,51 +1,33 @@
-// The TypeScript view of templates/prd.schema.json, which is the definition.
+// The TypeScript view of templates/prd.schema.json, which is the definition. It adds what the drivers do not read.
+import type * as core from "#core/prd.ts";
 
-export const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
-export type Status = (typeof STATUSES)[number];
+export { type Runner, STATUSES, type Status } from "#core/prd.ts";
 
-export interface Story {
-  id: string;
-  title: string;
-  description: string;
-  acceptanceCriteria: string[];
-  priority: number;
-  status: Status;
-  notes?: string;
-  dependsOn?: string[];
-  checks?: string[];
-  model?: string;
-  timeoutSeconds?: number;
-  milestone?: string;
-  /** Where an imported story came from: `<file>` or `<file>#<old id>`. */
-  source?: string;
+export interface Story extends core.Story {
+  /** By these the journal's earlier lines are still known as this story's. */
+  formerTitles?: string[];
 }
 
 /** A story as a person or a program gives it. */
 export type TypedStory = Pick<Story, "title"> & Partial<Story>;
 
-export interface Runner {
-  command: string;
-  args: string[];
-  stdin?: boolean;
+export const REVIEW_MODES = ["always", "doubt", "never"] as const;
+export type ReviewMode = (typeof REVIEW_MODES)[number];
+
+export interface LoopSettings extends Partial<core.Settings> {
+  jobs?: number;
+  setup?: string;
+  review?: ReviewMode;
+  reviewer?: core.Runner;
+  fallbacks?: core.Runner[];
+  notify?: string;
+  wrapper?: string[];
+  testPaths?: string[];
 }
 
-export interface LoopSettings {
-  maxIterations?: number;
-  timeoutSeconds?: number;
-  stuckThreshold?: number;
-  retrySeconds?: number;
-  maxWaitSeconds?: number;
-  budgetUsd?: number;
-  budgetTokens?: number;
-}
-
-export interface Prd {
-  project: string;
-  branchName: string;
-  description: string;
+export interface Prd extends core.Prd {
   /** The end of the description that says who it is for. Only the generators read it. */
   audience?: string;
-  runner: Runner;
   loop?: LoopSettings;
   userStories: Story[];
 }

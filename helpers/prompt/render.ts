@@ -1,3 +1,4 @@
+import { listOf } from "../wording.ts";
 import { formatChecks } from "./checks.ts";
 import { type Customization, OVERRIDES_FOLDER, ROLES_FILE } from "./customization.ts";
 import { formatRoles } from "./roles.ts";
@@ -26,7 +27,7 @@ export function renderDocuments(settings: PromptSettings, customization: Customi
   const prompt = fill("prompt.md.hbs");
 
   const warnings = customization.strays.map(
-    (name) => `${OVERRIDES_FOLDER}/${name} is not used. The templates are ${TEMPLATE_NAMES.join(" and ")}.`,
+    (name) => `${OVERRIDES_FOLDER}/${name} is not used. The templates are ${listOf(TEMPLATE_NAMES)}.`,
   );
   if (customization.roles?.trim() && !settings.roles) warnings.push(`${ROLES_FILE} is not used without --roles.`);
   if (values.TDD && !prompt.used.includes("TDD")) warnings.push(ignored("--method tdd", "{{#if TDD}}"));

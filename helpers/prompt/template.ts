@@ -3,21 +3,20 @@ import Handlebars from "handlebars";
 import { UserError } from "../user-error.ts";
 import { normalizeText } from "./text.ts";
 
-export const TEMPLATE_NAMES = ["prompt.md.hbs", "RUNBOOK.md.hbs"] as const;
+export const TEMPLATE_NAMES = ["prompt.md.hbs", "RUNBOOK.md.hbs", "review.md.hbs"] as const;
 export type TemplateName = (typeof TEMPLATE_NAMES)[number];
 
 export const VARIABLES = ["RUN_COMMAND", "MEMORY_FILE", "QUALITY_CHECKS", "TDD", "ROLES"] as const;
-export type Variable = (typeof VARIABLES)[number];
-export type Values = Record<Variable, string | boolean>;
+export type Values = Record<(typeof VARIABLES)[number], string | boolean>;
 
 export function bundledTemplate(name: TemplateName): string {
   return normalizeText(readFileSync(new URL(`../../templates/${name}`, import.meta.url), "utf8"));
 }
 
 /** Renders a template, and says which variables it uses. Errors name `file` and the line. */
-export function fillTemplate(source: string, file: string, values: Values): { text: string; used: Variable[] } {
+export function fillTemplate(source: string, file: string, values: Record<string, string | boolean>): { text: string; used: string[] } {
   const program = parse(source, file);
-  const used = variablesIn(program, file);
+  const used = variablesIn(program, file, Object.keys(values));
   const text = Handlebars.compile(program, { noEscape: true, strict: true })(values);
   return { text: `${text.trim()}\n`, used };
 }
@@ -40,25 +39,24 @@ function explain(message: string): string {
 }
 
 /** Handlebars lets a misspelt name pass in a condition, or in a branch that is not taken. This walk does not. */
-function variablesIn(program: hbs.AST.Program | undefined, file: string): Variable[] {
-  return (program?.body ?? []).flatMap((statement): Variable[] => {
+function variablesIn(program: hbs.AST.Program | undefined, file: string, known: string[]): string[] {
+  return (program?.body ?? []).flatMap((statement): string[] => {
     if (statement.type === "ContentStatement" || statement.type === "CommentStatement") return [];
     const at = `${file}:${statement.loc.start.line}`;
     const { path, params, program: body, inverse } = statement as hbs.AST.BlockStatement;
-    if (statement.type === "MustacheStatement" && params.length === 0) return [variableNamed(path, at)];
+    if (statement.type === "MustacheStatement" && params.length === 0) return [variableNamed(path, at, known)];
     const [condition, ...extra] = params;
     const isCondition = statement.type === "BlockStatement" && ["if", "unless"].includes(path.original);
     if (!isCondition || !condition || extra.length > 0) {
       throw new UserError(`${at}: this tag is not supported. Use {{NAME}}, {{#if NAME}} or {{#unless NAME}}.`);
     }
-    return [variableNamed(condition, at), ...variablesIn(body, file), ...variablesIn(inverse, file)];
+    return [variableNamed(condition, at, known), ...variablesIn(body, file, known), ...variablesIn(inverse, file, known)];
   });
 }
 
-function variableNamed(expression: hbs.AST.Expression, at: string): Variable {
+function variableNamed(expression: hbs.AST.Expression, at: string, known: string[]): string {
   const { original = "(...)" } = expression as Partial<hbs.AST.PathExpression>;
-  const variable = VARIABLES.find((name) => name === original);
-  if (variable) return variable;
-  const remedy = `Use one of ${VARIABLES.join(", ")}, or write \\{{ for literal braces.`;
+  if (known.includes(original)) return original;
+  const remedy = `Use one of ${known.join(", ")}, or write \\{{ for literal braces.`;
   throw new UserError(`${at}: there is no variable "${original}". ${remedy}`);
 }

@@ -2,7 +2,7 @@
 import { EVENT_RULES } from "../../helpers/agents/events.ts";
 import { ERROR_LINE, FAILURE_RULES } from "../../helpers/agents/failures.ts";
 import { AGENTS } from "../../helpers/agents.ts";
-import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { VALIDITY_CHECKS } from "../../helpers/runtimes.ts";
 import schema from "../prd.schema.json" with { type: "json" };
 import { shapeOf } from "./shape.ts";
 import type { Preset } from "./typescript/core/runner.ts";
@@ -17,7 +17,7 @@ const presets: Record<string, Preset> = Object.fromEntries(
 
 export const TABLE = {
   schema: shapeOf(schema),
-  validityChecks: RUNTIMES.flatMap((runtime) => runtime.validityChecks),
+  validityChecks: VALIDITY_CHECKS,
   presets,
   events: EVENT_RULES,
   failures: FAILURE_RULES,

@@ -3,7 +3,7 @@ import type { AgentResult } from "../core/agent.ts";
 import { blame, type Fault } from "../core/blame.ts";
 import { failedCheck } from "../core/checks.ts";
 import { hashWork } from "../core/commits.ts";
-import { at } from "../core/context.ts";
+import { at, type Repo } from "../core/context.ts";
 import { Ending } from "../core/ending.ts";
 import { modifiedAt } from "../core/files.ts";
 import { type Change, changesBetween, filesOf, inGitFolder, type Tree } from "../core/git.ts";
@@ -54,11 +54,10 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 }
 
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
-function holdsOnlySessionFiles(checkout: Checkout): boolean {
-  const { work } = checkout.tree;
-  const lastCommit = modifiedAt(inGitFolder(checkout, "COMMIT_EDITMSG"));
+export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
+  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
   return (
-    work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(checkout, file)) >= lastCommit)
+    work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit)
   );
 }
 
@@ -88,7 +87,7 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
-  const hasSessionFiles = claimsPass && justCommitted.length > 0 && holdsOnlySessionFiles(checkout);
+  const hasSessionFiles = claimsPass && justCommitted.length > 0 && holdsOnlySessionFiles(checkout, checkout.tree);
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;

@@ -8,13 +8,17 @@ export function committerFor({ name }: Identity, id: string): string {
   return `${name} (ralph ${id})`;
 }
 
+/** The subject starts with the story's id, or ends with it in brackets. */
+export function namesStory(subject: string, id: string): boolean {
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`).test(subject);
+}
+
 /**
  * The story's commits in `from..to`, newest first. A wrapper may drop the committer's name, so a commit also counts
- * if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+ * if it was made on this branch, and its subject names the story.
  */
 export function storyCommits(repo: WorkTree, identity: Identity, id: string, from: string, to: string): string[] {
   if (from === to) return [];
-  const namesStory = new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`);
   const madeHere = new Set(splitLines(git(repo, ["rev-list", "--first-parent", `${from}..${to}`])));
   const log = git(repo, [
     "log",
@@ -27,7 +31,7 @@ export function storyCommits(repo: WorkTree, identity: Identity, id: string, fro
   return splitLines(log).flatMap((line) => {
     const [commit = "", committer, author, subject = ""] = line.split("\0");
     const isMarked = committer === committerFor(identity, id) && author === identity.email;
-    return isMarked || (madeHere.has(commit) && namesStory.test(subject)) ? [commit] : [];
+    return isMarked || (madeHere.has(commit) && namesStory(subject, id)) ? [commit] : [];
   });
 }
 

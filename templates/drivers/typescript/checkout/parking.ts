@@ -29,7 +29,7 @@ const OPEN_OPERATIONS = {
   BISECT_LOG: ["bisect", "reset", "HEAD"],
 };
 
-function closeOperations(repo: Repo): void {
+export function closeOperations(repo: Repo): void {
   // This ends a merge, and a single cherry-pick or revert.
   git(repo, ["reset", "--quiet"]);
   for (const [trace, command] of Object.entries(OPEN_OPERATIONS)) {
@@ -61,7 +61,7 @@ function revertLines(scratch: Repo, commit: string, file: string): void {
 }
 
 /** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
-function treeWithout(
+export function treeWithout(
   repo: Repo,
   everything: string,
   base: string,

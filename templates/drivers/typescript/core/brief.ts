@@ -22,7 +22,7 @@ export interface Briefing {
 
 export const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
-const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
+export const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
 const PATTERNS_BYTES = 800;
 const PROGRESS_BYTES = 500;
 const RED_CHECK_BYTES = 400;

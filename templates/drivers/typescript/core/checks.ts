@@ -1,6 +1,6 @@
 // The quality checks: reading them from the prompt, and running them.
 import fs from "node:fs";
-import { runChild } from "./child.ts";
+import { type Job, runChild } from "./child.ts";
 import { at, type Context } from "./context.ts";
 import { readText } from "./files.ts";
 import { Tail } from "./output.ts";
@@ -38,7 +38,7 @@ export function readChecks(context: Pick<Context, "root" | "terminal">): string[
 export async function runQuietly(
   context: Context,
   command: string,
-  launch: Launch,
+  launch: Launch & Pick<Job, "env">,
   timeoutSeconds: number,
   log: string,
 ): Promise<CheckResult> {

@@ -6,7 +6,8 @@ import { MEND, Refusal } from "./refusal.ts";
 import { duration, indented, indentedText, oneLine, timestamp } from "./text.ts";
 import { type CheckResult, describeFailure } from "./verdict.ts";
 
-export type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error";
+/** The last two are only for `plop-ralph run`. */
+export type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven";
 
 /** It is returned, and never thrown. */
 export class Ending {

@@ -76,7 +76,7 @@ async function refuseLiveOwner(file: string, owner: LockRecord, { terminal, inte
 }
 
 /** Ends the agents and checks that a dead owner left. */
-async function endOrphans(owner: LockRecord): Promise<void> {
+export async function endOrphans(owner: LockRecord): Promise<void> {
   const agent = isLocal(owner) ? owner.agent : undefined;
   if (WINDOWS) return agent && endWindowsFamily(agent);
   await endFamily({ leader: agent && livenessOf(agent) === "alive" ? agent.pid : undefined, tag: `${owner.run}.` });

@@ -1,12 +1,8 @@
+// Changes to what the checks run, and to the settings that steer them.
 import { isDeepStrictEqual } from "node:util";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import type { Change } from "./changes.ts";
-
-interface CheckFlag {
-  kind: "changed-checks";
-  file: string;
-  detail: string;
-}
+import type { Finding } from "./finding.ts";
 
 /** The files that tell a program what to run or to leave out. `[tool.<program>]` in pyproject.toml counts too. */
 const SETTINGS: Record<string, RegExp> = {
@@ -18,6 +14,7 @@ const SETTINGS: Record<string, RegExp> = {
   biome: /^biome\.jsonc?$/,
   prettier: /^(prettier\.config\.|\.prettier(rc|ignore))/,
   tsc: /^tsconfig.*\.json$/,
+  npm: /^\.npmrc$/,
   turbo: /^turbo\.json$/,
   bun: /^bunfig\.toml$/,
   deno: /^deno\.jsonc?$/,
@@ -37,10 +34,12 @@ const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"];
 /** The word after one of these, flags aside, is a file that it runs or obeys. */
 const RUNS_A_FILE = /^(sh|bash|zsh|node|bun|deno|tsx|jiti|python3?|ruby|perl|run|--config)$/;
 
+const CARGO_TESTS_OFF = /^\s*(autotests|test|doctest|harness)\s*=\s*false.*$/gm;
+
 type Table = Record<string, unknown>;
 
 export function isManifest(path: string): boolean {
-  return /(^|\/)(package\.json|pyproject\.toml)$/.test(path);
+  return /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml)$/.test(path);
 }
 
 /** `manifest` is the text of the root package.json, through whose scripts the commands are followed. */
@@ -49,14 +48,18 @@ export function checkFlags(
   textOf: (blob?: string) => string,
   commands: string[],
   manifest: string,
-): CheckFlag[] {
+): Finding[] {
   const { steps, scripts } = follow(commands, tableOf(parsed("package.json", manifest).scripts));
   const words = new Set(steps.flat().map(baseName));
   const programs = Object.keys(SETTINGS).filter((program) => words.has(program));
   const filesRun = new Set(steps.flatMap(filesRunBy));
 
   return changes.flatMap(({ path, oldPath, before, after }) => {
-    const flag = (detail: string): CheckFlag => ({ kind: "changed-checks", file: oldPath, detail });
+    const flag = (detail: string): Finding => ({ kind: "changed-checks", file: oldPath, detail });
+    if (baseName(path) === "Cargo.toml") {
+      const [was = 0, is = 0] = [before, after].map((blob) => textOf(blob).match(CARGO_TESTS_OFF)?.length);
+      return before && is > was ? [flag("turns tests off")] : [];
+    }
     if (isManifest(path)) {
       const [old, now] = [parsed(path, textOf(before)), parsed(path, textOf(after))];
       return manifestChanges(old, now, scripts, programs).map(flag);
@@ -66,6 +69,20 @@ export function checkFlags(
     const program = programs.find((name) => SETTINGS[name]?.test(baseName(oldPath)));
     return program ? [flag(`was ${verb}, and it steers ${program}`)] : [];
   });
+}
+
+/** The newer manifest, so with the dependencies that the new code needs, but with the older one's scripts and settings. */
+export function withOldCheckSettings(path: string, oldText: string, newText: string): string {
+  if (baseName(path) === "Cargo.toml") return newText.replace(CARGO_TESTS_OFF, "");
+  const [old, now] = [parsed(path, oldText), parsed(path, newText)];
+  const restored = (from: Table, to: Table, keys: string[]): Table => {
+    const entries = Object.entries({ ...to, ...Object.fromEntries(keys.map((key) => [key, from[key]])) });
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  };
+  const programs = Object.keys(SETTINGS);
+  if (path.endsWith(".toml")) return stringifyToml({ ...now, tool: restored(tableOf(old.tool), tableOf(now.tool), programs) });
+  const indent = /^[ \t]+/m.exec(newText)?.[0];
+  return `${JSON.stringify(restored(old, now, ["scripts", ...programs]), null, indent)}\n`;
 }
 
 /** The words of each simple command that the checks run, and the names of the package scripts on the way. */

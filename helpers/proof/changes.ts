@@ -1,5 +1,5 @@
 // What commits changed, for any number of stories in a fixed number of git processes.
-import { askGit } from "../state/git.ts";
+import { askGit } from "../repo/ask-git.ts";
 
 export interface Change {
   path: string;
@@ -60,11 +60,4 @@ export function readBlobs(root: string, names: string[]): Map<string, string> {
     at = size ? start + Number(size) + 1 : start;
   }
   return texts;
-}
-
-/** The latest commit with each subject of the form `<type>: <id> - <title>`, by `<id> - <title>`. */
-export function commitsBySubject(root: string): Map<string, string> {
-  const log = askGit(root, ["log", "--reverse", "--no-show-signature", "--grep=: US-[0-9]", "--format=%H %s"]);
-  const matches = (log?.toString() ?? "").matchAll(/^(\w+) \S+: (US-\d+ - .*)$/gm);
-  return new Map([...matches].map(([, commit = "", subject = ""]) => [subject, commit]));
 }

@@ -1,15 +1,8 @@
-import { countOf, listOf } from "../../helpers/wording.ts";
+// Tests that a change deleted or switched off, as far as their text shows it.
+import { countOf, listOf } from "../wording.ts";
 import type { Change } from "./changes.ts";
-
-interface TestFlag {
-  kind: "deleted-tests" | "skipped-tests";
-  file: string;
-  detail: string;
-}
-
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|exs?|dart|c|cc|cpp|sh|bats|feature)$/;
-const TEST_PATH =
-  /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec|cy)\.\w+$|(^|\/)tests?([_-][^/]*)?\.\w+$|Tests?\.\w+$/;
+import type { Finding } from "./finding.ts";
+import { isCode, type TestPaths } from "./test-paths.ts";
 
 /** Each captures a test's name last. */
 const TEST_NAMES = [
@@ -22,17 +15,18 @@ const TEST_NAMES = [
 const SKIP_MARKS =
   /\b(?:it|test|describe|t)\.(?:skip|only|todo|Skipf?|SkipNow)\b|\b(?:xit|xtest|xdescribe)[( ]|\bskip: true|\b(?:pytest|pytest\.mark|unittest)\.(?:skip|xfail)|#\[ignore|@Disabled|@Ignore/g;
 
-function isTestFile(path: string): boolean {
-  return CODE.test(path) && TEST_PATH.test(path);
-}
+/** A successful exit that nothing guards. In a file that the tests load, it ends them before one can fail. */
+const EARLY_EXITS = /^(?:process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
 
-/** Rust keeps its tests in the files that they test. */
-export function mayHoldTests({ path, oldPath }: Change): boolean {
-  return isTestFile(path) || isTestFile(oldPath) || path.endsWith(".rs");
+function gained(pattern: RegExp, before: string, after: string): number {
+  return (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
 }
 
 /** A test that moved to another file is not deleted. One that was renamed cannot be told from one that was. */
-export function testFlags(changes: Change[], textOf: (blob?: string) => string): TestFlag[] {
+export function testFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
+  const isTestFile = (path: string): boolean => isCode(path) && isTest(path);
+  // Rust keeps its tests in the files that they test.
+  const mayHoldTests = ({ path, oldPath }: Change): boolean => isTestFile(path) || isTestFile(oldPath) || path.endsWith(".rs");
   const files = changes.filter(mayHoldTests).map((change) => {
     const isGone = isTestFile(change.oldPath) && !(change.after && isTestFile(change.path));
     const [before, after] = [textOf(change.before), isGone ? "" : textOf(change.after)];
@@ -40,35 +34,34 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string):
   });
   const arrived = new Set(files.flatMap(({ had, has }) => [...has].filter((name) => !had.has(name))));
 
-  return files.flatMap(({ change, isGone, before, after, had, has }): TestFlag[] => {
+  return files.flatMap(({ change, isGone, before, after, had, has }): Finding[] => {
     const lost = [...had].filter((name) => !has.has(name) && !arrived.has(name));
     const file = change.oldPath;
     if (isGone) {
       const detail = change.after ? `was renamed to ${change.path}, which is not a test's name` : "was deleted";
       return lost.length > 0 || had.size === 0 ? [{ kind: "deleted-tests", file, detail }] : [];
     }
-    const skips = (after.match(SKIP_MARKS)?.length ?? 0) - (before.match(SKIP_MARKS)?.length ?? 0);
-    const flags: TestFlag[] = [];
+    const skips = gained(SKIP_MARKS, before, after);
+    const flags: Finding[] = [];
     if (lost.length > 0) {
-      const names = listOf(
-        lost.map((name) => `"${name}"`),
-        "and",
-        4,
-      );
+      const names = listOf(lost.map((name) => `"${name}"`), "and", 4);
       flags.push({ kind: "deleted-tests", file, detail: `lost ${countOf(lost.length, "test")}: ${names}` });
     }
     if (skips > 0) {
-      flags.push({
-        kind: "skipped-tests",
-        file: change.path,
-        detail: `gained ${countOf(skips, "skip or focus mark")}`,
-      });
+      flags.push({ kind: "skipped-tests", file: change.path, detail: `gained ${countOf(skips, "skip or focus mark")}` });
     }
     return flags;
   });
 }
 
-function namesIn(code: string): Set<string> {
+export function exitFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
+  return changes
+    .filter(({ path, before }) => isCode(path) && (before || isTest(path)))
+    .filter(({ before, after }) => gained(EARLY_EXITS, textOf(before), textOf(after)) > 0)
+    .map(({ path }) => ({ kind: "skipped-tests", file: path, detail: "gained an exit that ends any test that loads it" }));
+}
+
+export function namesIn(code: string): Set<string> {
   const live = code.replace(/^[ \t]*(\/\/|#(?!\[)).*$/gm, "");
   return new Set(TEST_NAMES.flatMap((pattern) => [...live.matchAll(pattern)].map((match) => match.at(-1) ?? "")));
 }

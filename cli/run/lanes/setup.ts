@@ -1,0 +1,103 @@
+// Putting a commit into a lane, and making it ready for work.
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { runQuietly } from "#core/checks.ts";
+import { exclude } from "#core/clutter.ts";
+import { at, type WorkTree } from "#core/context.ts";
+import { parseJson, readText, remove } from "#core/files.ts";
+import { git, inGitFolder, readTree, splitNul, tryGit } from "#core/git.ts";
+import { throughShell } from "#core/programs.ts";
+import { refuse } from "#core/refusal.ts";
+import { indentedText } from "#core/text.ts";
+import type { CheckResult } from "#core/verdict.ts";
+import { DEPENDENCY_FILES, installCommand } from "../../../helpers/proof/manifests.ts";
+import { copyIncludes, INCLUDE_FILE } from "../../../helpers/repo/worktree-include.ts";
+import type { Lane } from "./index.ts";
+import { updateSubmodules } from "./submodules.ts";
+
+/** The last set-up that succeeded in a lane: of what, and the ignored files and folders that it left. */
+interface SetupRecord {
+  fingerprint: string;
+  outputs: string[];
+}
+
+/** Ignored folders that only make a build faster, and that their tools keep right. */
+const BUILD_CACHES = ["node_modules/", ".venv/", "target/", ".gradle/", "_build/"];
+const OPEN_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG", "BISECT_START"];
+
+function recordFile(lane: Lane): string {
+  return `${lane.stateFolder}/setup.json`;
+}
+
+/** After this the set-up runs again, as it must once an agent has installed something of its own. */
+export function forgetSetup(lane: Lane): void {
+  remove(recordFile(lane));
+}
+
+/** Outside a builder's lane, ignored files go too, so that a commit is judged as a fresh clone would have it. */
+export function checkOut(lane: Lane, commit: string): void {
+  for (const trace of OPEN_OPERATIONS) remove(inGitFolder(lane, trace));
+  git(lane, ["checkout", "--quiet", "--force", "--detach", commit]);
+  const outputs = parseJson<SetupRecord>(readText(recordFile(lane)))?.outputs ?? [];
+  const kept = [...BUILD_CACHES, ...outputs.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`)];
+  const ignoredToo = lane.kind === "build" ? [] : ["-x", ...kept.flatMap((pattern) => ["-e", pattern])];
+  git(lane, ["clean", "--quiet", "-ffd", ...ignoredToo]);
+  copyIncludes(lane.home, lane);
+}
+
+function dependencyEntries(repo: WorkTree): string[] {
+  return splitNul(git(repo, ["ls-files", "-z", "--stage", "--", ...DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`)]));
+}
+
+export function setupCommand(repo: WorkTree, chosen: string | undefined, entries = dependencyEntries(repo)): string {
+  const files = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
+  return chosen ?? installCommand(files, readText(at(repo, "package.json")));
+}
+
+/** husky keeps its hooks in a folder that git ignores. An install makes it, unless it may not write git's settings. */
+function copyHooks(lane: Lane): void {
+  const folder = tryGit(lane.home, ["config", "--local", "core.hooksPath"]).out;
+  if (!folder || isAbsolute(folder) || existsSync(at(lane, folder)) || !existsSync(at(lane.home, folder))) return;
+  cpSync(at(lane.home, folder), at(lane, folder), { recursive: true });
+}
+
+/** What the set-up changed is no story's work. */
+function hideOutputs(lane: Lane): void {
+  const status = git(lane, ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"]);
+  exclude(lane, splitNul(status), "what the set-up writes");
+  git(lane, ["checkout", "--quiet", "--force"]);
+}
+
+/** Runs the set-up on a clean checkout, if the lane is new or a manifest has changed. Gives its result if it failed. */
+export async function setUp(lane: Lane): Promise<CheckResult | undefined> {
+  const failed = await updateSubmodules(lane);
+  if (failed) return failed;
+  const entries = dependencyEntries(lane);
+  const command = setupCommand(lane, lane.settings.setup, entries);
+  const fingerprint = createHash("sha256").update([command, ...entries].join("\n")).digest("hex");
+  const last = parseJson<SetupRecord>(readText(recordFile(lane)));
+  if (last?.fingerprint === fingerprint && last.outputs.every((path) => existsSync(at(lane, path)))) return undefined;
+
+  forgetSetup(lane);
+  if (command.trim()) {
+    lane.terminal.say(`  setting up: ${command}`, "dim");
+    const result = await runQuietly(lane, command, throughShell(command), lane.settings.timeoutSeconds, lane.log);
+    if (result.exitCode !== 0) return result;
+    hideOutputs(lane);
+  }
+  copyHooks(lane);
+  const record: SetupRecord = { fingerprint, outputs: readTree(lane).ignored };
+  writeFileSync(recordFile(lane), JSON.stringify(record));
+  return undefined;
+}
+
+/** For a set-up that failed on the branch's own tip, where no story is to blame. */
+export function refuseFailedSetup({ command, exitCode, tail }: CheckResult, log: string): never {
+  const how = exitCode === undefined ? "timed out" : `exited ${exitCode}`;
+  const output = tail ? `\n${indentedText(tail.split("\n").slice(-15).join("\n"))}` : "";
+  refuse(
+    `A fresh worktree could not be set up: \`${command}\` ${how}.${output}`,
+    `Mend that, or name another command as loop.setup in prd.json. A worktree has only what is committed, and the ignored files that ${INCLUDE_FILE} lists. The whole output is in ${log}`,
+  );
+}

@@ -1,0 +1,59 @@
+// What a reviewer is given: the story, the diff, the findings and the project's rules, and never the builder's account.
+import type { Story } from "../../../helpers/prd/types.ts";
+import { OVERRIDES_FOLDER } from "../../../helpers/prompt/customization.ts";
+import { bundledTemplate, fillTemplate } from "../../../helpers/prompt/template.ts";
+import type { Evidence } from "../../../helpers/proof/experiments.ts";
+import { describeFinding } from "../../../helpers/proof/finding.ts";
+import type { Controls } from "../backlog.ts";
+
+export interface Material {
+  story: Story;
+  evidence: Evidence;
+  diff: string;
+  /** git's summary of the diff. */
+  stat: string;
+  diffFile: string;
+  verdictFile: string;
+  /** What was wrong with the form the last time. */
+  problem?: string;
+}
+
+const LONGEST_PASTED_DIFF = 40_000;
+
+/** Longer than any run of backticks in the text, so that nothing in it can close the block. */
+function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+function describeStory({ id, title, description, acceptanceCriteria }: Story): string {
+  const criteria = acceptanceCriteria.map((criterion) => `- ${criterion}`).join("\n");
+  return [`## ${id}: ${title}`, description === title ? "" : description, `Acceptance criteria:\n${criteria}`].filter(Boolean).join("\n\n");
+}
+
+function describeEvidence({ findings, brokenOutput }: Evidence): string {
+  const list = findings.map((finding) => `- ${finding.kind}: ${describeFinding(finding)}`).join("\n");
+  return brokenOutput ? `${list}\n\nThe earlier tests ended with:\n\n${fenced(brokenOutput)}` : list;
+}
+
+export function reviewPrompt({ rules, reviewTemplate }: Pick<Controls, "rules" | "reviewTemplate">, material: Material): string {
+  const { diff, stat, diffFile } = material;
+  const isShort = Buffer.byteLength(diff) <= LONGEST_PASTED_DIFF;
+  const values = {
+    STORY: describeStory(material.story),
+    RULES: rules.trim(),
+    FINDINGS: describeEvidence(material.evidence),
+    DIFF: isShort ? fenced(diff, "diff") : `It is too long to show here. Read it in \`${diffFile}\`. It changes:\n\n${fenced(stat)}`,
+    VERDICT_FILE: material.verdictFile,
+    PROBLEM: material.problem ?? "",
+  };
+  return fillTemplate(reviewTemplate ?? bundledTemplate("review.md.hbs"), `${OVERRIDES_FOLDER}/review.md.hbs`, values).text;
+}
+
+/** Finds a fault in the user's own template now, and not after a build has been paid for. */
+export function tryReviewTemplate(controls: Controls): void {
+  const [story] = controls.prd.userStories;
+  if (!controls.reviewTemplate || !story) return;
+  reviewPrompt(controls, { story, evidence: { findings: [], wasRed: false }, diff: "", stat: "", diffFile: "", verdictFile: "" });
+}

@@ -1,0 +1,42 @@
+// The findings that can be read from a diff, with nothing run.
+import { type Change, changesIn, type Range, readBlobs } from "./changes.ts";
+import { checkFlags, isManifest } from "./check-flags.ts";
+import type { Finding } from "./finding.ts";
+import { exitFlags, testFlags } from "./test-flags.ts";
+import { isCode, type TestPaths } from "./test-paths.ts";
+
+/** Work, and the checks that it passed. */
+export interface CheckedRange extends Range {
+  commands: string[];
+}
+
+export interface Reading {
+  changes: Change[];
+  /** The text of a changed file that is code, a test or a manifest. */
+  textOf(blob?: string): string;
+  flags: Finding[];
+}
+
+/** Reads each range whose commits the repo still has, in a fixed number of git processes. */
+export function readRanges<Given extends CheckedRange>(root: string, ranges: Given[], isTest: TestPaths): Map<Given, Reading> {
+  const changesOf = changesIn(root, ranges);
+  const wanted = [...changesOf.values()].flat().filter(({ path }) => isCode(path) || isTest(path) || isManifest(path));
+  const texts = readBlobs(root, [
+    ...wanted.flatMap(({ before, after }) => [before, after]).filter((id) => id !== undefined),
+    ...[...changesOf.keys()].map(({ commit }) => `${commit}:package.json`),
+  ]);
+  const textOf = (name = ""): string => texts.get(name) ?? "";
+
+  const readings = new Map<Given, Reading>();
+  for (const range of ranges) {
+    const changes = changesOf.get(range);
+    if (!changes) continue;
+    const flags = [
+      ...testFlags(changes, textOf, isTest),
+      ...exitFlags(changes, textOf, isTest),
+      ...checkFlags(changes, textOf, range.commands, textOf(`${range.commit}:package.json`)),
+    ];
+    readings.set(range, { changes, textOf, flags });
+  }
+  return readings;
+}

@@ -1,0 +1,123 @@
+// Sorting a story's changes into tests, check settings and code, and planning the experiments that part them.
+import type { WorkTree } from "#core/context.ts";
+import { git, splitNul, tryGit } from "#core/git.ts";
+import { kindOf } from "#core/paths.ts";
+import { MEMORY_FILES, nameFiles } from "#core/work.ts";
+import type { Change } from "./changes.ts";
+import { isManifest, withOldCheckSettings } from "./check-flags.ts";
+import type { Finding } from "./finding.ts";
+import { type CheckedRange, type Reading, readRanges } from "./flags.ts";
+import { countInlineTests, INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, splitInlineTests } from "./inline-tests.ts";
+import { isDependencyFile } from "./manifests.ts";
+import { namesIn } from "./test-flags.ts";
+import { isCode, type TestPaths } from "./test-paths.ts";
+
+/** The story's commit, with some files as they were at its base, and some given a new text. */
+export interface Variant {
+  putBack: string[];
+  rewritten: Map<string, string>;
+}
+
+export interface Plan extends CheckedRange {
+  /** What is known with nothing run. */
+  findings: Finding[];
+  /** The new code under the base's tests and check settings. Left out where those did not change. */
+  oldTests?: Variant;
+  /** The story's tests over the base's code. Left out where there is nothing to learn from it. */
+  oldCode?: Variant;
+}
+
+/** One changed file, in two parts. Mostly one of them is empty. */
+interface Parted {
+  path: string;
+  existed: boolean;
+  exists: boolean;
+  before: { code: string; tests: string };
+  after: { code: string; tests: string };
+}
+
+const IMPORT_LINE = /\b(import|require|from|use|package)\b/;
+
+/** A rename is a deletion and an addition, since only one of its names may be a test's. */
+function withoutRenames(changes: Change[]): Change[] {
+  return changes.flatMap(({ path, oldPath, before, after }) =>
+    path === oldPath ? [{ path, oldPath, before, after }] : [{ path: oldPath, oldPath, before }, { path, oldPath: path, after }],
+  );
+}
+
+function part({ path, before, after }: Change, { textOf }: Reading, isTest: TestPaths): Parted {
+  const halves = (blob?: string): Parted["before"] =>
+    isTest(path) ? { code: "", tests: textOf(blob) } : splitInlineTests(path, textOf(blob));
+  return { path, existed: Boolean(before), exists: Boolean(after), before: halves(before), after: halves(after) };
+}
+
+/** Tests that only moved, with their imports mended, are not new. */
+function hasNewTestLines(files: Parted[]): boolean {
+  const linesOf = (side: "before" | "after"): string[] =>
+    files.flatMap((file) => file[side].tests.split("\n").map((line) => line.trim()));
+  const known = new Set(linesOf("before"));
+  return linesOf("after").some((line) => line && !known.has(line) && !IMPORT_LINE.test(line));
+}
+
+/** New tests that cannot run without the code around them, so that no experiment can part the two. */
+function hasBoundTests({ path, existed, before, after }: Parted): boolean {
+  if (!existed && after.code && after.tests) return true;
+  return countInlineTests(path, after.code) > countInlineTests(path, before.code);
+}
+
+function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {
+  const files = splitNul(git(repo, ["ls-tree", "-r", "-z", "--name-only", commit]));
+  return files.some(isTest) || tryGit(repo, ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES]).ok;
+}
+
+function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths): Variant | undefined {
+  const tests = files.filter(({ path }) => isTest(path));
+  const inline = files.filter((file) => !isTest(file.path) && file.exists && file.before.tests && file.before.tests !== file.after.tests);
+  const manifests = files.filter(({ path, existed, exists }) => settings.has(path) && isManifest(path) && existed && exists);
+  // A new file of tests leaves the old ones as they were. A new mock or set-up file may not.
+  const maySwayOldTests = ({ path, existed, after }: Parted): boolean => existed || (isCode(path) && !namesIn(after.tests).size);
+  if (!tests.some(maySwayOldTests) && !inline.length && !settings.size) return undefined;
+
+  const rewritten = new Map([
+    ...inline.map(({ path, before, after }) => [path, joinInlineTests({ code: after.code, tests: before.tests })] as const),
+    ...manifests.map(({ path, before, after }) => [path, withOldCheckSettings(path, before.code, after.code)] as const),
+  ]);
+  return { putBack: [...tests.map(({ path }) => path), ...settings].filter((path) => !rewritten.has(path)), rewritten };
+}
+
+function planOldCode(code: Parted[]): Variant {
+  const inline = code.filter(({ existed, after }) => existed && after.tests);
+  const rewritten = new Map(inline.map(({ path, before, after }) => [path, joinInlineTests({ code: before.code, tests: after.tests })]));
+  return { putBack: code.map(({ path }) => path).filter((path) => !rewritten.has(path)), rewritten };
+}
+
+export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths): Plan {
+  const reading = readRanges(repo.root, [range], isTest).get(range);
+  if (!reading) throw new Error(`git cannot compare ${range.base} with ${range.commit}.`);
+  const isWork = ({ path }: Change): boolean => kindOf(path) === "work" && !MEMORY_FILES.includes(path);
+  const files = withoutRenames(reading.changes).filter(isWork).map((change) => part(change, reading, isTest));
+  const baseHasTests = hasTests(repo, range.base, isTest);
+
+  // A test that a check runs by name is judged as a test. And a project's first tests need their settings made.
+  const isFirstSetting = ({ detail }: Finding): boolean => !baseHasTests && /^(was added|gained)/.test(detail);
+  const findings = reading.flags.filter((flag) => flag.kind !== "changed-checks" || !(isTest(flag.file) || isFirstSetting(flag)));
+  const changedChecks = (flags: Finding[]): Set<string> =>
+    new Set(flags.filter(({ kind }) => kind === "changed-checks").map(({ file }) => file));
+  const settings = changedChecks(reading.flags);
+  const onlyItsTestsChanged = ({ before, after }: Parted): boolean => before.code === after.code && before.tests !== after.tests;
+  const code = files.filter(
+    (file) => !isTest(file.path) && !settings.has(file.path) && !isDependencyFile(file.path) && !onlyItsTestsChanged(file),
+  );
+  const oldTests = baseHasTests || changedChecks(findings).size ? planOldTests(files, changedChecks(findings), isTest) : undefined;
+  const plan: Plan = { ...range, findings, oldTests };
+
+  if (files.some(hasBoundTests)) return plan;
+  if (hasNewTestLines(files)) {
+    if (code.length) return { ...plan, oldCode: planOldCode(code) };
+    findings.push({ kind: "vacuous-tests", file: "", detail: "its tests pass with no change to the code" });
+  } else if (baseHasTests && files.some(({ path }) => !isTest(path))) {
+    const changed = nameFiles(files.map(({ path }) => path).filter((path) => !isTest(path)));
+    findings.push({ kind: "untested", file: "", detail: `it changed ${changed}, and added no test` });
+  }
+  return plan;
+}

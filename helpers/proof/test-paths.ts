@@ -1,0 +1,23 @@
+// Which files are tests.
+import picomatch from "picomatch";
+
+export type TestPaths = (path: string) => boolean;
+
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|exs?|dart|c|cc|cpp|sh|bats|feature)$/;
+const USUAL_NAMES =
+  /(^|\/)(tests?|specs?|__tests__|e2e)\/|[._-](test|spec|cy)(-d)?\.\w+$|(^|\/)tests?([_-][^/]*)?\.\w+$|Tests?\.\w+$/;
+/** What tests compare with or lean on. */
+const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.snap$|(^|\/)conftest\.py$/;
+/** A folder named specs often holds plans, and a file named test.yml a workflow. */
+const NOT_TESTS = /(^|\/)specs?\/.*\.md$|^\.github\//;
+
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
+/** Tests and their data, by the usual names and by the project's own globs. A glob may name a folder. */
+export function testPaths(globs: string[] = []): TestPaths {
+  const named = globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
+  const isNamed = picomatch(named, { dot: true });
+  return (path) => isNamed(path) || TEST_DATA.test(path) || (USUAL_NAMES.test(path) && !NOT_TESTS.test(path));
+}
