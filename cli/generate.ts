@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import nodePlop from "node-plop";
 import { amendUsage } from "../generators/ralph-amend/messages.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { Terminal } from "../helpers/terminal/terminal.ts";
@@ -33,6 +32,8 @@ export async function runGenerator(
   const setExitCode = (code: number): void => {
     exitCode = code;
   };
+  // Plop is slow to load, and the other commands have no use for it.
+  const { default: nodePlop } = await import("node-plop");
   const plop = await nodePlop();
   registerFor({ kind: "bin", argv, terminal, commands: COMMANDS, setExitCode }, plop);
   const generator = plop.getGenerator(name);

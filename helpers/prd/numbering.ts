@@ -33,19 +33,24 @@ export function renumber(existing: readonly Slot[], stories: readonly Story[]): 
   });
 }
 
-/** Makes `todo` stories at the tail of the backlog. The title stands in for what was left out. */
-export function storiesAfter(existing: readonly Slot[], typed: readonly TypedStory[]): Story[] {
+/** Makes `todo` stories at the tail of the backlog. The title stands in for what was left out. `criteria` is a short name. */
+export function storiesAfter(
+  existing: readonly Slot[],
+  typed: readonly (TypedStory & { criteria?: string[] })[],
+): Story[] {
   const slots = nextSlots(existing, typed.length);
-  return typed.map(({ id, title, description, acceptanceCriteria, priority, status, ...rest }, index) => {
-    const slot = slots[index] as Slot;
-    return {
-      id: id ?? slot.id,
-      title,
-      description: description || title,
-      acceptanceCriteria: acceptanceCriteria?.length ? acceptanceCriteria : [title],
-      priority: priority ?? slot.priority,
-      status: status ?? "todo",
-      ...rest,
-    };
-  });
+  return typed.map(
+    ({ id, title, description, criteria, acceptanceCriteria = criteria, priority, status, ...rest }, index) => {
+      const slot = slots[index] as Slot;
+      return {
+        id: id ?? slot.id,
+        title,
+        description: description || title,
+        acceptanceCriteria: acceptanceCriteria?.length ? acceptanceCriteria : [title],
+        priority: priority ?? slot.priority,
+        status: status ?? "todo",
+        ...rest,
+      };
+    },
+  );
 }

@@ -1,4 +1,4 @@
-import MarkdownIt from "markdown-it";
+import { parseMarkdown } from "../markdown.ts";
 import { UserError } from "../user-error.ts";
 import { ROLES_FILE } from "./customization.ts";
 import { BUILT_IN_ROLES, type Role } from "./roles.ts";
@@ -22,7 +22,7 @@ export function resolveRoles(source = ""): readonly Role[] {
 }
 
 function parseDirectives(source: string): Directive[] {
-  const tokens = new MarkdownIt({ html: true }).parse(source, {});
+  const tokens = parseMarkdown(source);
   const directives: Directive[] = [];
   for (const [index, { content, map }] of tokens.entries()) {
     const text = content.replace(/<!--.*?-->/gs, "").replace(/\s+/g, " ");

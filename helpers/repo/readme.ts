@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { parseMarkdown } from "../markdown.ts";
 
 const MOST_BYTES = 8192;
 const MOST_CHARACTERS = 300;
@@ -10,7 +11,7 @@ const FRONT_MATTER = /^---\r?\n.*?\r?\n---\r?\n/s;
 export function readmeSentence(root: string): string | undefined {
   const text = readOpening(root);
   if (!text) return undefined;
-  const tokens = new MarkdownIt({ html: true }).parse(text.replace(FRONT_MATTER, ""), {});
+  const tokens = parseMarkdown(text.replace(FRONT_MATTER, ""));
   let headings = 0;
   let lists = 0;
   for (const [index, { type, nesting }] of tokens.entries()) {
