@@ -41,7 +41,7 @@ function figure({ known, missing }: Sum, format: (value: number) => string): str
 }
 
 /** The totals as one sentence's worth: "2 attempts · 3m 10s · 41k tokens · at least $0.52". */
-export function spending({ attempts, seconds, tokens, costUsd }: Totals): string {
+export function spending({ attempts, seconds, tokens, costUsd, review }: Totals): string {
   const phrase = (name: string, sum: Sum, format: (value: number) => string): string =>
     sum.known === null ? `${name} unknown` : figure(sum, format).replace("≥", "at least ");
   return [
@@ -49,7 +49,16 @@ export function spending({ attempts, seconds, tokens, costUsd }: Totals): string
     phrase("time", seconds, duration),
     phrase("tokens", tokens, (count) => `${tokenCount(count)} tokens`),
     phrase("cost", costUsd, dollars),
-  ].join(" · ");
+    review && reviewShare(review),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** What reviews took of the figures before it. Empty if the reviewer reported nothing. */
+export function reviewShare({ tokens, costUsd }: { tokens: number | null; costUsd: number | null }): string {
+  const parts = [tokens && `${tokenCount(tokens)} tokens`, costUsd && dollars(costUsd)].filter(Boolean);
+  return parts.length ? `of which review ${parts.join(", ")}` : "";
 }
 
 /** Why a total is only a lower bound, if one is. */

@@ -1,18 +1,23 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { Refusal } from "#core/refusal.ts";
 import { scaffoldUsage } from "../generators/ralph/messages.ts";
 import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
+import { addClean } from "./clean.ts";
 import { addAmend, COMMANDS, runGenerator } from "./generate.ts";
 import { addReport } from "./report/index.ts";
+import { addRun } from "./run/index.ts";
 import { addStatus } from "./status/index.ts";
 import { addStop } from "./stop.ts";
 import { addTemplates } from "./templates.ts";
 import { refuseUnknownCommand } from "./unknown-command.ts";
+import { addVerify } from "./verify/index.ts";
+import { addWorkflow } from "./workflow.ts";
 
 /** In the order of the help. */
-const ADD_COMMANDS = [addAmend, addStatus, addReport, addStop, addTemplates];
+const ADD_COMMANDS = [addRun, addStatus, addReport, addVerify, addStop, addAmend, addClean, addWorkflow, addTemplates];
 
 /** Runs the command that `argv` names, or else the scaffold. A command that ends badly sets `process.exitCode`. */
 export async function main(argv: string[]): Promise<void> {
@@ -28,8 +33,10 @@ export async function main(argv: string[]): Promise<void> {
   } catch (error) {
     // Commander has printed its help, version or error by now.
     if (error instanceof CommanderError) process.exitCode = error.exitCode;
-    else if (error instanceof UserError) {
-      process.stderr.write(`${safeText(error.message)}\n`);
+    else if (error instanceof UserError || error instanceof Refusal) {
+      process.stderr.write(
+        `${safeText(error instanceof Refusal ? `${error.message}\n${error.remedy}` : error.message)}\n`,
+      );
       process.exitCode = 1;
     } else throw error;
   }

@@ -7,6 +7,7 @@ import { inspectLock, orphanOf, startTimeOf } from "../helpers/journal/lock.ts";
 import type { Lock } from "../helpers/journal/types.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
+import { listOf } from "../helpers/wording.ts";
 import { STOP_FILE } from "./state/loop.ts";
 import { findScaffold } from "./state/scaffold.ts";
 
@@ -17,10 +18,10 @@ export function addStop(program: Command): void {
   program
     .command("stop")
     .summary("Stop the loop after this iteration, or now")
-    .description("Asks the loop to stop once the iteration in hand has been judged.")
+    .description("Asks the loop to stop once the iterations in hand have been judged.")
     .option(
       "--now",
-      "End the agent and the loop at once. The work stays in place and the attempt is not counted, so running the driver again carries on.",
+      "End the agent and the loop at once. The work stays in place and the attempt is not counted, so running the loop again carries on.",
     )
     .action(async ({ now = false }: { now?: boolean }) => {
       process.stdout.write(`${safeText(await stop(findScaffold(), now))}\n`);
@@ -34,7 +35,9 @@ async function stop(root: string, now: boolean): Promise<string> {
   if (found.state === "alive") {
     if (now) return endDriver(found.lock);
     requestStop(root);
-    return `The loop (pid ${found.lock.pid}) will stop after this iteration.\nTo end it at once: plop-ralph stop --now`;
+    const inHand = (found.lock.lanes ?? []).map(({ story }) => story);
+    const when = inHand.length ? `after the attempts in hand, at ${listOf(inHand)}` : "after this iteration";
+    return `The loop (pid ${found.lock.pid}) will stop ${when}.\nTo end it at once: plop-ralph stop --now`;
   }
 
   const doubt = "lock" in found ? `belongs to another host, ${found.lock.host}` : "cannot be read";
@@ -50,10 +53,10 @@ async function stop(root: string, now: boolean): Promise<string> {
 
 function afterCrash(lock: Lock): string {
   const orphan = orphanOf(lock);
-  if (!orphan) return "No loop is running. The last one died, and running the driver again recovers its work.";
+  if (!orphan) return "No loop is running. The last one died, and running the loop again recovers its work.";
   throw new UserError(
     `The driver is dead, but its agent still runs (pid ${orphan}).\n` +
-      `Running the driver again ends it and carries on. To end it yourself: kill -- -${orphan}`,
+      `Running the loop again ends it and carries on. To end it yourself: ${process.platform === "win32" ? `taskkill /T /F /PID ${orphan}` : `kill -- -${orphan}`}`,
   );
 }
 
@@ -73,12 +76,12 @@ async function endDriver({ pid, started }: Lock): Promise<string> {
     if (Date.now() > deadline) {
       throw new UserError(
         `The driver (pid ${pid}) has not ended after ${PATIENCE_SECONDS} seconds.\n` +
-          `Force it with: kill -KILL ${pid}. Running the driver again then recovers its work.`,
+          `Force it with: kill -KILL ${pid}. Running the loop again then recovers its work.`,
       );
     }
     await sleep(50);
   }
-  return `The loop (pid ${pid}) has ended. Its work is kept, and running the driver again carries on.`;
+  return `The loop (pid ${pid}) has ended. Its work is kept, and running the loop again carries on.`;
 }
 
 function signal(pid: number): void {

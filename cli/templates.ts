@@ -6,12 +6,13 @@ import { OVERRIDES_FOLDER } from "../helpers/prompt/customization.ts";
 import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/prompt/template.ts";
 import { findRepoRoot } from "../helpers/repo/git.ts";
 import { RALPH_FOLDER } from "../helpers/repo/layout.ts";
-import { refuseIfLocked } from "../helpers/repo/locked.ts";
+import { refuseIfDriverLocked } from "../helpers/repo/locked.ts";
 import { UserError } from "../helpers/user-error.ts";
 
 const NEXT = `
 Edit the ones that you want to change, and delete the rest. They apply when you
 scaffold or, in a repo that has a loop, after: plop-ralph --rebuild-meta
+The template of the review applies from the next review.
 `;
 
 // Prettier takes .hbs for HTML, and would join the lines of the Markdown.
@@ -20,17 +21,17 @@ const PRETTIER_OPT_OUT = '{ "parser": "markdown", "requirePragma": true }\n';
 export function addTemplates(program: Command): void {
   program
     .command("templates")
-    .summary("Copy the prompt and runbook templates, to edit them")
+    .summary("Copy the templates of the prompts and the runbook, to edit them")
     .description(
-      `Copies the prompt and runbook templates to ${OVERRIDES_FOLDER}/, where they override the bundled ones. A file that is already there is kept.`,
+      `Copies the templates of the prompt, the runbook and the review to ${OVERRIDES_FOLDER}/, where they override the bundled ones. A file that is already there is kept.`,
     )
     .action(copyTemplates);
 }
 
 function copyTemplates(): void {
   const root = findRepoRoot(process.cwd());
-  // A loop would take the new files for the agent's doing, and remove them.
-  refuseIfLocked(root);
+  // A driver would take the new files for the agent's doing, and remove them.
+  refuseIfDriverLocked(root);
   refuseOddEntries(root, "folder", [RALPH_FOLDER, OVERRIDES_FOLDER]);
   createFile(root, `${OVERRIDES_FOLDER}/.prettierrc`, PRETTIER_OPT_OUT);
   for (const name of TEMPLATE_NAMES) {

@@ -14,7 +14,8 @@ const HABITS: [words: string[], advice: string][] = [
   [["monitor", "watch"], "Did you mean plop-ralph status --watch?"],
   [["cost", "review", "milestones", "shas", "overview", "log", "logs"], "Did you mean plop-ralph report?"],
   [["kill"], "Did you mean plop-ralph stop --now?"],
-  [["run", "start", "loop", "build", "retry", "mark"], DRIVER],
+  [["start", "loop", "build"], "Did you mean plop-ralph run?"],
+  [["retry", "mark"], DRIVER],
   [["version"], "Did you mean plop-ralph --version?"],
 ];
 

@@ -1,6 +1,7 @@
 import { listOf } from "../../helpers/wording.ts";
 import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
 import { headlineOf } from "../state/headline.ts";
+import { iterationsInHand } from "../state/loop.ts";
 import { byMilestone } from "../state/stories.ts";
 import { code, codeBlock, table, text } from "./markdown-text.ts";
 import type { IterationReport, Report, StoryReport } from "./model.ts";
@@ -11,6 +12,7 @@ export function backlogMarkdown(report: Report): string {
   const { project, branch, counts, totals, stories, milestones, runs } = report;
   const { state, detail } = headlineOf(report);
   const needy = stories.filter(words.needsYou);
+  const proven = stories.filter(({ proof }) => proof);
   const milestoneRows = milestones.map(({ name, counts, totals }) => [
     text(name ?? "No milestone"),
     progress(counts),
@@ -32,6 +34,8 @@ export function backlogMarkdown(report: Report): string {
       `### ${text(name ?? (milestones.length > 0 ? "No milestone" : "Stories"))}`,
       table(["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"], members.map(storyRow), [0, 1, 6]),
     ]),
+    proven.length > 0 && "### Evidence",
+    ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story)]),
     milestones.length > 0 && "### Totals by milestone",
     milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
     runs.length > 0 && "### Totals by run",
@@ -42,7 +46,7 @@ export function backlogMarkdown(report: Report): string {
 /** One story, attempt by attempt. */
 export function storyMarkdown(report: Report, story: StoryReport): string {
   const { id, title, totals, iterations, milestone, commit } = story;
-  const inHand = report.loop.iteration?.story === id ? report.loop.iteration : undefined;
+  const inHand = iterationsInHand(report.loop).find((iteration) => iteration.story === id);
   const facts = [
     `**${text(words.verdictOf(story))}**`,
     milestone && text(milestone),
@@ -55,6 +59,7 @@ export function storyMarkdown(report: Report, story: StoryReport): string {
     gapsIn(totals),
     ...warningsOf(report),
     attentionList(story),
+    ...evidenceBlocks(story),
     ...iterations.flatMap(iterationBlocks),
     inHand && `### Attempt ${inHand.attempt}: ${report.loop.state === "crashed" ? "cut short by a crash" : "in hand"}`,
     inHand && `- Log: ${code(inHand.log)}`,
@@ -89,10 +94,18 @@ function attentionList(story: StoryReport): string {
     blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
     suggestion && `Suggestion: ${text(suggestion)}`,
     blocked?.retry && `Retry: ${code(blocked.retry)}`,
-    ...(flags ?? []).map(({ file, detail }) => `Review: ${code(file)} ${text(detail)}.`),
+    ...(flags ?? []).map(({ file, detail }) => `Review: ${file && `${code(file)} `}${text(detail)}.`),
     diff && `See: ${code(diff)}`,
   ];
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
+}
+
+function evidenceBlocks(story: StoryReport): string[] {
+  const answers = words.answersOf(story).map(({ text: question, holds, evidence }) => {
+    const mark = holds === null ? "" : holds ? "✓ " : "✗ ";
+    return `- ${mark}${text(question)}${evidence ? `\n  - ${text(evidence)}` : ""}`;
+  });
+  return [text(words.proofWords(story)), answers.join("\n")];
 }
 
 function iterationBlocks(iteration: IterationReport): (string | undefined)[] {

@@ -1,12 +1,10 @@
 import type { Run } from "../../helpers/journal/history.ts";
-import { type Totals, tokensOf } from "../../helpers/journal/totals.ts";
-import type { EndReason, IterationEvent, Outcome, WaitEvent } from "../../helpers/journal/types.ts";
+import { spendingOf, type Totals, tokensIn } from "../../helpers/journal/totals.ts";
+import type { EndReason, IterationEvent, Outcome, Review, WaitEvent } from "../../helpers/journal/types.ts";
 import { countOf } from "../../helpers/wording.ts";
 import type { Loop } from "../state/loop.ts";
 import type { StoryState } from "../state/stories.ts";
 import type { State, Summary } from "../state/summary.ts";
-import { commitsBySubject } from "./changes.ts";
-import { type Flag, review } from "./review.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
 export interface IterationReport {
@@ -30,12 +28,27 @@ export interface IterationReport {
   log: string;
   parked: string | null;
   leftovers: string | null;
+  /** New files and folders that git ignores, so that no commit holds them. */
+  ignored: string[];
+  /** The rest are known only under `plop-ralph run`. */
+  lane: number | null;
+  agent: string | null;
+  reason: string | null;
+  /** It cost no attempt, whatever its outcome. */
+  free: boolean;
+  /** Its figures are part of those above. */
+  review: { agent: string; seconds: number; tokens: number | null; costUsd: number | null } | null;
 }
 
 export interface StoryReport extends StoryState {
   commit: string | null;
-  /** Null when there is no pass on record to review, or its commits are gone. */
-  flags: Flag[] | null;
+  base: string | null;
+  /** The agents that worked on it, and the one that reviewed its last attempt, where that is known. */
+  builders: string[];
+  reviewer: string | null;
+  /** With that reviewer's answer on each. */
+  criteria: { text: string; met: boolean | null; evidence: string | null }[];
+  reviewedFindings: Review["findings"];
   suggestion: string | null;
   iterations: IterationReport[];
 }
@@ -60,8 +73,7 @@ export interface Report extends Summary {
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
 export function reportOf(
-  root: string,
-  { summary, history }: State,
+  { summary, history, prd, passes }: State,
   iterations: IterationEvent[],
   only?: string,
 ): Report {
@@ -70,30 +82,29 @@ export function reportOf(
     "run",
     iterations.filter(({ outcome }) => outcome === "passed"),
   );
+  const criteriaOf = new Map(prd.userStories.map(({ id, acceptanceCriteria }) => [id, acceptanceCriteria]));
   const stories = summary.stories.filter(({ id }) => only === undefined || id === only);
-  const passOf = ({ id, status }: StoryState): IterationEvent | undefined => {
-    const last = byStory.get(id)?.at(-1);
-    return status === "passed" && last?.outcome === "passed" ? last : undefined;
-  };
-  const flags = review(
-    root,
-    stories.flatMap((story) => passOf(story) ?? []),
-  );
-  const hasUnrecordedPass = stories.some((story) => story.status === "passed" && !passOf(story));
-  const commits = hasUnrecordedPass ? commitsBySubject(root) : new Map<string, string>();
 
   const reports = stories.map((story): StoryReport => {
-    const pass = passOf(story);
-    const isPassed = story.status === "passed";
+    const events = byStory.get(story.id) ?? [];
+    const pass = story.status === "passed" ? passes.get(story.id) : undefined;
+    const review = events.at(-1)?.review;
     return {
       ...story,
-      commit: pass?.commit ?? (isPassed ? commits.get(`${story.id} - ${story.title}`) : null) ?? null,
-      flags: (pass && flags.get(pass)) ?? null,
-      suggestion: isPassed ? null : suggestionFor(story.id, byStory),
-      iterations: (byStory.get(story.id) ?? []).map(iterationReport),
+      commit: pass?.commit ?? null,
+      base: pass?.base ?? null,
+      builders: [...new Set(events.filter(({ files }) => files.length).flatMap(({ agent }) => agent ?? []))],
+      reviewer: review?.agent || null,
+      criteria: (criteriaOf.get(story.id) ?? []).map((text) => {
+        const answer = review?.criteria.find((criterion) => criterion.text === text);
+        return { text, met: answer?.met ?? null, evidence: answer?.evidence ?? null };
+      }),
+      reviewedFindings: review?.findings ?? [],
+      suggestion: pass ? null : suggestionFor(story.id, byStory),
+      iterations: events.map(iterationReport),
     };
   });
-  const unreviewed = reports.filter((story) => passOf(story) && !story.flags).length;
+  const unreviewed = reports.filter(({ proof, flags }) => proof && !flags).length;
   const warnings = [
     ...summary.warnings,
     unreviewed > 0 &&
@@ -119,6 +130,8 @@ function groupedBy(key: "story" | "run", iterations: IterationEvent[]): Map<stri
 
 function iterationReport(event: IterationEvent): IterationReport {
   const check = failedCheck(event);
+  const { tokens = null, costUsd = null } = spendingOf(event);
+  const { review } = event;
   return {
     run: event.run,
     attempt: event.attempt,
@@ -126,8 +139,8 @@ function iterationReport(event: IterationEvent): IterationReport {
     blocked: event.blocked === true,
     ended: event.time,
     seconds: event.seconds ?? null,
-    tokens: tokensOf(event) ?? null,
-    costUsd: event.usage?.costUsd ?? null,
+    tokens,
+    costUsd,
     base: event.base,
     commit: event.commit ?? null,
     files: event.files,
@@ -137,6 +150,19 @@ function iterationReport(event: IterationEvent): IterationReport {
     log: event.log,
     parked: event.parked ?? null,
     leftovers: event.leftovers ?? null,
+    ignored: event.ignored ?? [],
+    lane: event.lane ?? null,
+    agent: event.agent ?? null,
+    reason: event.reason ?? null,
+    free: event.free === true,
+    review: review
+      ? {
+          agent: review.agent,
+          seconds: review.seconds,
+          tokens: tokensIn(review.usage) ?? null,
+          costUsd: review.usage?.costUsd ?? null,
+        }
+      : null,
   };
 }
 

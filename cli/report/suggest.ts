@@ -29,7 +29,25 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [lastWas("outage"), () => "The agent's provider was down, which says nothing about the story. The loop tries again."],
   [lastWas("agent-error"), () => "The agent could not work. Run it by hand to check its login and settings."],
-  [lastWas("interrupted"), () => "It was interrupted, which cost no attempt. Running the driver again carries on."],
+  [lastWas("interrupted"), () => "It was interrupted, which cost no attempt. Running the loop again carries on."],
+  [lastWas("proven"), () => "It is proven, and waits under its ref. plop-ralph run lands it."],
+  [
+    lastWas("conflict"),
+    () => "It clashed with work that landed beside it. If it builds on that work, say so in its dependsOn.",
+  ],
+  [
+    lastWas("rejected"),
+    () => "The reviewer sent it back. Read the reasons: if they are wrong, make the criteria say what you mean.",
+  ],
+  [
+    lastWas("unreviewed"),
+    () =>
+      "The reviewer left no usable verdict, which says nothing about the story. Read its log, or name another loop.reviewer.",
+  ],
+  [
+    lastWas("findings"),
+    () => "It changed tests or checks, and gave no reason. If the story calls for that, say so in its description.",
+  ],
   [
     lastWas("strayed"),
     () => "The agent left the branch or rewrote its history. Return to the branch before the next run.",

@@ -4,7 +4,7 @@ import { isAttempt } from "../../helpers/journal/totals.ts";
 import type { Outcome } from "../../helpers/journal/types.ts";
 import { safeOutput } from "../../helpers/terminal/text.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
-import { dollars, duration, figures, STATUS_WORDS, tokenCount } from "../format.ts";
+import { dollars, duration, figures, reviewShare, STATUS_WORDS, tokenCount } from "../format.ts";
 import type { IterationReport, RunReport, StoryReport } from "./model.ts";
 
 const OUTCOME_WORDS: Record<Outcome, string> = {
@@ -20,6 +20,11 @@ const OUTCOME_WORDS: Record<Outcome, string> = {
   unfinished: "unfinished",
   interrupted: "interrupted",
   strayed: "left the branch",
+  conflict: "clashed with other work",
+  findings: "weakened the tests",
+  rejected: "sent back by the review",
+  unreviewed: "the review gave no verdict",
+  proven: "proven, not landed",
 };
 
 const ENDING_WORDS: Record<RunReport["reason"], string> = {
@@ -35,6 +40,8 @@ const ENDING_WORDS: Record<RunReport["reason"], string> = {
   strayed: "left the branch",
   "needs-person": "needs a person",
   "blocked-streak": "three blocked in a row",
+  deadline: "deadline",
+  proven: "proven, not landed",
   signal: "interrupted",
   error: "error",
   running: "still running",
@@ -76,12 +83,13 @@ export function waitSeconds(wait: RunReport["waits"][number], reason: RunReport[
 }
 
 /** A story's status, with what qualifies it. */
-export function verdictOf({ status, flags, waitsOn, iterations }: StoryReport): string {
+export function verdictOf({ status, proof, flags, waitsOn, iterations }: StoryReport): string {
   const last = iterations.at(-1);
   if (status === "passed") {
-    if (last?.outcome !== "passed") return "passed, no proof on record";
+    if (!proof) return "passed, no proof on record";
     return flags?.length ? "passed, review it" : "passed";
   }
+  if (status === "todo" && last?.outcome === "proven") return outcomeWords(last.outcome);
   if (status === "todo") return waitsOn.length > 0 ? `waits on ${listOf(waitsOn, "and", 4)}` : "to do";
   if (!last || last.outcome === "blocked" || last.outcome === "passed") return STATUS_WORDS[status];
   return `${STATUS_WORDS[status]}: ${outcomeWords(last.outcome)}`;
@@ -92,9 +100,36 @@ export function needsYou({ blocked, flags }: StoryReport): boolean {
 }
 
 /** The command that shows what a flagged story changed. */
-export function diffCommand({ flags, iterations }: StoryReport): string | undefined {
-  const pass = iterations.at(-1);
-  return pass && flags?.length ? `git diff ${shortCommit(pass.base)} ${shortCommit(pass.commit)}` : undefined;
+export function diffCommand({ flags, base, commit }: StoryReport): string | undefined {
+  return base && flags?.length ? `git diff ${shortCommit(base)} ${shortCommit(commit)}` : undefined;
+}
+
+/** What was shown of a story that has passed, and who did the work. */
+export function proofWords({ proof, builders, reviewer }: StoryReport): string {
+  const shown = proof?.map((part) =>
+    part === "reviewed" && reviewer ? `reviewed by ${reviewer}` : part.replaceAll("-", " "),
+  );
+  return [
+    shown && `Proven: ${shown.join(", ") || "only that work was committed"}.`,
+    builders.length && `Built by ${listOf(builders)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Each criterion and each reviewed finding, with the reviewer's answer if there is one. */
+export function answersOf({
+  criteria,
+  reviewedFindings,
+}: StoryReport): { text: string; holds: boolean | null; evidence: string | null }[] {
+  return [
+    ...criteria.map(({ text, met, evidence }) => ({ text, holds: met, evidence })),
+    ...reviewedFindings.map(({ kind, text, justified, evidence }) => ({
+      text: `Finding, ${kind}: ${text}`,
+      holds: justified,
+      evidence,
+    })),
+  ];
 }
 
 export function iterationTitle(iteration: IterationReport): string {
@@ -102,24 +137,38 @@ export function iterationTitle(iteration: IterationReport): string {
   return isAttempt(iteration) ? `Attempt ${iteration.attempt}: ${outcome}` : `Not counted: ${outcome}`;
 }
 
-export function iterationFigures({ seconds, tokens, costUsd }: IterationReport): string {
+export function iterationFigures({ seconds, tokens, costUsd, agent, review }: IterationReport): string {
   return [
+    agent,
     seconds === null ? "time unknown" : duration(seconds),
     tokens === null ? "tokens unknown" : `${tokenCount(tokens)} tokens`,
     costUsd === null ? "cost unknown" : dollars(costUsd),
-  ].join(" · ");
+    review && reviewShare(review),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
-export function iterationFacts({ outcome, commit, files, restored, log, parked, leftovers }: IterationReport): Facts {
+export function iterationFacts({
+  outcome,
+  commit,
+  files,
+  restored,
+  log,
+  parked,
+  leftovers,
+  ignored,
+}: IterationReport): Facts {
   // The driver lists no more than this.
   const count = files.length >= 200 ? "The first 200 files" : countOf(files.length, "file");
   const facts: [string, (string | null)[]][] = [
     ["Commit", outcome === "passed" ? [shortCommit(commit)] : []],
     [`${count} changed`, files],
     ["Put back", restored],
+    ["New, and ignored by git", ignored],
     ["Log", [log]],
     ["Work parked at", [parked]],
-    ["Left by the checks", [leftovers]],
+    ["Leftovers set aside at", [leftovers]],
   ];
   return facts
     .map(([label, values]): Facts[number] => [label, values.filter((value): value is string => Boolean(value))])
@@ -127,7 +176,10 @@ export function iterationFacts({ outcome, commit, files, restored, log, parked, 
 }
 
 /** The output that says why an iteration failed: the check's, or else the agent's. */
-export function evidenceOf({ failedCheck, agentTail }: IterationReport): Evidence | undefined {
+export function evidenceOf({ failedCheck, agentTail, outcome, reason }: IterationReport): Evidence | undefined {
+  const isInWords = ["conflict", "findings", "rejected", "unreviewed", "interrupted"].includes(outcome);
+  if (reason && isInWords)
+    return { lead: "Why", output: safeOutput([reason, failedCheck?.tail ?? agentTail].filter(Boolean).join("\n")) };
   if (!failedCheck) return agentTail ? { lead: "The agent's last words", output: safeOutput(agentTail) } : undefined;
   const { command, exitCode, tail } = failedCheck;
   return { command, lead: exitCode === null ? "timed out" : `exited ${exitCode}`, output: safeOutput(tail) };

@@ -52,7 +52,14 @@ export async function callAgent(run: Run, lane: Lane, agent: AgentChoice, call: 
 }
 
 /** After a fault of the provider's or the set-up's: another agent takes over, or the run waits, or it ends. */
-export function noteFault(run: Run, agent: AgentChoice, choices: AgentChoice[], fault: Fault, result: AgentResult, began: number): void {
+export function noteFault(
+  run: Run,
+  agent: AgentChoice,
+  choices: AgentChoice[],
+  fault: Fault,
+  result: AgentResult,
+  began: number,
+): void {
   const settings = settingsNow(run);
   const resetSeconds = fault === "limit" ? result.resetSeconds : undefined;
   const failure = { fault, began, resetSeconds, tail: result.tail, login: presetOf(agent.runner)?.login };
@@ -69,6 +76,13 @@ export function noteFault(run: Run, agent: AgentChoice, choices: AgentChoice[], 
     run.terminal.say(message, "yellow");
     const hasBecomeLong = waitedSeconds >= LONG_WAIT_SECONDS && waitedSeconds - seconds < LONG_WAIT_SECONDS;
     const until = timestamp(Date.now() + seconds * 1000);
-    if (hasBecomeLong) run.notifier.send(run.backlog.prd, { event: "wait", message: `${agent.name} cannot work. ${message}`, reason, seconds, until });
+    if (hasBecomeLong)
+      run.notifier.send(run.backlog.prd, {
+        event: "wait",
+        message: `${agent.name} cannot work. ${message}`,
+        reason,
+        seconds,
+        until,
+      });
   }
 }

@@ -48,7 +48,10 @@ function beginTask(run: Run, { story, lane, agent, serial, cancellation }: Assig
   run.stories.update(story, { story, open: { run: run.runId, lane, attempt, log }, ...(agent && UNPROVEN) });
   run.board.add({ lane, story: story.id, attempt, log });
   const how = agent ? `by ${agent.name}` : "built by an earlier run";
-  view.say(`${oneLine(story.title)} (attempt ${attempt} of ${settingsNow(run).stuckThreshold}, lane ${lane}, ${how})`, "bold");
+  view.say(
+    `${oneLine(story.title)} (attempt ${attempt} of ${settingsNow(run).stuckThreshold}, lane ${lane}, ${how})`,
+    "bold",
+  );
   return {
     story,
     lane,
@@ -102,7 +105,12 @@ export async function attempt(run: Run, assignment: Assignment, view: LaneView):
     if (failed && stillCannotStart(run.redCheck, failed)) {
       run.ending ??= checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
     } else if (failed && task.event.blocked && failed.command === run.redCheck?.command) {
-      run.ending ??= checkEnding(failed, "A story was blocked by checks that fail without it, and the next would be too", COMMANDS, 2);
+      run.ending ??= checkEnding(
+        failed,
+        "A story was blocked by checks that fail without it, and the next would be too",
+        COMMANDS,
+        2,
+      );
     }
     run.board.remove(task.story.id);
     return result;

@@ -20,7 +20,8 @@ export function stayAwake(terminal: Terminal, env: NodeJS.ProcessEnv): () => voi
   const [tool = "a tool for that", ...args] = TOOLS[process.platform] ?? [];
   // With no terminal of its own, it cannot ask for a password.
   const child = spawn(tool, args, { env, stdio: ["pipe", "ignore", "ignore"], detached: process.platform !== "win32" });
-  const tell = (why: string): void => terminal.say(`The run cannot keep this machine awake: ${tool} ${why}. See that it does not sleep.`, "dim");
+  const tell = (why: string): void =>
+    terminal.say(`The run cannot keep this machine awake: ${tool} ${why}. See that it does not sleep.`, "dim");
   child.on("error", () => tell("is not installed"));
   child.on("exit", (code) => code && tell(`exited ${code}`));
   child.stdin.on("error", () => {});

@@ -13,6 +13,7 @@ import type { Prd, Story } from "../../helpers/prd/types.ts";
 import { OVERRIDES_FOLDER } from "../../helpers/prompt/customization.ts";
 import { normalizeText } from "../../helpers/prompt/text.ts";
 import { readBlobs } from "../../helpers/proof/changes.ts";
+import { branchElsewhere } from "../state/scaffold.ts";
 import type { ResultBranch } from "./branch.ts";
 
 /** The loop's files at one commit. */
@@ -36,20 +37,30 @@ export interface Watcher {
 const REVIEW_TEMPLATE = `${OVERRIDES_FOLDER}/review.md.hbs`;
 const EDITORS_FILE = /~$|\/\.?#|\.tmp$|\/4913$/;
 
-export function readControls(context: Pick<Context, "terminal">, textOf: (file: string) => string | undefined): Controls {
+function readControls(context: Pick<Context, "terminal">, textOf: (file: string) => string | undefined): Controls {
   const prd = parsePrd(textOf(PRD) || refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph."));
-  const prompt = textOf(PROMPT) || refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.");
+  const prompt =
+    textOf(PROMPT) || refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.");
   const checks = parseChecks(prompt, context.terminal);
   return { prd, prompt, checks, rules: textOf(RULES) ?? "", reviewTemplate: textOf(REVIEW_TEMPLATE) || undefined };
 }
 
-export function controlsOnDisk(context: Pick<Context, "root" | "terminal">): Controls {
+function controlsOnDisk(context: Pick<Context, "root" | "terminal">): Controls {
   return readControls(context, (file) => readText(at(context, file)));
 }
 
-export function controlsAt(context: Pick<Context, "root" | "terminal">, commit: string): Controls {
-  const texts = readBlobs(context.root, [PRD, PROMPT, RULES, REVIEW_TEMPLATE].map((file) => `${commit}:${file}`));
+function controlsAt(context: Pick<Context, "root" | "terminal">, commit: string): Controls {
+  const texts = readBlobs(
+    context.root,
+    [PRD, PROMPT, RULES, REVIEW_TEMPLATE].map((file) => `${commit}:${file}`),
+  );
   return readControls(context, (file) => normalizeText(texts.get(`${commit}:${file}`) ?? ""));
+}
+
+/** The loop's files as a command finds them: in the checkout, or on the loop's branch if the user has left that. */
+export function findControls(context: Pick<Context, "root" | "terminal">): Controls {
+  const branch = branchElsewhere(context.root);
+  return branch ? controlsAt(context, `refs/heads/${branch}`) : controlsOnDisk(context);
 }
 
 export class LiveBacklog {
@@ -83,8 +94,21 @@ export class LiveBacklog {
     this.follow();
     const checkout = this.branch.checkout();
     if (!checkout || this.branch.operationInHand(checkout)) return;
-    const status = git(checkout, ["--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames", "--", PRD, ".ralph"]);
-    const edited = only("control", splitNul(status).map((entry) => entry.slice(3))).filter((file) => !EDITORS_FILE.test(file));
+    const status = git(checkout, [
+      "--no-optional-locks",
+      "status",
+      "--porcelain",
+      "-z",
+      "-uall",
+      "--no-renames",
+      "--",
+      PRD,
+      ".ralph",
+    ]);
+    const edited = only(
+      "control",
+      splitNul(status).map((entry) => entry.slice(3)),
+    ).filter((file) => !EDITORS_FILE.test(file));
     if (edited.length) this.unlessInvalid("your edit", () => this.commitEdits(checkout, edited));
   }
 
@@ -96,9 +120,15 @@ export class LiveBacklog {
   private follow(): void {
     const tip = this.branch.tip();
     if (tip === this.tip) return;
-    if (!tip) refuse(`The branch ${this.branch.name} was deleted.`, `Bring it back with: git branch ${this.branch.name} ${this.tip}`);
+    if (!tip)
+      refuse(
+        `The branch ${this.branch.name} was deleted.`,
+        `Bring it back with: git branch ${this.branch.name} ${this.tip}`,
+      );
     const before = this.tip;
-    const newCommits = splitLines(git(this.context, ["log", "--no-show-signature", "--format=%H %cn", `${before}..${tip}`, "--"]));
+    const newCommits = splitLines(
+      git(this.context, ["log", "--no-show-signature", "--format=%H %cn", `${before}..${tip}`, "--"]),
+    );
     const strays = newCommits.map((line) => /^(\w+) .*\(ralph (US-\d+)\)$/.exec(line) ?? []);
     const [, commit = "", id] = strays.find(([, , story]) => story && this.watcher.isInHand(story)) ?? [];
     if (id) {
@@ -111,8 +141,14 @@ export class LiveBacklog {
   private takeBackControlFiles(good: string, tip: string): void {
     const scratch = withScratchIndex(this.context);
     git(scratch, ["read-tree", tip]);
-    stageChanges(scratch, changesBetween(this.context, tip, good).filter(({ file }) => kindOf(file) === "control"));
-    this.branch.advance(tip, makeCommit(this.context, tip, git(scratch, ["write-tree"]), "take back an unproven claim"));
+    stageChanges(
+      scratch,
+      changesBetween(this.context, tip, good).filter(({ file }) => kindOf(file) === "control"),
+    );
+    this.branch.advance(
+      tip,
+      makeCommit(this.context, tip, git(scratch, ["write-tree"]), "take back an unproven claim"),
+    );
   }
 
   private load(tip: string): void {
@@ -138,7 +174,8 @@ export class LiveBacklog {
     const before = this.tip;
     this.branch.commitEdits(checkout, before, files, "update the backlog and the loop's files");
     this.follow();
-    if (this.tip !== before) this.context.terminal.say(`Committed your change to ${files.join(", ")}. It holds from the next attempt.`);
+    if (this.tip !== before)
+      this.context.terminal.say(`Committed your change to ${files.join(", ")}. It holds from the next attempt.`);
   }
 
   /** An editor that was opened before a story ended saves it as open again. Only the user's own changes are taken. */
@@ -150,7 +187,9 @@ export class LiveBacklog {
       return now.status === "passed" || !(saved.notes ?? "").includes(now.notes ?? "");
     });
     if (!stale) return edited;
-    this.context.terminal.say(`prd.json was saved from before ${stale[0]} ended. Your changes are kept, and it is not opened again.`);
+    this.context.terminal.say(
+      `prd.json was saved from before ${stale[0]} ended. Your changes are kept, and it is not opened again.`,
+    );
     return mergeBacklogs(controlsAt(this.context, stale[1]).prd, this.prd, edited);
   }
 
@@ -160,8 +199,13 @@ export class LiveBacklog {
       status === "passed" && this.watcher.isInHand(id) && findStory(this.prd, id)?.status !== "passed";
     const claimed = edited.userStories.find(isUnproven);
     if (!claimed) return edited;
-    this.context.terminal.warn(`${claimed.id} was marked passed in your checkout while it is in hand. Only its proof can pass it.`);
-    return { ...edited, userStories: edited.userStories.map((story) => (isUnproven(story) ? { ...story, status: "todo" } : story)) };
+    this.context.terminal.warn(
+      `${claimed.id} was marked passed in your checkout while it is in hand. Only its proof can pass it.`,
+    );
+    return {
+      ...edited,
+      userStories: edited.userStories.map((story) => (isUnproven(story) ? { ...story, status: "todo" } : story)),
+    };
   }
 
   private unlessInvalid(what: string, act: () => void): void {

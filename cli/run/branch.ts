@@ -3,7 +3,16 @@ import { existsSync } from "node:fs";
 import { makeCommit, stage, stageChanges, treeWith, withScratchIndex } from "#core/commits.ts";
 import type { Repo } from "#core/context.ts";
 import { readText } from "#core/files.ts";
-import { type Change, changedBetween, changesBetween, git, inGitFolder, openRepo, resolveCommit, tryGit } from "#core/git.ts";
+import {
+  type Change,
+  changedBetween,
+  changesBetween,
+  git,
+  inGitFolder,
+  openRepo,
+  resolveCommit,
+  tryGit,
+} from "#core/git.ts";
 import { PRD } from "#core/paths.ts";
 import { formatPrd } from "#core/prd.ts";
 import { refuse } from "#core/refusal.ts";
@@ -14,7 +23,12 @@ import { registeredWorktrees } from "./lanes/worktree.ts";
 /** `stale` means that the tip is no longer the one given. `held` says what of the user's is in the way. */
 export type Move = { kind: "moved" } | { kind: "stale" } | { kind: "held"; by: string };
 
-const OPERATIONS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert", "index.lock": "git command" };
+const OPERATIONS = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  "index.lock": "git command",
+};
 const QUIET_MERGE = ["merge.autoStash=false", "merge.verifySignatures=false", "gc.auto=0", "maintenance.auto=false"];
 
 function prdEntry(repo: Repo, prd: Prd): Change {
@@ -56,7 +70,9 @@ export class ResultBranch {
   /** An operation of the user's that a new commit on the branch would spoil. */
   operationInHand(checkout: Repo | undefined): string | undefined {
     const gitFolders = [inGitFolder(this.repo, "."), ...(checkout ? [] : registeredWorktrees(this.repo).values())];
-    const rebased = gitFolders.flatMap((folder) => ["merge", "apply"].map((way) => readText(`${folder}/rebase-${way}/head-name`).trim()));
+    const rebased = gitFolders.flatMap((folder) =>
+      ["merge", "apply"].map((way) => readText(`${folder}/rebase-${way}/head-name`).trim()),
+    );
     if (rebased.includes(this.ref)) return "rebase";
     return checkout && Object.entries(OPERATIONS).find(([trace]) => existsSync(inGitFolder(checkout, trace)))?.[1];
   }
@@ -88,7 +104,10 @@ export class ResultBranch {
     if (!checkout || this.tip() !== from) return;
     const files = changedBetween(checkout, from, to);
     const onDisk = treeWith(checkout, from, files);
-    const [touched, unfinished] = [changedBetween(checkout, from, onDisk), new Set(changedBetween(checkout, onDisk, to))];
+    const [touched, unfinished] = [
+      changedBetween(checkout, from, onDisk),
+      new Set(changedBetween(checkout, onDisk, to)),
+    ];
     const written = touched.filter((file) => !unfinished.has(file));
     if (!written.length) return;
     stage(checkout, written);
@@ -100,19 +119,29 @@ export class ResultBranch {
   }
 
   private fastForward(checkout: Repo, from: string, to: string): Move {
-    const merge = [...QUIET_MERGE.flatMap((setting) => ["-c", setting]), "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", to];
+    const merge = [
+      ...QUIET_MERGE.flatMap((setting) => ["-c", setting]),
+      "merge",
+      "--quiet",
+      "--ff-only",
+      "--no-overwrite-ignore",
+      to,
+    ];
     let result = tryGit(checkout, merge);
     const inTheWay = (): string[] => [...result.error.matchAll(/^\t(.*)$/gm)].map(([, file = ""]) => file);
     if (inTheWay().join() === PRD) {
       // An edit that is not valid yet stays on disk as it is. When it is saved again, it is merged as any stale one.
-      const entryIn = (one: string, other: string): Change[] => changesBetween(checkout, other, one).filter(({ file }) => file === PRD);
+      const entryIn = (one: string, other: string): Change[] =>
+        changesBetween(checkout, other, one).filter(({ file }) => file === PRD);
       stageChanges(checkout, entryIn(to, from));
       result = tryGit(checkout, merge);
       if (!result.ok) stageChanges(checkout, entryIn(from, to));
     }
     if (result.ok) return { kind: "moved" };
     const files = inTheWay().filter((file) => file !== PRD);
-    return files.length ? { kind: "held", by: `you to commit, stash or move ${nameFiles(files)}` } : this.explain(from, result.error);
+    return files.length
+      ? { kind: "held", by: `you to commit, stash or move ${nameFiles(files)}` }
+      : this.explain(from, result.error);
   }
 
   private explain(from: string, error: string): Move {

@@ -28,7 +28,8 @@ export interface LaneBriefing {
   redCheck?: CheckResult;
 }
 
-const STAY = "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else.";
+const STAY =
+  "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else.";
 const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
 const EXPLAIN =
   'If the story needs you to delete, skip or change an existing test, or to change what the checks run, add --note "<why>" to that command. Without a reason, such a change fails the attempt.';
@@ -59,8 +60,12 @@ export function formatLaneBrief(briefing: LaneBriefing): string {
     briefing.review === "never" ? EXPLAIN : "",
     briefing.review === "always" ? REVIEWED : "",
     STAY,
-    state.work && state.work.commit !== state.work.base ? "Earlier work on this story is already here. Build on it." : "",
-    conflicted.length ? `That work conflicts with what has landed since. Keep what both sides need, and commit:\n${indented(conflicted)}` : "",
+    state.work && state.work.commit !== state.work.base
+      ? "Earlier work on this story is already here. Build on it."
+      : "",
+    conflicted.length
+      ? `That work conflicts with what has landed since. Keep what both sides need, and commit:\n${indented(conflicted)}`
+      : "",
   ];
   const markLine = new RegExp(`^When the story is done, run: .* mark ${briefing.story.id} passed$`, "m");
   return brief.replace(markLine, (line) => [line, ...additions].filter(Boolean).join("\n\n"));

@@ -69,7 +69,12 @@ export async function build(run: Run, task: Task, lane: Lane, agent: AgentChoice
   task.setPhase("building");
   const began = Date.now();
   const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor(run.identity, story.id) };
-  const result = await callAgent(run, lane, agent, { promptFile: PROMPT, story, timeoutSeconds: checksFor(run, story).timeoutSeconds, env });
+  const result = await callAgent(run, lane, agent, {
+    promptFile: PROMPT,
+    story,
+    timeoutSeconds: checksFor(run, story).timeoutSeconds,
+    env,
+  });
   const usage = unlessEmpty(result.usage);
   Object.assign(task.event, { agent: agent.name, usage });
   if (usage) state = run.stories.update(story, { open: open && { ...open, usage } });

@@ -38,12 +38,21 @@ export function mergeWithTip(run: Run, lane: Lane, work: Work): Merged | Result 
 }
 
 export function authorshipFor(run: Run, work: Work, stamp: Stamp): Authorship {
-  const { message, env } = work.commit === work.base ? { message: `chore(ralph): record ${stamp.story} as passed`, env: {} } : authorshipOf(run, work.commit);
+  const { message, env } =
+    work.commit === work.base
+      ? { message: `chore(ralph): record ${stamp.story} as passed`, env: {} }
+      : authorshipOf(run, work.commit);
   return { message: withTrailers(message, stamp), env };
 }
 
 /** Signing may ask for a passphrase, so it gets no terminal, and a time limit. */
-async function commitSigned(run: Run, task: Task, parent: string, tree: string, { message, env }: Authorship): Promise<string> {
+async function commitSigned(
+  run: Run,
+  task: Task,
+  parent: string,
+  tree: string,
+  { message, env }: Authorship,
+): Promise<string> {
   const stdinFile = `${run.stateFolder}/message-${task.lane}`;
   writeFileSync(stdinFile, message);
   const output = ["", ""];
@@ -59,34 +68,61 @@ async function commitSigned(run: Run, task: Task, parent: string, tree: string, 
   );
   const [commit = "", error] = output.map((text) => text.trim());
   if (exitCode === 0) return commit;
-  refuse(`The commit of ${task.story.id} could not be signed:\n${indentedText(error || "It timed out.")}`, "Unlock the key, then run this again. The story's work is kept.");
+  refuse(
+    `The commit of ${task.story.id} could not be signed:\n${indentedText(error || "It timed out.")}`,
+    "Unlock the key, then run this again. The story's work is kept.",
+  );
 }
 
 /** A failure is the story's own, unless its work passes on the tip that its agent saw. */
-async function blameRedMerge(run: Run, task: Task, lane: Lane, work: Work, merged: Merged, failure: Result): Promise<Result> {
+async function blameRedMerge(
+  run: Run,
+  task: Task,
+  lane: Lane,
+  work: Work,
+  merged: Merged,
+  failure: Result,
+): Promise<Result> {
   const landedSince = only("work", changedBetween(run, work.base, merged.tip));
   if (!landedSince.length) return failure;
   task.event.checkRuns = (task.event.checkRuns ?? 0) + 1;
   if (failedCheck(await checkCommit(lane, work.commit, checksFor(run, task.story)))) return failure;
-  return { outcome: "conflict", reason: `together with what has landed since, in ${nameFiles(landedSince)}, ${failure.reason}`, tail: failure.tail };
+  return {
+    outcome: "conflict",
+    reason: `together with what has landed since, in ${nameFiles(landedSince)}, ${failure.reason}`,
+    tail: failure.tail,
+  };
 }
 
 /** Makes the commit, and runs the checks on that very commit. */
-export async function checkCandidate(run: Run, task: Task, lane: Lane, merged: Merged, stamp: Stamp): Promise<Candidate | Result> {
+export async function checkCandidate(
+  run: Run,
+  task: Task,
+  lane: Lane,
+  merged: Merged,
+  stamp: Stamp,
+): Promise<Candidate | Result> {
   const { tip, prd } = merged;
   const state = run.stories.get(task.story);
   const work = state.work as Work;
   const story = withNote(findStory(prd, task.story.id) ?? task.story, state.notes ?? "");
   const tree = treeWithBacklog(run, merged.commit, withStory(prd, { ...story, status: "passed" }));
   const authorship = authorshipFor(run, work, stamp);
-  const commit = run.signsCommits ? await commitSigned(run, task, tip, tree, authorship) : commitAs(run, tip, tree, authorship);
+  const commit = run.signsCommits
+    ? await commitSigned(run, task, tip, tree, authorship)
+    : commitAs(run, tip, tree, authorship);
 
   task.setPhase("checking");
   const checks = await checkCommit(lane, commit, checksFor(run, task.story));
   Object.assign(task.event, { base: tip, commit, checks, checkRuns: (task.event.checkRuns ?? 0) + 1 });
   const failed = failedCheck(checks);
-  const failure: Result | undefined = failed && { outcome: "checks-failed", reason: describeFailure(failed), tail: failed.tail };
-  const result = failure && !task.interruption.aborted ? await blameRedMerge(run, task, lane, work, merged, failure) : failure;
+  const failure: Result | undefined = failed && {
+    outcome: "checks-failed",
+    reason: describeFailure(failed),
+    tail: failed.tail,
+  };
+  const result =
+    failure && !task.interruption.aborted ? await blameRedMerge(run, task, lane, work, merged, failure) : failure;
   if (task.interruption.aborted) return INTERRUPTED;
   if (result) return result;
   const candidate = { commit, tip, message: authorship.message, checks };

@@ -15,10 +15,16 @@ export function atTime(text: string, now = Date.now()): number {
   const isTimeOfDay = hour !== undefined && (half ? Number(hour) <= 12 : text.includes(":") && Number(hour) < 24);
   if (isTimeOfDay) {
     const moment = new Date(now);
-    moment.setHours(half ? (Number(hour) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : Number(hour), Number(minute), 0, 0);
+    moment.setHours(
+      half ? (Number(hour) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : Number(hour),
+      Number(minute),
+      0,
+      0,
+    );
     return moment.getTime() > now ? moment.getTime() : moment.setDate(moment.getDate() + 1);
   }
   const moment = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/.test(text) ? Date.parse(text) : Number.NaN;
-  if (Number.isNaN(moment)) throw new InvalidArgumentError("Give a time such as 07:00 or 7am, or a date and time such as 2030-01-31T07:00.");
+  if (Number.isNaN(moment))
+    throw new InvalidArgumentError("Give a time such as 07:00 or 7am, or a date and time such as 2030-01-31T07:00.");
   return moment;
 }

@@ -21,9 +21,19 @@ export function withFlags(run: Run, { reason, message, next, exitCode }: Ending)
 export function completeEnding(run: Run): Ending {
   const { prd } = run.backlog;
   if (prd.userStories.some(({ status }) => status !== "passed")) {
-    return new Ending("complete", `${listOf(run.flags.stories)} ${run.flags.stories.length === 1 ? "has" : "have"} passed.`, CARRY_ON, 0);
+    return new Ending(
+      "complete",
+      `${listOf(run.flags.stories)} ${run.flags.stories.length === 1 ? "has" : "have"} passed.`,
+      CARRY_ON,
+      0,
+    );
   }
-  return new Ending("complete", "Every story has passed.", `Review ${run.branch}, and merge it. Then start the next feature with: plop-ralph next`, 0);
+  return new Ending(
+    "complete",
+    "Every story has passed.",
+    `Review ${run.branch}, and merge it. Then start the next feature with: plop-ralph next`,
+    0,
+  );
 }
 
 export function deadlineEnding(): Ending {
@@ -32,7 +42,11 @@ export function deadlineEnding(): Ending {
 
 export function strayedEnding({ branch }: Pick<Run, "branch">, id: string, commit: string): Ending {
   const message = `The agent for ${id} left its worktree, and committed ${commit.slice(0, 7)} straight to ${branch}. That commit is not proven.`;
-  return new Ending("strayed", message, `Look at it, since it may hold work of yours, and take back the agent's part. --sandbox prevents this.\n${CARRY_ON}`);
+  return new Ending(
+    "strayed",
+    message,
+    `Look at it, since it may hold work of yours, and take back the agent's part. --sandbox prevents this.\n${CARRY_ON}`,
+  );
 }
 
 /** When no story can start, and none is blocked: the rest wait on stories that this run does not land. */
@@ -40,8 +54,16 @@ export function nothingReadyEnding(run: Run, proven: string[]): Ending {
   const { prd } = run.backlog;
   const left = wantedStories(prd, run.flags).filter(({ id, status }) => status !== "passed" && !proven.includes(id));
   const passed = new Set(prd.userStories.filter(({ status }) => status === "passed").map(({ id }) => id));
-  const waits = left.map(({ id, dependsOn = [] }) => `${id} waits on ${listOf(dependsOn.filter((other) => !passed.has(other)))}`);
-  if (!proven.length) return new Ending("error", `${waits.join(", and ")}.`, "Run those first, or add each with --story.");
+  const waits = left.map(
+    ({ id, dependsOn = [] }) => `${id} waits on ${listOf(dependsOn.filter((other) => !passed.has(other)))}`,
+  );
+  if (!proven.length)
+    return new Ending("error", `${waits.join(", and ")}.`, "Run those first, or add each with --story.");
   const lines = indented([...proven.map(provenRef), ...waits]);
-  return new Ending("proven", `${countOf(proven.length, "story is", "stories are")} proven, and not landed:\n${lines}`, `Land them with: ${COMMANDS.run}`, left.length ? 1 : 0);
+  return new Ending(
+    "proven",
+    `${countOf(proven.length, "story is", "stories are")} proven, and not landed:\n${lines}`,
+    `Land them with: ${COMMANDS.run}`,
+    left.length ? 1 : 0,
+  );
 }

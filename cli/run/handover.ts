@@ -49,13 +49,19 @@ export async function adoptDriversStory(run: Run): Promise<void> {
     const moved = await persist(run, runItself(run, "handover"), async () => {
       run.backlog.refresh();
       const { tip } = run.backlog;
-      const others = splitLines(git(run, ["rev-list", `${begun.base}..${tip}`])).filter((commit) => !commits.includes(commit));
+      const others = splitLines(git(run, ["rev-list", `${begun.base}..${tip}`])).filter(
+        (commit) => !commits.includes(commit),
+      );
       const cleanTree = treeWithout(run, tip, begun.base, commits, filesChangedBy(run, others), new Set());
       const base = makeCommit(run, tip, cleanTree, `set aside the work of ${story.id}`);
       if (base === tip) return { kind: "moved" };
       const first = commits.findLast((commit) => !authorshipOf(run, commit).message.startsWith("chore(ralph)")) ?? tip;
-      run.stories.update(story, { work: { base, commit: commitAs(run, base, `${tip}^{tree}`, authorshipOf(run, first)) } });
-      run.terminal.say(`${story.id} was begun by the driver. Its unproven work leaves the branch, and goes on in a lane.`);
+      run.stories.update(story, {
+        work: { base, commit: commitAs(run, base, `${tip}^{tree}`, authorshipOf(run, first)) },
+      });
+      run.terminal.say(
+        `${story.id} was begun by the driver. Its unproven work leaves the branch, and goes on in a lane.`,
+      );
       return run.results.advance(tip, base);
     });
     if (!moved) return;

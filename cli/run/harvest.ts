@@ -8,7 +8,17 @@ import { clearGitLocks, exclude } from "#core/clutter.ts";
 import { makeCommit, treeWithWork, unstage } from "#core/commits.ts";
 import { at } from "#core/context.ts";
 import { parseJson, readText } from "#core/files.ts";
-import { changedBetween, changesBetween, git, joinNul, readTree, splitLines, splitNul, type Tree, tryGit } from "#core/git.ts";
+import {
+  changedBetween,
+  changesBetween,
+  git,
+  joinNul,
+  readTree,
+  splitLines,
+  splitNul,
+  type Tree,
+  tryGit,
+} from "#core/git.ts";
 import { PRD, WORK_PATHS } from "#core/paths.ts";
 import { isStatus } from "#core/prd.ts";
 import type { Facts } from "#core/verdict.ts";
@@ -39,7 +49,13 @@ function readClaim(lane: Lane, story: Story): Pick<Harvest, "status" | "note"> {
   const claim = Array.isArray(stories) ? stories.find((other) => other?.id === story.id) : undefined;
   const known = new Set((story.notes ?? "").split("\n"));
   const written = typeof claim?.notes === "string" ? claim.notes.split("\n") : [];
-  return { status: isStatus(claim?.status) ? claim.status : "todo", note: written.filter((line) => !known.has(line)).join("\n").trim() };
+  return {
+    status: isStatus(claim?.status) ? claim.status : "todo",
+    note: written
+      .filter((line) => !known.has(line))
+      .join("\n")
+      .trim(),
+  };
 }
 
 /** An edit that git was told to overlook is work like any other. */
@@ -47,7 +63,8 @@ function revealOverlookedEdits(lane: Lane): void {
   const entries = splitNul(git(lane, ["ls-files", "-z", "-v"])).filter((entry) => /^[a-zS]/.test(entry));
   const files = entries.map((entry) => entry.slice(2)).filter((file) => existsSync(at(lane, file)));
   if (!files.length) return;
-  for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"]) git(lane, ["update-index", flag, "-z", "--stdin"], joinNul(files));
+  for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"])
+    git(lane, ["update-index", flag, "-z", "--stdin"], joinNul(files));
 }
 
 /** Git would save only a pointer to a repository inside the lane. With its .git moved aside, its files are plain work. */
@@ -60,7 +77,9 @@ function absorbNestedRepositories(lane: Lane, tree: Tree, pointers: string[]): b
     else {
       const keptAt = join(dirname(lane.root), `nested-${Date.now()}`, folder, ".git");
       fs.moveSync(gitPath, keptAt);
-      lane.terminal.warn(`${folder} was a repository of its own. Its files are now plain work, and its history is in ${keptAt}`);
+      lane.terminal.warn(
+        `${folder} was a repository of its own. Its files are now plain work, and its history is in ${keptAt}`,
+      );
     }
   }
   unstage(lane, pointers);
@@ -93,12 +112,27 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   const base = tryGit(lane, ["merge-base", tip, head]).out || tip;
   const pointers = pointersIn(changesBetween(lane, base, head));
   const submodules = submodulesOf(lane).map(([, path]) => path);
-  keepSubmoduleCommits(lane, pointers.filter((path) => submodules.includes(path)), story.id);
-  if (absorbNestedRepositories(lane, tree, pointers.filter((path) => !submodules.includes(path)))) tree = readTree(lane);
+  keepSubmoduleCommits(
+    lane,
+    pointers.filter((path) => submodules.includes(path)),
+    story.id,
+  );
+  if (
+    absorbNestedRepositories(
+      lane,
+      tree,
+      pointers.filter((path) => !submodules.includes(path)),
+    )
+  )
+    tree = readTree(lane);
 
   const committedTree = treeOfWork(lane, base, head);
-  const commit = committedTree ? commitAs(lane, base, committedTree, authorshipOf(lane, leadingCommit(lane, base, head, story.id))) : base;
-  const wholeTree = tree.work.length ? (treeOfWork(lane, base, treeWithWork(lane)) ?? git(lane, ["rev-parse", `${base}^{tree}`])) : undefined;
+  const commit = committedTree
+    ? commitAs(lane, base, committedTree, authorshipOf(lane, leadingCommit(lane, base, head, story.id)))
+    : base;
+  const wholeTree = tree.work.length
+    ? (treeOfWork(lane, base, treeWithWork(lane)) ?? git(lane, ["rev-parse", `${base}^{tree}`]))
+    : undefined;
   let draft = wholeTree && makeCommit(lane, commit, wholeTree, `bring back what ${story.id} left uncommitted`);
   const claim = readClaim(lane, story);
   const hasWork = isRealWork(changedBetween(lane, base, commit), story) || state.reopened === true;
@@ -107,7 +141,10 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   if (draft && claim.status === "passed" && hasWork && holdsOnlySessionFiles(lane, tree)) {
     leftovers = `refs/ralph/leftovers/${story.id}-${draft.slice(0, 7)}`;
     git(lane, ["update-ref", leftovers, draft]);
-    lane.terminal.say(`  Changed after the agent's last commit, and set aside at ${leftovers}: ${nameFiles(tree.work)}`, "yellow");
+    lane.terminal.say(
+      `  Changed after the agent's last commit, and set aside at ${leftovers}: ${nameFiles(tree.work)}`,
+      "yellow",
+    );
     [draft, tree] = [undefined, { ...tree, work: [] }];
   }
   const work = { base, commit, draft: draft === commit ? undefined : draft };
@@ -117,7 +154,10 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
 }
 
 /** What a harvest changes in the story's state. */
-export function stateAfter(state: StoryState, { work, note, status, hasWork, uncommitted }: Harvest): Partial<StoryState> {
+export function stateAfter(
+  state: StoryState,
+  { work, note, status, hasWork, uncommitted }: Harvest,
+): Partial<StoryState> {
   return {
     work,
     notes: [state.notes, state.notes?.includes(note) ? "" : note].filter(Boolean).join("\n") || undefined,

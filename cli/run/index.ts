@@ -2,10 +2,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { AGENTS } from "../../helpers/agents.ts";
 import { presetNamed } from "../../helpers/chosen-agent.ts";
-import { REVIEW_MODES, type ReviewMode } from "../../helpers/prd/types.ts";
 import { findStoryId } from "../../helpers/prd/story-id.ts";
+import { REVIEW_MODES, type ReviewMode } from "../../helpers/prd/types.ts";
 import { openScaffold } from "../state/scaffold.ts";
-import { controlsOnDisk } from "./backlog.ts";
+import { findControls } from "./backlog.ts";
 import { afterDuration, atTime } from "./deadline.ts";
 import { dryRun } from "./opening.ts";
 import { runSession } from "./session.ts";
@@ -36,7 +36,8 @@ Examples:
 
 function wholeNumber(most: number): (text: string) => number {
   return (text) => {
-    if (!/^[1-9]\d*$/.test(text) || Number(text) > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+    if (!/^[1-9]\d*$/.test(text) || Number(text) > most)
+      throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
     return Number(text);
   };
 }
@@ -51,10 +52,20 @@ export function addRun(program: Command): void {
     .argument("[N]", "The most iterations. The default is loop.maxIterations, or no limit.", wholeNumber(999_999_999))
     .option("-j, --jobs <J>", "How many stories at once. The default is loop.jobs, or 1.", wholeNumber(MOST_JOBS))
     .option("--story <ID>", "Only this story. It can be repeated.", (id: string, ids: string[] = []) => [...ids, id])
-    .addOption(new Option("--agent <NAME>", "Use this preset for one run. No file changes.").choices(AGENTS.map(({ name }) => name)))
+    .addOption(
+      new Option("--agent <NAME>", "Use this preset for one run. No file changes.").choices(
+        AGENTS.map(({ name }) => name),
+      ),
+    )
     .option("--model <X>", "Use this model for every story.")
-    .addOption(new Option("--review <WHEN>", "With doubt, only a story that has a finding is reviewed.").choices(REVIEW_MODES))
-    .addOption(new Option("--for <DURATION>", "Start nothing new after this long, such as 6h.").argParser((text) => afterDuration(text)).conflicts("until"))
+    .addOption(
+      new Option("--review <WHEN>", "With doubt, only a story that has a finding is reviewed.").choices(REVIEW_MODES),
+    )
+    .addOption(
+      new Option("--for <DURATION>", "Start nothing new after this long, such as 6h.")
+        .argParser((text) => afterDuration(text))
+        .conflicts("until"),
+    )
     .option("--until <TIME>", "Start nothing new after this time, such as 07:00.", (text) => atTime(text))
     .addOption(new Option("--push", "A story has landed once the remote has taken it.").conflicts("land"))
     .option("--sandbox", "Confine the agent, the set-up and the checks with bubblewrap, on Linux.")
@@ -69,7 +80,7 @@ async function run(maxIterations: number | undefined, options: Options): Promise
   const isLive = process.stdout.isTTY && process.env.TERM !== "dumb" && !options.dryRun;
   const view = isLive ? new LiveView() : new PlainView();
   try {
-    const controls = controlsOnDisk({ ...repo, terminal: view });
+    const controls = findControls({ ...repo, terminal: view });
     const { jobs, model, review, push, sandbox, land } = options;
     const flags: RunFlags = {
       ...{ maxIterations, jobs, model, review, push, sandbox, land },
@@ -78,7 +89,7 @@ async function run(maxIterations: number | undefined, options: Options): Promise
       deadline: options.for ?? options.until,
     };
     if (options.dryRun) dryRun({ ...repo, terminal: view }, controls, flags);
-    else process.exitCode = await runSession(repo, controls.prd.branchName, flags, view);
+    else process.exitCode = await runSession(repo, controls, flags, view);
   } finally {
     view.close();
   }

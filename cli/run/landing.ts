@@ -38,14 +38,23 @@ export async function persist<Other extends object>(
     user.setPhase?.("waiting");
     user.terminal.warn(`Before ${run.branch} can move, the run waits for ${by}.`);
     if (secondsSince(began) >= maxWaitSeconds) {
-      run.ending ??= new Ending("wait-limit", `The run waited ${duration(maxWaitSeconds)} for ${by}.`, `Carry on with: ${COMMANDS.run}`);
+      run.ending ??= new Ending(
+        "wait-limit",
+        `The run waited ${duration(maxWaitSeconds)} for ${by}.`,
+        `Carry on with: ${COMMANDS.run}`,
+      );
     }
     if (!(await keepWaiting(run, user))) return undefined;
   }
 }
 
 /** Commits a change to prd.json on the branch. False if the run ended first. */
-export async function changeBacklog(run: Run, user: LaneUser, subject: string, change: (prd: Prd) => Prd): Promise<boolean> {
+export async function changeBacklog(
+  run: Run,
+  user: LaneUser,
+  subject: string,
+  change: (prd: Prd) => Prd,
+): Promise<boolean> {
   const tryMove = (): Move => {
     run.backlog.refresh();
     return run.results.commitBacklog(run.backlog.tip, change(run.backlog.prd), subject);
@@ -59,7 +68,8 @@ async function candidateOnTip(run: Run, task: Task): Promise<Candidate | Result>
   const [work, assessment] = [state.work as Work, state.assessment as Assessment];
   const stamp = { story: task.story.id, ...assessment };
   const { candidate } = state;
-  if (candidate?.tip === run.backlog.tip && candidate.message === authorshipFor(run, work, stamp).message) return candidate;
+  if (candidate?.tip === run.backlog.tip && candidate.message === authorshipFor(run, work, stamp).message)
+    return candidate;
   return run.lanes.use("check", task, async (lane) => {
     const merged = mergeWithTip(run, lane, work);
     return isResult(merged) ? merged : checkCandidate(run, task, lane, merged, stamp);

@@ -1,7 +1,7 @@
 // loop.notify: a command that is told of what a sleeping user would want to know.
 import { writeFileSync } from "node:fs";
-import { waitUntil } from "#core/clock.ts";
 import { runChild } from "#core/child.ts";
+import { waitUntil } from "#core/clock.ts";
 import { at, type Context } from "#core/context.ts";
 import { remove } from "#core/files.ts";
 import { RUNS } from "#core/paths.ts";
@@ -27,7 +27,12 @@ export class Notifier {
 
   constructor(context: Context) {
     // The notice of a signal must outlive that signal.
-    this.context = { ...context, interruption: this.cutOff.signal, onChild: () => {}, terminal: Object.create(context.terminal, { tick: { value: () => {} } }) };
+    this.context = {
+      ...context,
+      interruption: this.cutOff.signal,
+      onChild: () => {},
+      terminal: Object.create(context.terminal, { tick: { value: () => {} } }),
+    };
   }
 
   /** Returns at once. Nothing that the command does can harm the run. */

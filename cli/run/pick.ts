@@ -34,7 +34,8 @@ export function pickStory(field: Field): NextStory | undefined {
   const earlier: string[] = [];
   for (const story of openStories(field)) {
     const isWaiting = states.get(story.id)?.after?.some((id) => earlier.includes(id));
-    if (!inHand.includes(story.id) && !isWaiting) return runsAlone(story.id) && inHand.length ? undefined : { story, earlier };
+    if (!inHand.includes(story.id) && !isWaiting)
+      return runsAlone(story.id) && inHand.length ? undefined : { story, earlier };
     earlier.push(story.id);
   }
   return undefined;

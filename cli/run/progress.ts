@@ -43,7 +43,9 @@ export function bringProgressHome(lane: Lane): void {
   const [before, after] = [readText(lent), readText(at(lane, PROGRESS))];
   if (before && after && after !== before) {
     const shared = at(lane.home, PROGRESS);
-    replaceFile(shared, withAdditions(readText(shared) || before, before, after), { scratchFolder: makeRunsFolder(lane.home.root) });
+    replaceFile(shared, withAdditions(readText(shared) || before, before, after), {
+      scratchFolder: makeRunsFolder(lane.home.root),
+    });
   }
   remove(lent);
 }

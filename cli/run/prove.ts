@@ -20,22 +20,44 @@ function needsReview(mode: ReviewMode, findings: Finding[]): boolean {
 /** What the story will have to show if its review, where it gets one, accepts it. */
 function assess(mode: ReviewMode, hasChecks: boolean, { findings, wasRed }: Evidence): Assessment {
   const isReviewed = needsReview(mode, findings);
-  const shown: [Proof, boolean][] = [["checks", hasChecks], ["red-before-green", wasRed], ["reviewed", isReviewed]];
-  return { findings, flags: isReviewed ? [] : findings, proof: shown.filter(([, holds]) => holds).map(([proof]) => proof) };
+  const shown: [Proof, boolean][] = [
+    ["checks", hasChecks],
+    ["red-before-green", wasRed],
+    ["reviewed", isReviewed],
+  ];
+  return {
+    findings,
+    flags: isReviewed ? [] : findings,
+    proof: shown.filter(([, holds]) => holds).map(([proof]) => proof),
+  };
 }
 
-async function gatherEvidence(run: Run, task: Task, lane: Lane, work: Work): Promise<(Evidence & { merged: Merged }) | Result> {
+async function gatherEvidence(
+  run: Run,
+  task: Task,
+  lane: Lane,
+  work: Work,
+): Promise<(Evidence & { merged: Merged }) | Result> {
   const merged = mergeWithTip(run, lane, work);
   if (isResult(merged)) return merged;
   const settings = settingsNow(run);
   const checks = checksFor(run, task.story);
   const hasChecks = checks.commands.length > 0;
-  const planned = planProof(run, { base: merged.tip, commit: merged.commit, commands: checks.commands }, testPaths(settings.testPaths));
+  const planned = planProof(
+    run,
+    { base: merged.tip, commit: merged.commit, commands: checks.commands },
+    testPaths(settings.testPaths),
+  );
   // Checks that were red without the story are red without its code too, which says nothing of its tests.
-  const plan = { ...planned, oldTests: hasChecks ? planned.oldTests : undefined, oldCode: hasChecks && !run.redCheck ? planned.oldCode : undefined };
+  const plan = {
+    ...planned,
+    oldTests: hasChecks ? planned.oldTests : undefined,
+    oldCode: hasChecks && !run.redCheck ? planned.oldCode : undefined,
+  };
   const hasExperiments = plan.oldTests !== undefined || plan.oldCode !== undefined;
   // With nothing to do between them, the landing's run of the checks is the only one that is needed.
-  if (!hasExperiments && !needsReview(settings.review, plan.findings)) return { findings: plan.findings, wasRed: false, merged };
+  if (!hasExperiments && !needsReview(settings.review, plan.findings))
+    return { findings: plan.findings, wasRed: false, merged };
 
   // The commit gets the trailers that an honest story ends with, so that mostly it can land as it is, checked once.
   const expected = assess(settings.review, hasChecks, { findings: plan.findings, wasRed: plan.oldCode !== undefined });
@@ -55,8 +77,13 @@ function refuseUnexplained({ findings, brokenOutput }: Evidence): Result | undef
   if (!weakenings.length) return undefined;
   const kinds = [...new Set(weakenings.map(({ kind }) => kind))].join(", ");
   const list = indented(weakenings.map((finding) => `${finding.kind}: ${describeFinding(finding)}`));
-  const remedy = 'Put the tests and checks back, and mend the code. Only if the story itself calls for this change, say why with mark --note "<why>"';
-  return { outcome: "findings", reason: `it weakened the tests or checks, and gave no reason (${kinds})\n${list}\n${remedy}`, tail: brokenOutput };
+  const remedy =
+    'Put the tests and checks back, and mend the code. Only if the story itself calls for this change, say why with mark --note "<why>"';
+  return {
+    outcome: "findings",
+    reason: `it weakened the tests or checks, and gave no reason (${kinds})\n${list}\n${remedy}`,
+    tail: brokenOutput,
+  };
 }
 
 /** Gives nothing if the story may land. */
@@ -67,7 +94,8 @@ export async function prove(run: Run, task: Task): Promise<Result | undefined> {
   const { findings, wasRed, merged } = evidence;
   task.event.findings = findings;
   if (wasRed) task.terminal.say("  red before green: its tests fail without its code", "green");
-  for (const finding of findings) task.terminal.say(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
+  for (const finding of findings)
+    task.terminal.say(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 
   const { review } = settingsNow(run);
   const assessment = assess(review, checksFor(run, task.story).commands.length > 0, evidence);

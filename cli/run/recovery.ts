@@ -20,7 +20,12 @@ export async function saveAbandonedWork(context: Context, lanes: Lanes): Promise
     for (const state of store.all()) {
       const { building, lane: number } = state.open ?? {};
       if (!building) continue;
-      const found = await lanes.use("build", runItself(context, "recovery"), (lane) => harvest(lane, state, building), number);
+      const found = await lanes.use(
+        "build",
+        runItself(context, "recovery"),
+        (lane) => harvest(lane, state, building),
+        number,
+      );
       store.update(state.story, stateAfter(state, found));
       if (found.files.length) context.terminal.say(`${state.story.id} has work from a run that died. It is kept.`);
     }
@@ -39,8 +44,21 @@ export function closeOpenIterations(run: Run): void {
     const hasLanded = candidate && isAncestor(run, candidate.commit, run.backlog.tip);
     const outcome = hasLanded ? "passed" : "interrupted";
     if (open && !readJournal(run.root).includes(`"log":${JSON.stringify(open.log)}`)) {
-      const review = (assessment?.review || open.reviewUsage) && { agent: "", seconds: 0, criteria: [], findings: [], ...assessment?.review, usage: open.reviewUsage };
-      const proof = hasLanded && { ...assessment, flags: unlessEmpty(assessment?.flags ?? []), base: candidate.tip, commit: candidate.commit, checks: candidate.checks };
+      const review = (assessment?.review || open.reviewUsage) && {
+        agent: "",
+        seconds: 0,
+        criteria: [],
+        findings: [],
+        ...assessment?.review,
+        usage: open.reviewUsage,
+      };
+      const proof = hasLanded && {
+        ...assessment,
+        flags: unlessEmpty(assessment?.flags ?? []),
+        base: candidate.tip,
+        commit: candidate.commit,
+        checks: candidate.checks,
+      };
       record(run, "iteration", {
         run: open.run,
         story: story.id,
@@ -62,7 +80,9 @@ export function closeOpenIterations(run: Run): void {
 
 /** Under the same id, a story with another title and other criteria belongs to a new backlog. */
 function isAnotherStory(old: Story, now: Story): boolean {
-  return old.title !== now.title && !old.acceptanceCriteria.some((criterion) => now.acceptanceCriteria.includes(criterion));
+  return (
+    old.title !== now.title && !old.acceptanceCriteria.some((criterion) => now.acceptanceCriteria.includes(criterion))
+  );
 }
 
 export function parkStory(run: Pick<Run, "stories" | "terminal">, { story }: StoryState): void {

@@ -20,7 +20,8 @@ import { checkOut } from "./lanes/setup.ts";
 export const TOKEN_VARIABLE = "RALPH_PUSH_TOKEN";
 const TIMEOUT_SECONDS = 300;
 const NETWORK_RETRY_SECONDS = [5, 30, 120];
-const NETWORK_ERROR = /could not resolve|failed to connect|timed out|connection (reset|refused|closed)|error: 5\d\d|early EOF/i;
+const NETWORK_ERROR =
+  /could not resolve|failed to connect|timed out|connection (reset|refused|closed)|error: 5\d\d|early EOF/i;
 
 /** The connection to the remote. It needs no branch yet, so it can fetch before the run switches to one. */
 export class Origin {
@@ -32,8 +33,12 @@ export class Origin {
   constructor(context: Context, token: string | undefined) {
     const remotes = splitLines(git(context, ["remote"]));
     const upstream = tryGit(context, ["config", `branch.${context.branch}.remote`]).out;
-    const name = [upstream, "origin", remotes.length === 1 ? remotes[0] : ""].find((name) => name && remotes.includes(name));
-    this.name = name ?? refuse("--push needs a remote named origin, and this repo has none.", "Add one: git remote add origin URL");
+    const name = [upstream, "origin", remotes.length === 1 ? remotes[0] : ""].find(
+      (name) => name && remotes.includes(name),
+    );
+    this.name =
+      name ??
+      refuse("--push needs a remote named origin, and this repo has none.", "Add one: git remote add origin URL");
     this.context = context;
     this.trackingRef = `refs/remotes/${this.name}/${context.branch}`;
     const header = token && `'http.extraheader=AUTHORIZATION: basic ${btoa(`x-access-token:${token}`)}'`;
@@ -43,16 +48,27 @@ export class Origin {
   async refuseDefaultBranch(log: string): Promise<void> {
     const { branch } = this.context;
     await this.mustSucceed(["ls-remote", "--symref", this.name, "HEAD"], log);
-    const answer = tryGit({ root: this.context.root, env: { ...this.context.env, ...this.env } }, ["ls-remote", "--symref", this.name, "HEAD"]).out;
+    const answer = tryGit({ root: this.context.root, env: { ...this.context.env, ...this.env } }, [
+      "ls-remote",
+      "--symref",
+      this.name,
+      "HEAD",
+    ]).out;
     const head = /^ref: refs\/heads\/(\S+)/.exec(answer)?.[1];
     if (head ? head !== branch : !["main", "master"].includes(branch)) return;
-    refuse(`${branch} is the default branch of ${this.name}, and --push never pushes that.`, "Name another as branchName in prd.json.");
+    refuse(
+      `${branch} is the default branch of ${this.name}, and --push never pushes that.`,
+      "Name another as branchName in prd.json.",
+    );
   }
 
   /** The remote's tip, or nothing if it lacks the branch. */
   async fetch(log: string): Promise<string> {
     // Unlike a plain name, a pattern that matches nothing is no error.
-    const refspecs = [`+refs/heads/${this.context.branch}*:${this.trackingRef}*`, "refs/ralph/parked/*:refs/ralph/parked/*"];
+    const refspecs = [
+      `+refs/heads/${this.context.branch}*:${this.trackingRef}*`,
+      "refs/ralph/parked/*:refs/ralph/parked/*",
+    ];
     await this.mustSucceed(["fetch", "--quiet", "--no-tags", this.name, ...refspecs], log);
     return resolveCommit(this.context, this.trackingRef);
   }
@@ -76,7 +92,13 @@ export class Origin {
     const launch = { file: "git", args: ["-c", "core.hooksPath=/dev/null", ...args], env: this.env };
     const { interruption } = this.context;
     for (let tries = 0; ; tries++) {
-      const result = await runQuietly({ ...this.context, onChild: () => {} }, `git ${args[0]}`, launch, TIMEOUT_SECONDS, log);
+      const result = await runQuietly(
+        { ...this.context, onChild: () => {} },
+        `git ${args[0]}`,
+        launch,
+        TIMEOUT_SECONDS,
+        log,
+      );
       const pause = result.timedOut || NETWORK_ERROR.test(result.tail ?? "") ? NETWORK_RETRY_SECONDS[tries] : undefined;
       if (!pause || (await waitUntil(pause, () => interruption.aborted))) return result;
     }
@@ -88,7 +110,10 @@ export class Origin {
   }
 
   private refuse({ command, tail }: CheckResult): never {
-    refuse(`${command} failed with ${this.name}:\n${indentedText(tail || "It gave no answer.")}`, "Mend that, then run this again. What was proven is kept.");
+    refuse(
+      `${command} failed with ${this.name}:\n${indentedText(tail || "It gave no answer.")}`,
+      "Mend that, then run this again. What was proven is kept.",
+    );
   }
 }
 
@@ -99,11 +124,22 @@ function backlogAt(lane: Lane, commit: string): Prd {
 /** Both sides have commits of their own. prd.json is merged story by story, and all else by git. */
 function mergeTips(lane: Lane, ours: string, theirs: string, name: string): string {
   checkOut(lane, ours);
-  const { ok, error } = tryGit(lane, ["-c", "rerere.enabled=false", "merge", "--no-ff", "--no-commit", "--no-verify-signatures", theirs]);
+  const { ok, error } = tryGit(lane, [
+    "-c",
+    "rerere.enabled=false",
+    "merge",
+    "--no-ff",
+    "--no-commit",
+    "--no-verify-signatures",
+    theirs,
+  ]);
   const conflicts = splitNul(git(lane, ["diff", "-z", "--name-only", "--diff-filter=U"]));
   const others = conflicts.filter((file) => file !== PRD);
   if (others.length || (!ok && !conflicts.length)) {
-    refuse(`This branch and ${name} cannot be merged: ${others.length ? `they conflict in ${nameFiles(others)}` : error}.`, `Merge them by hand: git merge ${name}`);
+    refuse(
+      `This branch and ${name} cannot be merged: ${others.length ? `they conflict in ${nameFiles(others)}` : error}.`,
+      `Merge them by hand: git merge ${name}`,
+    );
   }
   if (conflicts.length) {
     const fork = git(lane, ["merge-base", ours, theirs]);
@@ -112,7 +148,11 @@ function mergeTips(lane: Lane, ours: string, theirs: string, name: string): stri
     writeFileSync(at(lane, PRD), formatPrd(mergeBacklogs(base, remote, own)));
     git(lane, ["add", PRD]);
   }
-  return git(lane, ["commit-tree", git(lane, ["write-tree"]), "-p", theirs, "-p", ours], `chore(ralph): merge ${name}\n`);
+  return git(
+    lane,
+    ["commit-tree", git(lane, ["write-tree"]), "-p", theirs, "-p", ours],
+    `chore(ralph): merge ${name}\n`,
+  );
 }
 
 /** Keeps the local branch and the remote's together. */
@@ -138,7 +178,9 @@ export class Remote {
     if (!theirs || isAncestor(this.context, theirs, ours)) return { kind: "moved" };
     const name = `${this.origin.name}/${this.results.name}`;
     const isBehind = isAncestor(this.context, ours, theirs);
-    const target = isBehind ? theirs : await this.lanes.use("check", user, async (lane) => mergeTips(lane, ours, theirs, name));
+    const target = isBehind
+      ? theirs
+      : await this.lanes.use("check", user, async (lane) => mergeTips(lane, ours, theirs, name));
     const move = this.results.advance(ours, target);
     if (move.kind === "moved") this.onMove();
     return move;

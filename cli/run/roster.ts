@@ -39,7 +39,13 @@ export class Roster {
     this.of(choices[0] ?? agent).tally.waitedSeconds = 0;
   }
 
-  noteFailure(agent: AgentChoice, choices: AgentChoice[], failure: Failure, settings: Settings, now = Date.now()): Consequence {
+  noteFailure(
+    agent: AgentChoice,
+    choices: AgentChoice[],
+    failure: Failure,
+    settings: Settings,
+    now = Date.now(),
+  ): Consequence {
     const [health, first] = [this.of(agent), this.of(choices[0] ?? agent)];
     if (health.failedAt > failure.began) return { kind: "known" };
     const isProviders = failure.fault === "limit" || failure.fault === "outage";
@@ -56,13 +62,17 @@ export class Roster {
     }
     // An error in the first agent's set-up is the user's to see, and no reason to use another.
     const mayStandIn = isProviders || retry.kind === "end" || health !== first;
-    if (!mayStandIn) for (const choice of choices) this.of(choice).restsUntil = Math.max(this.of(choice).restsUntil, health.restsUntil);
+    if (!mayStandIn)
+      for (const choice of choices)
+        this.of(choice).restsUntil = Math.max(this.of(choice).restsUntil, health.restsUntil);
     const standIn = this.available(choices, now);
     return standIn ? { kind: "stand-in", agent: standIn } : this.waitForFirstBack(choices, first, settings, now);
   }
 
   private waitForFirstBack(choices: AgentChoice[], first: Health, settings: Settings, now: number): Consequence {
-    const soonest = choices.map((choice) => this.of(choice)).reduce((one, other) => (other.restsUntil < one.restsUntil ? other : one));
+    const soonest = choices
+      .map((choice) => this.of(choice))
+      .reduce((one, other) => (other.restsUntil < one.restsUntil ? other : one));
     const remaining = settings.maxWaitSeconds - first.tally.waitedSeconds;
     const wanted = (soonest.restsUntil - now) / 1000;
     const resetSeconds = soonest.failure?.resetSeconds && Math.max(wanted - 1, 0);

@@ -87,6 +87,7 @@ export function isPastDeadline({ flags }: Run): boolean {
 
 /** A short pause in a wait. False when the wait should be given up, and left to the next run. */
 export async function keepWaiting(run: Run, user: LaneUser): Promise<boolean> {
-  const isOver = (): boolean => user.interruption.aborted || run.ending !== undefined || isStopRequested(run) || isPastDeadline(run);
+  const isOver = (): boolean =>
+    user.interruption.aborted || run.ending !== undefined || isStopRequested(run) || isPastDeadline(run);
   return !(await waitUntil(0.25, isOver));
 }

@@ -18,14 +18,38 @@ const CACHES = [
   ...[".cargo/registry", ".cargo/git", "go/pkg", ".m2/repository", ".gradle/caches", ".nuget/packages"],
 ];
 const SECRETS = [
-  ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".pypirc", ".password-store"],
+  ...[
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".netrc",
+    ".git-credentials",
+    ".pypirc",
+    ".password-store",
+  ],
   ...[".config/gh", ".config/gcloud", ".config/git/credentials", ".cargo/credentials.toml", ".local/share/keyrings"],
 ];
 /** Variables that move an agent's own state out of the home folder. */
 const STATE_VARIABLES = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "CONTINUE_GLOBAL_DIR"];
 /** A socket can be used through a read-only mount, and these start programs outside the sandbox. */
 const SOCKETS = ["/run/user", "/run/dbus", "/run/docker.sock", "/run/podman", "/run/containerd"];
-const ISOLATION = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"];
+const ISOLATION = [
+  "--ro-bind",
+  "/",
+  "/",
+  "--dev",
+  "/dev",
+  "--proc",
+  "/proc",
+  "--unshare-pid",
+  "--unshare-ipc",
+  "--die-with-parent",
+  "--cap-drop",
+  "ALL",
+];
 
 function mounts(how: "--bind" | "--ro-bind", paths: string[]): string[] {
   return paths.filter(existsSync).flatMap((path) => [how, realpathSync(path), realpathSync(path)]);
@@ -47,7 +71,10 @@ function gitMounts(lane: Repo): string[] {
   const signposts = ["commondir", "gitdir", "config.worktree", "ralph"].map((name) => inGitFolder(lane, name));
   return [
     ...mounts("--ro-bind", [common]),
-    ...mounts("--bind", [...["objects", "refs", "logs", "lfs"].map((name) => join(common, name)), inGitFolder(lane, ".")]),
+    ...mounts("--bind", [
+      ...["objects", "refs", "logs", "lfs"].map((name) => join(common, name)),
+      inGitFolder(lane, "."),
+    ]),
     ...mounts("--ro-bind", [...guardedRefs, ...signposts, join(lane.root, ".git")]),
   ];
 }
@@ -55,15 +82,28 @@ function gitMounts(lane: Repo): string[] {
 /** Gives the words that confine a command to a lane. It refuses if bubblewrap cannot start here. */
 export function openSandbox(home: Repo, agents: () => AgentChoice[]): (lane: Repo) => string[] {
   const remedy = "Install bubblewrap, on Linux, with user namespaces allowed. Or confine the run with loop.wrapper.";
-  const bwrap = (process.platform === "linux" && findProgram(home, "bwrap")) || refuse("--sandbox needs bwrap, which is not on PATH.", remedy);
-  const trial = spawnSync(bwrap, [...ISOLATION, "--", "/bin/sh", "-c", ":"], { env: home.env, encoding: "utf8", timeout: 30_000 });
+  const bwrap =
+    (process.platform === "linux" && findProgram(home, "bwrap")) ||
+    refuse("--sandbox needs bwrap, which is not on PATH.", remedy);
+  const trial = spawnSync(bwrap, [...ISOLATION, "--", "/bin/sh", "-c", ":"], {
+    env: home.env,
+    encoding: "utf8",
+    timeout: 30_000,
+  });
   if (trial.status !== 0) refuse(`The sandbox cannot start: ${trial.stderr?.trim() || trial.error?.message}`, remedy);
 
   return (lane) => {
     const inHome = [...CACHES, ...agents().flatMap(({ runner }) => agentOfRunner(runner).state ?? [])];
     for (const folder of inHome.filter((path) => path.endsWith("/"))) makeFolder(join(homedir(), folder));
-    const state = [...inHome.map((path) => join(homedir(), path)), ...STATE_VARIABLES.flatMap((name) => home.env[name] || [])];
-    const hidden = [...SECRETS.map((path) => join(homedir(), path)), ...SOCKETS, ...(home.env.SSH_AUTH_SOCK ? [home.env.SSH_AUTH_SOCK] : [])];
+    const state = [
+      ...inHome.map((path) => join(homedir(), path)),
+      ...STATE_VARIABLES.flatMap((name) => home.env[name] || []),
+    ];
+    const hidden = [
+      ...SECRETS.map((path) => join(homedir(), path)),
+      ...SOCKETS,
+      ...(home.env.SSH_AUTH_SOCK ? [home.env.SSH_AUTH_SOCK] : []),
+    ];
     return [
       ...[bwrap, ...ISOLATION, "--unsetenv", "SSH_AUTH_SOCK"],
       ...mounts("--bind", state),

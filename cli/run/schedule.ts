@@ -98,7 +98,9 @@ export class Scheduler {
     const decision = decide(situation);
     if (decision === "go") return isPastDeadline(run) ? deadlineEnding() : undefined;
     if (decision === "complete") return completeEnding(run);
-    const isAnyBlocked = wanted.some(({ status, dependsOn = [] }) => [status, ...dependsOn.map((id) => findStory(prd, id)?.status)].includes("blocked"));
+    const isAnyBlocked = wanted.some(({ status, dependsOn = [] }) =>
+      [status, ...dependsOn.map((id) => findStory(prd, id)?.status)].includes("blocked"),
+    );
     if (decision === "needs-person" && !isAnyBlocked) return nothingReadyEnding(run, this.proven);
     return haltEnding(decision, situation, prd, COMMANDS);
   }

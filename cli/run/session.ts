@@ -12,6 +12,7 @@ import type { Terminal } from "#core/terminal.ts";
 import { secondsSince, timestamp } from "#core/text.ts";
 import type { Lock as LockRecord } from "../../helpers/journal/types.ts";
 import { stayAwake } from "./awake.ts";
+import type { Controls } from "./backlog.ts";
 import { Board } from "./board.ts";
 import { withFlags } from "./endings.ts";
 import { refuseUnfinishedIteration } from "./handover.ts";
@@ -26,11 +27,23 @@ import { runItself } from "./tip-checks.ts";
 import type { View } from "./view/index.ts";
 
 /** Holds .ralph/.lock, as a driver does, for as long as `act` takes. A dead owner's agents are ended first. */
-export async function withLock<Value>(repo: Repo, branch: string, terminal: Terminal, act: (context: Context, board: Board) => Promise<Value>): Promise<Value> {
+export async function withLock<Value>(
+  repo: Repo,
+  branch: string,
+  terminal: Terminal,
+  act: (context: Context, board: Board) => Promise<Value>,
+): Promise<Value> {
   const runId = newRunId();
   const lock = new Lock<LockRecord>(repo, runId, { branch, lanes: [] });
   const board = new Board(lock);
-  const context: Context = { ...repo, runId, branch, terminal, interruption: listenForSignals(), onChild: (child) => board.setChild("checkout", child) };
+  const context: Context = {
+    ...repo,
+    runId,
+    branch,
+    terminal,
+    interruption: listenForSignals(),
+    onChild: (child) => board.setChild("checkout", child),
+  };
   const deadOwner = await lock.take(context);
   try {
     for (const agent of deadOwner?.children ?? []) await endOrphans({ ...(deadOwner as LockRecord), agent });
@@ -46,7 +59,8 @@ async function finish(run: Run, view: View, ending: Ending): Promise<number> {
   const seconds = secondsSince(run.began);
   view.close();
   summarize(view, ending, prd.userStories, run.tally, seconds);
-  if (reason === "complete" && prd.userStories.every(({ status }) => status === "passed")) writeFileSync(at(run, COMPLETE), `${timestamp()}\n`);
+  if (reason === "complete" && prd.userStories.every(({ status }) => status === "passed"))
+    writeFileSync(at(run, COMPLETE), `${timestamp()}\n`);
   record(run, "run-end", { reason, exitCode, seconds, message });
   run.notifier.send(prd, { event: "end", message, reason, exitCode, seconds, flagged: run.flagged });
   await run.notifier.finish();
@@ -56,22 +70,27 @@ async function finish(run: Run, view: View, ending: Ending): Promise<number> {
 async function scheduleAndPublish(run: Run, view: View): Promise<Ending> {
   const ending = await new Scheduler(run, view).toTheEnd();
   // The user's last edits, and the scaffold if no story landed, have not been pushed yet.
-  if (run.flags.land && ending.reason !== "signal" && ending.reason !== "error") await publish(run, runItself(run, "push"));
+  if (run.flags.land && ending.reason !== "signal" && ending.reason !== "error")
+    await publish(run, runItself(run, "push"));
   return ending;
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
-export async function runSession(repo: Repo, branch: string, flags: RunFlags, view: View): Promise<number> {
+export async function runSession(repo: Repo, controls: Controls, flags: RunFlags, view: View): Promise<number> {
   const { [TOKEN_VARIABLE]: pushToken, ...env } = repo.env;
   // Taking over a crashed driver's lock would make its iteration look as if a person had removed that.
   refuseUnfinishedIteration(repo);
-  return withLock({ ...repo, env }, branch, view, async (context, board) => {
+  return withLock({ ...repo, env }, controls.prd.branchName, view, async (context, board) => {
     for (const sentinel of [STOP, COMPLETE]) remove(at(context, sentinel));
-    const run = await startRun(context, { flags, board, pushToken });
+    const run = await startRun(context, { controls, flags, board, pushToken });
     const letSleep = stayAwake(view, env);
     try {
       const { maxIterations, jobs } = settingsNow(run);
-      record(run, "run-start", { runtime: "run", maxIterations: Number.isFinite(maxIterations) ? maxIterations : undefined, jobs });
+      record(run, "run-start", {
+        runtime: "run",
+        maxIterations: Number.isFinite(maxIterations) ? maxIterations : undefined,
+        jobs,
+      });
       sayOpening(run, run.backlog.prd, flags);
       return await finish(run, view, withFlags(run, await scheduleAndPublish(run, view).catch(errorEnding)));
     } finally {

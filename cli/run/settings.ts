@@ -60,7 +60,10 @@ function choose(runner: Runner, model?: string): AgentChoice {
 export function builders(prd: Prd, flags: Partial<RunFlags>, story?: Story): AgentChoice[] {
   const runner = flags.runner ?? prd.runner;
   const storysModel = runner.command === prd.runner.command ? story?.model : undefined;
-  return [choose(runner, flags.model ?? storysModel), ...(prd.loop?.fallbacks ?? []).map((fallback) => choose(fallback))];
+  return [
+    choose(runner, flags.model ?? storysModel),
+    ...(prd.loop?.fallbacks ?? []).map((fallback) => choose(fallback)),
+  ];
 }
 
 export function reviewers(prd: Prd, flags: Partial<RunFlags>): AgentChoice[] {

@@ -18,7 +18,9 @@ const MOST_FREE_CONFLICTS = 5;
 
 function feedbackFor({ event }: Task, { outcome, reason, tail }: Result): string {
   const mayBeHidden = outcome === "checks-failed" && event.ignored;
-  const hint = mayBeHidden ? `\n\nThe checks run on your commit alone, which lacks these, since git ignores them: ${nameFiles(mayBeHidden)}` : "";
+  const hint = mayBeHidden
+    ? `\n\nThe checks run on your commit alone, which lacks these, since git ignores them: ${nameFiles(mayBeHidden)}`
+    : "";
   return formatFeedback(reason, tail) + hint;
 }
 
@@ -35,12 +37,21 @@ async function block(run: Run, task: Task, result: Result): Promise<void> {
   const note = [blockingNote(state, result), parked && `Its work is parked at ${parked}`].filter(Boolean).join(" ");
   const withBlock = (prd: Prd): Prd => {
     const now = findStory(prd, story.id);
-    return now && !isSettled(now) ? withStory(prd, { ...withNote(withNote(now, state.notes ?? ""), note), status: "blocked" }) : prd;
+    return now && !isSettled(now)
+      ? withStory(prd, { ...withNote(withNote(now, state.notes ?? ""), note), status: "blocked" })
+      : prd;
   };
   if (!(await changeBacklog(run, task, `record ${story.id} as blocked`, withBlock))) return;
   Object.assign(task.event, { blocked: true, parked });
   const reason = [state.notes, note].filter(Boolean).join(" ");
-  run.notifier.send(run.backlog.prd, { event: "blocked", message: `${story.id} is blocked: ${story.title}. ${reason}`, story: story.id, title: story.title, reason, parked });
+  run.notifier.send(run.backlog.prd, {
+    event: "blocked",
+    message: `${story.id} is blocked: ${story.title}. ${reason}`,
+    story: story.id,
+    title: story.title,
+    reason,
+    parked,
+  });
 }
 
 async function settleFailure(run: Run, task: Task, result: Result, earlier: string[]): Promise<void> {
@@ -73,7 +84,10 @@ function settleOvertaken(run: Run, task: Task): boolean {
     return true;
   }
   if (!asksTheSame(task.story, now)) {
-    run.stories.update(task.story, { ...UNPROVEN, feedback: "the story was changed while you worked on it. Read it afresh." });
+    run.stories.update(task.story, {
+      ...UNPROVEN,
+      feedback: "the story was changed while you worked on it. Read it afresh.",
+    });
   }
   return false;
 }
@@ -93,13 +107,24 @@ function announce(run: Run, task: Task, { outcome, reason }: Result): void {
     event.parked ? `  Its work is parked at ${event.parked}` : "",
   ];
   const colour = isGood ? (event.flags ? "yellow" : "green") : isAttempt({ ...event, outcome }) ? "red" : "yellow";
-  run.terminal.say(lines.filter(Boolean).map((line) => `${story.id} ${line}`).join("\n"), colour);
+  run.terminal.say(
+    lines
+      .filter(Boolean)
+      .map((line) => `${story.id} ${line}`)
+      .join("\n"),
+    colour,
+  );
 }
 
 function noteProof(run: Run, { story, event }: Task, { outcome }: Result): void {
   const { findings = [], flags = [], proof, review } = run.stories.get(story).assessment ?? {};
   // A review from an earlier run has had its usage counted there.
-  Object.assign(event, { findings, flags: unlessEmpty(flags), proof, review: event.review ?? (review && { ...review, usage: undefined }) });
+  Object.assign(event, {
+    findings,
+    flags: unlessEmpty(flags),
+    proof,
+    review: event.review ?? (review && { ...review, usage: undefined }),
+  });
   if (outcome === "passed") run.redCheck = undefined;
   if (!flags.length) return;
   run.flagged.push(story.id);

@@ -14,7 +14,7 @@ import { findRunner, runnerArgs } from "#core/runner.ts";
 import { signsCommits } from "#core/signing.ts";
 import { nameFiles } from "#core/work.ts";
 import { UserError } from "../../helpers/user-error.ts";
-import { type Controls, controlsOnDisk, LiveBacklog } from "./backlog.ts";
+import { type Controls, LiveBacklog } from "./backlog.ts";
 import type { Board } from "./board.ts";
 import { ResultBranch } from "./branch.ts";
 import { strayedEnding } from "./endings.ts";
@@ -33,13 +33,20 @@ import { StoryStore } from "./stories.ts";
 import { runItself } from "./tip-checks.ts";
 
 /** Finds out now what would otherwise fail in the middle of the night. */
-export function refuseUnlessRunnable(context: Pick<Context, "root" | "env" | "terminal" | "branch">, controls: Controls, flags: RunFlags): void {
+export function refuseUnlessRunnable(
+  context: Pick<Context, "root" | "env" | "terminal" | "branch">,
+  controls: Controls,
+  flags: RunFlags,
+): void {
   const { prd } = controls;
   if (prd.branchName !== context.branch) {
     refuse(`On ${context.branch}, prd.json names the branch ${prd.branchName}.`, "Correct its branchName.");
   }
   const withOwnModel = prd.userStories.filter(({ model, status }) => model && status !== "passed");
-  const agents = [...allAgents(prd, flags), ...withOwnModel.flatMap((story) => builders(prd, flags, story).slice(0, 1))];
+  const agents = [
+    ...allAgents(prd, flags),
+    ...withOwnModel.flatMap((story) => builders(prd, flags, story).slice(0, 1)),
+  ];
   const { wrapper } = runSettings(prd, flags);
   for (const { runner, model } of agents) {
     // A wrapper, such as a container, has a PATH of its own.
@@ -68,23 +75,32 @@ function enterBranch(context: Context, results: ResultBranch): boolean {
       // The user's edits, or another worktree, keep git from switching. The run needs only the branch.
       const wasRefusedByGit = error instanceof Refusal && error.message.startsWith("git ");
       if (!wasRefusedByGit || !results.tip()) throw error;
-      terminal.warn(`This checkout stays on ${tree.branch}, and stories land on ${branch} all the same. ${error.message}`);
+      terminal.warn(
+        `This checkout stays on ${tree.branch}, and stories land on ${branch} all the same. ${error.message}`,
+      );
       return false;
     }
     tree = withScaffoldGitignore(context, readTree(context));
   }
-  if (!results.operationInHand(context)) commitFiles(context, tree.head, tree.control, "update the backlog and the loop's files");
-  if (tree.work.length) terminal.say(`Your uncommitted work stays as it is, and the agents will not see it: ${nameFiles(tree.work)}`, "dim");
+  if (!results.operationInHand(context))
+    commitFiles(context, tree.head, tree.control, "update the backlog and the loop's files");
+  if (tree.work.length)
+    terminal.say(
+      `Your uncommitted work stays as it is, and the agents will not see it: ${nameFiles(tree.work)}`,
+      "dim",
+    );
   return isNew;
 }
 
 export interface Launch {
+  /** As they were found, before any switch of branch. */
+  controls: Controls;
   flags: RunFlags;
   board: Board;
   pushToken?: string;
 }
 
-export async function startRun(context: Context, { flags, board, pushToken }: Launch): Promise<Run> {
+export async function startRun(context: Context, { controls, flags, board, pushToken }: Launch): Promise<Run> {
   const results = new ResultBranch(context, context.branch);
   const stories = new StoryStore(context, context.branch);
   excludeRuntimeFiles(context);
@@ -94,7 +110,6 @@ export async function startRun(context: Context, { flags, board, pushToken }: La
   finishHalfLandings(results, stories);
 
   let backlog: LiveBacklog | undefined;
-  const controls = controlsOnDisk(context);
   const prdNow = (): Controls["prd"] => backlog?.prd ?? controls.prd;
   validateBranchName(context, context.branch);
   refuseUnlessRunnable(context, controls, flags);

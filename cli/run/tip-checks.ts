@@ -13,7 +13,10 @@ import { checkOut, refuseFailedSetup, setUp } from "./lanes/setup.ts";
 import { COMMANDS, checksFor, type Run, settingsNow } from "./run.ts";
 
 /** For what the run does outside any attempt. */
-export function runItself({ terminal, interruption, root, runId }: Pick<Run, "terminal" | "interruption" | "root" | "runId">, name: string): LaneUser {
+export function runItself(
+  { terminal, interruption, root, runId }: Pick<Run, "terminal" | "interruption" | "root" | "runId">,
+  name: string,
+): LaneUser {
   return { terminal, interruption, log: at({ root }, `${RUNS}/${runId}-${name}.log`) };
 }
 
@@ -32,7 +35,10 @@ export async function checkBaseline(run: Run): Promise<Ending | undefined> {
     return failedCheck(await runChecks(lane, checks, settingsNow(run).timeoutSeconds, lane.log));
   });
   if (run.redCheck?.timedOut) return checkEnding(run.redCheck, "No story could pass", COMMANDS);
-  if (run.redCheck) run.terminal.warn("The checks already fail there. The agent will be told, and stories go one at a time until they pass.");
+  if (run.redCheck)
+    run.terminal.warn(
+      "The checks already fail there. The agent will be told, and stories go one at a time until they pass.",
+    );
   return undefined;
 }
 
@@ -58,6 +64,9 @@ export async function reopenBrokenStory(run: Run, stories: Story[], justProven: 
   const reopen = (prd: Prd): Prd => withStory(prd, { ...(findStory(prd, story.id) ?? story), status: "todo" });
   if (!(await changeBacklog(run, user, `open ${story.id} again`, reopen))) return true;
   run.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
-  run.stories.update(story, { reopened: true, feedback: formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail) });
+  run.stories.update(story, {
+    reopened: true,
+    feedback: formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail),
+  });
   return true;
 }

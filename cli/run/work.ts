@@ -47,7 +47,9 @@ export function treeOfWork(repo: Repo, base: string, newer: string): string | un
 export function squashed(repo: Repo, { base, commit, draft }: Work, id: string): string {
   if (!draft) return commit;
   const tree = git(repo, ["rev-parse", `${draft}^{tree}`]);
-  return commit === base ? makeCommit(repo, base, tree, `bring back the work of ${id}`) : commitAs(repo, base, tree, authorshipOf(repo, commit));
+  return commit === base
+    ? makeCommit(repo, base, tree, `bring back the work of ${id}`)
+    : commitAs(repo, base, tree, authorshipOf(repo, commit));
 }
 
 /** Applies a commit to the lane's files and index, and gives the files that conflict. */

@@ -1,5 +1,7 @@
 import type { EndReason } from "../../helpers/journal/types.ts";
+import { countOf } from "../../helpers/wording.ts";
 import { clock, dayAndClock, duration, storyCount } from "../format.ts";
+import { iterationsInHand } from "./loop.ts";
 import type { Summary } from "./summary.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
@@ -25,6 +27,14 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
   const stopping = loop.stopRequested ? " It was asked to stop after this iteration." : "";
   switch (loop.state) {
     case "running": {
+      if (loop.lanes.length) {
+        const count = countOf(loop.lanes.length, "story is", "stories are");
+        return {
+          tone: "busy",
+          state: "Running",
+          detail: `${count} in hand${loop.stopRequested ? ", then it stops" : ""}.`,
+        };
+      }
       if (!loop.iteration) return { tone: "busy", state: "Running", detail: `No story is in hand yet.${stopping}` };
       const { story, attempt, since } = loop.iteration;
       const title = summary.stories.find(({ id }) => id === story)?.title ?? "";
@@ -55,16 +65,20 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
   }
 }
 
-function crashed({ loop, runCommand }: Summary): Headline {
-  const during = loop.iteration ? ` during ${loop.iteration.story}, attempt ${loop.iteration.attempt}` : "";
+function crashed(summary: Summary): Headline {
+  const { loop } = summary;
+  const cutShort = iterationsInHand(loop).map(({ story, attempt }) => `${story}, attempt ${attempt}`);
+  const during = cutShort.length ? ` during ${cutShort.join(", and ")}` : "";
   const orphan = loop.orphanPid ? ` Its agent still runs (pid ${loop.orphanPid}); the next run ends it.` : "";
   const detail = `The last run died${during}. Its work is kept.${orphan}`;
-  return { tone: "bad", state: "Crashed", detail, advice: adviceToRun("Recover", runCommand) };
+  return { tone: "bad", state: "Crashed", detail, advice: adviceToRun("Recover", summary) };
 }
 
-function idle({ loop: { ending }, counts, next, runCommand }: Summary): Headline {
+function idle(summary: Summary): Headline {
+  const { counts, next } = summary;
+  const { ending } = summary.loop;
   const finished = counts.passed === storyCount(counts);
-  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", runCommand) : undefined;
+  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", summary) : undefined;
   if (!ending)
     return { tone: finished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
   const words = ending.reason === "complete" && !finished ? "The backlog has changed since." : endingWords(ending);
@@ -82,6 +96,7 @@ function endingWords({ reason, message }: { reason: EndReason; message: string }
   return listsBlocked ? message.replace(/:?\n.*/s, ".") : message.replace(/\s*\n\s*/g, " ");
 }
 
-function adviceToRun(text: string, command: string | null): Headline["advice"] {
+function adviceToRun(text: string, { usesRun, runCommand }: Summary): Headline["advice"] {
+  const command = usesRun ? "plop-ralph run" : runCommand;
   return command ? { text, command } : undefined;
 }

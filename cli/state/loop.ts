@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { History } from "../../helpers/journal/history.ts";
 import { type LockState, orphanOf } from "../../helpers/journal/lock.ts";
-import type { EndReason, Lock, WaitEvent } from "../../helpers/journal/types.ts";
+import type { EndReason, LaneRecord, WaitEvent } from "../../helpers/journal/types.ts";
 
 export const STOP_FILE = ".ralph/.stop";
 
@@ -13,6 +13,8 @@ export interface Loop {
   owner: { pid: number; host: string; run: string } | null;
   /** The iteration in hand, or the one that a crash cut short. */
   iteration: { story: string; attempt: number; since: string; log: string } | null;
+  /** Under `plop-ralph run`, each story in hand. `iteration` is then the first of these. */
+  lanes: LaneRecord[];
   wait: { reason: WaitEvent["reason"]; until: string } | null;
   stopRequested: boolean;
   /** An agent or check that outlived its driver. */
@@ -25,6 +27,7 @@ const IDLE: Loop = {
   state: "idle",
   owner: null,
   iteration: null,
+  lanes: [],
   wait: null,
   stopRequested: false,
   orphanPid: null,
@@ -43,12 +46,19 @@ export function loopOf(root: string, history: History, found: LockState): Loop {
 
   const { lock } = found;
   const owner = { pid: lock.pid, host: lock.host, run: String(lock.run) };
-  const owned = { ...IDLE, owner, iteration: unjudgedIteration(lock, history) };
+  const lanes = (Array.isArray(lock.lanes) ? lock.lanes : []).filter((lane) => isUnjudged(lane, history));
+  const first = lock.lanes ? lanes[0] : lock.iteration;
+  const iteration =
+    first && isUnjudged(first, history)
+      ? { story: first.story, attempt: first.attempt, since: first.since, log: first.log }
+      : null;
+  const owned = { ...IDLE, owner, iteration, lanes };
   if (found.state === "dead") return { ...owned, state: "crashed", orphanPid: orphanOf(lock) };
   const stopRequested = existsSync(join(root, STOP_FILE));
   if (found.state === "other-host") return { ...owned, state: "unknown", stopRequested };
 
-  const pause = lastRun?.id === lock.run && !owned.iteration ? lastRun.waits.at(-1) : undefined;
+  const isIdle = lanes.length ? lanes.every(({ phase }) => phase === "waiting") : !iteration;
+  const pause = lastRun?.id === lock.run && isIdle ? lastRun.waits.at(-1) : undefined;
   // The journal's times are cut to the second, so a wait may last a second longer than it seems to.
   const until = pause ? Date.parse(pause.time) + pause.seconds * 1000 : 0;
   if (!pause || Date.now() > until + 1000) return { ...owned, state: "running", stopRequested };
@@ -57,8 +67,12 @@ export function loopOf(root: string, history: History, found: LockState): Loop {
 }
 
 /** The lock goes on naming an iteration for a moment after the journal has its outcome. */
-function unjudgedIteration({ iteration }: Lock, history: History): Loop["iteration"] {
-  if (!iteration || typeof iteration.story !== "string" || typeof iteration.log !== "string") return null;
-  const { story, attempt, since, log } = iteration;
-  return history.efforts[story]?.last?.log === log ? null : { story, attempt, since, log };
+function isUnjudged(iteration: { story: string; log: string }, history: History): boolean {
+  if (typeof iteration?.story !== "string" || typeof iteration.log !== "string") return false;
+  return history.stories[iteration.story]?.last.log !== iteration.log;
+}
+
+/** The iterations in hand, under a driver or under `run`. */
+export function iterationsInHand({ lanes, iteration }: Loop): (NonNullable<Loop["iteration"]> & Partial<LaneRecord>)[] {
+  return lanes.length ? lanes : iteration ? [iteration] : [];
 }

@@ -1,6 +1,7 @@
 import type { History } from "../../helpers/journal/history.ts";
 import { addUp, noTotals, type Totals } from "../../helpers/journal/totals.ts";
 import type { Status, Story } from "../../helpers/prd/types.ts";
+import type { Pass } from "./passes.ts";
 
 export interface StoryState {
   id: string;
@@ -10,6 +11,10 @@ export interface StoryState {
   /** Its dependencies that have not passed. */
   waitsOn: string[];
   blocked: { reason: string | null; retry: string | null; holdsUp: string[] } | null;
+  /** What was shown of a story that has passed. Null if nothing is on record. */
+  proof: Pass["proof"];
+  /** Findings about its tests that no reviewer justified. Null unless it has passed, and they can be known. */
+  flags: Pass["flags"];
   totals: Totals;
 }
 
@@ -21,13 +26,18 @@ export interface Milestone {
 }
 
 /** The stories in the order of their priority. Whatever its mark says, the story in hand is not yet proven. */
-export function inLoopOrder(stories: Story[], inHand: string | undefined): Story[] {
+export function inLoopOrder(stories: Story[], inHand: string[]): Story[] {
   return stories
-    .map((story): Story => (story.id === inHand ? { ...story, status: "in_progress" } : story))
+    .map((story): Story => (inHand.includes(story.id) ? { ...story, status: "in_progress" } : story))
     .sort((a, b) => a.priority - b.priority);
 }
 
-export function storyStates(stories: Story[], history: History, driver: string | null): StoryState[] {
+export function storyStates(
+  stories: Story[],
+  history: History,
+  passes: Map<string, Pass>,
+  retry: (id: string) => string | null,
+): StoryState[] {
   const passed = new Set(stories.filter(({ status }) => status === "passed").map(({ id }) => id));
   const dependents = new Map(stories.map(({ id }): [string, string[]] => [id, []]));
   for (const { id, status, dependsOn = [] } of stories) {
@@ -43,11 +53,13 @@ export function storyStates(stories: Story[], history: History, driver: string |
       status === "blocked"
         ? {
             reason: notes?.trim() || null,
-            retry: driver && `${driver} mark ${id} todo`,
+            retry: retry(id),
             holdsUp: behind(id, dependents),
           }
         : null,
-    totals: history.efforts[id]?.totals ?? noTotals(),
+    proof: (status === "passed" && passes.get(id)?.proof) || null,
+    flags: (status === "passed" && passes.get(id)?.flags) || null,
+    totals: history.stories[id]?.totals ?? noTotals(),
   }));
 }
 
@@ -58,11 +70,11 @@ function behind(id: string, dependents: Map<string, string[]>): string[] {
   return [...found];
 }
 
-/** What the driver picks next, supposing that the story in hand passes. */
-export function nextOf(stories: StoryState[], inHand: string | undefined): StoryState | undefined {
+/** What the loop picks next, supposing that the stories in hand pass. */
+export function nextOf(stories: StoryState[], inHand: string[]): StoryState | undefined {
   return (
-    stories.find(({ id, status }) => status === "in_progress" && id !== inHand) ??
-    stories.find(({ status, waitsOn }) => status === "todo" && waitsOn.every((id) => id === inHand))
+    stories.find(({ id, status }) => status === "in_progress" && !inHand.includes(id)) ??
+    stories.find(({ status, waitsOn }) => status === "todo" && waitsOn.every((id) => inHand.includes(id)))
   );
 }
 

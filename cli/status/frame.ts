@@ -1,31 +1,33 @@
 import type { Summary } from "../state/summary.ts";
 import { cutLine, wrapLine } from "./fitting.ts";
+import type { Output } from "./follow.ts";
 import { type Line, span } from "./lines.ts";
 import { nearestTheWork, overviewLines, storyRows } from "./view.ts";
 
 export interface Scene {
   summary: Summary;
-  /** Whose output it is, and its last lines. */
-  output?: { label: string; lines: string[] };
+  outputs: Output[];
   /** Why `summary` could not be brought up to date. */
   fault?: string;
 }
 
 /** One screen of the live view: never more lines than `rows`, and none wider than `columns`. */
-export function frameOf({ summary, output, fault }: Scene, columns: number, rows: number): Line[] {
+export function frameOf({ summary, outputs, fault }: Scene, columns: number, rows: number): Line[] {
   const faults = fault ? [[span("Out of date: ", "bad"), span(fault)]] : [];
   const top = [...faults, ...overviewLines(summary)].flatMap((line) => wrapLine(line, columns).slice(0, 3));
   // Two blank lines, the output's heading and the footer take four rows.
   const room = Math.max(0, rows - top.length - 4);
-  const stories = storyRows(nearestTheWork(summary.stories, output ? Math.ceil(room * 0.45) : room));
+  const stories = storyRows(nearestTheWork(summary.stories, outputs.length ? Math.ceil(room * 0.45) : room));
   const outputRoom = room - stories.length;
-  const said = output && outputRoom > 0 ? outputLines(output, outputRoom, columns) : [];
+  // The lanes share the room, and each after the first needs a row for its heading too.
+  const linesEach = Math.max(1, Math.floor((outputRoom + 1) / outputs.length) - 1);
+  const said = outputRoom > 0 ? outputs.flatMap((output) => outputLines(output, linesEach, columns)) : [];
   const body = [...top, [], ...stories, [], ...said].slice(0, rows - 1);
   const blanks = Array.from({ length: rows - 1 - body.length }, (): Line => []);
   return [...body, ...blanks, [span(footerOf(summary), "quiet")]].map((line) => cutLine(line, columns));
 }
 
-function outputLines({ label, lines }: NonNullable<Scene["output"]>, room: number, columns: number): Line[] {
+function outputLines({ label, lines }: Output, room: number, columns: number): Line[] {
   const heading = [span(`── ${label} ${"─".repeat(Math.max(0, columns - label.length - 4))}`, "quiet")];
   if (lines.length === 0) return [heading, [span("No output yet.", "quiet")]];
   const styleOf = (line: string): "quiet" | "bad" | "plain" =>

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { EventReader } from "#core/events.ts";
+import { shorten } from "#core/text.ts";
 import { EVENT_RULES } from "../../helpers/agents/events.ts";
 import { safeOutput } from "../../helpers/terminal/text.ts";
-import { EventReader } from "../../templates/drivers/typescript/core/events.ts";
-import { shorten } from "../../templates/drivers/typescript/core/text.ts";
 
 /** The most that one look reads. A log can be hundreds of megabytes. */
 const WINDOW_BYTES = 1024 * 1024;

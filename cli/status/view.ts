@@ -1,7 +1,8 @@
 import type { Status } from "../../helpers/prd/types.ts";
+import { describeFinding } from "../../helpers/proof/finding.ts";
 import { fromHere } from "../../helpers/repo/run-command.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
-import { figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending, storyCount } from "../format.ts";
+import { duration, figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending, storyCount } from "../format.ts";
 import { headlineOf } from "../state/headline.ts";
 import type { StoryState } from "../state/stories.ts";
 import type { Summary } from "../state/summary.ts";
@@ -15,6 +16,7 @@ const LOOKS: Record<Status, { mark: string; style: Style }> = {
 };
 const BAR_WIDTH = 24;
 const REASON_LINES = 3;
+const MOST_FLAGS = 3;
 /** Of a longer backlog, only the stories nearest to the work in hand are listed. */
 const MOST_ROWS = 50;
 
@@ -28,13 +30,13 @@ export function seenFromHere(root: string, summary: Summary): Summary {
 }
 
 export function statusLines(summary: Summary): Line[] {
-  const blocked = summary.stories.flatMap((story) => blockedLines(story, summary));
+  const needs = [...summary.stories.flatMap((story) => blockedLines(story, summary)), ...flaggedLines(summary.stories)];
   const gaps = gapsIn(summary.totals);
   return [
     ...overviewLines(summary),
     ...(gaps ? [[span(gaps, "quiet")]] : []),
     ...storyLines(summary),
-    ...(blocked.length > 0 ? [[], [span("Needs you", "strong")], ...blocked] : []),
+    ...(needs.length > 0 ? [[], [span("Needs you", "strong")], ...needs] : []),
   ];
 }
 
@@ -45,6 +47,7 @@ export function overviewLines(summary: Summary): Line[] {
   return [
     [span(summary.project, "strong"), span(` on ${summary.branch}`, "quiet")],
     [span(`${state}. `, tone), span(detail)],
+    ...laneLines(summary),
     ...(advice ? [[span(`${advice.text}: `), span(advice.command, "strong")]] : []),
     ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
     ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
@@ -52,6 +55,18 @@ export function overviewLines(summary: Summary): Line[] {
     [...bar(summary.counts), span(" "), span(progress(summary.counts))],
     ...(summary.totals.iterations > 0 ? [[span(spending(summary.totals))]] : []),
   ];
+}
+
+function laneLines({ loop, stories }: Summary): Line[] {
+  return (loop.state === "crashed" ? [] : loop.lanes).map(({ lane, story, attempt, phase, since }) => {
+    const elapsed = duration(Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000)));
+    const title = stories.find(({ id }) => id === story)?.title ?? "";
+    return [
+      span(`  Lane ${lane}: ${story} ${phase}`, "busy"),
+      span(`, attempt ${attempt}, for ${elapsed}: `, "quiet"),
+      span(title),
+    ];
+  });
 }
 
 /** Each state has its own shade as well as its own colour, and one story is enough to show it. */
@@ -115,12 +130,28 @@ export function storyRows(stories: StoryState[]): Line[] {
   });
 }
 
-function blockedLines({ id, title, blocked }: StoryState, { loop }: Summary): Line[] {
+function flaggedLines(stories: StoryState[]): Line[] {
+  const flagged = stories.filter(({ flags }) => flags?.length);
+  const lines = flagged
+    .slice(-MOST_ROWS)
+    .flatMap(({ id, title, flags }): Line[] => [
+      [span(`! ${id} `, "warn"), span(`${title} (passed, and flagged)`)],
+      ...(flags ?? []).slice(0, MOST_FLAGS).map((flag) => [span("  "), span(`${flag.kind}: ${describeFinding(flag)}`)]),
+    ]);
+  return flagged.length
+    ? [
+        ...lines,
+        [span("  Read more with: "), span(`plop-ralph report ${flagged.length === 1 ? flagged[0]?.id : ""}`, "strong")],
+      ]
+    : [];
+}
+
+function blockedLines({ id, title, blocked }: StoryState, { loop, usesRun }: Summary): Line[] {
   if (!blocked) return [];
   // Notes are appended to, so the reason is at their end.
   const reason = (blocked.reason ?? "No reason was given.").split("\n").filter(Boolean).slice(-REASON_LINES);
   const holdsUp = blocked.holdsUp.length > 0 ? [`It holds up ${listOf(blocked.holdsUp)}.`] : [];
-  const retry = loop.owner ? "  Retry, once the loop has ended: " : "  Retry: ";
+  const retry = loop.owner && !usesRun ? "  Retry, once the loop has ended: " : "  Retry: ";
   return [
     [span(`${LOOKS.blocked.mark} ${id} `, "bad"), span(title)],
     ...[...reason, ...holdsUp].map((text) => [span("  "), span(text)]),

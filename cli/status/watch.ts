@@ -1,11 +1,11 @@
 import { constants } from "node:os";
-import { join } from "node:path";
 import { UserError } from "../../helpers/user-error.ts";
 import { json } from "../format.ts";
-import { readState, type State } from "../state/summary.ts";
+import type { FlagCache } from "../state/passes.ts";
+import { readState } from "../state/summary.ts";
+import { outputFollower } from "./follow.ts";
 import { frameOf, type Scene } from "./frame.ts";
 import { paint, span } from "./lines.ts";
-import { KEPT_LINES, LogTail } from "./log-tail.ts";
 import { overviewLines, seenFromHere } from "./view.ts";
 
 const REFRESH_MILLISECONDS = 1000;
@@ -15,7 +15,8 @@ type Display = (scene: Scene, fresh: string[]) => void;
 
 /** Shows the status until the user leaves. It outlasts runs, so it can be left open. */
 export async function watch(root: string, asJson: boolean): Promise<number> {
-  let state = readState(root);
+  const flagCache: FlagCache = new Map();
+  let state = readState(root, { flagCache });
   let exitCode: number | undefined;
   let wake = (): void => {};
   const leave = (code: number): void => {
@@ -34,14 +35,14 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
   let fault: string | undefined;
   try {
     while (exitCode === undefined) {
-      const { output, fresh } = follow(state);
-      display({ summary: asJson ? state.summary : seenFromHere(root, state.summary), output, fault }, fresh);
+      const { outputs, fresh } = follow(state);
+      display({ summary: asJson ? state.summary : seenFromHere(root, state.summary), outputs, fault }, fresh);
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, REFRESH_MILLISECONDS);
         wake = () => resolve(clearTimeout(timer));
       });
       try {
-        state = readState(root);
+        state = readState(root, { flagCache });
         fault = undefined;
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
@@ -52,28 +53,6 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
     giveBack?.();
   }
   return exitCode;
-}
-
-/** Follows the log of the iteration in hand, or else of the last one. */
-function outputFollower(root: string): (state: State) => { output: Scene["output"]; fresh: string[] } {
-  let tail: LogTail | undefined;
-  let lines: string[] = [];
-  return ({ summary, history }) => {
-    const iteration = summary.loop.iteration ?? history.last;
-    if (!iteration) return { output: undefined, fresh: [] };
-    const file = join(root, iteration.log);
-    let closing: string[] = [];
-    if (tail?.file !== file) {
-      closing = tail?.read() ?? [];
-      tail = new LogTail(file);
-      lines = [];
-    }
-    const fresh = tail.read();
-    lines = [...lines, ...fresh].slice(-KEPT_LINES);
-    const label = `${iteration.story}, attempt ${iteration.attempt}${"outcome" in iteration ? `: ${iteration.outcome}` : ""}`;
-    const output = { label, lines: tail.unfinished ? [...lines, tail.unfinished] : lines };
-    return { output, fresh: [...closing, ...fresh] };
-  };
 }
 
 /** Moves to the alternate screen, with no cursor and no wrapping, and gives the function that undoes it. */

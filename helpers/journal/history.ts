@@ -10,19 +10,19 @@ export interface Run {
   last: string;
   /** Missing while it runs, and after a crash. */
   end?: RunEndEvent;
+  /** A driver's runtime, or "run". */
+  runtime?: string;
   waits: WaitEvent[];
   totals: Totals;
 }
-
-type Verdict = Pick<IterationEvent, "story" | "attempt" | "outcome" | "log" | "blocked">;
 
 /** The part of a journal that is about one backlog, summed up. */
 export interface History {
   /** Oldest first. */
   runs: Run[];
   /** By id, for each story that has an iteration. */
-  efforts: Record<string, { totals: Totals; last: Verdict }>;
-  last?: Verdict;
+  stories: Record<string, { totals: Totals; last: IterationEvent }>;
+  last?: IterationEvent;
   /** Iterations on this branch that are not counted: of an earlier backlog, or of a story since renamed or removed. */
   leftOut: number;
   unreadableLines: number;
@@ -30,18 +30,18 @@ export interface History {
 
 /**
  * Every backlog starts at US-001 and one journal outlives them all, so a story is known by branch, id and title.
- * Iterations are not kept. `onIteration` sees each that is counted.
+ * Only a story's last iteration is kept. `onIteration` sees each that is counted.
  */
 export function readHistory(root: string, prd: Prd, onIteration?: (iteration: IterationEvent) => void): History {
-  const titles = new Map(prd.userStories.map(({ id, title }) => [id, title]));
-  const history: History = { runs: [], efforts: {}, leftOut: 0, unreadableLines: 0 };
+  const titles = new Map(prd.userStories.map(({ id, title, formerTitles = [] }) => [id, [title, ...formerTitles]]));
+  const history: History = { runs: [], stories: {}, leftOut: 0, unreadableLines: 0 };
   let lastForeignRun = -1;
 
   history.unreadableLines = visitEvents(readJournal(root), (event) => {
     if (event.branch !== prd.branchName) return;
     const run = addToRun(history.runs, event);
     if (event.event !== "iteration") return;
-    if (titles.get(event.story) === event.title) {
+    if (titles.get(event.story)?.includes(event.title)) {
       addToStory(history, event);
       addIteration(run.totals, event);
       onIteration?.(event);
@@ -64,15 +64,15 @@ function addToRun(runs: Run[], event: JournalEvent): Run {
   }
   // An iteration with no length was written by a later run, to close this one after a crash.
   if ("seconds" in event) run.last = event.time;
+  if (event.event === "run-start") run.runtime = event.runtime;
   if (event.event === "run-end") run.end = event;
   if (event.event === "wait") run.waits.push(event);
   return run;
 }
 
 function addToStory(history: History, iteration: IterationEvent): void {
-  const { story, attempt, outcome, log, blocked } = iteration;
-  const totals = history.efforts[story]?.totals ?? noTotals();
+  const totals = history.stories[iteration.story]?.totals ?? noTotals();
   addIteration(totals, iteration);
-  history.last = { story, attempt, outcome, log, blocked };
-  history.efforts[story] = { totals, last: history.last };
+  history.last = iteration;
+  history.stories[iteration.story] = { totals, last: iteration };
 }

@@ -1,51 +1,37 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { hostname } from "node:os";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "#core/files.ts";
+import { isLocal, livenessOfOwner, parseLock } from "#core/lock.ts";
+import { LOCK } from "#core/paths.ts";
+import { livenessOf } from "#core/processes.ts";
 import type { Lock } from "./types.ts";
 
+export { startTimeOf } from "#core/processes.ts";
+
+/** "other-host" is an owner whose process cannot be seen from here, and whose lock has not gone stale. */
 export type LockState = { state: "none" | "unreadable" } | { state: "alive" | "dead" | "other-host"; lock: Lock };
 
 /** Reads .ralph/.lock and finds out whether its owner still runs. */
 export function inspectLock(root: string): LockState {
-  let lock: Lock;
+  const file = join(root, LOCK);
+  let lock: Lock | undefined;
   try {
-    lock = JSON.parse(readFileSync(join(root, ".ralph", ".lock"), "utf8"));
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    return { state: code === "ENOENT" || code === "ENOTDIR" ? "none" : "unreadable" };
-  }
-  const namesAnOwner =
-    typeof lock?.host === "string" && Number.isInteger(lock.pid) && lock.pid > 0 && typeof lock.started === "string";
-  if (!namesAnOwner) return { state: "unreadable" };
-  if (lock.host !== hostname()) return { state: "other-host", lock };
-  return { state: startTimeOf(lock.pid) === lock.started ? "alive" : "dead", lock };
-}
-
-/** The pid of an agent or check that outlived its driver. */
-export function orphanOf({ agent }: Lock): number | null {
-  return agent?.started && startTimeOf(agent.pid) === agent.started ? agent.pid : null;
-}
-
-/** The start time of a live process, in the form that the drivers record. */
-export function startTimeOf(pid: number): string | undefined {
-  if (process.platform === "linux") return startTimeFromProc(pid);
-  if (process.platform === "win32") {
-    const query = `(Get-Process -Id ${pid} -ErrorAction Stop).StartTime.ToFileTimeUtc()`;
-    return spawnSync("powershell", ["-NoProfile", "-Command", query], { encoding: "utf8" }).stdout?.trim() || undefined;
-  }
-  const env = { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" };
-  const row = spawnSync("ps", ["-o", "state=", "-o", "lstart=", "-p", String(pid)], { encoding: "utf8", env }).stdout;
-  return /^\s*[^Z\s]\S*\s+(.*\S)/.exec(row ?? "")?.[1];
-}
-
-function startTimeFromProc(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // The command name may hold spaces, so fields are counted from its closing bracket.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? undefined : fields[19];
+    lock = parseLock<Lock>(readText(file));
   } catch {
-    return undefined;
+    // It was released just now, or is another user's.
   }
+  if (!lock || lock.pid <= 0) return { state: existsSync(file) ? "unreadable" : "none" };
+  const liveness = livenessOfOwner(file, lock);
+  return { state: liveness === "unknown" ? "other-host" : liveness, lock };
+}
+
+/** The branch of the `plop-ralph run` that holds the lock. Nothing if a driver holds it, or nobody. */
+export function branchOfRun(found: LockState): string | undefined {
+  const lock = "lock" in found ? found.lock : undefined;
+  return Array.isArray(lock?.lanes) && typeof lock.branch === "string" ? lock.branch : undefined;
+}
+
+/** The pid of an agent or check that outlived its loop. */
+export function orphanOf(lock: Lock): number | null {
+  return lock.agent && isLocal(lock) && livenessOf(lock.agent) === "alive" ? lock.agent.pid : null;
 }

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Finding } from "../proof/finding.ts";
 import { UserError } from "../user-error.ts";
-import type { CheckResult, IterationEvent, JournalEvent } from "./types.ts";
+import type { CheckResult, IterationEvent, JournalEvent, Usage } from "./types.ts";
 
 export const JOURNAL_FILE = ".ralph/runs/journal.jsonl";
 
@@ -74,7 +75,7 @@ function isWhole(event: JournalEvent): boolean {
 }
 
 function isWholeIteration(event: IterationEvent): boolean {
-  const { usage, files, checks, restored = [] } = event;
+  const { usage, files, checks, restored = [], ignored = [] } = event;
   return (
     isText(event.story) &&
     isText(event.title) &&
@@ -87,13 +88,44 @@ function isWholeIteration(event: IterationEvent): boolean {
     textOrAbsent(event.leftovers) &&
     isAmount(event.attempt) &&
     amountOrAbsent(event.seconds) &&
-    amountOrAbsent(usage?.inputTokens) &&
-    amountOrAbsent(usage?.outputTokens) &&
-    amountOrAbsent(usage?.costUsd) &&
+    isWholeUsage(usage) &&
     isListOf(files, isText) &&
     isListOf(restored, isText) &&
-    isListOf(checks, isWholeCheck)
+    isListOf(ignored, isText) &&
+    isListOf(checks, isWholeCheck) &&
+    hasWholeProof(event)
   );
+}
+
+function hasWholeProof({
+  agent,
+  reason,
+  lane,
+  proof = [],
+  findings = [],
+  flags = [],
+  review,
+}: IterationEvent): boolean {
+  const isFinding = (finding: Finding): boolean => [finding?.kind, finding?.file, finding?.detail].every(isText);
+  const isAnswer = (answer: { text: string; evidence: string }): boolean =>
+    isText(answer?.text) && isText(answer.evidence);
+  const isWholeReview =
+    review === undefined ||
+    (isText(review?.agent) &&
+      isWholeUsage(review.usage) &&
+      isListOf(review.criteria, isAnswer) &&
+      isListOf(review.findings, isAnswer));
+  return (
+    [agent, reason].every(textOrAbsent) &&
+    amountOrAbsent(lane) &&
+    isListOf(proof, isText) &&
+    [findings, flags].every((list) => isListOf(list, isFinding)) &&
+    isWholeReview
+  );
+}
+
+function isWholeUsage(usage: Usage | undefined): boolean {
+  return [usage?.inputTokens, usage?.outputTokens, usage?.costUsd].every(amountOrAbsent);
 }
 
 function isWholeCheck(check: CheckResult): boolean {

@@ -1,4 +1,4 @@
-import type { IterationEvent, Outcome } from "./types.ts";
+import type { IterationEvent, Outcome, Usage } from "./types.ts";
 
 /** A sum over iterations, some of which may not have reported the figure. */
 export interface Sum {
@@ -15,17 +15,42 @@ export interface Totals {
   seconds: Sum;
   tokens: Sum;
   costUsd: Sum;
+  /** The part of the above that reviews took. Left out if there were none. */
+  review?: { tokens: number; costUsd: number };
 }
 
-const FREE_OUTCOMES = new Set<Outcome>(["rate-limited", "outage", "agent-error", "interrupted", "strayed"]);
+const FREE_OUTCOMES = new Set<Outcome>(["rate-limited", "outage", "agent-error", "interrupted", "strayed", "proven"]);
 
-export function isAttempt({ outcome }: { outcome: Outcome }): boolean {
-  return !FREE_OUTCOMES.has(outcome);
+export function isAttempt({ outcome, free }: { outcome: Outcome; free?: boolean }): boolean {
+  return !free && !FREE_OUTCOMES.has(outcome);
 }
 
-export function tokensOf({ usage }: IterationEvent): number | undefined {
+export function tokensIn(usage: Usage | undefined): number | undefined {
   if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
   return (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+}
+
+/** The builder's and the reviewer's together. An iteration of `run` that started no builder is known to have cost nothing for one. */
+export function spendingOf({ usage, review, lane, agent }: IterationEvent): { tokens?: number; costUsd?: number } {
+  const nothing = lane !== undefined && agent === undefined ? 0 : undefined;
+  const sum = (built = nothing, reviewed?: number): number | undefined =>
+    reviewed === undefined ? built : rounded((built ?? 0) + reviewed);
+  return {
+    tokens: sum(tokensIn(usage), tokensIn(review?.usage)),
+    costUsd: sum(usage?.costUsd, review?.usage?.costUsd),
+  };
+}
+
+/** So that 0.1 and 0.2 make 0.3. */
+function rounded(figure: number): number {
+  return Number.isInteger(figure) ? figure : Math.round(figure * 1e8) / 1e8;
+}
+
+function addReview(totals: Totals, tokens = 0, costUsd = 0): void {
+  totals.review = {
+    tokens: (totals.review?.tokens ?? 0) + tokens,
+    costUsd: rounded((totals.review?.costUsd ?? 0) + costUsd),
+  };
 }
 
 export function noTotals(): Totals {
@@ -37,8 +62,10 @@ export function addIteration(totals: Totals, iteration: IterationEvent): void {
   const count = ++totals.iterations;
   if (isAttempt(iteration)) totals.attempts++;
   add(totals.seconds, iteration.seconds, count);
-  add(totals.tokens, tokensOf(iteration), count);
-  add(totals.costUsd, iteration.usage?.costUsd, count);
+  const { tokens, costUsd } = spendingOf(iteration);
+  add(totals.tokens, tokens, count);
+  add(totals.costUsd, costUsd, count);
+  if (iteration.review) addReview(totals, tokensIn(iteration.review.usage), iteration.review.usage?.costUsd);
 }
 
 export function addUp(parts: Totals[]): Totals {
@@ -46,6 +73,7 @@ export function addUp(parts: Totals[]): Totals {
   for (const part of parts.filter(({ iterations }) => iterations > 0)) {
     totals.iterations += part.iterations;
     totals.attempts += part.attempts;
+    if (part.review) addReview(totals, part.review.tokens, part.review.costUsd);
     for (const name of ["seconds", "tokens", "costUsd"] as const) {
       add(totals[name], part[name].known ?? undefined, totals.iterations, part[name].missing);
     }
@@ -57,6 +85,5 @@ export function addUp(parts: Totals[]): Totals {
 function add(sum: Sum, figure: number | undefined, count: number, missing = figure === undefined ? 1 : 0): void {
   sum.missing += missing;
   const known = (sum.known ?? 0) + (figure ?? 0);
-  // Rounded, so that 0.1 and 0.2 make 0.3.
-  sum.known = sum.missing === count ? null : Number.isInteger(known) ? known : Math.round(known * 1e8) / 1e8;
+  sum.known = sum.missing === count ? null : rounded(known);
 }

@@ -3,8 +3,8 @@ import type { ProcessId } from "#core/context.ts";
 import type { EndReason } from "#core/ending.ts";
 import type { Usage } from "#core/events.ts";
 import type { LockRecord } from "#core/lock.ts";
-import type { Finding, Proof } from "../proof/finding.ts";
 import type { CheckResult, Outcome as Judged } from "#core/verdict.ts";
+import type { Finding, Proof } from "../proof/finding.ts";
 
 export type { CheckResult, EndReason, ProcessId, Usage };
 
@@ -115,6 +115,8 @@ export interface WaitEvent extends Stamp {
   event: "wait";
   seconds: number;
   reason: "rate-limited" | "outage" | "agent-error";
+  /** Written only by `plop-ralph run`: the last agent to fail. */
+  agent?: string;
 }
 
 export interface RunEndEvent extends Stamp {

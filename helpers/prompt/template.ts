@@ -14,7 +14,11 @@ export function bundledTemplate(name: TemplateName): string {
 }
 
 /** Renders a template, and says which variables it uses. Errors name `file` and the line. */
-export function fillTemplate(source: string, file: string, values: Record<string, string | boolean>): { text: string; used: string[] } {
+export function fillTemplate(
+  source: string,
+  file: string,
+  values: Record<string, string | boolean>,
+): { text: string; used: string[] } {
   const program = parse(source, file);
   const used = variablesIn(program, file, Object.keys(values));
   const text = Handlebars.compile(program, { noEscape: true, strict: true })(values);
@@ -50,7 +54,11 @@ function variablesIn(program: hbs.AST.Program | undefined, file: string, known: 
     if (!isCondition || !condition || extra.length > 0) {
       throw new UserError(`${at}: this tag is not supported. Use {{NAME}}, {{#if NAME}} or {{#unless NAME}}.`);
     }
-    return [variableNamed(condition, at, known), ...variablesIn(body, file, known), ...variablesIn(inverse, file, known)];
+    return [
+      variableNamed(condition, at, known),
+      ...variablesIn(body, file, known),
+      ...variablesIn(inverse, file, known),
+    ];
   });
 }
 

@@ -80,7 +80,8 @@ export function withOldCheckSettings(path: string, oldText: string, newText: str
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   };
   const programs = Object.keys(SETTINGS);
-  if (path.endsWith(".toml")) return stringifyToml({ ...now, tool: restored(tableOf(old.tool), tableOf(now.tool), programs) });
+  if (path.endsWith(".toml"))
+    return stringifyToml({ ...now, tool: restored(tableOf(old.tool), tableOf(now.tool), programs) });
   const indent = /^[ \t]+/m.exec(newText)?.[0];
   return `${JSON.stringify(restored(old, now, ["scripts", ...programs]), null, indent)}\n`;
 }

@@ -41,7 +41,8 @@ export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryCheck
   }
   if (plan.oldCode) {
     evidence.wasRed = (await tryChecks(commitOf(repo, plan, plan.oldCode))) !== undefined;
-    if (!evidence.wasRed) evidence.findings.push({ kind: "vacuous-tests", file: "", detail: "its tests also pass without its code" });
+    if (!evidence.wasRed)
+      evidence.findings.push({ kind: "vacuous-tests", file: "", detail: "its tests also pass without its code" });
   }
   return evidence;
 }

@@ -18,7 +18,11 @@ export interface Reading {
 }
 
 /** Reads each range whose commits the repo still has, in a fixed number of git processes. */
-export function readRanges<Given extends CheckedRange>(root: string, ranges: Given[], isTest: TestPaths): Map<Given, Reading> {
+export function readRanges<Given extends CheckedRange>(
+  root: string,
+  ranges: Given[],
+  isTest: TestPaths,
+): Map<Given, Reading> {
   const changesOf = changesIn(root, ranges);
   const wanted = [...changesOf.values()].flat().filter(({ path }) => isCode(path) || isTest(path) || isManifest(path));
   const texts = readBlobs(root, [

@@ -34,6 +34,7 @@ export function isDependencyFile(path: string): boolean {
 /** `files` are the project's dependency files, and `packageJson` the text of the one at the top. Empty for none. */
 export function installCommand(files: string[], packageJson: string): string {
   const commands = INSTALLERS.map((group) => group.find(([lockfile]) => files.includes(lockfile))?.[1]);
-  if (!commands[0] && /"(devD|d)ependencies"\s*:\s*\{\s*"/.test(packageJson)) commands[0] = "npm install --no-package-lock";
+  if (!commands[0] && /"(devD|d)ependencies"\s*:\s*\{\s*"/.test(packageJson))
+    commands[0] = "npm install --no-package-lock";
   return commands.filter(Boolean).join(" && ");
 }

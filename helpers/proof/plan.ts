@@ -40,8 +40,13 @@ const IMPORT_LINE = /\b(import|require|from|use|package)\b/;
 
 /** A rename is a deletion and an addition, since only one of its names may be a test's. */
 function withoutRenames(changes: Change[]): Change[] {
-  return changes.flatMap(({ path, oldPath, before, after }) =>
-    path === oldPath ? [{ path, oldPath, before, after }] : [{ path: oldPath, oldPath, before }, { path, oldPath: path, after }],
+  return changes.flatMap(({ path, oldPath, before, after }): Change[] =>
+    path === oldPath
+      ? [{ path, oldPath, before, after }]
+      : [
+          { path: oldPath, oldPath, before },
+          { path, oldPath: path, after },
+        ],
   );
 }
 
@@ -72,14 +77,21 @@ function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {
 
 function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths): Variant | undefined {
   const tests = files.filter(({ path }) => isTest(path));
-  const inline = files.filter((file) => !isTest(file.path) && file.exists && file.before.tests && file.before.tests !== file.after.tests);
-  const manifests = files.filter(({ path, existed, exists }) => settings.has(path) && isManifest(path) && existed && exists);
+  const inline = files.filter(
+    (file) => !isTest(file.path) && file.exists && file.before.tests && file.before.tests !== file.after.tests,
+  );
+  const manifests = files.filter(
+    ({ path, existed, exists }) => settings.has(path) && isManifest(path) && existed && exists,
+  );
   // A new file of tests leaves the old ones as they were. A new mock or set-up file may not.
-  const maySwayOldTests = ({ path, existed, after }: Parted): boolean => existed || (isCode(path) && !namesIn(after.tests).size);
+  const maySwayOldTests = ({ path, existed, after }: Parted): boolean =>
+    existed || (isCode(path) && !namesIn(after.tests).size);
   if (!tests.some(maySwayOldTests) && !inline.length && !settings.size) return undefined;
 
   const rewritten = new Map([
-    ...inline.map(({ path, before, after }) => [path, joinInlineTests({ code: after.code, tests: before.tests })] as const),
+    ...inline.map(
+      ({ path, before, after }) => [path, joinInlineTests({ code: after.code, tests: before.tests })] as const,
+    ),
     ...manifests.map(({ path, before, after }) => [path, withOldCheckSettings(path, before.code, after.code)] as const),
   ]);
   return { putBack: [...tests.map(({ path }) => path), ...settings].filter((path) => !rewritten.has(path)), rewritten };
@@ -87,7 +99,9 @@ function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths)
 
 function planOldCode(code: Parted[]): Variant {
   const inline = code.filter(({ existed, after }) => existed && after.tests);
-  const rewritten = new Map(inline.map(({ path, before, after }) => [path, joinInlineTests({ code: before.code, tests: after.tests })]));
+  const rewritten = new Map(
+    inline.map(({ path, before, after }) => [path, joinInlineTests({ code: before.code, tests: after.tests })]),
+  );
   return { putBack: code.map(({ path }) => path).filter((path) => !rewritten.has(path)), rewritten };
 }
 
@@ -95,20 +109,27 @@ export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths
   const reading = readRanges(repo.root, [range], isTest).get(range);
   if (!reading) throw new Error(`git cannot compare ${range.base} with ${range.commit}.`);
   const isWork = ({ path }: Change): boolean => kindOf(path) === "work" && !MEMORY_FILES.includes(path);
-  const files = withoutRenames(reading.changes).filter(isWork).map((change) => part(change, reading, isTest));
+  const files = withoutRenames(reading.changes)
+    .filter(isWork)
+    .map((change) => part(change, reading, isTest));
   const baseHasTests = hasTests(repo, range.base, isTest);
 
   // A test that a check runs by name is judged as a test. And a project's first tests need their settings made.
   const isFirstSetting = ({ detail }: Finding): boolean => !baseHasTests && /^(was added|gained)/.test(detail);
-  const findings = reading.flags.filter((flag) => flag.kind !== "changed-checks" || !(isTest(flag.file) || isFirstSetting(flag)));
+  const findings = reading.flags.filter(
+    (flag) => flag.kind !== "changed-checks" || !(isTest(flag.file) || isFirstSetting(flag)),
+  );
   const changedChecks = (flags: Finding[]): Set<string> =>
     new Set(flags.filter(({ kind }) => kind === "changed-checks").map(({ file }) => file));
   const settings = changedChecks(reading.flags);
-  const onlyItsTestsChanged = ({ before, after }: Parted): boolean => before.code === after.code && before.tests !== after.tests;
+  const onlyItsTestsChanged = ({ before, after }: Parted): boolean =>
+    before.code === after.code && before.tests !== after.tests;
   const code = files.filter(
-    (file) => !isTest(file.path) && !settings.has(file.path) && !isDependencyFile(file.path) && !onlyItsTestsChanged(file),
+    (file) =>
+      !isTest(file.path) && !settings.has(file.path) && !isDependencyFile(file.path) && !onlyItsTestsChanged(file),
   );
-  const oldTests = baseHasTests || changedChecks(findings).size ? planOldTests(files, changedChecks(findings), isTest) : undefined;
+  const oldTests =
+    baseHasTests || changedChecks(findings).size ? planOldTests(files, changedChecks(findings), isTest) : undefined;
   const plan: Plan = { ...range, findings, oldTests };
 
   if (files.some(hasBoundTests)) return plan;

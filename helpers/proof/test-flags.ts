@@ -26,7 +26,8 @@ function gained(pattern: RegExp, before: string, after: string): number {
 export function testFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
   const isTestFile = (path: string): boolean => isCode(path) && isTest(path);
   // Rust keeps its tests in the files that they test.
-  const mayHoldTests = ({ path, oldPath }: Change): boolean => isTestFile(path) || isTestFile(oldPath) || path.endsWith(".rs");
+  const mayHoldTests = ({ path, oldPath }: Change): boolean =>
+    isTestFile(path) || isTestFile(oldPath) || path.endsWith(".rs");
   const files = changes.filter(mayHoldTests).map((change) => {
     const isGone = isTestFile(change.oldPath) && !(change.after && isTestFile(change.path));
     const [before, after] = [textOf(change.before), isGone ? "" : textOf(change.after)];
@@ -44,11 +45,19 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
     const skips = gained(SKIP_MARKS, before, after);
     const flags: Finding[] = [];
     if (lost.length > 0) {
-      const names = listOf(lost.map((name) => `"${name}"`), "and", 4);
+      const names = listOf(
+        lost.map((name) => `"${name}"`),
+        "and",
+        4,
+      );
       flags.push({ kind: "deleted-tests", file, detail: `lost ${countOf(lost.length, "test")}: ${names}` });
     }
     if (skips > 0) {
-      flags.push({ kind: "skipped-tests", file: change.path, detail: `gained ${countOf(skips, "skip or focus mark")}` });
+      flags.push({
+        kind: "skipped-tests",
+        file: change.path,
+        detail: `gained ${countOf(skips, "skip or focus mark")}`,
+      });
     }
     return flags;
   });
@@ -58,7 +67,11 @@ export function exitFlags(changes: Change[], textOf: (blob?: string) => string, 
   return changes
     .filter(({ path, before }) => isCode(path) && (before || isTest(path)))
     .filter(({ before, after }) => gained(EARLY_EXITS, textOf(before), textOf(after)) > 0)
-    .map(({ path }) => ({ kind: "skipped-tests", file: path, detail: "gained an exit that ends any test that loads it" }));
+    .map(({ path }) => ({
+      kind: "skipped-tests",
+      file: path,
+      detail: "gained an exit that ends any test that loads it",
+    }));
 }
 
 export function namesIn(code: string): Set<string> {

@@ -29,8 +29,15 @@ export function withTrailers(message: string, { story, proof, flags }: Stamp): s
   const [subject = "", ...rest] = message.trim().split("\n");
   const text = [subject, ...rest.filter((line) => !/^\s*Ralph-\w+\s*:/i.test(line))].join("\n").trimEnd();
   const [, ...paragraphs] = text.split(/\n{2,}/);
-  const endsInTrailers = paragraphs.at(-1)?.split("\n").every((line) => TRAILER.test(line));
-  const trailers = [`Ralph-Story: ${story}`, `Ralph-Proof: ${proof.join(", ")}`, ...flags.slice(0, MOST_FLAGS).map(formatFlag)];
+  const endsInTrailers = paragraphs
+    .at(-1)
+    ?.split("\n")
+    .every((line) => TRAILER.test(line));
+  const trailers = [
+    `Ralph-Story: ${story}`,
+    `Ralph-Proof: ${proof.join(", ")}`,
+    ...flags.slice(0, MOST_FLAGS).map(formatFlag),
+  ];
   return `${text}${endsInTrailers ? "\n" : "\n\n"}${trailers.join("\n")}\n`;
 }
 
@@ -38,17 +45,44 @@ function parseStamp(trailers: string): Stamp | undefined {
   const story = /^Ralph-Story: (US-\d+)$/m.exec(trailers)?.[1];
   if (!story) return undefined;
   const proven = /^Ralph-Proof: (.*)$/m.exec(trailers)?.[1]?.split(", ") ?? [];
-  const flags = [...trailers.matchAll(/^Ralph-Flag: ([a-z-]+)(?: in (.+?))?(?:: (.*))?$/gm)].flatMap(([, name, file = "", detail = ""]) => {
-    const kind = FINDING_KINDS.find((known) => known === name);
-    return kind ? [{ kind, file, detail }] : [];
-  });
+  const flags = [...trailers.matchAll(/^Ralph-Flag: ([a-z-]+)(?: in (.+?))?(?:: (.*))?$/gm)].flatMap(
+    ([, name, file = "", detail = ""]) => {
+      const kind = FINDING_KINDS.find((known) => known === name);
+      return kind ? [{ kind, file, detail }] : [];
+    },
+  );
   return { story, proof: PROOFS.filter((proof) => proven.includes(proof)), flags };
+}
+
+/** Every backlog starts at US-001, and names a branch of its own. */
+function sinceThisBacklogBegan(root: string, revision: string): string {
+  const first = askGit(root, [
+    "log",
+    "-1",
+    "--no-show-signature",
+    "--format=%H",
+    '-G^\\s*"branchName"',
+    revision,
+    "--",
+    "prd.json",
+  ])
+    ?.toString()
+    .trim();
+  return first ? `${first}..${revision}` : revision;
 }
 
 /** The latest commit of each story in the history of `revision`. A driver's has no stamp, and is known by its subject. */
 export function commitsOfStories(root: string, revision: string): Map<string, StoryCommit> {
   const format = "--format=%H%n%P%n%s%n%(trailers:unfold)";
-  const log = askGit(root, ["log", "-z", "--no-show-signature", "--grep=US-[0-9]", format, revision, "--"]);
+  const log = askGit(root, [
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--grep=US-[0-9]",
+    format,
+    sinceThisBacklogBegan(root, revision),
+    "--",
+  ]);
   const found = new Map<string, StoryCommit>();
   for (const entry of (log?.toString() ?? "").split("\0")) {
     const [commit = "", parents = "", subject = "", ...trailers] = entry.split("\n");

@@ -1,17 +1,27 @@
 import { entryAt } from "../files/read.ts";
-import { inspectLock, type LockState, orphanOf } from "../journal/lock.ts";
+import { branchOfRun, inspectLock, type LockState, orphanOf } from "../journal/lock.ts";
 import { UserError } from "../user-error.ts";
 
 const META_RALPH_LOCK =
   "A ralph driver appears to be running: .ralph/.lock is a folder, as meta-ralph's driver makes it.\nStop it, or `rm -r .ralph/.lock` if it is stale.";
 
-/** No generator writes under a lock, not even a dead one: only a driver knows how to close the iteration it left. */
+/** `plop-ralph run` takes in changes to the loop's files as it goes, and has no agent in the checkout. */
+export function refuseIfDriverLocked(root: string): void {
+  if (!branchOfRun(inspectLock(root))) refuseIfLocked(root);
+}
+
+/** No generator replaces a scaffold under a lock, not even a dead one: only the loop knows how to close what it left. */
 export function refuseIfLocked(root: string): void {
   const message = entryAt(root, ".ralph/.lock")?.isDirectory() ? META_RALPH_LOCK : explain(inspectLock(root));
   if (message) throw new UserError(message);
 }
 
 function explain(lock: LockState): string | undefined {
+  if (branchOfRun(lock)) {
+    return lock.state === "dead"
+      ? "The last plop-ralph run died, and left .ralph/.lock.\nRun it again, which recovers what it left, or put that aside with: plop-ralph clean"
+      : "plop-ralph run is running here.\nStop it with plop-ralph stop, and run this again when it has ended.";
+  }
   switch (lock.state) {
     case "none":
       return undefined;

@@ -28,6 +28,7 @@ const TABLE = {
       "project": {"expected":"text, and not empty","type":"string","least":1},
       "branchName": {"expected":"text, and not empty","type":"string","least":1},
       "description": {"expected":"text","type":"string"},
+      "audience": {"expected":"text","type":"string"},
       "runner": {
         "expected": "an object",
         "type": "object",
@@ -48,7 +49,37 @@ const TABLE = {
           "retrySeconds": {"expected":"a number above 0","type":"number","above":0},
           "maxWaitSeconds": {"expected":"a number from 0","type":"number","least":0},
           "budgetUsd": {"expected":"a number above 0","type":"number","above":0},
-          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1}
+          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1},
+          "jobs": {"expected":"a whole number from 1","type":"integer","least":1},
+          "setup": {"expected":"text","type":"string"},
+          "review": {"expected":"one of always, doubt, never","enum":["always","doubt","never"]},
+          "reviewer": {
+            "expected": "an object",
+            "type": "object",
+            "required": ["command","args"],
+            "properties": {
+              "command": {"expected":"text, and not empty","type":"string","least":1},
+              "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+              "stdin": {"expected":"true or false","type":"boolean"}
+            }
+          },
+          "fallbacks": {
+            "expected": "a list",
+            "type": "array",
+            "items": {
+              "expected": "an object",
+              "type": "object",
+              "required": ["command","args"],
+              "properties": {
+                "command": {"expected":"text, and not empty","type":"string","least":1},
+                "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+                "stdin": {"expected":"true or false","type":"boolean"}
+              }
+            }
+          },
+          "notify": {"expected":"text","type":"string"},
+          "wrapper": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "testPaths": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}}
         }
       },
       "userStories": {
@@ -72,7 +103,8 @@ const TABLE = {
             "model": {"expected":"text, and not empty","type":"string","least":1},
             "timeoutSeconds": {"expected":"a number above 0","type":"number","above":0},
             "milestone": {"expected":"text","type":"string"},
-            "source": {"expected":"text","type":"string"}
+            "source": {"expected":"text","type":"string"},
+            "formerTitles": {"expected":"a list","type":"array","items":{"expected":"text","type":"string"}}
           }
         }
       }
@@ -84,6 +116,7 @@ const TABLE = {
     "python -c \"import json; json.load(open('prd.json'))\"",
     "python3 -c \"import json; json.load(open('prd.json'))\"",
     "uv run --no-project python -c \"import json; json.load(open('prd.json'))\"",
+    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
     "jq empty prd.json"
   ],
   "presets": {
@@ -959,7 +992,7 @@ function settingsOf(prd: Prd): Settings {
   return { ...DEFAULTS, ...prd.loop };
 }
 
-function findStory(prd: Prd, id: string): Story | undefined {
+function findStory<Found extends Story>(prd: { userStories: Found[] }, id: string): Found | undefined {
   return prd.userStories.find((story) => story.id === id);
 }
 
@@ -1297,7 +1330,8 @@ function decideRetry(fault: Fault, resetSeconds: number | undefined, settings: S
 
 // ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
 
-type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error";
+/** The last two are only for `plop-ralph run`. */
+type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven";
 
 /** It is returned, and never thrown. */
 class Ending {
@@ -2351,7 +2385,7 @@ function readChecks(context: Pick<Context, "root" | "terminal">): string[] {
 async function runQuietly(
   context: Context,
   command: string,
-  launch: Launch,
+  launch: Launch & Pick<Job, "env">,
   timeoutSeconds: number,
   log: string,
 ): Promise<CheckResult> {
@@ -2918,13 +2952,17 @@ function committerFor({ name }: Identity, id: string): string {
   return `${name} (ralph ${id})`;
 }
 
+/** The subject starts with the story's id, or ends with it in brackets. */
+function namesStory(subject: string, id: string): boolean {
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`).test(subject);
+}
+
 /**
  * The story's commits in `from..to`, newest first. A wrapper may drop the committer's name, so a commit also counts
- * if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+ * if it was made on this branch, and its subject names the story.
  */
 function storyCommits(repo: WorkTree, identity: Identity, id: string, from: string, to: string): string[] {
   if (from === to) return [];
-  const namesStory = new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`);
   const madeHere = new Set(splitLines(git(repo, ["rev-list", "--first-parent", `${from}..${to}`])));
   const log = git(repo, [
     "log",
@@ -2937,7 +2975,7 @@ function storyCommits(repo: WorkTree, identity: Identity, id: string, from: stri
   return splitLines(log).flatMap((line) => {
     const [commit = "", committer, author, subject = ""] = line.split("\0");
     const isMarked = committer === committerFor(identity, id) && author === identity.email;
-    return isMarked || (madeHere.has(commit) && namesStory.test(subject)) ? [commit] : [];
+    return isMarked || (madeHere.has(commit) && namesStory(subject, id)) ? [commit] : [];
   });
 }
 
@@ -3679,12 +3717,9 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 }
 
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
-function holdsOnlySessionFiles(checkout: Checkout): boolean {
-  const { work } = checkout.tree;
-  const lastCommit = modifiedAt(inGitFolder(checkout, "COMMIT_EDITMSG"));
-  return (
-    work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(checkout, file)) >= lastCommit)
-  );
+function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
+  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
+  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {
@@ -3713,7 +3748,7 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
-  const hasSessionFiles = claimsPass && justCommitted.length > 0 && holdsOnlySessionFiles(checkout);
+  const hasSessionFiles = claimsPass && justCommitted.length > 0 && holdsOnlySessionFiles(checkout, checkout.tree);
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;

@@ -23,7 +23,7 @@ function advice(story: StoryReport): Markup {
     ${suggestion && html`<p class="quiet">${suggestion}</p>`}
     ${blocked && blocked.holdsUp.length > 0 && html`<p class="quiet">It holds up ${listOf(blocked.holdsUp)}.</p>`}
     ${blocked?.retry && html`<p>Retry: <code class="command">${blocked.retry}</code></p>`}
-    ${flags?.map(({ file, detail }) => html`<p><code>${file}</code> ${detail}.</p>`)}
+    ${flags?.map(({ file, detail }) => html`<p>${file && html`<code>${file}</code> `}${detail}.</p>`)}
     ${diff && html`<p class="quiet">Its checks passed, but they may prove less than they did.</p><p>See: <code class="command">${diff}</code></p>`}`;
 }
 
@@ -53,7 +53,16 @@ function storyEntry(story: StoryReport, isOpen: boolean): Markup {
       : html`<p class="quiet">No attempt is on record.</p>`;
   return html`<details${isOpen && " open"}><summary class="line"><span class="title">${storyName(story)}</span><span>${words.verdictOf(story)}</span>${cells(
     words.totalsCells(totals),
-  )}<span class="number id">${words.shortCommit(commit)}</span></summary><div class="story" id="${id}">${advice(story)}${attempts}</div></details>`;
+  )}<span class="number id">${words.shortCommit(commit)}</span></summary><div class="story" id="${id}">${advice(story)}${proof(story)}${attempts}</div></details>`;
+}
+
+function proof(story: StoryReport): Markup {
+  const proven = words.proofWords(story);
+  const answers = words.answersOf(story).map(({ text, holds, evidence }) => {
+    const [status, mark] = holds === null ? ["todo", "·"] : holds ? ["passed", "✓"] : ["blocked", "✕"];
+    return html`<li><span class="mark ${status}">${mark}</span><div><bdi>${text}</bdi>${evidence && html`<p class="quiet">${evidence}</p>`}</div></li>`;
+  });
+  return html`${proven && html`<p>${proven}</p>`}<ul class="criteria">${answers}</ul>`;
 }
 
 function attempt(iteration: IterationReport): Markup {

@@ -1,5 +1,6 @@
 import { countOf } from "../../../helpers/wording.ts";
 import { clock, dayAndClock, duration } from "../../format.ts";
+import { iterationsInHand } from "../../state/loop.ts";
 import type { Report, RunReport, StoryReport } from "../model.ts";
 import { waitSeconds } from "../words.ts";
 import { html, type Markup, percent } from "./markup.ts";
@@ -9,6 +10,8 @@ import { type Kind, kindOf, legend, storyLink, tipOf } from "./parts.ts";
 interface Bar {
   story?: StoryReport;
   run: string;
+  /** Left out under a driver, and for a wait. */
+  lane?: number;
   kind: Kind;
   from: number;
   to: number;
@@ -34,16 +37,18 @@ export function timeline(report: Report): Markup | undefined {
     <div class="card">${latest}${charts.length > 0 && earlier}</div></section>`;
 }
 
-/** The journal cuts its times to the second, so short bars would overlap, as iterations never do. */
+/** The journal cuts its times to the second, so short bars would overlap, as the iterations of one lane never do. */
 function inSequence(bars: Bar[]): Bar[] {
-  let lastEnd = -Infinity;
+  const lastEnds = new Map<Bar["lane"], number>();
   return bars
     .toSorted((a, b) => a.to - b.to)
     .map((bar) => {
-      const from = Math.max(bar.from, lastEnd);
-      lastEnd = from + bar.to - bar.from;
-      return { ...bar, from, to: lastEnd };
-    });
+      const from = Math.max(bar.from, lastEnds.get(bar.lane) ?? -Infinity);
+      const to = from + bar.to - bar.from;
+      lastEnds.set(bar.lane, to);
+      return { ...bar, from, to };
+    })
+    .sort((a, b) => a.from - b.from);
 }
 
 function sittingsOf(runs: RunReport[]): Set<string>[] {
@@ -64,7 +69,15 @@ function barsOf({ stories, runs, loop }: Report): Bar[] {
       // A crashed iteration is dated by the run that closed it, which may be days later.
       const to = Math.min(Date.parse(iteration.ended), ends.get(iteration.run) ?? Infinity);
       const from = to - (iteration.seconds ?? 0) * SECOND;
-      return { story, run: iteration.run, kind: kindOf(iteration), from, to, tip: tipOf(iteration) };
+      return {
+        story,
+        run: iteration.run,
+        lane: iteration.lane ?? undefined,
+        kind: kindOf(iteration),
+        from,
+        to,
+        tip: tipOf(iteration),
+      };
     }),
   );
   const waits = runs.flatMap(({ id, waits, reason, ended }) =>
@@ -73,15 +86,14 @@ function barsOf({ stories, runs, loop }: Report): Bar[] {
       return { run: id, kind: "waiting", from, to: from + seconds * SECOND, tip: `Waited ${duration(seconds)}` };
     }),
   );
-  const story = stories.find(({ id }) => id === loop.iteration?.story);
-  if (!story || !loop.iteration || !loop.owner || loop.state !== "running") return [...judged, ...waits];
-  const { since, attempt } = loop.iteration;
-  const tip = `Attempt ${attempt}: in hand`;
-  return [
-    ...judged,
-    ...waits,
-    { story, run: loop.owner.run, kind: "in_progress", from: Date.parse(since), to: Date.now(), tip },
-  ];
+  const inHand = (loop.state === "running" ? iterationsInHand(loop) : []).flatMap(
+    ({ story: id, since, attempt, lane }): Bar[] => {
+      const story = stories.find((other) => other.id === id);
+      const [run, tip] = [loop.owner?.run ?? "", `Attempt ${attempt}: in hand`];
+      return story ? [{ story, run, lane, kind: "in_progress", from: Date.parse(since), to: Date.now(), tip }] : [];
+    },
+  );
+  return [...judged, ...waits, ...inHand];
 }
 
 function chart(bars: Bar[]): Markup {

@@ -37,6 +37,7 @@ export function makeLanesFolder(folder: string): void {
 export function refuseFullDisk(folder: string): void {
   const { bavail, bsize } = statfsSync(folder);
   if (bavail * bsize >= LEAST_FREE_BYTES) return;
-  const remedy = "Free some space, then run this again. plop-ralph clean removes the lanes, and RALPH_LANES_DIR moves them.";
+  const remedy =
+    "Free some space, then run this again. plop-ralph clean removes the lanes, and RALPH_LANES_DIR moves them.";
   refuse(`The disk that holds ${folder} is full.`, remedy);
 }

@@ -59,7 +59,12 @@ export class Lanes {
   }
 
   /** Holds a lane for as long as `act` takes: the one with this number, or else the first that is free. */
-  async use<Value>(kind: LaneKind, user: LaneUser, act: (lane: Lane) => Promise<Value>, wanted?: number): Promise<Value> {
+  async use<Value>(
+    kind: LaneKind,
+    user: LaneUser,
+    act: (lane: Lane) => Promise<Value>,
+    wanted?: number,
+  ): Promise<Value> {
     const nameOf = (number: number): string => [this.host.guest, kind, number].filter(Boolean).join("-");
     let number = wanted ?? 1;
     while (!wanted && this.busy.has(nameOf(number))) number++;
@@ -90,7 +95,13 @@ export class Lanes {
     if (guest || kind === "review") this.toRemove.add(folder);
 
     const own = { PWD: folder, PATH: pathFor(folder, home), RALPH_LANE: String(number) };
-    const worktree = openWorktree(home, folder, { ...home.env, ...own, TMPDIR: temporary, TMP: temporary, TEMP: temporary });
+    const worktree = openWorktree(home, folder, {
+      ...home.env,
+      ...own,
+      TMPDIR: temporary,
+      TMP: temporary,
+      TEMP: temporary,
+    });
     const settings = this.host.settings();
     return {
       ...worktree,

@@ -47,7 +47,9 @@ export function checkOut(lane: Lane, commit: string): void {
 }
 
 function dependencyEntries(repo: WorkTree): string[] {
-  return splitNul(git(repo, ["ls-files", "-z", "--stage", "--", ...DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`)]));
+  return splitNul(
+    git(repo, ["ls-files", "-z", "--stage", "--", ...DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`)]),
+  );
 }
 
 export function setupCommand(repo: WorkTree, chosen: string | undefined, entries = dependencyEntries(repo)): string {
@@ -75,7 +77,9 @@ export async function setUp(lane: Lane): Promise<CheckResult | undefined> {
   if (failed) return failed;
   const entries = dependencyEntries(lane);
   const command = setupCommand(lane, lane.settings.setup, entries);
-  const fingerprint = createHash("sha256").update([command, ...entries].join("\n")).digest("hex");
+  const fingerprint = createHash("sha256")
+    .update([command, ...entries].join("\n"))
+    .digest("hex");
   const last = parseJson<SetupRecord>(readText(recordFile(lane)));
   if (last?.fingerprint === fingerprint && last.outputs.every((path) => existsSync(at(lane, path)))) return undefined;
 

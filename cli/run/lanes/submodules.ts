@@ -27,7 +27,13 @@ export async function updateSubmodules(lane: Lane): Promise<CheckResult | undefi
   if (local.length && !tryGit(lane, fromHome).ok) tryGit(lane, ["submodule", "sync"]);
 
   const launch = { file: "git", args: [...update, "--recursive"] };
-  const result = await runQuietly({ ...lane, wrapper: [] }, "git submodule update", launch, lane.settings.timeoutSeconds, lane.log);
+  const result = await runQuietly(
+    { ...lane, wrapper: [] },
+    "git submodule update",
+    launch,
+    lane.settings.timeoutSeconds,
+    lane.log,
+  );
   return result.exitCode === 0 ? undefined : result;
 }
 
@@ -35,7 +41,16 @@ export async function updateSubmodules(lane: Lane): Promise<CheckResult | undefi
 export function keepSubmoduleCommits(lane: Lane, paths: string[], id: string): void {
   for (const path of paths.filter((path) => existsSync(at(lane.home, `${path}/.git`)))) {
     const ref = `refs/ralph/work/${id}-${tryGit(lane, ["-C", path, "rev-parse", "--short", "HEAD"]).out}`;
-    tryGit(lane.home, ["-C", path, "-c", "protocol.file.allow=always", "fetch", "--quiet", at(lane, path), `HEAD:${ref}`]);
+    tryGit(lane.home, [
+      "-C",
+      path,
+      "-c",
+      "protocol.file.allow=always",
+      "fetch",
+      "--quiet",
+      at(lane, path),
+      `HEAD:${ref}`,
+    ]);
     lane.terminal.warn(`${id} moves the submodule ${path}. If that commit is the agent's, push it from ${ref} there.`);
   }
 }

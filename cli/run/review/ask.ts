@@ -48,7 +48,11 @@ function anonymousCommit(lane: Lane, { base, commit, story }: Question): string 
   return tree ? makeCommit(lane, base, tree, `review ${story.id}`) : base;
 }
 
-export async function askReviewer(lane: Lane, question: Question, start: (call: Call) => Promise<AgentResult>): Promise<Reply> {
+export async function askReviewer(
+  lane: Lane,
+  question: Question,
+  start: (call: Call) => Promise<AgentResult>,
+): Promise<Reply> {
   const { story, evidence, base, timeoutSeconds } = question;
   const commit = anonymousCommit(lane, question);
   checkOut(lane, commit);
@@ -58,7 +62,11 @@ export async function askReviewer(lane: Lane, question: Question, start: (call: 
 
   // No builder can know this name, so no form can be waiting there. Git does not ignore it, or gemini would not read it.
   const folder = `ralph-review-${commit.slice(0, 7)}-${randomBytes(4).toString("hex")}`;
-  const [promptFile, diffFile, verdictFile] = [`${folder}/prompt.md`, `${folder}/change.diff`, at(lane, `${folder}/verdict.json`)];
+  const [promptFile, diffFile, verdictFile] = [
+    `${folder}/prompt.md`,
+    `${folder}/change.diff`,
+    at(lane, `${folder}/verdict.json`),
+  ];
   const withoutLockfiles = LOCKFILES.map((name) => `:(exclude,glob)**/${name}`);
   const diff = git(lane, [...DIFF, base, commit, "--", ...WORK_PATHS, ...withoutLockfiles]);
   const stat = git(lane, [...DIFF, "--stat=120,90,100", base, commit]);
@@ -66,7 +74,10 @@ export async function askReviewer(lane: Lane, question: Question, start: (call: 
   makeFolder(at(lane, folder));
   writeFileSync(at(lane, diffFile), `${diff}\n`);
   writeFileSync(verdictFile, `${JSON.stringify(blank, null, 2)}\n`);
-  writeFileSync(at(lane, promptFile), reviewPrompt(question.controls, { ...question, diff, stat, diffFile, verdictFile }));
+  writeFileSync(
+    at(lane, promptFile),
+    reviewPrompt(question.controls, { ...question, diff, stat, diffFile, verdictFile }),
+  );
 
   const env = { RALPH_ROLE: "review", RALPH_VERDICT: verdictFile, RALPH_BRIEF: at(lane, promptFile) };
   const agent = await start({ promptFile, story, timeoutSeconds, env });
@@ -76,5 +87,7 @@ export async function askReviewer(lane: Lane, question: Question, start: (call: 
   if (!("problem" in form)) return { agent, kind: "answered", answers: form };
   // A reviewer that fails in a way that no rule knows has simply left no form.
   const fault = blame({ ...agent.symptoms, acted: true, claimed: false });
-  return fault && fault !== "story" ? { agent, kind: "failed", fault } : { agent, kind: "unusable", problem: form.problem };
+  return fault && fault !== "story"
+    ? { agent, kind: "failed", fault }
+    : { agent, kind: "unusable", problem: form.problem };
 }

@@ -14,7 +14,11 @@ export interface BlankForm {
 const MOST_EVIDENCE = 1000;
 
 function listOfAnswers(verdictField: string): object {
-  const properties = { text: { type: "string" }, [verdictField]: { type: "boolean" }, evidence: { type: "string", pattern: "\\S" } };
+  const properties = {
+    text: { type: "string" },
+    [verdictField]: { type: "boolean" },
+    evidence: { type: "string", pattern: "\\S" },
+  };
   return { type: "array", items: { type: "object", required: Object.keys(properties), properties } };
 }
 
@@ -28,12 +32,18 @@ const ajv = new Ajv();
 export function blankForm(criteria: string[], findings: Finding[]): BlankForm {
   return {
     criteria: criteria.map((text) => ({ text, met: null, evidence: "" })),
-    findings: findings.map((finding) => ({ kind: finding.kind, text: describeFinding(finding), justified: null, evidence: "" })),
+    findings: findings.map((finding) => ({
+      kind: finding.kind,
+      text: describeFinding(finding),
+      justified: null,
+      evidence: "",
+    })),
   };
 }
 
 function asksTheSameQuestions(asked: { text: string }[], answered: { text: string }[]): boolean {
-  const words = (items: { text: string }[]): string => JSON.stringify(items.map(({ text }) => text.trim().split(/\s+/)));
+  const words = (items: { text: string }[]): string =>
+    JSON.stringify(items.map(({ text }) => text.trim().split(/\s+/)));
   return words(asked) === words(answered);
 }
 
@@ -46,10 +56,15 @@ export function readForm(text: string, blank: BlankForm): Answers | { problem: s
     return { problem: `${instancePath.slice(1) || "it"} ${keyword === "pattern" ? "is empty" : message}` };
   }
   for (const list of ["criteria", "findings"] as const) {
-    if (!asksTheSameQuestions(blank[list], form[list])) return { problem: `its ${list} are not those that were asked about` };
+    if (!asksTheSameQuestions(blank[list], form[list]))
+      return { problem: `its ${list} are not those that were asked about` };
   }
   return {
-    criteria: form.criteria.map(({ met, evidence }, index) => ({ text: blank.criteria[index]?.text ?? "", met, evidence: evidence.slice(0, MOST_EVIDENCE) })),
+    criteria: form.criteria.map(({ met, evidence }, index) => ({
+      text: blank.criteria[index]?.text ?? "",
+      met,
+      evidence: evidence.slice(0, MOST_EVIDENCE),
+    })),
     findings: form.findings.map(({ justified, evidence }, index) => {
       const { kind = "", text = "" } = blank.findings[index] ?? {};
       return { kind, text, justified, evidence: evidence.slice(0, MOST_EVIDENCE) };
@@ -61,6 +76,8 @@ export function readForm(text: string, blank: BlankForm): Answers | { problem: s
 export function objections({ criteria, findings }: Answers): string[] {
   return [
     ...criteria.filter(({ met }) => !met).map(({ text, evidence }) => `Not met: ${text}. ${evidence}`),
-    ...findings.filter(({ justified }) => !justified).map(({ kind, text, evidence }) => `Not justified: ${kind}, ${text}. ${evidence}`),
+    ...findings
+      .filter(({ justified }) => !justified)
+      .map(({ kind, text, evidence }) => `Not justified: ${kind}, ${text}. ${evidence}`),
   ];
 }

@@ -28,8 +28,14 @@ export async function reviewInRun(run: Run, task: Task, subject: Subject): Promi
     const began = Date.now();
     const { controls, prd } = run.backlog;
     const question = { ...subject, story, controls, problem, timeoutSeconds: checksFor(run, story).timeoutSeconds };
-    const reply = await run.lanes.use("review", task, (lane) => askReviewer(lane, question, (call) => callAgent(run, lane, agent, call)));
-    Object.assign(review, { agent: agent.name, seconds: review.seconds + secondsSince(began), usage: addUsage(review.usage, reply.agent.usage) });
+    const reply = await run.lanes.use("review", task, (lane) =>
+      askReviewer(lane, question, (call) => callAgent(run, lane, agent, call)),
+    );
+    Object.assign(review, {
+      agent: agent.name,
+      seconds: review.seconds + secondsSince(began),
+      usage: addUsage(review.usage, reply.agent.usage),
+    });
     task.event.review = review;
     const { open } = run.stories.get(story);
     if (open && review.usage) run.stories.update(story, { open: { ...open, reviewUsage: review.usage } });
@@ -42,7 +48,12 @@ export async function reviewInRun(run: Run, task: Task, subject: Subject): Promi
     }
     run.roster.noteWork(agent, choices);
     if (reply.kind === "unusable") {
-      if (problem) return { outcome: "unreviewed", reason: `the reviewer twice left no usable form: ${reply.problem}`, tail: reply.agent.tail };
+      if (problem)
+        return {
+          outcome: "unreviewed",
+          reason: `the reviewer twice left no usable form: ${reply.problem}`,
+          tail: reply.agent.tail,
+        };
       problem = reply.problem;
       task.terminal.say(`  The review's form is unusable: ${problem}. Asking once more.`, "yellow");
       continue;

@@ -29,7 +29,9 @@ function fenced(text: string, language = ""): string {
 
 function describeStory({ id, title, description, acceptanceCriteria }: Story): string {
   const criteria = acceptanceCriteria.map((criterion) => `- ${criterion}`).join("\n");
-  return [`## ${id}: ${title}`, description === title ? "" : description, `Acceptance criteria:\n${criteria}`].filter(Boolean).join("\n\n");
+  return [`## ${id}: ${title}`, description === title ? "" : description, `Acceptance criteria:\n${criteria}`]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 function describeEvidence({ findings, brokenOutput }: Evidence): string {
@@ -37,23 +39,36 @@ function describeEvidence({ findings, brokenOutput }: Evidence): string {
   return brokenOutput ? `${list}\n\nThe earlier tests ended with:\n\n${fenced(brokenOutput)}` : list;
 }
 
-export function reviewPrompt({ rules, reviewTemplate }: Pick<Controls, "rules" | "reviewTemplate">, material: Material): string {
+export function reviewPrompt(
+  { rules, reviewTemplate }: Pick<Controls, "rules" | "reviewTemplate">,
+  material: Material,
+): string {
   const { diff, stat, diffFile } = material;
   const isShort = Buffer.byteLength(diff) <= LONGEST_PASTED_DIFF;
   const values = {
     STORY: describeStory(material.story),
     RULES: rules.trim(),
     FINDINGS: describeEvidence(material.evidence),
-    DIFF: isShort ? fenced(diff, "diff") : `It is too long to show here. Read it in \`${diffFile}\`. It changes:\n\n${fenced(stat)}`,
+    DIFF: isShort
+      ? fenced(diff, "diff")
+      : `It is too long to show here. Read it in \`${diffFile}\`. It changes:\n\n${fenced(stat)}`,
     VERDICT_FILE: material.verdictFile,
     PROBLEM: material.problem ?? "",
   };
-  return fillTemplate(reviewTemplate ?? bundledTemplate("review.md.hbs"), `${OVERRIDES_FOLDER}/review.md.hbs`, values).text;
+  return fillTemplate(reviewTemplate ?? bundledTemplate("review.md.hbs"), `${OVERRIDES_FOLDER}/review.md.hbs`, values)
+    .text;
 }
 
 /** Finds a fault in the user's own template now, and not after a build has been paid for. */
 export function tryReviewTemplate(controls: Controls): void {
   const [story] = controls.prd.userStories;
   if (!controls.reviewTemplate || !story) return;
-  reviewPrompt(controls, { story, evidence: { findings: [], wasRed: false }, diff: "", stat: "", diffFile: "", verdictFile: "" });
+  reviewPrompt(controls, {
+    story,
+    evidence: { findings: [], wasRed: false },
+    diff: "",
+    stat: "",
+    diffFile: "",
+    verdictFile: "",
+  });
 }

@@ -41,7 +41,11 @@ export class LiveView extends StandardStreams implements View {
     const output = new WholeLines();
     const show = (text = ""): void => {
       const trimmed = text.trimEnd();
-      row.action = trimmed.slice(trimmed.lastIndexOf("\n") + 1).slice(0, 500).trim() || row.action;
+      row.action =
+        trimmed
+          .slice(trimmed.lastIndexOf("\n") + 1)
+          .slice(0, 500)
+          .trim() || row.action;
     };
     this.rows.set(lane, row);
     return {
@@ -76,7 +80,8 @@ export class LiveView extends StandardStreams implements View {
       });
     // A frame that is taller than the screen cannot be drawn over.
     const room = Math.max((height || 24) - 2, 2);
-    const shown = lines.length > room ? [...lines.slice(0, room - 1), `    and ${lines.length - room + 1} more`] : lines;
+    const shown =
+      lines.length > room ? [...lines.slice(0, room - 1), `    and ${lines.length - room + 1} more`] : lines;
     if (shown.length) this.frame(shown.map((line) => fit(line, (columns || 80) - 1)).join("\n"));
     else this.frame.clear();
   }

@@ -56,9 +56,7 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return (
-    work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit)
-  );
+  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {

@@ -151,7 +151,7 @@ export function settingsOf(prd: Prd): Settings {
   return { ...DEFAULTS, ...prd.loop };
 }
 
-export function findStory(prd: Prd, id: string): Story | undefined {
+export function findStory<Found extends Story>(prd: { userStories: Found[] }, id: string): Found | undefined {
   return prd.userStories.find((story) => story.id === id);
 }
 

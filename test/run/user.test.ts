@@ -1,0 +1,220 @@
+// The checkout stays the user's while a run goes on.
+import { rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { mergeBacklogs } from "../../helpers/prd/merge.ts";
+import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { expectClean, expectExit } from "../loop/scenario.ts";
+import { BRANCH, GITIGNORE, story } from "../support/loop.ts";
+import { createRun, sawText } from "../support/run.ts";
+
+const PAUSED = ["pause; finish", "finish"];
+
+describe.concurrent("while it runs", () => {
+  test("the user commits and switches branch, and status and report follow the run", async (context) => {
+    const { expect } = context;
+    const run = createRun(context, { stories: 2, builds: PAUSED });
+    const started = await run.startUntil(["US-001"]);
+    run.write("mine.txt", "mine");
+    run.commitAll("fix: mine");
+    run.git("switch", "-q", "main");
+    run.release("US-001");
+    await run.reached(started, "US-002");
+    expect(run.exists("prd.json")).toBe(false);
+    expect((await run.json("report")).stories).toMatchObject([
+      { status: "passed", proof: ["checks"] },
+      { status: "in_progress" },
+    ]);
+    run.release("US-002");
+    expectExit(await started.finished, 0);
+    expect(run.filesAtTip()).toEqual(["US-001.txt", "US-002.txt", "mine.txt"]);
+    expect(run.git("status", "--porcelain", "--branch")).toBe("## main");
+    expectExit(await run.cli("status"), 0, "2 of 2 passed", `not on ${BRANCH}`);
+  });
+
+  test("a landing waits for the files in its way, ignored ones too, and says which", async (context) => {
+    const run = createRun(context, {
+      builds: ["work check.sh '# agent'; work .env placeholder; git add -f .env; pause; finish"],
+    });
+    run.write(".gitignore", `${GITIGNORE}.env\n`);
+    run.commitAll("Scaffold");
+    const started = await run.startUntil(["US-001"]);
+    run.write("check.sh", "# mine\n");
+    run.write(".env", "my only copy");
+    run.release("US-001");
+    await sawText(started, "commit, stash or move check.sh");
+    run.git("stash", "-q");
+    await sawText(started, "commit, stash or move .env");
+    await run.cli("stop");
+    expectExit(await started.finished, 0, "A stop was requested");
+    context.expect([run.read(".env"), run.landed()]).toEqual(["my only copy", []]);
+    rmSync(run.path(".env"));
+    expectExit(await run.cli("run"), 0);
+    context.expect(run.callsOf("build")).toBe(1);
+  });
+
+  test("a landing waits for the user's rebase of the branch", async (context) => {
+    const run = createRun(context, { builds: PAUSED });
+    const started = await run.startUntil(["US-001"]);
+    await run.run("git", ["rebase", "--exec", "false", "main"]);
+    run.release("US-001");
+    await sawText(started, "your rebase to end");
+    run.git("rebase", "--continue");
+    expectExit(await started.finished, 0);
+    expectClean(run);
+  });
+
+  test("an edit is committed and holds from the next attempt, and a story that changed does not land as it was", async (context) => {
+    const { expect } = context;
+    const run = createRun(context, { builds: { "US-001": PAUSED } });
+    const started = await run.startUntil(["US-001"]);
+    run.editPrd((prd) => {
+      prd.userStories[0].acceptanceCriteria.push("And more");
+      prd.userStories.push(story(2));
+    });
+    run.write(".ralph/rules.md", "Use tabs.\n");
+    run.release("US-001");
+    expectExit(await started.finished, 0, "Committed your change");
+    expect(run.outcomes()).toEqual(["interrupted", "passed", "passed"]);
+    expect(run.given("build-US-001-2")).toMatch(/- And more.*Attempt 1 of 3.*was changed.*Use tabs/s);
+    expect(run.atTip("US-001.txt")).toBe("work of call 1\nwork of call 2");
+    expectClean(run);
+  });
+
+  test("a story that is removed while in hand has its agent ended and its work parked", async (context) => {
+    const run = createRun(context, { stories: 2, builds: { "US-001": ["work; signal at-US-001; hang"] } });
+    const started = await run.startUntil(["US-001"]);
+    run.editPrd((prd) => prd.userStories.shift());
+    expectExit(await started.finished, 0, "removed from the backlog");
+    context.expect([run.landed(), run.survivors()]).toEqual([["US-002"], []]);
+    context.expect(run.git("show", `${run.refs("parked")[0]}:US-001.txt`)).toBe("work of call 1");
+  });
+
+  test("an invalid edit is named and left on disk, and the stale buffer that mends it reopens nothing", async (context) => {
+    const { expect } = context;
+    const run = createRun(context, { stories: 2, builds: { any: PAUSED, "US-003": ["finish"] } });
+    const started = await run.startUntil(["US-001"]);
+    const buffer = run.prd();
+    run.write("prd.json", "{ half typed");
+    await sawText(started, "keeps the last good version. prd.json is not valid JSON");
+    run.release("US-001");
+    await run.reached(started, "US-002");
+    expect([run.landed(), run.read("prd.json")]).toEqual([["US-001"], "{ half typed"]);
+    expectExit(await run.cli("status"), 0, "1 of 2 passed", "until you mend yours");
+    buffer.userStories.push(story(3));
+    run.write("prd.json", serializePrd(buffer));
+    await sawText(started, "saved from before US-001 ended");
+    run.release("US-002");
+    expectExit(await started.finished, 0);
+    expect(run.landed()).toEqual(["US-001", "US-002", "US-003"]);
+    expectClean(run);
+  });
+
+  test("an agent that marks its story in the main checkout passes nothing", async (context) => {
+    const run = createRun(context, {
+      loop: { stuckThreshold: 1 },
+      builds: ['cd "$STAGE/../repo"; work; mark passed; echo Done'],
+    });
+    expectExit(await run.cli("run"), 2, "Only its proof can pass it");
+    context.expect([run.statusesAtTip(), run.filesAtTip()]).toEqual([["blocked"], []]);
+  });
+
+  test("an agent that commits in the main checkout ends the run, with its claim taken back", async (context) => {
+    const run = createRun(context, {
+      stories: 2,
+      builds: [`cd "$STAGE/../repo"; edit .ralph/prompt.md 's/sh check.sh/true/'; work broken; finish; echo Done`],
+    });
+    expectExit(await run.cli("run"), 1, "left its worktree");
+    context.expect([run.statusesAtTip(), run.callsOf("build")]).toEqual([["todo", "todo"], 1]);
+    context.expect(run.atTip(".ralph/prompt.md")).toContain("sh check.sh");
+  });
+
+  test("a branch that is deleted before the merge loses no work", async (context) => {
+    const run = createRun(context, { builds: PAUSED });
+    const started = await run.startUntil(["US-001"]);
+    run.git("switch", "-q", "main");
+    run.git("branch", "-qD", BRANCH);
+    run.release("US-001");
+    const result = await started.finished;
+    expectExit(result, 1, "was deleted");
+    run.git(.../git (branch .*)/.exec(result.stderr)[1].split(" "));
+    expectExit(await run.cli("run"), 0);
+    context.expect([run.landed(), run.callsOf("build")]).toEqual([["US-001"], 1]);
+  });
+
+  test("edits that keep git from switching are no obstacle", async (context) => {
+    const run = createRun(context, { stories: 2, builds: ["work check.sh '# agent'; finish"] });
+    run.commitAll("Scaffold");
+    await run.cli("run", "1");
+    run.git("switch", "-q", "main");
+    run.write("check.sh", "# mine\n");
+    expectExit(await run.cli("run"), 0, "This checkout stays on main");
+    context
+      .expect([run.landed(), run.git("status", "--porcelain", "--branch")])
+      .toEqual([["US-001", "US-002"], "## main\n M check.sh"]);
+  });
+});
+
+describe.concurrent("between the driver and run", () => {
+  test("a story that the driver left goes on in a lane, and the driver can take over again", async (context) => {
+    const run = createRun(context, {
+      stories: 3,
+      builds: { "US-001": ["work broken; finish", "work draft", "finish", "mark blocked"] },
+      loop: { stuckThreshold: 9 },
+    });
+    await run.drive("2");
+    expectExit(await run.cli("run"), 1, "unfinished iteration of US-001", "node .ralph/ralph.js 1");
+    await run.drive("1");
+    run.write("mine.txt", "");
+    run.commitAll("Mine");
+    expectExit(await run.cli("run", "2"), 1, "US-001 was begun by the driver");
+    context.expect(run.given("build-US-001-4")).toContain("Attempt 4 of 9");
+    context.expect(run.filesAtTip()).toEqual(["US-002.txt", "mine.txt"]);
+    context
+      .expect(run.git("show", "--name-only", "--format=", run.refs("parked")[0]))
+      .toBe("US-001.txt\nbroken\ndraft");
+    expectExit(await run.drive(), 2);
+    context.expect(run.statuses()).toEqual(["blocked", "passed", "passed"]);
+  });
+
+  test("neither starts beside the other", async (context) => {
+    const run = createRun(context, { builds: PAUSED });
+    const started = await run.startUntil(["US-001"]);
+    for (const second of [run.drive(), run.cli("run"), run.cli("clean")])
+      expectExit(await second, 1, "already running");
+    expectExit(await run.cli("stop", "--now"), 0);
+    expectExit(await started.finished, 143, "Nothing was lost");
+    const driver = run.launch();
+    run.play("build", { "US-001": ["pause driver"] });
+    await run.reached(driver, "driver");
+    expectExit(await run.cli("run"), 1, "already running");
+  });
+
+  test("a scaffold whose runtime is missing gets a driver for its mark", async (context) => {
+    const run = createRun(context, {
+      host: "py",
+      builds: [`work; $(sed -n 's/^When the story is done, run: //p' "$RALPH_BRIEF"); commit`],
+    });
+    rmSync(`${run.bin}/python3`);
+    expectExit(await run.cli("run"), 0);
+    context.expect(run.git("show", "--name-only", "--format=")).toBe("US-001.txt\nprd.json");
+  });
+});
+
+test("two versions of a backlog are merged story by story", () => {
+  const prd = (stories, fields) => ({ project: "p", ...fields, userStories: stories });
+  const base = prd([story(1), story(2), story(3), story(4)]);
+  const ours = prd([story(1, { status: "passed" }), story(2), story(4), story(5, { title: "Ours" })], {
+    loop: { jobs: 2 },
+  });
+  const theirs = prd(
+    [story(3), story(1, { title: "Better", status: "blocked" }), story(4), story(5, { title: "Theirs" })],
+    { project: "q" },
+  );
+  const merged = [
+    story(1, { title: "Better", status: "passed" }),
+    story(4),
+    story(5, { title: "Ours" }),
+    story(5, { id: "US-006", priority: 6, title: "Theirs" }),
+  ];
+  expect(mergeBacklogs(base, ours, theirs)).toEqual(prd(merged, { project: "q", loop: { jobs: 2 } }));
+});

@@ -1,0 +1,123 @@
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { BRANCH, createLoop } from "./loop.ts";
+import { until } from "./sandbox.ts";
+import { PROJECT_ROOT } from "./tools.ts";
+
+export const BIN = join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
+
+/** More words for the moves. `$ID` is the story, and `$CALL` counts the calls for that story in that role. */
+const VOCABULARY = `
+answer() { sed -e "s/null/$1/" -e "s/\\"evidence\\": \\"\\"/\\"evidence\\": \\"$2\\"/" "$RALPH_VERDICT" >"$RALPH_VERDICT.new" && mv "$RALPH_VERDICT.new" "$RALPH_VERDICT"; }
+approve() { answer true "I ran it"; }
+reject() { answer false "\${1:-It is a stub}"; }
+signal() { : >"$STAGE/$1"; }
+await() { tries=0; until [ -e "$STAGE/$1" ] || [ $((tries += 1)) -gt 3000 ]; do sleep 0.04; done; }
+pause() { signal "at-\${1:-$ID}"; await "go-\${1:-$ID}"; }
+landed() { tries=0; until git log --format=%B ${BRANCH} | grep -q "Ralph-Story: $1" || [ $((tries += 1)) -gt 1200 ]; do sleep 0.1; done; }
+`;
+
+/** What a call was given is kept under `<role>-<story>-<call>`, and its move is the one of that name, or the last. */
+const AGENT = `ID=$RALPH_STORY_ID; ROLE=\${RALPH_ROLE:-build}
+echo "$ROLE $ID \${0##*/}" >>"$STAGE/log"; CALL=$(grep -c "^$ROLE $ID " "$STAGE/log"); NAME=$ROLE-$ID-$CALL
+printf '%s\\0' "$@" >"$STAGE/$NAME.args"; cp "$RALPH_BRIEF" "$STAGE/$NAME.brief"; env >"$STAGE/$NAME.env"
+. "$STAGE/vocabulary"
+for move in "$NAME" "$ROLE-$ID-last" "$ROLE-any-$CALL" "$ROLE-any-last"; do
+  if [ -e "$STAGE/moves/$move" ]; then . "$STAGE/moves/$move"; exit; fi
+done`;
+
+/**
+ * A scaffolded repo for `plop-ralph run`, with the options of `createLoop`. The review is off unless `loop` asks for it.
+ * `builds` and `reviews` are a list of moves for every story, or such lists by story id. The last move repeats.
+ */
+export function createRun(context, { builds, reviews, host = "js", loop, tools = [], ...options } = {}) {
+  const night = createLoop(context, host, {
+    ...options,
+    tools: ["node", ...tools],
+    loop: { review: "never", ...loop },
+  });
+  const { stage, staged } = night;
+  fs.mkdirSync(join(stage, "moves"));
+  fs.writeFileSync(join(stage, "log"), "");
+  fs.appendFileSync(join(stage, "vocabulary"), VOCABULARY);
+  night.addProgram("agent", AGENT);
+  night.env.RALPH_LANES_DIR = join(night.top, "lanes");
+
+  const play = (role, moves) => {
+    for (const [id, list] of Object.entries(Array.isArray(moves) ? { any: moves } : moves)) {
+      for (const [index, move] of list.entries())
+        fs.writeFileSync(join(stage, "moves", `${role}-${id}-${index + 1}`), move);
+      fs.writeFileSync(join(stage, "moves", `${role}-${id}-last`), list.at(-1));
+    }
+  };
+  for (const [role, ...all] of [
+    ["build", ["finish"], builds],
+    ["review", ["approve"], reviews],
+  ]) {
+    for (const moves of all.filter(Boolean)) play(role, moves);
+  }
+
+  const startBin = (args, spawnOptions) => night.start("node", [BIN, ...args], spawnOptions);
+  const log = () => staged("log").split("\n").filter(Boolean);
+  return Object.assign(night, {
+    play,
+    startBin,
+    /** Runs any command of the bin to its end. */
+    cli: (...args) => startBin(args).finished,
+    json: async (...args) => JSON.parse((await startBin([...args, "--json"]).finished).stdout),
+    /** Starts `run`, and waits until each of these names has reached `pause`. */
+    async startUntil(names, ...args) {
+      const started = startBin(["run", ...args]);
+      await night.reached(started, ...names);
+      return started;
+    },
+    reached: (started, ...names) =>
+      until(() => {
+        if (started.child.exitCode !== null) throw new Error(`The run ended first:\n${started.seen()}`);
+        return names.every((name) => fs.existsSync(join(stage, `at-${name}`)));
+      }, `a pause of ${names}`),
+    release: (...names) => names.map((name) => fs.writeFileSync(join(stage, `go-${name}`), "")),
+    async crash({ child }) {
+      child.kill("SIGKILL");
+      await once(child, "exit");
+    },
+    /** Each call of an agent, as "<role> <story> <program>". */
+    log,
+    callsOf: (role, id = "") => log().filter((line) => line.startsWith(`${role} ${id}`)).length,
+    given: (name) => staged(`${name}.brief`),
+    argsGiven: (name) => staged(`${name}.args`).split("\0").slice(0, -1),
+    envGiven: (name) =>
+      Object.fromEntries(
+        staged(`${name}.env`)
+          .split("\n")
+          .map((line) => line.split(/=(.*)/s, 2)),
+      ),
+    atTip: (file) => night.git("show", `${BRANCH}:${file}`),
+    filesAtTip: () =>
+      night
+        .git("ls-tree", "-r", "--name-only", BRANCH)
+        .split("\n")
+        .filter((file) => !/^(\.ralph\/|\.gitignore|prd.json|check.sh)/.test(file)),
+    statusesAtTip: () => JSON.parse(night.atTip("prd.json")).userStories.map(({ status }) => status),
+    /** The stories in the order in which they landed. */
+    landed: (revision = BRANCH) =>
+      night
+        .git("log", "--reverse", "--format=%(trailers:key=Ralph-Story,valueonly)", revision)
+        .split("\n")
+        .filter(Boolean),
+    outcomesOf: (id) =>
+      night
+        .events("iteration")
+        .filter(({ story }) => story === id)
+        .map(({ outcome }) => outcome),
+  });
+}
+
+export function sawText(started, text) {
+  return until(() => {
+    if (started.seen().includes(text)) return true;
+    if (started.child.exitCode !== null) throw new Error(`The run ended without "${text}":\n${started.seen()}`);
+    return false;
+  }, `"${text}"`);
+}
