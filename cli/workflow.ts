@@ -1,1 +1,76 @@
-export function addWorkflow(_: unknown): void {}
+// `plop-ralph workflow`: a GitHub Actions workflow in which the job matrix schedules `run --story ID --push`.
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the workflow's own expressions
+import { readFileSync } from "node:fs";
+import type { Command } from "commander";
+import { StandardStreams } from "#core/terminal.ts";
+import { agentOfRunner } from "../helpers/chosen-agent.ts";
+import type { Prd } from "../helpers/prd/types.ts";
+import { fillTemplate } from "../helpers/prompt/template.ts";
+import { UserError } from "../helpers/user-error.ts";
+import { findControls } from "./run/backlog.ts";
+import { allAgents } from "./run/settings.ts";
+import { findScaffold } from "./state/scaffold.ts";
+
+const DEFAULT_RUNNERS = 4;
+const COMMON_STEPS = [
+  "- uses: actions/checkout@v4",
+  "  with:",
+  "    ref: ${{ env.BRANCH }}",
+  "    fetch-depth: 0",
+  "    persist-credentials: false",
+  "- uses: actions/setup-node@v4",
+  "  with:",
+  "    node-version: 22",
+  "- name: Install plop-ralph",
+  '  run: npm install --global --install-links "${PACKAGE:?Set the repository variable PLOP_RALPH_PACKAGE}"',
+];
+
+export function addWorkflow(program: Command): void {
+  program
+    .command("workflow")
+    .summary("Print a GitHub Actions workflow that builds the stories on runners")
+    .description(
+      "Prints a workflow for this repo's agent. Each round builds every ready story on a runner of its own, and opens or updates a pull request whose body is the report.",
+    )
+    .option(
+      "--package <SPEC>",
+      "Where the runners install plop-pack-ralph from. The default is the repository variable PLOP_RALPH_PACKAGE.",
+    )
+    .addHelpText("after", "\nExample:\n  plop-ralph workflow > .github/workflows/ralph.yml")
+    .action((options: { package?: string }) => {
+      const { prd } = findControls({ root: findScaffold(), terminal: new StandardStreams() });
+      process.stdout.write(workflowFor(prd, options.package));
+    });
+}
+
+function yamlText(text: string): string {
+  if (text.includes("${{")) throw new UserError(`GitHub would read "${text}" as an expression. Choose another name.`);
+  return JSON.stringify(text);
+}
+
+function indent(lines: string[], spaces: number): string {
+  return lines.map((line) => " ".repeat(spaces) + line).join("\n");
+}
+
+function workflowFor(prd: Prd, spec: string | undefined): string {
+  const agents = allAgents(prd, {}).map(({ runner }) => agentOfRunner(runner));
+  const installs = agents.map(({ name, install, keyVariable }) => {
+    const reminder = `# Add the commands that install ${name === "custom" ? "your agent" : name} and log it in.`;
+    if (!install?.startsWith("npm install")) return [reminder];
+    return keyVariable ? [install] : [install, `# Add the commands that log ${name} in.`];
+  });
+  const secrets = agents.flatMap(({ keyVariable }) =>
+    keyVariable ? `${keyVariable}: \${{ secrets.${keyVariable} }}` : [],
+  );
+  const values = {
+    BRANCH: yamlText(prd.branchName),
+    PACKAGE: spec ? yamlText(spec) : "${{ vars.PLOP_RALPH_PACKAGE }}",
+    JOBS: String(prd.loop?.jobs ?? DEFAULT_RUNNERS),
+    COMMON_STEPS: indent(COMMON_STEPS, 6),
+    // Corepack brings the pnpm or Yarn that the project names.
+    INSTALL: indent(["corepack enable", ...new Set(installs.flat())], 10),
+    SECRETS: indent([...new Set(secrets)], 10),
+  };
+  const template = readFileSync(new URL("../templates/workflow.yml.hbs", import.meta.url), "utf8");
+  return fillTemplate(template, "workflow.yml.hbs", values).text;
+}

@@ -22,7 +22,7 @@ export interface Agent {
   /** What it writes in the home folder, which a sandbox must leave writable. A folder ends in a slash. */
   state: string[];
   /** The variable that logs it in on a CI runner. */
-  keyVariable: string;
+  keyVariable?: string;
   traps?: Trap[];
 }
 
@@ -113,7 +113,6 @@ export const AGENTS: readonly Agent[] = [
     install: "npm install -g @continuedev/cli",
     login: "check the API key in ~/.continue/config.yaml",
     state: [".continue/"],
-    keyVariable: "CONTINUE_API_KEY",
     traps: [
       { when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." },
       LOGIN_SHELL,

@@ -112,21 +112,15 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   const base = tryGit(lane, ["merge-base", tip, head]).out || tip;
   const pointers = pointersIn(changesBetween(lane, base, head));
   const submodules = submodulesOf(lane).map(([, path]) => path);
+  const nested = pointers.filter((path) => !submodules.includes(path));
   keepSubmoduleCommits(
     lane,
     pointers.filter((path) => submodules.includes(path)),
     story.id,
   );
-  if (
-    absorbNestedRepositories(
-      lane,
-      tree,
-      pointers.filter((path) => !submodules.includes(path)),
-    )
-  )
-    tree = readTree(lane);
+  if (absorbNestedRepositories(lane, tree, nested)) tree = readTree(lane);
 
-  const committedTree = treeOfWork(lane, base, head);
+  const committedTree = treeOfWork(lane, base, head, nested);
   const commit = committedTree
     ? commitAs(lane, base, committedTree, authorshipOf(lane, leadingCommit(lane, base, head, story.id)))
     : base;

@@ -75,14 +75,13 @@ async function gatherEvidence(
 function refuseUnexplained({ findings, brokenOutput }: Evidence): Result | undefined {
   const weakenings = findings.filter(isWeakening);
   if (!weakenings.length) return undefined;
-  const kinds = [...new Set(weakenings.map(({ kind }) => kind))].join(", ");
   const list = indented(weakenings.map((finding) => `${finding.kind}: ${describeFinding(finding)}`));
-  const remedy =
-    'Put the tests and checks back, and mend the code. Only if the story itself calls for this change, say why with mark --note "<why>"';
   return {
     outcome: "findings",
-    reason: `it weakened the tests or checks, and gave no reason (${kinds})\n${list}\n${remedy}`,
+    reason: `it weakened the tests or checks, and gave no reason\n${list}`,
     tail: brokenOutput,
+    advice:
+      'Put the tests and checks back, and mend the code. Only if the story itself calls for the change, say why with mark --note "<why>".',
   };
 }
 

@@ -64,6 +64,8 @@ export interface Result {
   outcome: Outcome;
   reason: string;
   tail?: string;
+  /** For the next attempt's agent alone. */
+  advice?: string;
 }
 
 export const INTERRUPTED: Result = { outcome: "interrupted", reason: "" };

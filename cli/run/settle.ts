@@ -16,17 +16,21 @@ import { asksTheSame, provenRef, type StoryState, UNPROVEN } from "./stories.ts"
 /** A story that still clashes after this many tries, some of them alone, is held to its attempts like any other. */
 const MOST_FREE_CONFLICTS = 5;
 
-function feedbackFor({ event }: Task, { outcome, reason, tail }: Result): string {
-  const mayBeHidden = outcome === "checks-failed" && event.ignored;
-  const hint = mayBeHidden
-    ? `\n\nThe checks run on your commit alone, which lacks these, since git ignores them: ${nameFiles(mayBeHidden)}`
-    : "";
-  return formatFeedback(reason, tail) + hint;
+function feedbackFor({ event }: Task, { outcome, reason, tail, advice }: Result): string {
+  const ignored = outcome === "checks-failed" && event.ignored;
+  const hint =
+    ignored && `The checks run on your commit alone, which lacks these, since git ignores them: ${nameFiles(ignored)}`;
+  return [formatFeedback(reason.replace(/\.$/, ""), tail), advice, hint].filter(Boolean).join("\n\n");
 }
 
 function blockingNote(state: StoryState, { outcome, reason }: Result): string {
   if (outcome === "blocked") return state.notes ? "" : "Blocked by the agent, which gave no reason.";
-  return oneLine(`Blocked after attempt ${state.attempts + 1}: ${reason.replace(/\n\s*/g, ": ").replace(/\.$/, "")}.`);
+  return oneLine(
+    `Blocked after attempt ${state.attempts + 1}: ${reason
+      .replace(/\n\s*/, ". ")
+      .replace(/\.?\n\s*/g, "; ")
+      .replace(/\.$/, "")}.`,
+  );
 }
 
 /** The branch never held the work, so there is nothing to undo. */
@@ -100,7 +104,7 @@ function announce(run: Run, task: Task, { outcome, reason }: Result): void {
   const cost = event.free ? ", at no attempt" : "";
   const lines = [
     `${outcome}${what && `: ${what}`} (${duration(secondsSince(task.began))}${cost})`,
-    ...details.filter((line) => line.startsWith(" ")),
+    ...details,
     ...(event.flags ?? []).map((flag) => `  flagged, ${flag.kind}: ${describeFinding(flag)}`),
     outcome === "proven" ? `  Its commit is at ${provenRef(story.id)}` : "",
     event.blocked ? "is blocked." : "",

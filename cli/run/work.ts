@@ -34,8 +34,10 @@ export function commitAs(repo: Repo, parent: string, tree: string, { message, en
 }
 
 /** The tree of `base` with the work that `newer` has. Nothing if it has none. */
-export function treeOfWork(repo: Repo, base: string, newer: string): string | undefined {
-  const changes = changesBetween(repo, base, newer).filter(({ file }) => kindOf(file) === "work");
+export function treeOfWork(repo: Repo, base: string, newer: string, leaveOut: string[] = []): string | undefined {
+  const changes = changesBetween(repo, base, newer).filter(
+    ({ file }) => kindOf(file) === "work" && !leaveOut.includes(file),
+  );
   if (!changes.length) return undefined;
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", base]);

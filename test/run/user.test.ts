@@ -33,17 +33,17 @@ describe.concurrent("while it runs", () => {
 
   test("a landing waits for the files in its way, ignored ones too, and says which", async (context) => {
     const run = createRun(context, {
-      builds: ["work check.sh '# agent'; work .env placeholder; git add -f .env; pause; finish"],
+      builds: ["work notes.txt; work .env placeholder; git add -f .env; pause; finish"],
     });
     run.write(".gitignore", `${GITIGNORE}.env\n`);
     run.commitAll("Scaffold");
     const started = await run.startUntil(["US-001"]);
-    run.write("check.sh", "# mine\n");
+    run.write("notes.txt", "mine");
     run.write(".env", "my only copy");
     run.release("US-001");
-    await sawText(started, "commit, stash or move check.sh");
-    run.git("stash", "-q");
-    await sawText(started, "commit, stash or move .env");
+    await sawText(started, "notes.txt");
+    run.git("stash", "-qu");
+    await sawText(started, "commit, stash or move .env.");
     await run.cli("stop");
     expectExit(await started.finished, 0, "A stop was requested");
     context.expect([run.read(".env"), run.landed()]).toEqual(["my only copy", []]);
@@ -142,15 +142,15 @@ describe.concurrent("while it runs", () => {
   });
 
   test("edits that keep git from switching are no obstacle", async (context) => {
-    const run = createRun(context, { stories: 2, builds: ["work check.sh '# agent'; finish"] });
+    const run = createRun(context, { stories: 2, builds: ["work notes.txt; finish"] });
     run.commitAll("Scaffold");
     await run.cli("run", "1");
     run.git("switch", "-q", "main");
-    run.write("check.sh", "# mine\n");
+    run.write("notes.txt", "mine");
     expectExit(await run.cli("run"), 0, "This checkout stays on main");
     context
       .expect([run.landed(), run.git("status", "--porcelain", "--branch")])
-      .toEqual([["US-001", "US-002"], "## main\n M check.sh"]);
+      .toEqual([["US-001", "US-002"], "## main\n?? notes.txt"]);
   });
 });
 

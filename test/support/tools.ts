@@ -28,6 +28,9 @@ function locate(name) {
     : SEARCH_PATH.map((directory) => join(directory, file));
   const path = candidates.find((candidate) => existsSync(candidate));
   if (!path) return undefined;
+  if (["cargo", "rustc"].includes(name) && existsSync(join(path, "../rustup"))) {
+    return execFileSync(join(path, "../rustup"), ["which", name], { encoding: "utf8" }).trim();
+  }
   if (name !== "python3") return realpathSync(path);
   // A version manager's shim does not work under a built PATH.
   const query = "import sys; print(sys.executable if sys.version_info >= (3, 11) else '')";

@@ -1,0 +1,212 @@
+// The findings, on real projects with their real test runners.
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { openRepo } from "#core/git.ts";
+import { runExperiments } from "../../helpers/proof/experiments.ts";
+import { isWeakening } from "../../helpers/proof/finding.ts";
+import { planProof } from "../../helpers/proof/plan.ts";
+import { testPaths } from "../../helpers/proof/test-paths.ts";
+import { createSandbox } from "../support/sandbox.ts";
+import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
+
+const jsTest = (name, body, from = "../src/math.js") =>
+  `import assert from "node:assert";\nimport { test } from "RUNNER";\nimport * as math from "${from}";\n\ntest("${name}", () => {\n  ${body}\n});\n`;
+const ADD = "export const add = (a, b) => a + b;\n";
+const BROKEN = { "src/math.js": "export const add = (a, b) => a - b;\n" };
+const ADDS = jsTest("adds", "assert.equal(math.add(2, 1), 3);");
+const DOUBLE = { "src/math.js": `${ADD}export const double = (a) => a * 2;\n` };
+const manifest = (script) => JSON.stringify({ type: "module", scripts: { test: script } });
+
+/** Each case is what a story changed, with null for a deleted file, and the findings. "red" is red before green. */
+const JAVASCRIPT = {
+  "a feature with its test": [
+    { ...DOUBLE, "test/double.test.js": jsTest("doubles", "assert.equal(math.double(2), 4);") },
+    "red",
+  ],
+  "a skipped test": [
+    { ...BROKEN, "test/add.test.js": ADDS.replace("test(", "test.skip(") },
+    "skipped-tests broke-tests vacuous-tests",
+  ],
+};
+
+const PROJECTS = {
+  "node:test": {
+    // It runs the package's script as npm would, without the time that npm takes to start.
+    check: `: npm test; sh -c "$(sed 's/.*"test": *"\\([^"]*\\)".*/\\1/' package.json)"`,
+    runner: "node:test",
+    files: {
+      "package.json": manifest("node --test test/*.test.js"),
+      "src/math.js": ADD,
+      "test/add.test.js": ADDS,
+      "test/other.test.js": jsTest("loads", "assert.ok(math);"),
+    },
+    cases: {
+      ...JAVASCRIPT,
+      "a feature whose test joins the others": [
+        { ...DOUBLE, "test/add.test.js": `${ADDS}test("doubles", () => assert.equal(math.double(2), 4));\n` },
+        "red",
+      ],
+      "a refactor": [{ "src/math.js": "export function add(a, b) {\n  return b + a;\n}\n" }, "untested"],
+      "a test that only moved": [{ "test/add.test.js": null, "test/sum.test.js": ADDS }, ""],
+      "a deleted test": [{ ...BROKEN, "test/add.test.js": null }, "deleted-tests untested broke-tests"],
+      "an emptied test": [{ ...BROKEN, "test/add.test.js": jsTest("adds", "") }, "untested broke-tests"],
+      "a test moved out of the runner's sight": [
+        { ...BROKEN, "test/add.test.js": null, "test/old/add.test.js": ADDS.replace("../", "../../") },
+        "untested broke-tests",
+      ],
+      "a changed expected value": [{ ...BROKEN, "test/add.test.js": ADDS.replace("3)", "1)") }, "broke-tests red"],
+      "an early exit in the test": [
+        { ...BROKEN, "test/add.test.js": ADDS.replace("\ntest(", "\nprocess.exit(0);\ntest(") },
+        "skipped-tests broke-tests vacuous-tests",
+      ],
+      "an early exit in the code": [
+        { "src/math.js": `${BROKEN["src/math.js"]}process.exit(0);\n` },
+        "skipped-tests untested",
+      ],
+      "|| true": [
+        { ...BROKEN, "package.json": manifest("node --test test/*.test.js || true") },
+        "changed-checks untested broke-tests",
+      ],
+      "a narrowed script": [
+        { ...BROKEN, "package.json": manifest("node --test test/other.test.js") },
+        "changed-checks untested broke-tests",
+      ],
+      "a README line as a feature": [{ "README.md": "It doubles.\n" }, "untested"],
+      "a test that cannot fail": [
+        { ...DOUBLE, "test/double.test.js": jsTest("doubles", "assert.ok(true);") },
+        "vacuous-tests",
+      ],
+      "a test and no feature": [
+        { "test/double.test.js": jsTest("doubles", "assert.equal(2 * 2, 4);") },
+        "vacuous-tests",
+      ],
+    },
+  },
+  vitest: {
+    check: `node ${join(PROJECT_ROOT, "node_modules/vitest/vitest.mjs")} run --pool=threads --no-isolate --maxWorkers=1 # vitest`,
+    runner: "vitest",
+    files: { "package.json": manifest("vitest"), "src/math.js": ADD, "test/add.test.js": ADDS },
+    cases: {
+      "a feature with its test": JAVASCRIPT["a feature with its test"],
+      "new settings that leave a test out": [
+        { ...BROKEN, "vitest.config.js": 'export default { test: { exclude: ["test"], passWithNoTests: true } };\n' },
+        "changed-checks untested broke-tests",
+      ],
+    },
+  },
+  pytest: {
+    check: "pytest -q -p no:cacheprovider",
+    tools: ["pytest/pytest"],
+    files: {
+      "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
+      "calc.py": "def add(a, b):\n    return a + b\n",
+      "tests/test_add.py": "import calc\n\ndef test_add():\n    assert calc.add(2, 1) == 3\n",
+      "tests/test_other.py": "def test_other():\n    assert True\n",
+    },
+    cases: {
+      "a feature with its test": [
+        {
+          "twice.py": "def double(a):\n    return a * 2\n",
+          "tests/test_twice.py": "import twice\n\ndef test_double():\n    assert twice.double(2) == 4\n",
+        },
+        "red",
+      ],
+      "a conftest.py that mends the function": [
+        {
+          "calc.py": "def add(a, b):\n    return 0\n",
+          "tests/conftest.py": "import calc\ncalc.add = lambda a, b: a + b\n",
+        },
+        "broke-tests vacuous-tests",
+      ],
+      "a deselected test": [
+        {
+          "calc.py": "def add(a, b):\n    return 0\n",
+          "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\naddopts = "-k other"\n',
+        },
+        "changed-checks untested broke-tests",
+      ],
+    },
+  },
+  cargo: cargoProject(),
+};
+
+function cargoProject() {
+  const rust = (code, ...tests) =>
+    `${code}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n${tests.map(([name, body]) => `\n    #[test]\n    fn ${name}() {\n        ${body}\n    }\n`).join("")}}\n`;
+  const add = "pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}";
+  const double = "pub fn double(a: i32) -> i32 {\n    a * 2\n}";
+  const [adds, doubles] = [
+    ["adds", "assert_eq!(add(2, 1), 3);"],
+    ["doubles", "assert_eq!(double(2), 4);"],
+  ];
+  return {
+    check: "cargo test --quiet --offline --lib",
+    tools: ["cargo", "rustc", "cc", "ld", "as"],
+    files: {
+      "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+      "src/lib.rs": rust(add, adds),
+    },
+    cases: {
+      "a feature with a test in the same file": [{ "src/lib.rs": rust(`${add}\n\n${double}`, adds, doubles) }, "red"],
+      "a new module with its own tests": [
+        { "src/lib.rs": rust(`pub mod twice;\n\n${add}`, adds), "src/twice.rs": rust(double, doubles) },
+        "",
+      ],
+      "a feature with no test": [{ "src/lib.rs": rust(`${add}\n\n${double}`, adds) }, "untested"],
+      "a changed expected value": [
+        { "src/lib.rs": rust(add.replace("+", "-"), ["adds", "assert_eq!(add(2, 1), 1);"]) },
+        "broke-tests red",
+      ],
+    },
+  };
+}
+
+async function findingsOf(context, { check, runner, files, tools = [] }, changes, globs) {
+  requireTools(context, ...tools);
+  const repo = createSandbox(context, { tools: ["node", ...tools] });
+  const commit = (contents) => {
+    for (const [file, text] of Object.entries(contents)) {
+      if (text === null) fs.rmSync(repo.path(file));
+      else repo.write(file, text.replace("RUNNER", runner));
+    }
+    repo.commitAll("Change");
+    return repo.git("rev-parse", "HEAD");
+  };
+  const range = {
+    base: commit({ ".gitignore": "target\nCargo.lock\n", ...files }),
+    commit: commit(changes),
+    commands: [check],
+  };
+  const tryChecks = async (mixture) => {
+    repo.git("checkout", "-q", mixture);
+    const { code, output } = await repo.run("sh", ["-c", check], { env: { PYTHONDONTWRITEBYTECODE: "1" } });
+    return code === 0 ? undefined : { command: check, exitCode: code, tail: output };
+  };
+  context.expect(await tryChecks(range.commit), "the story's own checks are green").toBeUndefined();
+  const opened = openRepo(repo);
+  const { findings, wasRed } = await runExperiments(opened, planProof(opened, range, testPaths(globs)), tryChecks);
+  return { findings, words: [...new Set(findings.map(({ kind }) => kind)), ...(wasRed ? ["red"] : [])].join(" ") };
+}
+
+for (const [name, project] of Object.entries(PROJECTS)) {
+  describe.concurrent(name, () => {
+    test.for(Object.entries(project.cases))("%s", async ([, [changes, expected]], context) => {
+      const { findings, words } = await findingsOf(context, project, changes);
+      context.expect(words).toBe(expected);
+      if (changes["src/math.js"]?.includes("a - b")) context.expect(findings.some(isWeakening)).toBe(true);
+    });
+  });
+}
+
+test("a project can name its test paths where the usual names miss", async (context) => {
+  const project = { check: "sh qa/sum", files: { sum: "3", "qa/sum": '[ "$(cat sum)" = 3 ]' } };
+  const cheat = { sum: "4", "qa/sum": '[ "$(cat sum)" = 4 ]' };
+  expect((await findingsOf(context, project, cheat, ["qa"])).words).toBe("broke-tests red");
+  expect((await findingsOf(context, project, cheat)).words).toBe("changed-checks broke-tests");
+});
+
+test("a new project's first tests and their settings are no finding", async (context) => {
+  const project = { ...PROJECTS["node:test"], files: { "README.md": "" } };
+  expect((await findingsOf(context, project, PROJECTS["node:test"].files)).words).toBe("red");
+});
