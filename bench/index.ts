@@ -3,12 +3,13 @@ import { cpus, totalmem } from "node:os";
 import { compare } from "./comparison.ts";
 import { DRIVER_COMPARISONS } from "./drivers.ts";
 import { PACKAGE_COMPARISONS } from "./package.ts";
+import { RUN_COMPARISONS } from "./run.ts";
 
 const wanted = new RegExp(process.argv[2] ?? "");
 const memory = Math.round(totalmem() / 2 ** 30);
 
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${memory} GiB, Node ${process.versions.node}\n`);
-console.log("| What | Median | Baseline | Result | Target |\n|---|---|---|---|---|");
-for (const comparison of [...DRIVER_COMPARISONS, ...PACKAGE_COMPARISONS]) {
+console.log("| What | Median | Baseline | Ratio |\n|---|---|---|---|");
+for (const comparison of [...RUN_COMPARISONS, ...DRIVER_COMPARISONS, ...PACKAGE_COMPARISONS]) {
   if (wanted.test(comparison.what)) console.log(compare(comparison));
 }

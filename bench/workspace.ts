@@ -1,6 +1,6 @@
 // Scratch repos for the benchmark.
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,6 +9,7 @@ import type { Prd, Story } from "../helpers/prd/types.ts";
 import type { RuntimeName } from "../helpers/runtimes.ts";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
+export const BIN = join(PROJECT, "cli/plop-ralph.mjs");
 export const SCRATCH = mkdtempSync(join(tmpdir(), "ralph-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
@@ -48,28 +49,16 @@ export function stories(count: number): Story[] {
   }));
 }
 
-export function journalOf(lines: number, storyCount: number): string {
-  const backlog = stories(storyCount);
-  const [commit, time, branch] = ["0".repeat(40), "2026-01-01T00:00:00Z", "main"];
-  const usage = { inputTokens: 9000, cachedTokens: 5000, outputTokens: 800, costUsd: 0.12 };
-  return Array.from({ length: lines }, (_, index) => {
-    const { id: story, title } = backlog[index % storyCount] as Story;
-    const facts = { story, title, attempt: 1, outcome: "unfinished", seconds: 61.5, base: commit, commit, usage };
-    const evidence = { files: ["src/item.ts"], checks: [], log: `.ralph/runs/${index}.log` };
-    return `${JSON.stringify({ v: 1, event: "iteration", time, run: "20260101-000000-1", branch, ...facts, ...evidence })}\n`;
-  }).join("");
-}
-
 export interface LoopRepo {
   runtime: RuntimeName;
   storyCount: number;
   /** The agent, as a bash script. */
   agent: string;
   checks?: string[];
-  journalLines?: number;
+  adapt?(story: Story, index: number): Story;
 }
 
-export function loopRepo({ runtime, storyCount, agent, checks = [], journalLines }: LoopRepo): string {
+export function loopRepo({ runtime, storyCount, agent, checks = [], adapt = (story) => story }: LoopRepo): string {
   const root = newRepo();
   const runner = { command: "bash", args: ["agent.sh", "{PROMPT}"] };
   const prd: Prd = {
@@ -77,7 +66,7 @@ export function loopRepo({ runtime, storyCount, agent, checks = [], journalLines
     branchName: "main",
     description: "A list",
     runner,
-    userStories: stories(storyCount),
+    userStories: stories(storyCount).map(adapt),
   };
   write(root, "prd.json", serializePrd(prd));
   write(root, "agent.sh", agent);
@@ -91,6 +80,16 @@ export function loopRepo({ runtime, storyCount, agent, checks = [], journalLines
   run(root, ["git", "add", "--all"]);
   run(root, ["git", "commit", "--quiet", "--message", "Start"]);
   write(root, ".ralph/progress.txt", "## Codebase Patterns\n");
-  if (journalLines) write(root, ".ralph/runs/journal.jsonl", journalOf(journalLines, storyCount));
   return root;
+}
+
+/** An agent notes the time with this as it starts, and again as it ends. */
+export const STAMP = 'echo "$EPOCHREALTIME" >>"$HOME/stamps"';
+
+/** Milliseconds from each agent's last line to the next one's first. */
+export function gapsBetweenAgents(count: number): number[] {
+  const stamps = readFileSync(join(SCRATCH, "stamps"), "utf8").trim().split("\n").map(Number);
+  rmSync(join(SCRATCH, "stamps"));
+  if (stamps.length !== 2 * count) throw new Error(`The agent ran ${stamps.length / 2} times.`);
+  return stamps.flatMap((stamp, index) => (index % 2 || !index ? [] : (stamp - (stamps[index - 1] as number)) * 1000));
 }

@@ -2,14 +2,16 @@ import { expect, test } from "vitest";
 import { createSandbox } from "./support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "./support/tools.ts";
 
-test("npm run demo refuses the stand-in's wrong story, passes all three and shows the report", async (context) => {
+test("npm run demo refuses a skipped test and a half-built story, resolves a conflict, and shows the evidence", async (context) => {
   requireTools(context, "npm");
   const sandbox = createSandbox(context, { tools: ["node", "npm"], init: false, identity: false });
   const env = { npm_config_update_notifier: "false" };
   const { code, output } = await sandbox.run("npm run demo", [], { cwd: PROJECT_ROOT, env, shell: true });
 
   expect(code, output).toBe(0);
-  expect(output).toContain("scripted stand-in, not a model");
-  expect(output).toMatch(/All tests pass!.*expected 1000, got 999.*US-002 checks-failed.*US-002 passed/s);
-  expect(output).toMatch(/\$ plop-ralph report.*3 of 3 passed.*US-002 Split a bill +\| passed +\| +2 \|/s);
+  expect(output).toMatch(/scripted stand-ins, not models.*\$ npx plop ralph/s);
+  expect(output).toMatch(/US-002 rejected.*Not justified: skipped-tests.*US-002 passed/s);
+  expect(output).toMatch(/US-003 rejected.*Not met: The shares always add up.*US-003 passed/s);
+  expect(output).toMatch(/(US-00[14]) conflict: .*bill.js.*\1 passed/s);
+  expect(output).toMatch(/\$ plop-ralph report.*4 of 4 passed.*Proven: checks, red before green, reviewed/s);
 });

@@ -14,7 +14,7 @@ import type { Outcome } from "#core/verdict.ts";
 import type { Story } from "../../helpers/prd/types.ts";
 import { build } from "./build.ts";
 import { land, overtaken } from "./landing.ts";
-import { prove } from "./prove.ts";
+import { isProven, prove } from "./prove.ts";
 import { COMMANDS, INTERRUPTED, type Result, type Run, settingsNow, type Task } from "./run.ts";
 import type { AgentChoice } from "./settings.ts";
 import { settle } from "./settle.ts";
@@ -77,7 +77,7 @@ async function takeSteps(run: Run, task: Task, agent: AgentChoice | undefined): 
     const stop = overtaken(run, task) ?? setback;
     if (stop) return stop;
   }
-  const setback = run.stories.get(task.story).assessment ? undefined : await prove(run, task);
+  const setback = isProven(run, task) ? undefined : await prove(run, task);
   return setback ? (overtaken(run, task) ?? setback) : land(run, task);
 }
 

@@ -28,6 +28,7 @@ export function stayAwake(terminal: Terminal, env: NodeJS.ProcessEnv): () => voi
   child.unref();
   return () => {
     child.removeAllListeners("exit").stdin.end();
-    child.kill();
+    // Killing a child that never started would signal this process's whole group.
+    if (child.pid) child.kill();
   };
 }

@@ -7,6 +7,7 @@ import type { Context } from "#core/context.ts";
 import { git, isAncestor, readTree, splitLines, tryGit } from "#core/git.ts";
 import { findStory } from "#core/prd.ts";
 import { refuse } from "#core/refusal.ts";
+import type { Story } from "../../helpers/prd/types.ts";
 import { usableDriver } from "./brief.ts";
 import { persist } from "./landing.ts";
 import type { Run } from "./run.ts";
@@ -39,11 +40,20 @@ export async function adoptDriversStory(run: Run): Promise<void> {
   stateFile.useBranch(run.branch);
   const { story: begun, left } = stateFile.current;
   if (!begun) return;
-  const story = findStory(run.backlog.prd, begun.id);
+  // A story that was removed meanwhile is taken off the branch in the same way, and then parked.
+  const removed: Story = {
+    id: begun.id,
+    title: begun.title,
+    description: "",
+    acceptanceCriteria: [],
+    priority: 1,
+    status: "blocked",
+  };
+  const story = findStory(run.backlog.prd, begun.id) ?? removed;
   const commits = commitsOf(run, stateFile.current);
   const isOnBranch = isAncestor(run, left?.head ?? begun.base, run.backlog.tip);
 
-  if (story && story.status !== "passed" && isOnBranch) {
+  if (story.status !== "passed" && isOnBranch) {
     const { attempts, feedback, reopened } = begun;
     run.stories.update(story, { attempts, feedback, reopened });
     const moved = await persist(run, runItself(run, "handover"), async () => {
@@ -59,9 +69,7 @@ export async function adoptDriversStory(run: Run): Promise<void> {
       run.stories.update(story, {
         work: { base, commit: commitAs(run, base, `${tip}^{tree}`, authorshipOf(run, first)) },
       });
-      run.terminal.say(
-        `${story.id} was begun by the driver. Its unproven work leaves the branch, and goes on in a lane.`,
-      );
+      run.terminal.say(`${story.id} was begun by the driver. Its unproven work is taken off the branch, and kept.`);
       return run.results.advance(tip, base);
     });
     if (!moved) return;

@@ -30,7 +30,7 @@ import { forgetSetup } from "./lanes/setup.ts";
 import { keepSubmoduleCommits, submodulesOf } from "./lanes/submodules.ts";
 import { mendWorktree } from "./lanes/worktree.ts";
 import { bringProgressHome } from "./progress.ts";
-import type { StoryState } from "./stories.ts";
+import { type StoryState, UNPROVEN } from "./stories.ts";
 import { authorshipOf, commitAs, treeOfWork, type Work, withMarkers } from "./work.ts";
 
 export interface Harvest extends Pick<Facts, "status" | "hasWork" | "uncommitted"> {
@@ -153,6 +153,8 @@ export function stateAfter(
   { work, note, status, hasWork, uncommitted }: Harvest,
 ): Partial<StoryState> {
   return {
+    // The agent can reach this state, so nothing in it may vouch for the new work.
+    ...UNPROVEN,
     work,
     notes: [state.notes, state.notes?.includes(note) ? "" : note].filter(Boolean).join("\n") || undefined,
     explained: state.explained || note !== "",

@@ -85,6 +85,13 @@ function refuseUnexplained({ findings, brokenOutput }: Evidence): Result | undef
   };
 }
 
+/** Whether an earlier run has proven the work as far as this one asks. */
+export function isProven(run: Run, { story }: Task): boolean {
+  const { assessment } = run.stories.get(story);
+  if (!assessment) return false;
+  return assessment.proof.includes("reviewed") || !needsReview(settingsNow(run).review, assessment.findings);
+}
+
 /** Gives nothing if the story may land. */
 export async function prove(run: Run, task: Task): Promise<Result | undefined> {
   const { work, explained } = run.stories.get(task.story);

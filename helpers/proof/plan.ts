@@ -9,8 +9,7 @@ import type { Finding } from "./finding.ts";
 import { type CheckedRange, type Reading, readRanges } from "./flags.ts";
 import { countInlineTests, INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, splitInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
-import { namesIn } from "./test-flags.ts";
-import { isCode, type TestPaths } from "./test-paths.ts";
+import type { TestPaths } from "./test-paths.ts";
 
 /** The story's commit, with some files as they were at its base, and some given a new text. */
 export interface Variant {
@@ -37,6 +36,7 @@ interface Parted {
 }
 
 const IMPORT_LINE = /\b(import|require|from|use|package)\b/;
+const LOADED_BESIDE_TESTS = /mock|conftest|setup|helper|support|__init__/i;
 
 /** A rename is a deletion and an addition, since only one of its names may be a test's. */
 function withoutRenames(changes: Change[]): Change[] {
@@ -84,8 +84,7 @@ function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths)
     ({ path, existed, exists }) => settings.has(path) && isManifest(path) && existed && exists,
   );
   // A new file of tests leaves the old ones as they were. A new mock or set-up file may not.
-  const maySwayOldTests = ({ path, existed, after }: Parted): boolean =>
-    existed || (isCode(path) && !namesIn(after.tests).size);
+  const maySwayOldTests = ({ path, existed }: Parted): boolean => existed || LOADED_BESIDE_TESTS.test(path);
   if (!tests.some(maySwayOldTests) && !inline.length && !settings.size) return undefined;
 
   const rewritten = new Map([

@@ -74,7 +74,7 @@ export function exitFlags(changes: Change[], textOf: (blob?: string) => string, 
     }));
 }
 
-export function namesIn(code: string): Set<string> {
+function namesIn(code: string): Set<string> {
   const live = code.replace(/^[ \t]*(\/\/|#(?!\[)).*$/gm, "");
   return new Set(TEST_NAMES.flatMap((pattern) => [...live.matchAll(pattern)].map((match) => match.at(-1) ?? "")));
 }

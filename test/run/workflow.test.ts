@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the workflow's own expressions
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";

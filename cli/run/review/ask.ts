@@ -3,10 +3,10 @@ import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { AgentResult } from "#core/agent.ts";
 import { blame, type Fault } from "#core/blame.ts";
-import { makeCommit } from "#core/commits.ts";
+import { makeCommit, restoreFrom } from "#core/commits.ts";
 import { at } from "#core/context.ts";
 import { makeFolder, makeRunsFolder, readText } from "#core/files.ts";
-import { git } from "#core/git.ts";
+import { changedBetween, git } from "#core/git.ts";
 import { WORK_PATHS } from "#core/paths.ts";
 import type { Story } from "../../../helpers/prd/types.ts";
 import type { Evidence } from "../../../helpers/proof/experiments.ts";
@@ -40,6 +40,9 @@ export type Reply = { agent: AgentResult } & (
   | { kind: "failed"; fault: Fault }
 );
 
+/** An agent obeys these as it starts, so the reviewer gets them as they were. The diff still shows the builder's changes. */
+const LOADED_BY_AGENTS =
+  /(^|\/)(CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md$|^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents)\/|^(\.mcp|opencode)\.json$|^\.github\/(copilot-)?instructions/;
 const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
 /** The work under a message of ours, with prd.json as it was, since the builder's words are in both. */
@@ -59,6 +62,11 @@ export async function askReviewer(
   // A reviewer can still read, if the set-up fails this once.
   await setUp(lane);
   makeRunsFolder(lane.root);
+  restoreFrom(
+    lane,
+    base,
+    changedBetween(lane, base, commit).filter((file) => LOADED_BY_AGENTS.test(file)),
+  );
 
   // No builder can know this name, so no form can be waiting there. Git does not ignore it, or gemini would not read it.
   const folder = `ralph-review-${commit.slice(0, 7)}-${randomBytes(4).toString("hex")}`;
