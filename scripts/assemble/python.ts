@@ -2,6 +2,8 @@ import { NOTICE, readModules, withHeading } from "./sources.ts";
 import { tableJson } from "./table.ts";
 
 const IMPORT = /^(?:import (\S+)|from (\S+) import (\([^)]*\)|.*))\n/gm;
+/** What only Windows has is imported where it is used. */
+const INNER_IMPORT_OF_OURS = /^ +from \.\S* import .*\n+/gm;
 const DEFINITION = /^(?:def |class )?(\w+)(?=[(:]| =)/gm;
 const OPT_OUTS = `# ruff: noqa: PGH004
 # ruff: noqa
@@ -25,16 +27,19 @@ function importsOf(modules: string[]): string[] {
 }
 
 /** In one file, a second definition would silently replace the first. */
-function refuseClashes(code: string): void {
-  const names = [...code.matchAll(DEFINITION)].map(([, name]) => name);
+function refuseClashes(imports: string[], code: string): void {
+  const imported = imports.flatMap((line) => line.replace(/.*import /, "").split(", "));
+  const names = [...imported, ...[...code.matchAll(DEFINITION)].map(([, name]) => name)];
   const clashes = names.filter((name, index) => names.indexOf(name) !== index);
   if (clashes.length) throw new Error(`Two of the Python driver's modules define: ${clashes.join(", ")}`);
 }
 
 export function assemblePython(): string {
   const modules = readModules("python", ".py");
-  const code = modules.map((source) => withHeading(source.replace(IMPORT, ""), "#")).join("\n\n\n");
-  refuseClashes(code);
+  const imports = importsOf(modules);
+  const bodies = modules.map((source) => source.replace(IMPORT, "").replace(INNER_IMPORT_OF_OURS, ""));
+  const code = bodies.map((body) => withHeading(body, "#")).join("\n\n\n");
+  refuseClashes(imports, code);
   return `#!/usr/bin/env python3
 ${NOTICE.map((line) => `# ${line}`).join("\n")}
 ${OPT_OUTS}
@@ -51,9 +56,7 @@ import sys
 if sys.version_info < (3, 11):
     sys.exit("Error: This needs Python 3.11 or later.\\nNext: Install one, or use: uv run .ralph/ralph.py")
 
-${importsOf(modules)
-  .filter((line) => line !== "import sys")
-  .join("\n")}
+${imports.filter((line) => line !== "import sys").join("\n")}
 
 # ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
 

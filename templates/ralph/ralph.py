@@ -22,18 +22,27 @@ import sys
 if sys.version_info < (3, 11):
     sys.exit("Error: This needs Python 3.11 or later.\nNext: Install one, or use: uv run .ralph/ralph.py")
 
+import calendar
 import errno
 import io
 import json
+import math
 import os
+import pickle
 import re
+import shutil
 import signal
+import socket
+import stat
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, IO, Literal, NamedTuple, NoReturn, NotRequired, TypeGuard, TypedDict
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import takewhile, zip_longest
+from typing import Any, IO, Literal, NamedTuple, NoReturn, NotRequired, Protocol, TypeGuard, TypedDict, get_args
 
 # ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
 
@@ -111,18 +120,37 @@ TABLE = json.loads(r"""{
       "traps": [{"when":"root","warning":"claude refuses --dangerously-skip-permissions as root. Run the loop as another user."}]
     },
     "copilot": {"install":"npm install -g @github/copilot","login":"run copilot login"},
-    "gemini": {"install":"npm install -g @google/gemini-cli","login":"start gemini and sign in, or set GEMINI_API_KEY"},
+    "gemini": {"install":"npm install -g @google/gemini-cli","login":"set GEMINI_API_KEY, or start gemini and sign in if your Google account is still eligible","traps":[]},
     "codex": {"install":"npm install -g @openai/codex","login":"run codex login","traps":[]},
     "opencode": {"install":"npm install -g opencode-ai","login":"run opencode auth login","traps":[{"when":"model-without-provider","warning":"opencode wants its model as provider/model."}]},
     "cn": {"install":"npm install -g @continuedev/cli","login":"check the API key in ~/.continue/config.yaml","traps":[{"when":"model","warning":"cn ignores --model. Choose the model in ~/.continue/config.yaml."}]},
-    "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","traps":[{"when":"model","warning":"Only recent builds of amp seem to accept --model."}]},
+    "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","modelFlags":["--model"],"traps":[{"when":"model","warning":"amp wants its model as provider:model."}]},
     "droid": {"install":"npm install -g @factory/cli","login":"start droid and sign in, or set FACTORY_API_KEY"},
     "cursor-agent": {"install":"see https://cursor.com/cli (the npm package named cursor-agent is unrelated)","login":"run cursor-agent login"}
   },
   "events": [
     {"when":{"type":"assistant"},"each":"message.content","where":{"type":"text"},"say":"text"},
     {"when":{"type":"assistant"},"each":"message.content","where":{"type":"tool_use"},"tool":["name"],"detail":["input.command","input.file_path","input.pattern","input.description"]},
-    {"when":{"type":"result","is_error":true},"error":["api_error_status","result","error"]},
+    {
+      "when": {"type":"assistant"},
+      "perMessage": "message.id",
+      "usage": {
+        "inputTokens": ["message.usage.input_tokens","message.usage.cache_read_input_tokens","message.usage.cache_creation_input_tokens"],
+        "cachedTokens": ["message.usage.cache_read_input_tokens"],
+        "outputTokens": ["message.usage.output_tokens"]
+      }
+    },
+    {"when":{"type":"assistant","error":"authentication_failed"},"fault":"login"},
+    {"when":{"type":"assistant","error":"billing_error"},"fault":"credit"},
+    {"when":{"type":"assistant","error":"rate_limit"},"fault":"limit"},
+    {"when":{"type":"assistant","error":"overloaded"},"fault":"outage"},
+    {"when":{"type":"assistant","error":"server_error"},"fault":"outage"},
+    {"when":{"type":"rate_limit_event","rate_limit_info.status":"rejected"},"resetsAt":"rate_limit_info.resetsAt"},
+    {"when":{"type":"system","subtype":"api_retry"},"resetsAt":"usage_limit.resets_at"},
+    {"when":{"type":"result","is_error":true},"error":["api_error_status","result","error","errors"]},
+    {"when":{"type":"result","subtype":"error_max_turns"},"fault":"story"},
+    {"when":{"type":"result","subtype":"error_max_budget_usd"},"fault":"story"},
+    {"when":{"type":"result"},"final":true},
     {
       "when": {"type":"result"},
       "usage": {
@@ -140,6 +168,7 @@ TABLE = json.loads(r"""{
     },
     {"when":{"type":"assistant.message"},"say":"data.content"},
     {"when":{"type":"tool.execution_start"},"tool":["data.toolName"],"detail":["data.arguments.command","data.arguments.path","data.arguments.pattern"]},
+    {"when":{"type":"assistant.idle"},"final":true},
     {"when":{"type":"session.error"},"error":["data.statusCode","data.errorType","data.message"]},
     {"when":{"type":"usage-file"},"each":"file.modelMetrics","usage":{"inputTokens":["usage.inputTokens"],"cachedTokens":["usage.cacheReadTokens"],"outputTokens":["usage.outputTokens"]}},
     {"when":{"type":"message","role":"assistant"},"say":"content","delta":true},
@@ -151,18 +180,30 @@ TABLE = json.loads(r"""{
       "when": {"type":"step_finish"},
       "usage": {"inputTokens":["part.tokens.input","part.tokens.cache.read","part.tokens.cache.write"],"cachedTokens":["part.tokens.cache.read"],"outputTokens":["part.tokens.output","part.tokens.reasoning"],"costUsd":["part.cost"]}
     },
-    {"when":{"type":"error"},"error":["error.name","error.data.statusCode","error.data.message","message"]},
+    {"when":{"type":"step_finish","part.reason":"stop"},"final":true},
+    {"when":{"type":"error"},"unless":{"severity":"warning"},"error":["error.name","error.data.statusCode","error.data.message","message"]},
     {"when":{"type":"item.completed","item.type":"agent_message"},"say":"item.text"},
     {"when":{"type":"item.started","item.type":"command_execution"},"tool":["item.type"],"detail":["item.command"]},
     {"when":{"type":"item.started","item.type":"mcp_tool_call"},"tool":["item.tool"]},
     {"when":{"type":"item.completed","item.type":"file_change"},"each":"item.changes","tool":["kind"],"detail":["path"]},
-    {"when":{"type":"turn.failed"},"error":["error.message"]},
-    {"when":{"type":"turn.completed"},"usage":{"inputTokens":["usage.input_tokens"],"cachedTokens":["usage.cached_input_tokens"],"outputTokens":["usage.output_tokens"]}},
+    {"when":{"type":"turn.failed"},"error":["error.message"],"final":true},
+    {"when":{"type":"turn.completed"},"final":true,"usage":{"inputTokens":["usage.input_tokens"],"cachedTokens":["usage.cached_input_tokens"],"outputTokens":["usage.output_tokens"]}},
     {"when":{"type":"message","role":"assistant"},"say":"text"},
+    {
+      "when": {"type":"completion"},
+      "usage": {"inputTokens":["usage.input_tokens","usage.cache_read_input_tokens","usage.cache_creation_input_tokens"],"cachedTokens":["usage.cache_read_input_tokens"],"outputTokens":["usage.output_tokens"]},
+      "final": true
+    },
+    {"when":{"type":"result"},"usage":{"inputTokens":["usage.inputTokens","usage.cacheReadTokens","usage.cacheWriteTokens"],"cachedTokens":["usage.cacheReadTokens"],"outputTokens":["usage.outputTokens"]}},
     {"when":{"type":"tool_call","toolName":"Execute"},"tool":["toolName"],"detail":["parameters.command"]},
     {"when":{"type":"tool_call","subtype":"started"},"tool":["name"],"detail":["tool_call.shellToolCall.args.command","tool_call.readToolCall.args.path","tool_call.writeToolCall.args.path"]}
   ],
   "failures": [
+    {
+      "kind": "story",
+      "pattern": "(prompt|input|conversation) is too long|ran out of room|request too large|context.(limit|length|overflow)|ContextOverflow|(exceed|overflow)\\w* .{0,30}context.window|context.window .{0,20}(exceeded|overflow|full)|token count .{0,30}exceeds|max(imum)?.(number of |session )?turns|turn limit|loop detected",
+      "topic": "context.(window|limit|length)|prompt|\\bturns\\b|loop detect"
+    },
     {
       "kind": "credit",
       "pattern": "credit balance is too low|insufficient.(quota|credits?|funds|balance)|out of credits|credits are depleted|hit your spend cap|payment required|(^|(status|code|error|http|message|rejected)\\W{0,3})402\\b",
@@ -170,31 +211,43 @@ TABLE = json.loads(r"""{
     },
     {"kind":"limit","pattern":"quota exceeded for metric|request a quota increase","topic":"429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"},
     {"kind":"credit","pattern":"exceeded your current quota|quota exceeded. check your plan","topic":"402|credit|balance|billing|payment|quota|funds|spend"},
-    {"kind":"limit","pattern":"hit your (\\d+-hour|session|weekly|usage) limit|exhausted your daily quota","topic":"(hour|session|weekly|usage).limit|quota"},
-    {
-      "kind": "limit",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})[45]29\\b|rate.?limit|usage.limit|hit your .{0,30}limit|too many requests|resource.exhausted",
-      "topic": "429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"
-    },
-    {"kind":"login","pattern":"please run /login|no authentication information found|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but"},
     {
       "kind": "login",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication (failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|token (has )?(expired|revoked|could not be refreshed)",
+      "pattern": "please run /login|no authentication information found|this login reached its time limit|IneligibleTier|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but"
+    },
+    {
+      "kind": "limit",
+      "pattern": "(hit|reached) your (\\d+-hour|session|daily|weekly|monthly|usage) limit|(\\d+-hour|session|weekly|usage) limit reached|exhausted your (daily quota|capacity)|out of (extra )?usage|quota will reset",
+      "topic": "(hour|session|weekly|usage).limit|quota"
+    },
+    {
+      "kind": "limit",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})[45]29\\b|rate.?limit|usage.limit|(hit|reached) your .{0,30}limit|too many requests|resource.exhausted|throttl(ed|ing)",
+      "topic": "429|529|limit|too many|throttl|quota|retr(y|ies)|back.?off"
+    },
+    {
+      "kind": "login",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login) (has )?(expired|revoked|could not be refreshed)",
       "topic": "401|log(ged)?.?in\\b|sign.?in|auth(?!ors?\\b)|api.?key|password|credential|token"
+    },
+    {
+      "kind": "setup",
+      "pattern": "model.?not.?found|(unknown|invalid|unsupported) model|issue with the selected model|model .{0,60}(not found|does not exist|not supported)|(unknown|unrecognized|unexpected) (option|argument|flag)",
+      "topic": "model|option|argument|flag"
+    },
+    {
+      "kind": "outage",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})5[02][0-4]\\b|internal server error|server.error|bad gateway|service unavailable|gateway time.?out|overloaded|at capacity|no capacity|high (demand|load|traffic)|temporarily unavailable|stream (disconnected|closed|ended|error|idle)|(unable to|cannot|could not|failed to) connect|request timed out|connection (error|reset|refused|closed|lost|timed out)|network (error|is unreachable)|fetch failed|error sending request|socket hang up|socket connection was closed|E(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN|NETUNREACH)",
+      "topic": "\\b50[0-4]\\b|outage|offline|network|connect|capacity|overload|unavailable|server error|retr(y|ies)"
     }
-  ]
+  ],
+  "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 }""")
 
 
-# ---- Where things are, relative to the repo root, and what kind of file each path is.
+# ---- Where things are, relative to the top of a work tree, and what kind of file each path is.
 
 WINDOWS = sys.platform == "win32"
-RUNTIME = "py"
-# `uv run` makes an environment for this script alone, in its cache.
-UV_CACHE = r"[\\/](environments|builds|archive)-v\d+[\\/]"
-UNDER_UV = bool(re.search(UV_CACHE, sys.prefix))
-PYTHON = "python" if os.path.basename(sys.orig_argv[0]).lower() in ("python", "python.exe") else "python3"
-SELF = f"{'uv run' if UNDER_UV else PYTHON} .ralph/ralph.py"
 
 PRD = "prd.json"
 PROMPT = ".ralph/prompt.md"
@@ -210,87 +263,70 @@ JOURNAL = ".ralph/runs/journal.jsonl"
 USAGE_FILE = ".ralph/runs/usage.json"
 RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP]
 
-Kind = Literal["runtime", "control", "work"]
+# A pathspec for everything but the loop's own files.
+WORK_PATHS = [".", f":(exclude){PRD}", ":(exclude).ralph"]
+
+LOGS = re.compile(r"\.ralph/(runs(/|\Z)|[^/]*\.log\Z)")
+DESKTOP_FILES = re.compile(r"\.ralph/(.*/)?(\.DS_Store|Thumbs\.db|\.[^/]*\.sw[op])\Z")
+
+FileKind = Literal["runtime", "control", "work"]
 
 
-def kind_of(file: str) -> Kind:
+def kind_of(file: str) -> FileKind:
     """Runtime files are never a change. Control files steer the loop. Everything else is work."""
-    if file in RUNTIME_FILES or re.match(r"\.ralph/(runs(/|\Z)|[^/]*\.log\Z)", file):
-        return "runtime"
-    return "control" if file == PRD or file.startswith(".ralph/") else "work"
+    if file == PRD:
+        return "control"
+    if not file.startswith(".ralph/"):
+        return "work"
+    return "runtime" if file in RUNTIME_FILES or LOGS.match(file) or DESKTOP_FILES.match(file) else "control"
 
 
-def only(kind: Kind, files: Iterable[str]) -> list[str]:
+def only(kind: FileKind, files: Iterable[str]) -> list[str]:
     return [file for file in files if kind_of(file) == kind]
 
 
-# ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
+# ---- Putting times, lists and other people's output into words.
 
-class Ending(Exception):
-    def __init__(self, reason: str, message: str, next_step: str, exit_code: int = 1) -> None:
-        super().__init__(message)
-        self.reason = reason
-        self.next_step = next_step
-        self.exit_code = exit_code
-
-
-def refuse(cause: str, remedy: str) -> NoReturn:
-    raise Ending("error", cause, remedy)
-
-
-# ---- What a person sees.
-
-COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-warned: set[str] = set()
+LINE_WIDTH = 200
 
 
-class Screen:
-    last_write = 0.0
-
-
-screen = Screen()
-
-
-def write(fd: int, data: bytes) -> None:
-    """Writes with no buffer, so a slow reader slows the agent and fills no memory. A closed terminal is no error."""
-    screen.last_write = time.time()
-    while data:
-        try:
-            # Only Python's own streams turn UTF-8 into what a Windows console expects.
-            if WINDOWS and os.isatty(fd):
-                console = (sys.stdout if fd == 1 else sys.stderr).buffer
-                console.write(data)
-                console.flush()
-                return
-            data = data[os.write(fd, data) :]
-        except BlockingIOError:
-            time.sleep(0.002)
-        except OSError:
-            return
+def decode(data: bytes) -> str:
+    return data.decode(errors="replace")
 
 
 def well_formed(text: str) -> str:
     """Replaces lone surrogates, which JSON and file names can hold and UTF-8 cannot."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if not text.isascii() else text
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def encode(text: str) -> bytes:
+    return well_formed(text).encode()
 
 
 def plain(text: str) -> str:
     return ESCAPES.sub("", text)
 
 
-def say(text: str, colour: str = "", fd: int = 1) -> None:
-    # The old Windows console would show the codes themselves.
-    is_able = "WT_SESSION" in os.environ if WINDOWS else os.environ.get("TERM") != "dumb"
-    painted = colour and is_able and os.isatty(fd) and not os.environ.get("NO_COLOR")
-    write(fd, well_formed(f"\x1b[{COLOURS[colour]}m{plain(text)}\x1b[0m\n" if painted else f"{plain(text)}\n").encode())
+def one_line(text: str) -> str:
+    return text.replace("\n", " ")
 
 
-def warn(text: str) -> None:
-    """Each warning is given once a run."""
-    if text not in warned:
-        say(f"Warning: {text}", "yellow", 2)
-    warned.add(text)
+def filled_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def shorten(line: str, width: int = LINE_WIDTH) -> str:
+    return f"{line[: width - 3]}..." if len(line) > width else line
+
+
+def indented(lines: list[str], most: int | None = 20) -> str:
+    shown = [*lines[:most], f"and {len(lines) - most} more"] if most and len(lines) > most else lines
+    return "\n".join(f"    {line}" for line in shown)
+
+
+def indented_text(text: str) -> str:
+    return indented(text.split("\n"), None)
 
 
 def duration(seconds: float) -> str:
@@ -302,9 +338,203 @@ def duration(seconds: float) -> str:
     return f"{whole // 3600}h {whole % 3600 // 60}m"
 
 
-def indented(lines: list[str], most: int | None = 20) -> str:
-    shown = [*lines[:most], f"and {len(lines) - most} more"] if most and len(lines) > most else lines
-    return "\n".join(f"    {line}" for line in shown)
+def timestamp(seconds: float | None = None) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() if seconds is None else seconds))
+
+
+def seconds_since(start: float) -> float:
+    return round(time.time() - start, 3)
+
+
+# ---- An error that a person can mend: its cause, and the remedy.
+
+MEND = "Mend that, then run the loop again."
+
+
+class Refusal(Exception):
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.remedy = remedy
+
+
+def refuse(cause: str, remedy: str = MEND) -> NoReturn:
+    raise Refusal(cause, remedy)
+
+
+# ---- Waiting, and counting only the time that the machine was awake.
+
+# A longer gap between two looks at the clock means that the machine slept, or that this process was stopped.
+LONGEST_GAP_SECONDS = 1
+
+
+def seconds_in(variable: str, default: float, env: Mapping[str, str] = os.environ) -> float:
+    try:
+        return float(env.get(variable, "")) or default
+    except ValueError:
+        return default
+
+
+def in_background(act: Callable[..., object], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=act, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def wait_until(seconds: float, is_over: Callable[[], bool]) -> bool:
+    """Waits by the wall clock, so time asleep counts. Tells whether `is_over` came true first."""
+    deadline = time.time() + seconds
+    while not is_over():
+        remaining = deadline - time.time()
+        if remaining <= 0:
+            return False
+        time.sleep(min(0.05, remaining))
+    return True
+
+
+class AwakeClock:
+    """It has to be read several times a second."""
+
+    def __init__(self) -> None:
+        self.last_read = time.monotonic()
+        self.total = 0.0
+
+    def seconds(self) -> float:
+        now = time.monotonic()
+        self.total += min(now - self.last_read, LONGEST_GAP_SECONDS)
+        self.last_read = now
+        return round(self.total, 3)
+
+
+# ---- What a person sees.
+
+Colour = Literal["bold", "dim", "red", "green", "yellow"]
+COLOURS: dict[Colour, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+
+
+class Terminal(Protocol):
+    def say(self, text: str, colour: Colour | None = None) -> None: ...
+
+    def complain(self, text: str, colour: Colour | None = None) -> None:
+        """Like `say`, on stderr."""
+
+    def warn(self, text: str) -> None:
+        """Each warning is given once."""
+
+    def pass_on(self, data: bytes) -> None:
+        """The agent's own output, as it came."""
+
+    def tick(self, seconds: float) -> None:
+        """Called often while an agent or a check runs, with the time that it has taken."""
+
+
+class StandardStreams:
+    """This process's stdout and stderr."""
+
+    def __init__(self) -> None:
+        self.warned: set[str] = set()
+        self.last_write = 0.0
+        self.heartbeat_seconds = seconds_in("RALPH_HEARTBEAT_SECONDS", 30)
+
+    def say(self, text: str, colour: Colour | None = None) -> None:
+        self.write_line(1, text, colour)
+
+    def complain(self, text: str, colour: Colour | None = None) -> None:
+        self.write_line(2, text, colour)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warned:
+            self.complain(f"Warning: {text}", "yellow")
+        self.warned.add(text)
+
+    def pass_on(self, data: bytes) -> None:
+        self.write(1, data)
+
+    def tick(self, seconds: float) -> None:
+        is_quiet = time.time() - self.last_write >= self.heartbeat_seconds
+        if is_quiet and seconds >= 1:
+            self.say(f"  still running, {duration(seconds)}", "dim")
+
+    def write_line(self, fd: int, text: str, colour: Colour | None) -> None:
+        # The old Windows console would show the codes themselves.
+        is_able = "WT_SESSION" in os.environ if WINDOWS else os.environ.get("TERM") != "dumb"
+        if colour and is_able and os.isatty(fd) and not os.environ.get("NO_COLOR"):
+            self.write(fd, encode(f"\x1b[{COLOURS[colour]}m{plain(text)}\x1b[0m\n"))
+        else:
+            self.write(fd, encode(f"{plain(text)}\n"))
+
+    def write(self, fd: int, data: bytes) -> None:
+        """Has no buffer, so a slow reader slows the agent and fills no memory. A closed terminal is no error."""
+        self.last_write = time.time()
+        while data:
+            try:
+                # Only Python's own streams turn UTF-8 into what a Windows console expects.
+                if WINDOWS and os.isatty(fd):
+                    console = (sys.stdout if fd == 1 else sys.stderr).buffer
+                    console.write(data)
+                    console.flush()
+                    return
+                data = data[os.write(fd, data) :]
+            except BlockingIOError:
+                time.sleep(0.002)
+            except OSError:
+                return
+
+
+# ---- What the core works with. It keeps nothing of its own, so one process can hold a context for each work tree.
+
+class ProcessId(TypedDict):
+    """A pid alone can be reused, so a process is named by pid and start time."""
+
+    pid: int
+    # Linux: field 22 of /proc/PID/stat. Windows: the start as a UTC file time.
+    # Elsewhere: `ps -o lstart=` under LC_ALL=C and TZ=UTC, trimmed. Empty if it is unknown.
+    started: str
+
+
+class Interruption:
+    """Once it is aborted, the running agent or check is ended."""
+
+    reason: signal.Signals | None = None
+
+    @property
+    def aborted(self) -> bool:
+        return self.reason is not None
+
+    def abort(self, reason: signal.Signals) -> None:
+        self.reason = self.reason or reason
+
+
+@dataclass
+class WorkTree:
+    root: str
+    # The environment of the agent, the checks and git.
+    env: dict[str, str]
+
+
+@dataclass
+class Repo(WorkTree):
+    # `ralph` in this work tree's git folder, out of reach of an agent's clean-up.
+    state_folder: str
+
+
+@dataclass
+class Context(Repo):
+    run_id: str
+    # The branch that holds the results.
+    branch: str
+    terminal: Terminal
+    interruption: Interruption
+    # Told of each agent or check as it starts, and of None once it has ended.
+    on_child: Callable[[ProcessId | None], None]
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(time.time()))}-{os.getpid()}"
+
+
+def at(work_tree: WorkTree, file: str) -> str:
+    """The whole path of a file in the work tree."""
+    return os.path.normpath(os.path.join(work_tree.root, file))
 
 
 # ---- Reading and writing files, and JSON as the other drivers read and write it.
@@ -316,22 +546,14 @@ def read_bytes(file: str) -> bytes | None:
         return stream.read()
 
 
-def decode(data: bytes) -> str:
-    return data.decode(errors="replace")
-
-
-def as_text(data: bytes) -> str:
-    return decode(data).removeprefix("\ufeff").replace("\r\n", "\n")
-
-
 def read_text(file: str) -> str:
     """Text with no byte order mark and LF line ends. A missing file is empty."""
-    return as_text(read_bytes(file) or b"")
+    return decode(read_bytes(file) or b"").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def write_file(file: str, content: str | bytes, mode: int = 0o666, *, append: bool = False) -> None:
     with open(file, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-        stream.write(well_formed(content).encode() if isinstance(content, str) else content)
+        stream.write(encode(content) if isinstance(content, str) else content)
 
 
 def is_number(value: object) -> TypeGuard[float]:
@@ -350,8 +572,6 @@ def number_text(number: float) -> str:
     """As JavaScript writes it."""
     text = repr(number)
     if "e" in text and 1e-6 <= abs(number) < 1e21:
-        from decimal import Decimal
-
         return f"{Decimal(text):f}"
     return text.removesuffix(".0").replace("e-0", "e-")
 
@@ -367,8 +587,8 @@ def parse_json(text: str) -> Any:
         return None
 
 
-def parse_object(text: str) -> dict[str, Any]:
-    """Empty if the text is anything else."""
+def parse_object(text: str) -> Any:
+    """An empty object if the text is anything else."""
     value = parse_json(text)
     return value if isinstance(value, dict) else {}
 
@@ -378,47 +598,75 @@ def to_json(value: object) -> str:
     return ENCODER.encode(value).encode(errors="backslashreplace").decode()
 
 
-def known(value: object) -> object:
+def without_none(value: object) -> object:
     """Leaves out the fields that are None, at any depth."""
     if not isinstance(value, dict):
         return value
-    return {name: known(field) for name, field in value.items() if field is not None}
+    return {name: without_none(inner) for name, inner in value.items() if inner is not None}
+
+
+def modified_at(file: str) -> float:
+    """When a file was last written, in Unix seconds. Zero if it is not there."""
+    try:
+        return os.stat(file).st_mtime
+    except OSError:
+        return 0
 
 
 def remove(file: str) -> None:
-    if os.path.isdir(file) and not os.path.islink(file):
-        import shutil
-
-        shutil.rmtree(file)
-    elif os.path.lexists(file):
-        os.unlink(file)
-
-
-def make_parent(file: str) -> None:
-    os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if os.path.isdir(file) and not os.path.islink(file):
+            shutil.rmtree(file)
+        else:
+            os.unlink(file)
 
 
-def replace_file(file: str, content: str | bytes, mode: int = 0o666, keep_as: str = "") -> None:
-    """A crash or a full disk leaves the old content or the new, never a mix. `keep_as` is a name for the old."""
-    scratch = f"{os.path.dirname(file) if os.path.isabs(file) else RUNS}/{os.getpid()}.tmp"
+def make_folder(folder: str) -> None:
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+
+
+def rename(old: str, new: str, windows: bool = WINDOWS) -> None:
+    """Windows refuses a rename for as long as another program, such as a virus scanner, has the file open."""
+    for _ in range(50 if windows else 0):
+        try:
+            return os.replace(old, new)
+        except PermissionError:
+            time.sleep(0.1)
+    return os.replace(old, new)
+
+
+def replace_file(
+    file: str, content: str | bytes, *, scratch_folder: str = "", mode: int = 0o666, keep_as: str = ""
+) -> None:
+    """
+    A crash or a full disk leaves the old content or the new, never a mix. The new is first written in
+    `scratch_folder`, which must be on the same disk. `keep_as` is a name under which to keep the old.
+    """
+    scratch = os.path.join(scratch_folder or os.path.dirname(file), f"{os.getpid()}.tmp")
     try:
         write_file(scratch, content, mode)
-        make_parent(file)
+        make_folder(os.path.dirname(file))
         if keep_as and os.path.lexists(file):
-            os.replace(file, keep_as)
-        os.replace(scratch, file)
+            rename(file, keep_as)
+        rename(scratch, file)
     except BaseException:
         remove(scratch)
         raise
 
 
-def make_runs_folder() -> None:
-    if os.path.exists(f"{RUNS}/.gitignore"):
-        return
-    os.makedirs(RUNS, exist_ok=True)
+def make_runs_folder(root: str) -> str:
+    """Makes the folder for logs, which keeps itself out of git, and gives its path."""
+    folder = os.path.join(root, RUNS)
+    if os.path.exists(f"{folder}/.gitignore"):
+        return folder
+    if not os.path.exists(root):
+        refuse(f"{root} is gone.")
+    make_folder(folder)
     # Prettier does not read a nested .gitignore.
-    write_file(f"{RUNS}/.prettierrc", '{ "requirePragma": true }\n')
-    write_file(f"{RUNS}/.gitignore", "*\n")
+    write_file(f"{folder}/.prettierrc", '{ "requirePragma": true }\n')
+    write_file(f"{folder}/.gitignore", "*\n")
+    return folder
 
 
 def link(file: str, second_name: str) -> None:
@@ -429,128 +677,50 @@ def link(file: str, second_name: str) -> None:
         os.link(file, second_name)
 
 
-# ---- What this run knows, and the part of it that the next run needs.
-
-class ProcessId(TypedDict):
-    pid: int
-    started: str
-
-
-class Effort(TypedDict):
-    """The story in hand."""
-
-    id: str
-    title: str
-    attempts: int
-    # Work is measured from here.
-    base: str
-    # Parking returns to here. It is the base, unless a crash left commits that may be the user's.
-    floor: str
-    feedback: NotRequired[str | None]
-
-
-class Opened(TypedDict):
-    head: str
-    run: str
-    log: str
-    attempt: NotRequired[int | None]
-
-
-class Left(TypedDict):
-    head: str
-    work: str
-
-
-class Unproven(TypedDict):
-    """An iteration that could not be withdrawn at the time: where it began, and where it left the branch."""
-
-    start: str
-    tip: str
-
-
-class State(TypedDict, total=False):
-    branch: str
-    story: Effort | None
-    # Set while an agent or a check may be changing the control files. The snapshot then holds the true ones.
-    open: Opened | None
-    unproven: Unproven | None
-    # How the loop left the repo.
-    left: Left
-
-
-class Run:
-    def __init__(self) -> None:
-        self.id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.getpid()}"
-        self.began = time.time()
-        self.branch = ""
-        # Under the git folder, out of reach of an agent's clean-up.
-        self.state_folder = ""
-        self.state: State = {}
-        # The environment of the agent, the checks and git.
-        self.env: dict[str, str] = {}
-        self.model: str | None = None
-        self.checks_were_failing = False
-
-
-run = Run()
-
-
-def timestamp() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-
-
-def seconds_since(start: float) -> float:
-    return round(time.time() - start, 3)
-
-
-def load_state() -> None:
-    run.state = parse_json(read_text(f"{run.state_folder}/state.json")) or State()
-
-
-def use_state_of(branch: str) -> None:
-    """Each branch has its own state. Those of the other branches wait on a shelf."""
-
-    def shelf(name: str) -> str:
-        return f"{run.state_folder}/shelf-{name.replace('/', '%')}.json"
-
-    file = f"{run.state_folder}/state.json"
-    run.branch = branch
-    if run.state.get("branch") == branch:
-        return
-    if run.state.get("branch"):
-        os.replace(file, shelf(run.state["branch"]))
-    if os.path.exists(shelf(branch)):
-        os.replace(shelf(branch), file)
-    load_state()
-
-
-def save_state(changes: State) -> None:
-    state: State = {**run.state, **changes, "branch": run.branch}
-    replace_file(f"{run.state_folder}/state.json", f"{to_json(known(state))}\n")
-    run.state = state
-
-
-# ---- Asking git, and the driver's own commits.
+# ---- Asking git.
 
 class Tree(NamedTuple):
+    """What `git status` says."""
+
     # Empty when there is no commit yet.
     head: str
     branch: str
-    # Uncommitted changes.
+    # Uncommitted changes. A repository inside this one is listed as its folder, with a slash at the end.
     control: list[str]
     work: list[str]
+    # The part of `work` that git does not track.
+    untracked: list[str]
+    # Ignored files, and ignored folders with a slash at the end.
+    ignored: list[str]
+    # Submodules whose only change is untracked files.
+    untidy_submodules: list[str]
+
+
+class Change(NamedTuple):
+    """A path that differs between two trees, as it is in the newer one."""
+
+    mode: str
+    hash: str
+    # A for added, D for deleted, and another letter for changed.
+    letter: str
+    file: str
 
 
 class Answer(NamedTuple):
     ok: bool
+    # It lacks its last line break.
     out: str
     error: str
 
 
+# The mode of a pointer to another repository.
+GITLINK = "160000"
+DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"]
 GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"]
 
 
-def try_git(args: list[str], stdin: str = "", env: dict[str, str] | None = None) -> Answer:
+def try_git(repo: WorkTree, args: list[str], stdin: str = "") -> Answer:
+    """Runs no hook, so nothing can hold it up."""
     try:
         result = subprocess.run(
             ["git", *GIT_SETTINGS, *args],
@@ -558,7 +728,8 @@ def try_git(args: list[str], stdin: str = "", env: dict[str, str] | None = None)
             input=stdin.encode(errors="surrogateescape") or None,
             stdin=None if stdin else subprocess.DEVNULL,
             capture_output=True,
-            env=env or run.env,
+            cwd=repo.root,
+            env=repo.env,
             # In its own process group, Ctrl-C cannot stop git halfway.
             start_new_session=True,
         )
@@ -568,9 +739,9 @@ def try_git(args: list[str], stdin: str = "", env: dict[str, str] | None = None)
     return Answer(result.returncode == 0, out, decode(result.stderr).strip())
 
 
-def git(args: list[str], stdin: str = "", env: dict[str, str] | None = None) -> str:
-    ok, out, error = try_git(args, stdin, env)
-    return out if ok else refuse(f"git {args[0]} failed: {error}", "Mend that, then run the loop again.")
+def git(repo: WorkTree, args: list[str], stdin: str = "") -> str:
+    ok, out, error = try_git(repo, args, stdin)
+    return out if ok else refuse(f"git {next(arg for arg in args if not arg.startswith('-'))} failed: {error}")
 
 
 def split_nul(text: str) -> list[str]:
@@ -581,111 +752,203 @@ def join_nul(files: Iterable[str]) -> str:
     return "".join(f"{file}\0" for file in files)
 
 
-def locate_state() -> None:
-    ok, out, error = try_git(["rev-parse", "--show-prefix", "--git-path", "ralph"])
+def split_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line]
+
+
+def open_repo(work_tree: WorkTree) -> Repo:
+    ok, out, error = try_git(work_tree, ["rev-parse", "--show-prefix", "--git-path", "ralph"])
     prefix, _, folder = out.partition("\n")
+    if "safe.directory" in error:
+        trust = f'git config --global --add safe.directory "{work_tree.root}"'
+        cause = "git will not use this repository, since another user owns it."
+        refuse(cause, f"Run the loop as that user, or: {trust}")
     if not ok:
         refuse(f"This is not a git repository that git can use: {error}", "Install git, or run git init.")
     if prefix:
         refuse(f".ralph/ is in {prefix}, not at the top of the repository.", "Move it and prd.json there.")
-    run.state_folder = os.path.abspath(folder)
-    os.makedirs(run.state_folder, exist_ok=True)
+    state_folder = at(work_tree, folder)
+    make_folder(state_folder)
+    return Repo(work_tree.root, work_tree.env, state_folder)
 
 
-def read_tree() -> Tree:
-    flags = ["--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules=untracked", "-z"]
-    entries = split_nul(git(["--no-optional-locks", "status", "--porcelain=v2", *flags]))
-    headers = dict(entry.split(" ", 2)[1:] for entry in entries if entry[0] == "#")
-    changes = [entry for entry in entries if entry[0] != "#"]
-    files = dict.fromkeys(re.sub(r"^(1( \S+){7}|u( \S+){9}|\?) ", "", entry) for entry in changes)
-    head = headers["branch.oid"].replace("(initial)", "")
-    return Tree(head, headers.get("branch.head", ""), only("control", files), only("work", files))
+def in_git_folder(repo: Repo, name: str) -> str:
+    """The path of something in this work tree's own git folder, such as `index`."""
+    return os.path.normpath(os.path.join(repo.state_folder, "..", name))
 
 
-def changed_between(older: str, newer: str, *flags: str) -> list[str]:
-    return [] if older == newer else split_nul(git(["diff-tree", "-r", "-z", "--name-only", *flags, older, newer]))
+def read_tree(repo: WorkTree) -> Tree:
+    form = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
+    scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"]
+    entries = split_nul(git(repo, ["--no-optional-locks", "status", *form, *scope]))
+
+    def after(start: str) -> list[str]:
+        return [found.string[found.end() :] for found in map(re.compile(start).match, entries) if found]
+
+    untracked = after(r"\? ")
+    changed = dict.fromkeys(after(r"(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) ") + untracked)
+    return Tree(
+        head="".join(after(r"# branch\.oid (?!\(initial\))")),
+        branch="".join(after(r"# branch\.head ")),
+        control=only("control", changed),
+        work=only("work", changed),
+        untracked=only("work", untracked),
+        ignored=only("work", after("! ")),
+        untidy_submodules=after(r"1 \.M S\.\.U( \S+){5} "),
+    )
 
 
-def descent(older: str, newer: str) -> list[str] | None:
-    """The files changed from `older` to `newer`, or None if `older` is not an ancestor of it."""
+def parse_changes(raw: str) -> list[Change]:
+    return [Change(*fields) for fields in re.findall(r":\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0", raw)]
+
+
+def changes_between(repo: WorkTree, older: str, newer: str) -> list[Change]:
+    return [] if older == newer else parse_changes(git(repo, [*DIFF_TREE, older, newer]))
+
+
+def files_of(changes: list[Change]) -> list[str]:
+    return [change.file for change in changes]
+
+
+def changed_between(repo: WorkTree, older: str, newer: str) -> list[str]:
+    return files_of(changes_between(repo, older, newer))
+
+
+def is_ancestor(repo: WorkTree, older: str, newer: str) -> bool:
+    return older == newer or try_git(repo, ["merge-base", "--is-ancestor", older, newer]).ok
+
+
+def changes_on_top(repo: WorkTree, older: str, newer: str) -> list[Change] | None:
+    """The changes from `older` to `newer`, or None if `older` is not an ancestor of it."""
     if older == newer:
         return []
     # Mostly there is one new commit, and then one call answers both questions.
-    last = try_git(["diff-tree", "-r", "-z", "--name-only", "--format=%P", newer]).out
+    last = try_git(repo, [*DIFF_TREE, "--format=%P", newer]).out
     if last.startswith(f"{older}\0\n"):
-        return split_nul(last[len(older) + 2 :])
-    return changed_between(older, newer) if try_git(["merge-base", "--is-ancestor", older, newer]).ok else None
+        return parse_changes(last)
+    return changes_between(repo, older, newer) if is_ancestor(repo, older, newer) else None
 
 
-def stage(files: list[str], env: dict[str, str] | None = None) -> None:
+def resolve_commit(repo: WorkTree, name: str) -> str:
+    """The commit that a name stands for. Empty if there is none."""
+    return try_git(repo, ["rev-parse", "--verify", "--quiet", f"{name}^{{commit}}"]).out
+
+
+def empty_tree(repo: WorkTree) -> str:
+    return git(repo, ["mktree"])
+
+
+# ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
+
+class Identity(NamedTuple):
+    # The committer's name, and the author's address.
+    name: str
+    email: str
+
+
+def ensure_identity(repo: WorkTree, terminal: Terminal) -> Identity:
+    """Who commits. Where git knows nobody, this puts a name into the repo's environment."""
+    author = try_git(repo, ["var", "GIT_AUTHOR_IDENT"])
+    committer = try_git(repo, ["var", "GIT_COMMITTER_IDENT"])
+    if author.ok and committer.ok:
+        return Identity(committer.out.partition(" <")[0], re.sub(".*<|>.*", "", author.out))
+    identity = Identity("ralph", "ralph@localhost")
+    terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.")
+    for role in ("AUTHOR", "COMMITTER"):
+        repo.env.update({f"GIT_{role}_NAME": identity.name, f"GIT_{role}_EMAIL": identity.email})
+    return identity
+
+
+def with_scratch_index(repo: Repo) -> Repo:
+    """The same repo with an empty index of the loop's own, for making trees without touching the user's."""
+    index = f"{repo.state_folder}/index"
+    for file in (index, f"{index}.lock"):
+        remove(file)
+    return Repo(repo.root, {**repo.env, "GIT_INDEX_FILE": index}, repo.state_folder)
+
+
+def unstage(repo: WorkTree, files: list[str]) -> None:
+    if files:
+        git(repo, ["update-index", "--force-remove", "-z", "--stdin"], join_nul(files))
+
+
+def stage(repo: WorkTree, files: list[str]) -> None:
     """Stages files as they are on disk. A runtime file is taken out of the index instead."""
-    if track := [file for file in files if kind_of(file) != "runtime"]:
-        git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], join_nul(track), env)
-    if untrack := only("runtime", files):
-        git(["update-index", "--force-remove", "-z", "--stdin"], join_nul(untrack), env)
+    if tracked := [file for file in files if kind_of(file) != "runtime"]:
+        git(repo, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], join_nul(tracked))
+    unstage(repo, only("runtime", files))
 
 
-def restore_from(commit: str, files: list[str]) -> None:
-    """Makes these files, on disk and in the index, what they are in `commit`."""
+def stage_work(repo: WorkTree) -> None:
+    """Stages all the work that git can take. What it cannot, such as an unreadable file, stays uncommitted."""
+    try_git(repo, ["add", "--all", "--ignore-errors", "--", *WORK_PATHS])
+
+
+def stage_changes(repo: WorkTree, changes: list[Change]) -> None:
+    if entries := [f"{change.mode} {change.hash}\t{change.file}" for change in changes]:
+        git(repo, ["update-index", "-z", "--index-info"], join_nul(entries))
+
+
+def restore_from(repo: WorkTree, commit: str, files: list[str]) -> None:
+    """Makes a few files, on disk and in the index, what they are in `commit`."""
     restore = ["restore", f"--source={commit}", "-SW", "--pathspec-from-file=-", "--pathspec-file-nul"]
     if files:
-        git(restore, join_nul(f":(literal){file}" for file in files))
+        git(repo, restore, join_nul(f":(literal){file}" for file in files))
 
 
-def tree_with(head: str, files: list[str]) -> str:
-    """The tree of `head` with these files as they are on disk, made without touching the user's index."""
-    env = {**run.env, "GIT_INDEX_FILE": f"{run.state_folder}/index"}
-    remove(f"{env['GIT_INDEX_FILE']}.lock")
-    git(["read-tree", head or "--empty"], "", env)
-    stage(files, env)
-    return git(["write-tree"], "", env)
+def tree_with(repo: Repo, head: str, files: list[str]) -> str:
+    """The tree of `head` with these files as they are on disk."""
+    scratch = with_scratch_index(repo)
+    git(scratch, ["read-tree", head or "--empty"])
+    stage(scratch, files)
+    return git(scratch, ["write-tree"])
 
 
-def make_commit(head: str, tree: str, subject: str) -> str:
-    """Makes a commit on top of `head`, on no branch. With nothing to commit, gives `head`."""
-    if head and tree == git(["rev-parse", f"{head}^{{tree}}"]):
-        return head
-    return git(["commit-tree", tree, *(["-p", head] if head else [])], f"chore(ralph): {subject}\n")
+def tree_with_work(repo: Repo) -> str:
+    """The tree of the index, with all work as it is on disk."""
+    index, scratch = in_git_folder(repo, "index"), with_scratch_index(repo)
+    if os.path.exists(index):
+        # The index's own time, which this keeps, tells git which files may have changed since it looked.
+        shutil.copy2(index, f"{repo.state_folder}/index")
+    stage_work(scratch)
+    return git(scratch, ["write-tree"])
 
 
-def commit_tree(head: str, tree: str, subject: str) -> str:
-    """Commits a tree to the branch, and gives the new HEAD."""
-    commit = make_commit(head, tree, subject)
-    if commit != head:
-        git(["update-ref", "-m", f"chore(ralph): {subject}", "HEAD", commit, head])
-    return commit
-
-
-def commit_files(head: str, files: list[str], subject: str) -> str:
-    """Commits these files alone, whatever else is staged, and gives the new HEAD."""
-    stage(files)
-    return commit_tree(head, tree_with(head, files), subject) if files else head
-
-
-def hash_work(tree: Tree) -> str:
+def hash_work(repo: Repo, tree: Tree) -> str:
     """Tells one state of uncommitted work from another. It is empty for a clean tree."""
     if not tree.work:
         return ""
-    changes = git(["diff-tree", "-r", "-z", tree.head or empty_tree(), tree_with(tree.head, tree.work)])
-    return git(["hash-object", "--stdin"], changes + join_nul(file for file in tree.work if file.endswith("/")))
+    changes = git(repo, [*DIFF_TREE, tree.head or empty_tree(repo), tree_with_work(repo), "--", *WORK_PATHS])
+    return git(repo, ["hash-object", "--stdin"], changes + join_nul(file for file in tree.work if file.endswith("/")))
 
 
-def branch_tip() -> str:
-    """Where the loop's branch points, whatever HEAD does. Empty if it is gone."""
-    return try_git(["rev-parse", "--verify", "--quiet", f"refs/heads/{run.branch}"]).out
+def make_commit(repo: WorkTree, parent: str, tree: str, subject: str) -> str:
+    """Makes a commit on top of `parent`, on no branch. With nothing to commit, gives `parent`."""
+    if parent and tree == git(repo, ["rev-parse", f"{parent}^{{tree}}"]):
+        return parent
+    return git(repo, ["commit-tree", tree, *(["-p", parent] if parent else [])], f"chore(ralph): {subject}\n")
 
 
-def committed_text(commit: str, file: str) -> str:
-    """What read_text would give for the file as it is in `commit`."""
-    data = try_git(["cat-file", "blob", f"{commit}:{file}"]).out.encode(errors="surrogateescape")
-    return as_text(data + b"\n")
+def move_head(repo: WorkTree, old: str, new: str, subject: str) -> None:
+    if old != new:
+        git(repo, ["update-ref", "-m", f"chore(ralph): {subject}", "HEAD", new, old])
 
 
-def empty_tree() -> str:
-    return git(["mktree"])
+def commit_files(repo: Repo, head: str, files: list[str], subject: str) -> str:
+    """Commits these files alone, whatever else is staged, and gives the new HEAD."""
+    if not files:
+        return head
+    stage(repo, files)
+    commit = make_commit(repo, head, tree_with(repo, head, files), subject)
+    move_head(repo, head, commit, subject)
+    return commit
 
 
-# ---- Reading, validating and writing prd.json, and picking the next story.
+# ---- prd.json: its shape, what makes it valid, and how it is written.
+
+Status = Literal["todo", "in_progress", "passed", "blocked"]
+STATUSES = get_args(Status)
+
 
 class Story(TypedDict):
     id: str
@@ -693,12 +956,14 @@ class Story(TypedDict):
     description: str
     acceptanceCriteria: list[str]
     priority: int
-    status: str
+    status: Status
     notes: NotRequired[str]
     dependsOn: NotRequired[list[str]]
     checks: NotRequired[list[str]]
     model: NotRequired[str]
     timeoutSeconds: NotRequired[float]
+    milestone: NotRequired[str]
+    # Where an imported story came from: `<file>` or `<file>#<old id>`.
     source: NotRequired[str]
 
 
@@ -708,20 +973,30 @@ class Runner(TypedDict):
     stdin: NotRequired[bool]
 
 
+class Settings(TypedDict):
+    maxIterations: int
+    timeoutSeconds: float
+    stuckThreshold: int
+    retrySeconds: float
+    maxWaitSeconds: float
+    budgetUsd: NotRequired[float]
+    budgetTokens: NotRequired[int]
+
+
 class Prd(TypedDict):
     project: str
     branchName: str
     description: str
     runner: Runner
-    loop: NotRequired[dict[str, float]]
+    # Any of its fields may be missing, so it is read through `settings_of`.
+    loop: NotRequired[Settings]
     userStories: list[Story]
 
 
 # A part of the JSON Schema of prd.json. "expected" says it in words, and "least" is a value or a length.
 Shape = dict[str, Any]
 
-STATUSES = ["todo", "in_progress", "passed", "blocked"]
-DEFAULTS = {
+DEFAULTS: Settings = {
     "maxIterations": 10,
     "timeoutSeconds": 3600,
     "stuckThreshold": 3,
@@ -731,32 +1006,6 @@ DEFAULTS = {
 EXAMPLE_RUNNER = '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }'
 JSON_TYPES = {"string": "str", "array": "list", "object": "dict", "boolean": "bool"}
 DOUBLE_WIDTH = "[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60\U00010000-\U0010ffff]"
-
-# The last content that was found valid, so that an iteration need not validate the backlog again.
-trusted: tuple[bytes, Prd] | None = None
-
-
-def trust(data: bytes, prd: Prd) -> Prd:
-    global trusted
-    trusted = (data, prd)
-    return prd
-
-
-def load_prd() -> Prd:
-    data = read_bytes(PRD)
-    if data is None:
-        refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.")
-    if trusted and trusted[0] == data:
-        return trusted[1]
-    try:
-        prd = DECODER.decode(decode(data).removeprefix("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        refuse(f"prd.json is not valid JSON: {error}", "Mend it, or see git diff prd.json.")
-    if problem := shape_problem(prd, TABLE["schema"], "") or backlog_problem(prd["userStories"]):
-        if problem.endswith("'runner'"):
-            refuse(f"prd.json: {problem}.", f"Add one, such as {EXAMPLE_RUNNER}")
-        refuse(f"prd.json: {problem}.", "Mend it, then run the loop again.")
-    return trust(data, prd)
 
 
 def fits(value: Any, shape: Shape) -> bool:
@@ -812,6 +1061,23 @@ def backlog_problem(stories: list[Story]) -> str | None:
     return f"a dependency cycle holds up {', '.join(unordered)}" if unordered else None
 
 
+def is_status(value: object) -> TypeGuard[Status]:
+    return value in STATUSES
+
+
+def parse_prd(text: str) -> Prd:
+    try:
+        prd: Prd = DECODER.decode(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        refuse(f"prd.json is not valid JSON: {error}", "Mend it, or see git diff prd.json.")
+    problem = shape_problem(prd, TABLE["schema"], "") or backlog_problem(prd["userStories"])
+    if problem and problem.endswith("'runner'"):
+        refuse(f"prd.json: {problem}.", f"Add one, such as {EXAMPLE_RUNNER}")
+    if problem:
+        refuse(f"prd.json: {problem}.", "Mend it, then run the loop again.")
+    return prd
+
+
 def key_rank(key: str) -> int:
     """JavaScript writes the keys that could index a list first, and in order."""
     return min(int(key), 2**32 - 1) if key.isdigit() and re.fullmatch("0|[1-9][0-9]{0,9}", key) else 2**32 - 1
@@ -836,15 +1102,12 @@ def laid_out(value: object, indent: str = "", label: str = "", comma: str = "") 
     return "\n".join([indent + label + brackets[0], *rows, indent + brackets[1] + comma])
 
 
-def save_prd(prd: Prd) -> None:
-    data = f"{laid_out(prd)}\n".encode()
-    make_runs_folder()
-    replace_file(PRD, data, os.stat(PRD).st_mode if os.path.exists(PRD) else 0o666)
-    trust(data, prd)
+def format_prd(prd: Prd) -> str:
+    return f"{laid_out(prd)}\n"
 
 
-def settings_of(prd: Prd) -> dict[str, float]:
-    return {**DEFAULTS, **prd.get("loop", {})}
+def settings_of(prd: Prd) -> Settings:
+    return {**DEFAULTS, **prd.get("loop", DEFAULTS)}
 
 
 def find_story(prd: Prd, story_id: str) -> Story | None:
@@ -855,28 +1118,483 @@ def with_story(prd: Prd, changed: Story) -> Prd:
     return {**prd, "userStories": [changed if story["id"] == changed["id"] else story for story in prd["userStories"]]}
 
 
-def set_status(story_id: str, status: str, note: str = "") -> None:
-    """Sets a story's status. A note is added to the notes that it has."""
-    prd = load_prd()
-    story = find_story(prd, story_id) or refuse(f"prd.json has no story {story_id}.", "Check the id.")
-    changed: Story = {**story, "status": status}
+def with_note(story: Story, note: str) -> Story:
+    """Adds a note to those that the story has, unless it is among them."""
     notes = story.get("notes", "")
-    if note and f"\n{note}\n" not in f"\n{notes}\n":
-        changed["notes"] = f"{notes}\n{note}" if notes else note
-    if changed != story:
-        save_prd(with_story(prd, changed))
+    if not note or f"\n{note}\n" in f"\n{notes}\n":
+        return story
+    return {**story, "notes": f"{notes}\n{note}" if notes else note}
 
 
-def pick_story(prd: Prd) -> Story | None:
-    passed = {story["id"] for story in prd["userStories"] if story["status"] == "passed"}
-    best = None
-    for story in prd["userStories"]:
-        if story["status"] == "in_progress":
-            return story
-        is_sooner = story["status"] == "todo" and (best is None or story["priority"] < best["priority"])
-        if is_sooner and passed.issuperset(story.get("dependsOn", ())):
-            best = story
-    return best
+def story_text(story: Story) -> str:
+    return "\n".join([story["title"], story["description"], *story["acceptanceCriteria"]])
+
+
+# ---- The prd.json of one work tree.
+
+class Backlog:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.file = os.path.join(root, PRD)
+        # The last content that was found valid, so that an iteration need not validate the backlog again.
+        self.known: tuple[bytes, Prd] | None = None
+
+    def load(self) -> Prd:
+        data = read_bytes(self.file)
+        if data is None:
+            refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.")
+        if not self.known or self.known[0] != data:
+            self.known = (data, parse_prd(decode(data)))
+        return self.known[1]
+
+    def trust(self, data: bytes, prd: Prd) -> None:
+        """Takes the caller's word that these bytes hold this valid backlog."""
+        self.known = (data, prd)
+
+    def save(self, prd: Prd) -> None:
+        data = format_prd(prd).encode()
+        mode = os.stat(self.file).st_mode if os.path.exists(self.file) else 0o666
+        replace_file(self.file, data, mode=mode, scratch_folder=make_runs_folder(self.root))
+        self.trust(data, prd)
+
+    def set_status(self, story_id: str, status: Status, note: str = "") -> None:
+        prd = self.load()
+        story = find_story(prd, story_id) or refuse(f"prd.json has no story {story_id}.", "Check the id.")
+        changed: Story = {**with_note(story, note), "status": status}
+        if changed != story:
+            self.save(with_story(prd, changed))
+
+
+# ---- Whose fault a failed run of the agent was. This is pure.
+
+# The provider's faults, `limit` and `outage`, are waited out. The story's costs an attempt.
+# The set-up's, which are `login`, `credit` and `setup` for any other, block nothing and end the run.
+Fault = Literal["limit", "outage", "story", "login", "credit", "setup"]
+
+
+class FailureRule(TypedDict):
+    kind: Fault
+    pattern: str
+    # Last lines cannot show this failure when the story matches this.
+    topic: NotRequired[str]
+
+
+class Symptoms(NamedTuple):
+    """What was seen of one run of the agent."""
+
+    # None at a timeout.
+    exit_code: int | None
+    # The text of its error event, unless it went on working after that.
+    error_event: str
+    # The end of the output that was no event.
+    last_lines: str
+    sent_final_event: bool
+    was_silent: bool
+    # The prompt and the brief, which it may echo.
+    given: str
+    story_text: str
+    # The fault that one of its events named outright.
+    named_fault: Fault | None = None
+    # It changed a file or made a commit.
+    acted: bool = False
+    # It marked its story passed or blocked.
+    claimed: bool = False
+
+
+FAILURE_RULES: list[FailureRule] = TABLE["failures"]
+ANY_CASE = re.IGNORECASE | re.ASCII
+
+
+def fault_in_event(text: str) -> Fault | None:
+    return next((rule["kind"] for rule in FAILURE_RULES if re.search(rule["pattern"], text, ANY_CASE)), None)
+
+
+def fault_in_last_lines(symptoms: Symptoms) -> Fault | None:
+    """Words that the agent was given, or that are its story's subject, prove nothing."""
+    echoed = symptoms.given.lower()
+    for rule in FAILURE_RULES:
+        if "topic" in rule and re.search(rule["topic"], symptoms.story_text, ANY_CASE):
+            continue
+        if any(words[0].lower() not in echoed for words in re.finditer(rule["pattern"], symptoms.last_lines, ANY_CASE)):
+            return rule["kind"]
+    return None
+
+
+def blame(symptoms: Symptoms) -> Fault | None:
+    """Gives None if the agent did not fail."""
+    # Only for an error that no rule knows does the work decide: an agent that got going is set up well enough.
+    unknown_error: Fault = "story" if symptoms.acted else "setup"
+
+    if symptoms.named_fault:
+        return symptoms.named_fault
+    if symptoms.error_event:
+        return fault_in_event(symptoms.error_event) or unknown_error
+    if symptoms.was_silent and not symptoms.acted:
+        return "setup"
+    if symptoms.exit_code is None:
+        return None
+    if symptoms.exit_code != 0:
+        return fault_in_last_lines(symptoms) or unknown_error
+
+    # Some programs exit 0 whatever happened.
+    if symptoms.claimed or symptoms.sent_final_event:
+        return None
+    sounds_like_error = any(re.search(TABLE["errorLine"], line, ANY_CASE) for line in symptoms.last_lines.split("\n"))
+    if symptoms.acted:
+        return fault_in_last_lines(symptoms) if sounds_like_error else None
+    return fault_in_last_lines(symptoms) or ("setup" if sounds_like_error else None)
+
+
+# ---- When a limit resets, from the words of its error. This is pure.
+
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+LEAD = "(?:try again|retry|resets?)"
+AMOUNT = r"([0-9]+(?:\.[0-9]+)?) ?(ms|days?|hours?|minutes?|seconds?|mins?|secs?|hrs?|[dhms])(?![a-z])"
+# "retry in 12.3s", "reset after 4h28m20s", "try again in 2 hours and 5 minutes"
+AFTER_A_WHILE = f"{LEAD} (?:in|after) ((?:{AMOUNT}(?:,? and |,? )?)+)"
+# "resets 3pm", "try again at 3:05 PM", "try again at Dec 30th, 2026 9:00 AM", "reset on April 20, 2026 at 2:00 AM"
+DATE = f"({'|'.join(MONTHS)})" + "[a-z]* ([0-9]{1,2})(?:st|nd|rd|th)?,?(?: ([0-9]{4}))?,?(?: at)? "
+AT_A_TIME = f"{LEAD} (?:at |on )?(?:{DATE})?" + r"([0-9]{1,2})(?::([0-9]{2}))? ?([ap])m( \(?utc)?"
+
+
+def seconds_after_a_while(text: str) -> float | None:
+    found = re.search(AFTER_A_WHILE, text)
+    if not found:
+        return None
+    amounts = re.findall(AMOUNT, found[1])
+    return sum(float(amount) * (0.001 if unit == "ms" else UNIT_SECONDS[unit[0]]) for amount, unit in amounts)
+
+
+def seconds_until_a_time(text: str, now: int, utc_offset: int) -> int | None:
+    found = re.search(AT_A_TIME, text)
+    if not found:
+        return None
+    month, day, year, hour, minute, half, is_utc = found.groups()
+    wall_clock = now + (0 if is_utc else utc_offset)
+    time_of_day = (int(hour) % 12 + (12 if half == "p" else 0)) * 3600 + int(minute or 0) * 60
+    if not month:
+        seconds = time_of_day - wall_clock % 86400
+        # A time that has only just gone by is not tomorrow's.
+        return seconds + 86400 if seconds < -3600 else seconds
+
+    def seconds_until(in_year: int) -> int:
+        return calendar.timegm((in_year, MONTHS.index(month) + 1, int(day), 0, 0, 0)) + time_of_day - wall_clock
+
+    if year:
+        return seconds_until(max(int(year), 1))
+    this_year = time.gmtime(wall_clock).tm_year
+    return seconds_until(this_year + 1 if seconds_until(this_year) < -86400 else this_year)
+
+
+def seconds_until_reset(text: str, now: int, utc_offset: int) -> int | None:
+    """
+    Whole seconds until the reset that the text names, if it names one that lies ahead.
+    `now` is Unix time, and `utc_offset` the seconds by which local time is ahead of UTC.
+    """
+    seconds = seconds_after_a_while(text.lower())
+    if seconds is None:
+        seconds = seconds_until_a_time(text.lower(), now, utc_offset)
+    return math.ceil(seconds) if seconds and 0 < seconds < math.inf else None
+
+
+# ---- What an attempt came to, from the facts about it. This is pure.
+
+Outcome = Literal[
+    "passed",
+    "blocked",
+    "rate-limited",
+    "outage",
+    "agent-error",
+    "timeout",
+    "uncommitted",
+    "no-change",
+    "checks-failed",
+    "unfinished",
+]
+
+
+class CheckResult(TypedDict):
+    command: str
+    # Left out when the check timed out.
+    exitCode: NotRequired[int]
+    timedOut: NotRequired[bool]
+    seconds: float
+    # The end of a failed check's output.
+    tail: NotRequired[str]
+
+
+class Facts(NamedTuple):
+    # What the agent left its story marked as.
+    status: Status
+    timed_out: bool
+    # The story has committed work, from this attempt or an earlier one.
+    has_work: bool
+    fault: Fault | None = None
+    # Why some of the work is in no commit, if some is not.
+    uncommitted: str | None = None
+    failed_check: CheckResult | None = None
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    # In words that follow "failed: ". Empty for a pass.
+    reason: str
+
+
+FAILED_ATTEMPTS: list[Outcome] = ["timeout", "uncommitted", "no-change", "checks-failed", "unfinished"]
+
+
+def costs_an_attempt(outcome: Outcome) -> bool:
+    return outcome in FAILED_ATTEMPTS
+
+
+def describe_failure(check: CheckResult) -> str:
+    how = "timed out" if check.get("timedOut") else f"exited {check['exitCode']}"
+    return f"the check `{check['command']}` {how}"
+
+
+def is_ready_for_checks(facts: Facts) -> bool:
+    """Only the checks now stand between this attempt and a pass."""
+    return facts.status == "passed" and facts.has_work and not facts.uncommitted
+
+
+def verdict(facts: Facts) -> Verdict:
+    """The first row that applies decides."""
+    if facts.status == "blocked":
+        return Verdict("blocked", "the agent marked it blocked")
+    if is_ready_for_checks(facts) and not facts.failed_check:
+        return Verdict("passed", "")
+    if facts.fault == "limit":
+        return Verdict("rate-limited", "the agent hit a rate or usage limit")
+    if facts.fault == "outage":
+        return Verdict("outage", "the agent's provider is down or out of reach")
+    if facts.fault and facts.fault != "story":
+        return Verdict("agent-error", "the agent could not work")
+    if facts.timed_out:
+        return Verdict("timeout", "the agent ran out of time")
+    if facts.uncommitted:
+        return Verdict("uncommitted", facts.uncommitted)
+    if facts.failed_check:
+        return Verdict("checks-failed", describe_failure(facts.failed_check))
+    if facts.status == "passed":
+        return Verdict("no-change", "it was marked passed with no work behind it")
+    if facts.fault:
+        return Verdict("unfinished", "the agent ended with an error")
+    return Verdict("unfinished", "the agent ended without marking it passed")
+
+
+# ---- What comes next: a story, a wait or the end. This is pure.
+
+class Tally(NamedTuple):
+    """What one run has used so far."""
+
+    iterations: int = 0
+    tokens: float = 0
+    cost_usd: float = 0
+    blocked_in_a_row: int = 0
+    errors_in_a_row: int = 0
+    # These two count since the agent last worked.
+    waits: int = 0
+    waited_seconds: float = 0
+
+
+class Situation(NamedTuple):
+    all_passed: bool
+    has_ready_story: bool
+    stop_requested: bool
+    # The most iterations for this run.
+    limit: int
+    settings: Settings
+    tally: Tally
+
+
+Halt = Literal["complete", "stop-requested", "needs-person", "blocked-streak", "budget", "iteration-limit"]
+GivingUp = Literal["login", "credit", "agent-errors", "wait-limit"]
+
+
+class Wait(TypedDict):
+    kind: Literal["wait"]
+    seconds: float
+
+
+class GiveUp(TypedDict):
+    kind: Literal["end"]
+    reason: GivingUp
+
+
+LONGEST_STREAK = 3
+LONGEST_BACKOFF_SECONDS = 900
+PROVIDERS_OUTCOMES: list[Outcome] = ["rate-limited", "outage"]
+
+
+def ready_stories(stories: list[Story]) -> list[Story]:
+    """The stories that can start, in the order to take them: one in progress, then by priority and place."""
+    passed = {story["id"] for story in stories if story["status"] == "passed"}
+    todo = [story for story in stories if story["status"] == "todo"]
+    unblocked = [story for story in todo if passed.issuperset(story.get("dependsOn", ()))]
+    in_progress = [story for story in stories if story["status"] == "in_progress"]
+    return in_progress + sorted(unblocked, key=lambda story: story["priority"])
+
+
+def spent_budget(settings: Settings, tally: Tally) -> Literal["budgetUsd", "budgetTokens"] | None:
+    if tally.cost_usd >= settings.get("budgetUsd", math.inf):
+        return "budgetUsd"
+    return "budgetTokens" if tally.tokens >= settings.get("budgetTokens", math.inf) else None
+
+
+def decide(situation: Situation) -> Halt | Literal["go"]:
+    if situation.all_passed:
+        return "complete"
+    if situation.stop_requested:
+        return "stop-requested"
+    if not situation.has_ready_story:
+        return "needs-person"
+    if situation.tally.blocked_in_a_row >= LONGEST_STREAK:
+        return "blocked-streak"
+    if spent_budget(situation.settings, situation.tally):
+        return "budget"
+    if situation.tally.iterations >= situation.limit:
+        return "iteration-limit"
+    return "go"
+
+
+def needs_retry(outcome: Outcome) -> bool:
+    return outcome == "agent-error" or outcome in PROVIDERS_OUTCOMES
+
+
+def count_iteration(tally: Tally, outcome: Outcome, blocked: bool) -> Tally:
+    return tally._replace(
+        iterations=tally.iterations + (0 if outcome in PROVIDERS_OUTCOMES else 1),
+        blocked_in_a_row=0 if outcome == "passed" else tally.blocked_in_a_row + (1 if blocked else 0),
+        errors_in_a_row=tally.errors_in_a_row + 1 if outcome == "agent-error" else 0,
+        waits=tally.waits if needs_retry(outcome) else 0,
+        waited_seconds=tally.waited_seconds if needs_retry(outcome) else 0,
+    )
+
+
+def count_wait(tally: Tally, seconds: float) -> Tally:
+    return tally._replace(waits=tally.waits + 1, waited_seconds=tally.waited_seconds + seconds)
+
+
+def decide_retry(fault: Fault, reset_seconds: int | None, settings: Settings, tally: Tally) -> Wait | GiveUp:
+    """After a fault that was not the story's. `reset_seconds` is the time until a limit resets, if it is known."""
+    if fault == "login" or fault == "credit":
+        return {"kind": "end", "reason": fault}
+    if tally.errors_in_a_row >= LONGEST_STREAK:
+        return {"kind": "end", "reason": "agent-errors"}
+    remaining = settings["maxWaitSeconds"] - tally.waited_seconds
+    if remaining < max(reset_seconds or 0, 0.001):
+        return {"kind": "end", "reason": "wait-limit"}
+
+    # A float cannot hold a much higher power of two.
+    backoff = min(settings["retrySeconds"] * 2 ** min(tally.waits, 1000), LONGEST_BACKOFF_SECONDS)
+    # A reset time that did not hold the first time is not trusted to be long enough.
+    wanted = backoff if reset_seconds is None else max(reset_seconds + 1, backoff if tally.waits else 0)
+    return {"kind": "wait", "seconds": round(min(wanted, remaining), 3)}
+
+
+# ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
+
+EndReason = Halt | GivingUp | Literal["checks", "strayed", "signal", "error"]
+
+
+class Ending(NamedTuple):
+    """It is returned, and never raised."""
+
+    reason: EndReason
+    message: str
+    next: str
+    exit_code: int = 1
+
+
+class Commands(NamedTuple):
+    """What a person types, as the endings should quote it."""
+
+    run: str
+    # Gives a blocked story fresh attempts.
+    retry: Callable[[str], str]
+
+
+class LastFailure(NamedTuple):
+    """What the agent's last failure said."""
+
+    tail: str
+    reset_seconds: int | None
+    # How to log this agent in, if it is a preset.
+    login: str | None
+
+
+def carry_on(commands: Commands) -> str:
+    return f"Carry on with: {commands.run}"
+
+
+def describe_blocked(story: Story) -> str:
+    notes = story.get("notes", "")
+    return one_line(f"{story['id']} {story['title']}{notes and f': {notes}'}")
+
+
+def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -> Ending:
+    blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
+    lines = [describe_blocked(story) for story in blocked]
+    remedy = f"Mend the cause, and run: {commands.retry(blocked[0]['id'] if blocked else 'ID')}\n{carry_on(commands)}"
+    return Ending(reason, f"{headline}\n{indented(lines)}", remedy, 2)
+
+
+def halt_ending(reason: Halt, situation: Situation, prd: Prd, commands: Commands) -> Ending:
+    match reason:
+        case "complete":
+            return Ending(reason, "Every story has passed.", f"Review {prd['branchName']}, and merge it.", 0)
+        case "stop-requested":
+            return Ending(reason, "A stop was requested.", carry_on(commands), 0)
+        case "needs-person":
+            return call_for_person(reason, "The stories left are blocked, or wait on blocked ones:", prd, commands)
+        case "blocked-streak":
+            return call_for_person(reason, "Three stories in a row were blocked:", prd, commands)
+        case "budget":
+            budget = spent_budget(situation.settings, situation.tally)
+            return Ending(reason, f"The budget for one run, loop.{budget}, is spent.", carry_on(commands))
+        case "iteration-limit":
+            return Ending(reason, f"The iteration limit of {situation.limit} was reached.", carry_on(commands))
+
+
+def failure_ending(reason: GivingUp, failure: LastFailure, max_wait: float, commands: Commands) -> Ending:
+    output = f" Its last lines:\n{indented_text(failure.tail)}" if failure.tail else " It printed nothing."
+    again = carry_on(commands)
+    match reason:
+        case "login":
+            how = failure.login or "see the agent's own help"
+            return Ending(reason, f"The agent could not log in.{output}", f"Log in: {how}. {again}")
+        case "credit":
+            return Ending(reason, f"The agent's account is empty.{output}", f"Add credit to it. {again}")
+        case "agent-errors":
+            return Ending(reason, f"The agent failed three times in a row.{output}", f"Mend the cause. {again}")
+        case "wait-limit":
+            if not failure.reset_seconds:
+                return Ending(reason, f"The agent was still failing after {duration(max_wait)} of waiting.", again)
+            when = f"{timestamp(time.time() + failure.reset_seconds)}, in {duration(failure.reset_seconds)}"
+            message = f"The agent's limit resets at {when}, which is longer than the loop may wait."
+            return Ending(reason, message, f"Wait until then, or raise loop.maxWaitSeconds. {again}")
+
+
+def check_ending(check: CheckResult, why: str, commands: Commands, exit_code: int = 1) -> Ending:
+    """For a check that no story can be expected to get past. `why` says how the loop knows."""
+    output = "\n" + indented(check["tail"].split("\n")[-10:]) if check.get("tail") else ""
+    rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows)."
+    remedy = f"Mend it, or its bullet in .ralph/prompt.md. {rule}\n{carry_on(commands)}"
+    return Ending("checks", f"{why}: {describe_failure(check)}.{output}", remedy, exit_code)
+
+
+def signal_ending(interruption: Interruption, commands: Commands) -> Ending | None:
+    """Gives None unless a signal has come."""
+    if not (received := interruption.reason):
+        return None
+    return Ending("signal", f"Stopped by {received.name}.", f"Nothing was lost. {carry_on(commands)}", 128 + received)
+
+
+def error_ending(error: Exception) -> Ending:
+    return Ending("error", str(error), error.remedy if isinstance(error, Refusal) else MEND)
 
 
 # ---- Finding a program and building its command line, on POSIX and on Windows.
@@ -888,15 +1606,16 @@ class Launch(NamedTuple):
     verbatim: bool = False
 
 
-def find_program(command: str, env: dict[str, str], windows: bool = WINDOWS) -> str | None:
+def find_program(work_tree: WorkTree, command: str, windows: bool = WINDOWS) -> str | None:
+    env = work_tree.env
     usual = [ending for ending in env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if ending]
     # On Windows, npm puts a file with no extension beside each shim, and only a POSIX shell can run that one.
     extensions = usual if windows and os.path.splitext(command)[1].lower() not in usual else [""]
     has_folder = "/" in command or (windows and "\\" in command)
     folders = ["."] if has_folder else env.get("PATH", "").split(";" if windows else ":")
-    for file in (os.path.join(folder, command + ending) for folder in folders for ending in extensions):
+    for file in (at(work_tree, os.path.join(folder, command + ending)) for folder in folders for ending in extensions):
         if os.path.isfile(file) and (windows or os.stat(file).st_mode & 0o111):
-            return os.path.abspath(file)
+            return file
     return None
 
 
@@ -922,34 +1641,40 @@ def directly(file: str, args: list[str], windows: bool = WINDOWS) -> Launch:
     return through_shell(" ".join(f'"{arg}"' for arg in quoted), windows)
 
 
-def command_line(launch: Launch) -> str | list[str]:
+def popen_args(launch: Launch) -> str | list[str]:
     """Python would quote a list in its own way, and passes a string to Windows as it is."""
     return " ".join([f'"{launch.file}"', *launch.args]) if launch.verbatim else [launch.file, *launch.args]
 
 
-# ---- Knowing a process by its start time, ending its group, and the driver's own signals.
+# ---- Knowing a process by its start time, and this process's own signals.
 
-GRACE_SECONDS = 5
+if sys.platform == "win32":
+    import ctypes
+
+    KERNEL32 = ctypes.WinDLL("kernel32", use_last_error=True)
+
+Liveness = Literal["alive", "dead", "unknown"]
+
+LINUX = sys.platform == "linux"
 SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"]
-# The signals that have come, in order.
-interruption: list[signal.Signals] = []
+# Windows counts tenths of a microsecond from the year 1601.
+FILE_TIME_AT_1970 = 116444736000000000
+FILE_TIME_PER_SECOND = 10_000_000
+# A child's start on Windows is read from the clock, since asking takes a start of PowerShell.
+FILE_TIME_LEEWAY = 5 * FILE_TIME_PER_SECOND
 
 
-def listen_for_signals() -> None:
-    """A signal only sets a flag, so the loop stops where it is safe to."""
+def listen_for_signals() -> Interruption:
+    """A signal only aborts what this gives, so the loop stops where it is safe to."""
+    interruption = Interruption()
     for number in signal.Signals:
         is_under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
         if number.name in SIGNALS and not is_under_nohup:
-            signal.signal(number, lambda received, _: interruption.append(signal.Signals(received)))
+            signal.signal(number, lambda received, _: interruption.abort(signal.Signals(received)))
+    return interruption
 
 
-def stop_if_signalled() -> None:
-    if interruption:
-        next_step = f"Nothing was lost. Carry on with: {SELF}"
-        raise Ending("signal", f"Stopped by {interruption[0].name}.", next_step, 128 + interruption[0])
-
-
-def ask(*command: str) -> str:
+def output_of(*command: str) -> str:
     env = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
     try:
         return decode(subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=env).stdout).strip()
@@ -957,140 +1682,404 @@ def ask(*command: str) -> str:
         return ""
 
 
-def start_time_of(pid: int, platform: str = sys.platform) -> str:
-    """A pid can be reused, but not with the same start time. Empty if the process has ended."""
-    if platform == "win32":
-        query = f"(Get-Process -Id {pid} -EA Stop).StartTime.ToFileTimeUtc()"
-        return ask("powershell", "-NoProfile", "-Command", query)
-    if platform != "linux":
-        row = re.match(r"[^Z]\S*\s+(.*)", ask("ps", "-o", "state=", "-o", "lstart=", "-p", str(pid)))
-        return row[1] if row else ""
+def ask_power_shell(command: str) -> str:
+    return output_of("powershell", "-NoProfile", "-Command", command)
+
+
+def read_proc_file(pid: int, name: str) -> str:
+    """Empty once the process has gone, or if it is another user's."""
     try:
-        fields = decode(read_bytes(f"/proc/{pid}/stat") or b"").rpartition(")")[2].split()
+        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as stream:
+            return stream.read().decode("latin1")
     except OSError:
         return ""
-    return fields[19] if fields and fields[0] != "Z" else ""
 
 
-def is_alive(process: ProcessId) -> bool:
-    pid, started = process.get("pid"), process.get("started")
-    return type(pid) is int and pid > 0 and started != "" and start_time_of(pid) == started
+def read_proc_stat(pid: int) -> list[str]:
+    """The fields of /proc/PID/stat from the state on. None if the process has ended, even if nobody has reaped it."""
+    fields = read_proc_file(pid, "stat").rpartition(")")[2].split()
+    return fields if fields and fields[0] != "Z" else []
 
 
-def signal_group(leader: int, number: int) -> bool:
-    """Never on Windows, where even signal 0 is not a question."""
+def start_time_of(pid: int, platform: str = sys.platform) -> str:
+    """Empty if the process has ended, or if the system does not answer."""
+    if platform == "linux":
+        fields = read_proc_stat(pid)
+        return fields[19] if fields else ""
+    if platform == "win32":
+        return ask_power_shell(f"(Get-Process -Id {pid} -EA Stop).StartTime.ToFileTimeUtc()")
+    row = re.match(r"[^Z]\S*\s+(.*)", output_of("ps", "-o", "state=", "-o", "lstart=", "-p", str(pid)))
+    return row[1] if row else ""
+
+
+def identify_child(pid: int, spawned_at: float) -> ProcessId:
+    started = str(FILE_TIME_AT_1970 + int(spawned_at * FILE_TIME_PER_SECOND)) if WINDOWS else start_time_of(pid)
+    return {"pid": pid, "started": started}
+
+
+def send_signal(pid: int, number: int) -> bool:
+    """Tells whether there was such a process. A negative pid is a process group. Not for Windows."""
     try:
-        os.kill(-leader, number)
-    except OSError:
-        return False
+        os.kill(pid, number)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
     return True
 
 
-def end_group(leader: int, windows: bool = WINDOWS) -> None:
-    if windows:
-        ask("taskkill", "/T", "/F", "/PID", str(leader))
-    elif signal_group(leader, signal.SIGTERM):
-        deadline = time.monotonic() + GRACE_SECONDS
-        while signal_group(leader, 0) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        if signal_group(leader, signal.Signals["SIGKILL"]):
-            time.sleep(0.1)
+def process_exists(pid: int) -> bool:
+    # On Windows even signal 0 is not a question.
+    if sys.platform == "win32":
+        synchronize, access_denied, has_ended = 0x100000, 5, 0
+        handle = KERNEL32.OpenProcess(synchronize, False, pid)
+        if not handle:
+            return ctypes.get_last_error() == access_denied
+        state: int = KERNEL32.WaitForSingleObject(handle, 0)
+        KERNEL32.CloseHandle(handle)
+        return state != has_ended
+    return send_signal(pid, 0)
+
+
+def liveness_of(process: ProcessId) -> Liveness:
+    pid, started = process.get("pid"), process.get("started")
+    if type(pid) is not int or pid <= 0 or not process_exists(pid):
+        return "dead"
+    actual = start_time_of(pid)
+    if LINUX and not actual and read_proc_file(pid, "stat"):
+        return "dead"
+    if not actual or not started:
+        return "unknown"
+    return "alive" if actual == started else "dead"
+
+
+# ---- Ending a child with all that it started, also what has left its process group.
+
+# Every child gets this variable, and hands it down. Its value starts with the run's id and a dot.
+TAG_VARIABLE = "RALPH_PROCESS_TAG"
+TERM_GRACE_SECONDS = 5
+
+
+class ProcessRow(NamedTuple):
+    pid: int
+    parent: int
+    is_member: bool
+
+
+class Family(NamedTuple):
+    # The child, which leads a process group.
+    leader: int | None
+    # A tag, or the start of one.
+    tag: str
+    # Processes that were there before the child, and need not be looked at.
+    strangers: Collection[int] = ()
+
+
+def list_pids() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()} if LINUX else set()
+
+
+def list_processes(family: Family, linux: bool = LINUX) -> list[ProcessRow]:
+    """Live processes. A member is in the leader's group, or has the tag."""
+    variable = f"{TAG_VARIABLE}={family.tag}"
+    rows = []
+    if linux:
+        for pid in list_pids().difference(family.strangers):
+            if fields := read_proc_stat(pid):
+                is_member = int(fields[2]) == family.leader or variable in read_proc_file(pid, "environ")
+                rows.append(ProcessRow(pid, int(fields[1]), is_member))
+        return rows
+    columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "state=", "-o", "command="]
+    for line in split_lines(output_of("ps", "-axww", "-E", *columns)):
+        if row := re.match(r"\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]", line):
+            rows.append(ProcessRow(int(row[1]), int(row[2]), int(row[3]) == family.leader or variable in line))
+    return rows
+
+
+def living_members(family: Family, known: Collection[int] = ()) -> set[int]:
+    """The members, and their descendants. Those that are `known` stay members after their parent has died."""
+    rows = list_processes(family)
+    found = {row.pid for row in rows if row.is_member or row.pid in known}
+    while children := {row.pid for row in rows if row.parent in found} - found:
+        found |= children
+    return found - {os.getpid()}
+
+
+def end_family(family: Family) -> None:
+    """TERM, and KILL for what is still there five seconds later."""
+
+    def signal_all(name: str) -> None:
+        for pid in [-family.leader, *alive] if family.leader else alive:
+            send_signal(pid, signal.Signals[name])
+
+    alive = living_members(family)
+    signal_all("SIGTERM")
+    deadline = time.monotonic() + TERM_GRACE_SECONDS
+    while alive and time.monotonic() < deadline:
+        time.sleep(0.02)
+        alive = living_members(family, alive)
+    if alive:
+        signal_all("SIGKILL")
+        time.sleep(0.1)
+
+
+def taskkill(pid: int) -> None:
+    output_of("taskkill", "/T", "/F", "/PID", str(pid))
+
+
+def end_windows_family(process: ProcessId) -> None:
+    """For what another driver left. A process keeps its parent's pid after that parent has gone."""
+    pid, started = process.get("pid"), process.get("started")
+    if type(pid) is not int or not re.fullmatch("[0-9]+", str(started)):
+        return
+    earliest, latest = int(process["started"]) - FILE_TIME_LEEWAY, int(process["started"]) + FILE_TIME_LEEWAY
+    query = f"Get-CimInstance Win32_Process -Filter 'ProcessId={pid} or ParentProcessId={pid}'"
+    answer = ask_power_shell(query + " | % { '{0} {1}' -f $_.ProcessId, $_.CreationDate.ToFileTimeUtc() }")
+    births = {int(other): int(born) for other, born in re.findall(r"(\d+) (\d+)", answer)}
+    is_reused = births.get(pid, 0) > latest
+    for other, born in births.items():
+        if born >= earliest and not (is_reused and born >= births[pid]):
+            taskkill(other)
+
+
+if sys.platform == "win32":
+    import ctypes
+
+    class JobLimits(ctypes.Structure):
+        """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are used."""
+
+        _fields_ = (
+            ("time_limits", ctypes.c_int64 * 2),
+            ("flags", ctypes.c_uint32),
+            ("working_set_limits", ctypes.c_size_t * 2),
+            ("process_limit", ctypes.c_uint32),
+            ("affinity", ctypes.c_size_t),
+            ("priorities", ctypes.c_uint32 * 2),
+            ("io_counters", ctypes.c_uint64 * 6),
+            ("memory_limits", ctypes.c_size_t * 4),
+        )
+
+    class JobObject:
+        """Holds a child and all that it starts. Windows ends them once it is closed, even by the driver's death."""
+
+        EXTENDED_LIMITS = 9
+        KILL_ON_CLOSE = 0x2000
+        # The rights to set a quota, to terminate, and to resume.
+        ACCESS = 0x0100 | 0x0001 | 0x0800
+
+        def __init__(self, suspended_pid: int) -> None:
+            """The child runs only once it is in the job, so nothing that it starts is outside."""
+            self.handle = KERNEL32.CreateJobObjectW(None, None)
+            limits = JobLimits(flags=self.KILL_ON_CLOSE)
+            size = ctypes.sizeof(limits)
+            KERNEL32.SetInformationJobObject(self.handle, self.EXTENDED_LIMITS, ctypes.byref(limits), size)
+            process = KERNEL32.OpenProcess(self.ACCESS, False, suspended_pid)
+            KERNEL32.AssignProcessToJobObject(self.handle, process)
+            ctypes.WinDLL("ntdll").NtResumeProcess(process)
+            KERNEL32.CloseHandle(process)
+
+        def close(self) -> None:
+            KERNEL32.CloseHandle(self.handle)
 
 
 # ---- .ralph/.lock: one loop to a work tree.
 
-def host_name() -> str:
-    if sys.platform == "win32":
-        import socket
-
-        return socket.gethostname()
-    return os.uname().nodename
-
-
-# It also names the agent and the iteration, while there is one.
-lock: dict[str, Any] = {"host": host_name(), "pid": os.getpid(), "started": "", "run": run.id}
+class LockedIteration(TypedDict):
+    story: str
+    attempt: int
+    log: str
+    since: str
 
 
-def overwrite(file: str, flags: int = 0) -> None:
-    """Overwrites in place, at a fixed length: one write, which needs no new space on a full disk."""
-    fd = os.open(file, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0) | flags, 0o666)
-    try:
-        with open(fd, "wb") as stream:
-            stream.write(f"{to_json(known(lock)):511}\n".encode())
-    except OSError:
-        if flags:
-            remove(file)
-        raise
+class Activity(TypedDict, total=False):
+    # The agent or check that is running, which leads its own process group.
+    agent: ProcessId | None
+    # The iteration in hand. Left out before the first, and during a wait.
+    iteration: LockedIteration | None
 
 
-def write_lock(**changes: object) -> None:
-    """The lock has a copy with the state, since an agent's clean-up can delete .ralph/.lock."""
-    lock.update(changes)
-    os.makedirs(".ralph", exist_ok=True)
-    for file in (f"{run.state_folder}/lock", LOCK):
-        overwrite(file)
+class LockRecord(ProcessId, Activity):
+    """One line of JSON."""
+
+    host: str
+    # On Linux, the namespace in which the pids hold. Containers can share a host name.
+    pidNamespace: NotRequired[str | None]
+    run: str
+    # The owner touches the file this often, for those who cannot see its process.
+    heartbeatSeconds: NotRequired[float]
 
 
-def dismiss(owner: Any) -> None:
-    """Refuses if the owner lives. If not, ends the agent that it left."""
-    remedy = f"Let it finish, or ask it to stop with: touch {STOP}"
-    if is_alive(owner):
+HEARTBEAT_SECONDS = 5
+MISSED_BEATS = 6
+BY_HAND = f"If no loop is running, delete {LOCK}."
+
+
+def own_pid_namespace() -> str | None:
+    return os.readlink("/proc/self/ns/pid") if LINUX and os.path.exists("/proc/self/ns/pid") else None
+
+
+def parse_lock(text: str) -> LockRecord | None:
+    owner: LockRecord = parse_object(text)
+    is_readable = [type(owner.get(name)) for name in ("host", "pid", "started")] == [str, int, str]
+    return owner if is_readable else None
+
+
+def is_local(owner: LockRecord) -> bool:
+    """Its pids mean here what they mean to it."""
+    namespace = owner.get("pidNamespace")
+    return owner["host"] == socket.gethostname() and (not namespace or namespace == own_pid_namespace())
+
+
+def seconds_until_stale(file: str, owner: LockRecord) -> float:
+    """How much longer the lock in `file` may go untouched before its owner counts as dead."""
+    if not owner.get("heartbeatSeconds"):
+        return math.inf
+    return owner["heartbeatSeconds"] * MISSED_BEATS - max(time.time() - modified_at(file), 0)
+
+
+def liveness_of_owner(file: str, owner: LockRecord) -> Liveness:
+    """An owner whose process cannot be seen is "unknown" for as long as its lock is fresh."""
+    liveness = liveness_of(owner) if is_local(owner) else "unknown"
+    return "dead" if liveness == "unknown" and seconds_until_stale(file, owner) <= 0 else liveness
+
+
+def refuse_live_owner(file: str, owner: LockRecord, taker: Context) -> None:
+    """Refuses unless the owner is known to be dead."""
+    liveness = liveness_of_owner(file, owner)
+    if liveness == "unknown" and owner.get("heartbeatSeconds"):
+        taker.terminal.say(f"A loop on {owner['host']} holds the lock. Watching whether it still runs.")
+        touched = modified_at(file)
+
+        def is_over() -> bool:
+            return modified_at(file) != touched or taker.interruption.aborted
+
+        liveness = "alive" if wait_until(seconds_until_stale(file, owner), is_over) else "dead"
+    if liveness == "alive":
+        remedy = f"Let it finish. To stop it, create the file {STOP}"
         refuse(f"A loop is already running here (pid {owner['pid']}).", remedy)
-    if isinstance(owner.get("agent"), dict) and is_alive(owner["agent"]):
-        end_group(owner["agent"]["pid"])
+    if liveness == "dead":
+        return
+    if not is_local(owner):
+        refuse(f"{LOCK} belongs to another host, {owner['host']}.", BY_HAND)
+    refuse(f"{LOCK} belongs to pid {owner['pid']}, which may still be running.", BY_HAND)
 
 
-def take_lock() -> bool:
-    """Takes the lock, and tells whether it was a dead owner's."""
-    copy = parse_object(read_text(f"{run.state_folder}/lock"))
-    if copy.get("host") == lock["host"] and not os.path.exists(LOCK):
-        dismiss(copy)
-    lock["started"] = start_time_of(os.getpid())
-    try:
-        overwrite(LOCK, os.O_EXCL)
-        write_lock()
-        return False
-    except FileExistsError:
-        text = read_text(LOCK)
-    old = parse_object(text)
-    by_hand = f"If no loop is running, remove it: rm {LOCK}"
-    if [type(old.get(name)) for name in ("host", "pid", "started")] != [str, int, str]:
-        refuse(f"{LOCK} cannot be read, so its owner is unknown.", by_hand)
-    if old["host"] != lock["host"]:
-        refuse(f"{LOCK} belongs to another host, {old['host']}.", by_hand)
-    dismiss(old)
-
-    # Two drivers may have found the same dead owner. Only one can make this folder.
-    turn = f"{run.state_folder}/takeover"
-    try:
-        os.mkdir(turn)
-    except FileExistsError:
-        refuse("Another loop is taking over the lock.", f"If not, remove {turn}")
-    try:
-        if read_text(LOCK) != text:
-            refuse("Another loop has just taken over the lock.", "Let it finish.")
-        write_lock()
-    finally:
-        remove(turn)
-    warn(f"The last run (pid {old['pid']}) died. Taking over from it.")
-    return True
+def end_orphans(owner: LockRecord) -> None:
+    """Ends the agents and checks that a dead owner left."""
+    agent = owner.get("agent") if is_local(owner) and isinstance(owner.get("agent"), dict) else None
+    if not WINDOWS:
+        leader = agent["pid"] if agent and liveness_of(agent) == "alive" else None
+        end_family(Family(leader, f"{owner.get('run')}."))
+    elif agent:
+        end_windows_family(agent)
 
 
-def release_lock() -> None:
-    for file in (LOCK, f"{run.state_folder}/lock"):
-        if parse_object(read_text(file)).get("run") == run.id:
-            remove(file)
+class Lock:
+    def __init__(self, repo: Repo, run: str) -> None:
+        self.repo = repo
+        self.owner: LockRecord = {
+            "host": socket.gethostname(),
+            "pid": os.getpid(),
+            "started": start_time_of(os.getpid()),
+            "run": run,
+            "pidNamespace": own_pid_namespace(),
+            "heartbeatSeconds": HEARTBEAT_SECONDS,
+        }
+        self.file = at(repo, LOCK)
+        # An agent's clean-up can delete .ralph/.lock, so it has a copy in the git folder.
+        self.copy = f"{repo.state_folder}/lock"
+        self.released = threading.Event()
+
+    def take(self, taker: Context) -> LockRecord | None:
+        """Takes the lock. Gives its dead owner, if it had one."""
+        owner_of_copy = None if os.path.exists(self.file) else parse_lock(read_text(self.copy))
+        if owner_of_copy and (is_local(owner_of_copy) or owner_of_copy.get("heartbeatSeconds")):
+            refuse_live_owner(self.copy, owner_of_copy, taker)
+            end_orphans(owner_of_copy)
+        dead_owner = None if self.create() else self.take_over(taker)
+        self.write()
+        in_background(self.keep_fresh)
+        return dead_owner
+
+    def is_held(self) -> bool:
+        """False once another loop has taken this one for dead, as it can while a container is paused."""
+        return (parse_lock(read_text(self.copy)) or self.owner).get("run") == self.owner["run"]
+
+    def update(self, changes: Activity) -> None:
+        if not self.is_held():
+            refuse("Another loop took over while this one stood still.", "Let that one finish.")
+        self.owner = {**self.owner, **changes}
+        self.write()
+
+    def release(self) -> None:
+        self.released.set()
+        for file in (self.file, self.copy):
+            if parse_object(read_text(file)).get("run") == self.owner["run"]:
+                remove(file)
+
+    def create(self) -> bool:
+        try:
+            self.overwrite(self.file, os.O_EXCL)
+        except FileExistsError:
+            return False
+        return True
+
+    def take_over(self, taker: Context) -> LockRecord:
+        text = read_text(self.file)
+        owner = parse_lock(text) or refuse(f"{LOCK} cannot be read, so its owner is unknown.", BY_HAND)
+        refuse_live_owner(self.file, owner, taker)
+        end_orphans(owner)
+
+        # Two loops may have found the same dead owner. Only one can make this folder.
+        turn = f"{self.repo.state_folder}/takeover"
+        try:
+            os.mkdir(turn)
+        except FileExistsError:
+            refuse("Another loop is taking over the lock.", f"If not, delete {turn}")
+        try:
+            if read_text(self.file) != text:
+                refuse("Another loop has just taken over the lock.", "Let it finish.")
+            self.write()
+        finally:
+            remove(turn)
+        taker.terminal.warn(f"The last run (pid {owner['pid']}) died. Taking over from it.")
+        return owner
+
+    def write(self) -> None:
+        self.overwrite(self.copy)
+        make_folder(os.path.dirname(self.file))
+        self.overwrite(self.file)
+
+    def overwrite(self, file: str, flags: int = 0) -> None:
+        """Overwrites in place, and never shortens: one write, which needs no new space on a full disk."""
+        fd = os.open(file, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0) | flags, 0o666)
+        try:
+            with open(fd, "wb", buffering=0) as stream:
+                line = to_json(without_none(self.owner)).encode()
+                stream.write(line.ljust(max(511, os.fstat(fd).st_size - 1)) + b"\n")
+        except OSError:
+            if flags:
+                remove(file)
+            raise
+
+    def keep_fresh(self) -> None:
+        while not self.released.wait(HEARTBEAT_SECONDS):
+            for file in (self.file, self.copy):
+                with suppress(OSError):
+                    os.utime(file)
 
 
 # ---- Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
 
 class Job(NamedTuple):
     launch: Launch
-    env: dict[str, str]
     timeout_seconds: float
     log: str
+    # Given each chunk, with 0 for stdout and 1 for stderr.
     on_output: Callable[[bytes, int], None]
-    stdin_file: str = os.devnull
+    # Added to the context's environment.
+    env: dict[str, str] | None = None
+    stdin_file: str | None = None
+    # Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0.
+    has_finished: Callable[[], bool] | None = None
 
 
 class Exit(TypedDict):
@@ -1100,31 +2089,29 @@ class Exit(TypedDict):
     seconds: float
 
 
-HEARTBEAT_SETTING = parse_json(os.environ.get("RALPH_HEARTBEAT_SECONDS", ""))
-HEARTBEAT_SECONDS = (is_number(HEARTBEAT_SETTING) and HEARTBEAT_SETTING) or 30
+TICK_SECONDS = 0.1
 DRAIN_SECONDS = 1
-
-
-def in_background(act: Callable[..., object], *args: object) -> threading.Thread:
-    thread = threading.Thread(target=act, args=args, daemon=True)
-    thread.start()
-    return thread
+GRACE_SECONDS = 60
+CREATE_SUSPENDED = 0x4
 
 
 class Relay:
-    """Carries a child's output to its log and its listener. Each pipe has a thread, as Windows cannot select on one."""
+    """Logs a child's output and hands it on. Each pipe has a thread, as Windows cannot select on one."""
 
-    def __init__(self, job: Job, log: IO[bytes]) -> None:
+    def __init__(self, context: Context, job: Job, log: IO[bytes]) -> None:
+        self.terminal = context.terminal
         self.job = job
         self.log = log
+        self.chunks = 0
         self.turn = threading.Lock()
         self.is_open = True
 
     def receive(self, chunk: bytes, stream: int) -> None:
+        self.chunks += 1
         try:
             self.log.write(chunk)
         except OSError as error:
-            warn(f"The log is incomplete: {error}")
+            self.terminal.warn(f"The log is incomplete: {error}")
         self.job.on_output(chunk, stream)
 
     def pump(self, pipe: IO[bytes], stream: int) -> None:
@@ -1145,79 +2132,130 @@ class Relay:
             self.is_open = False
 
 
-def spawn(launch: Launch, env: dict[str, str], stdin: IO[bytes]) -> subprocess.Popen[bytes]:
-    pipe = subprocess.PIPE
+def spawn(launch: Launch, folder: str, env: dict[str, str], stdin: IO[bytes]) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
-            command_line(launch), bufsize=0, stdin=stdin, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+            popen_args(launch),
+            bufsize=0,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=env,
+            start_new_session=True,
+            creationflags=CREATE_SUSPENDED if WINDOWS else 0,
         )
     except OSError as error:
         if WINDOWS or error.errno != errno.ENOEXEC:
             raise
         # A script with no #! line is the shell's to run.
-        return spawn(Launch("/bin/sh", [launch.file, *launch.args]), env, stdin)
+        return spawn(Launch("/bin/sh", [launch.file, *launch.args]), folder, env, stdin)
 
 
-def await_exit(child: subprocess.Popen[bytes], timeout_seconds: float, began: float) -> Exit:
-    """A server that it left behind may hold the pipes open, so this waits for the exit and not for them."""
+@contextmanager
+def ending_afterwards(child: subprocess.Popen[bytes], family: Family) -> Iterator[None]:
+    if sys.platform == "win32":
+        job_object = JobObject(child.pid)
+        try:
+            yield
+        finally:
+            # Windows may have refused the job.
+            if child.poll() is None:
+                taskkill(child.pid)
+            job_object.close()
+    else:
+        try:
+            yield
+        finally:
+            end_family(family)
+
+
+def await_exit(context: Context, job: Job, child: subprocess.Popen[bytes], relay: Relay) -> Exit:
+    """A server that the child left behind may hold the pipes open, so this waits for the exit and not for them."""
+    clock = AwakeClock()
+    grace = seconds_in("RALPH_GRACE_SECONDS", GRACE_SECONDS, context.env)
+    chunks_seen, last_output = 0, 0.0
     # Popen.wait polls when it is given a timeout. A thread's end is seen at once.
     waiter = in_background(child.wait)
-    start = time.monotonic()
-    while child.returncode is None and not interruption:
-        if time.monotonic() - start >= timeout_seconds:
-            return {"timedOut": True, "seconds": seconds_since(began)}
-        if time.time() - max(screen.last_write, began) >= HEARTBEAT_SECONDS:
-            say(f"  still running, {duration(seconds_since(began))}", "dim")
-        waiter.join(0.1)
-    code = 1 if child.returncode is None else child.returncode
-    return {"exitCode": 128 - code if code < 0 else code, "seconds": seconds_since(began)}
+    while True:
+        waiter.join(TICK_SECONDS)
+        seconds, code = clock.seconds(), child.returncode
+        if relay.chunks != chunks_seen:
+            chunks_seen, last_output = relay.chunks, seconds
+        if code is not None:
+            return {"exitCode": 128 - code if code < 0 else code, "seconds": seconds}
+        if context.interruption.aborted:
+            return {"exitCode": 1, "seconds": seconds}
+        if job.has_finished and job.has_finished() and seconds - last_output >= grace:
+            return {"exitCode": 0, "seconds": seconds}
+        if seconds >= job.timeout_seconds:
+            return {"timedOut": True, "seconds": seconds}
+        context.terminal.tick(seconds)
 
 
-def run_child(job: Job) -> Exit:
-    began = time.time()
-    with open(job.log, "ab", buffering=0) as log:
-        relay = Relay(job, log)
-        with open(job.stdin_file, "rb") as stdin:
-            try:
-                child = spawn(job.launch, job.env, stdin)
-            except OSError as error:
-                relay.receive(well_formed(f"{error}\n").encode(), 1)
-                return {"exitCode": 127, "seconds": seconds_since(began)}
+def run_child(context: Context, job: Job) -> Exit:
+    tag = f"{context.run_id}.{os.urandom(6).hex()}."
+    env = {**context.env, **(job.env or {}), TAG_VARIABLE: tag}
+    strangers, spawned_at = list_pids(), time.time()
+    stdin_file = at(context, job.stdin_file) if job.stdin_file else os.devnull
+    with open(at(context, job.log), "ab", buffering=0) as log, open(stdin_file, "rb", buffering=0) as stdin:
+        relay = Relay(context, job, log)
+        try:
+            child = spawn(job.launch, context.root, env, stdin)
+        except OSError as error:
+            relay.receive(encode(f"{error}\n"), 1)
+            return {"exitCode": 127, "seconds": 0}
         pumps = [in_background(relay.pump, pipe, stream) for stream, pipe in enumerate([child.stdout, child.stderr])]
         try:
-            write_lock(agent={"pid": child.pid, "started": start_time_of(child.pid)})
-            return await_exit(child, job.timeout_seconds, began)
+            with ending_afterwards(child, Family(child.pid, tag, strangers)):
+                context.on_child(identify_child(child.pid, spawned_at))
+                return await_exit(context, job, child, relay)
         finally:
-            # Windows has no groups, so only a child that still runs has a tree to end.
-            if not WINDOWS or child.poll() is None:
-                end_group(child.pid)
             relay.drain(pumps)
-            write_lock(agent=None)
+            context.on_child(None)
 
 
 # ---- Turns an agent's JSON events into readable lines, usage and an error, by a table of rules.
 
-# Any of inputTokens, cachedTokens, outputTokens and costUsd.
-Usage = dict[str, float]
+# The input counts every token, cached or not, and the output includes reasoning.
+Figure = Literal["inputTokens", "cachedTokens", "outputTokens", "costUsd"]
+# Unknown figures are left out, never written as zero.
+Usage = dict[Figure, float]
+# Each path holds exactly this value. A path is keys joined by dots, such as `result.usage.input_tokens`.
+Conditions = dict[str, str | bool]
 
 
-class Rule(TypedDict, total=False):
-    """Every string but those that `when` and `where` compare with is a path: keys joined by dots."""
+class EventRule(TypedDict, total=False):
+    """A rule for one JSON line. Every rule that matches applies, in order. Its strings are paths, but for `fault`."""
 
-    when: dict[str, str | bool]
+    when: Conditions
+    unless: Conditions
+    # Apply the rest of the rule to each item of this list, or each value of this object, that `where` matches.
     each: str
-    where: dict[str, str | bool]
+    where: Conditions
+    # What the agent says. This, like a `tool`, shows that it is at work, and clears `error`, `fault` and `final`.
     say: str
+    # The text comes in pieces, which are joined until a line or another event ends them.
     delta: bool
+    # The first of each that holds text is shown.
     tool: list[str]
     detail: list[str]
+    # The agent failed. These values are joined by spaces.
     error: list[str]
-    # Its usage replaces the totals so far.
+    # The event says whose fault it is, so the error's words need not.
+    fault: Fault
+    # When a limit resets, in Unix seconds. A later `tool` clears it.
+    resetsAt: str
+    # The agent has nothing more to do.
+    final: bool
+    # The numbers are added to the usage. A path that starts with `-` is subtracted.
+    usage: dict[Figure, list[str]]
+    # The figures are running totals: if `each` has an item, they replace all that was counted before.
     total: bool
-    usage: dict[str, list[str]]
+    # The figures are one message's, and count only if no others come. This is its id, since a message can repeat.
+    perMessage: str
 
 
-LINE_WIDTH = 200
 LINES_A_MESSAGE = 8
 
 
@@ -1227,7 +2265,7 @@ def value_at(value: object, keys: str) -> object:
     return value
 
 
-def matches(value: object, wanted: dict[str, str | bool]) -> bool:
+def matches(value: object, wanted: Conditions) -> bool:
     for keys, expected in wanted.items():
         found = value_at(value, keys)
         if found != expected or type(found) is not type(expected):
@@ -1235,27 +2273,39 @@ def matches(value: object, wanted: dict[str, str | bool]) -> bool:
     return True
 
 
+def applies(rule: EventRule, event: object) -> bool:
+    return matches(event, rule["when"]) and not ("unless" in rule and matches(event, rule["unless"]))
+
+
 def first_text(value: object, paths: Iterable[str]) -> str:
     return next((text for keys in paths if isinstance(text := value_at(value, keys), str) and text), "")
 
 
 def sum_at(value: object, paths: list[str]) -> float:
-    """A path that starts with a minus sign is subtracted."""
     amounts = [(value_at(value, keys.removeprefix("-")), keys.startswith("-")) for keys in paths]
     return sum(-amount if is_negated else amount for amount, is_negated in amounts if is_number(amount))
 
 
-def shorten(line: str, width: int = LINE_WIDTH) -> str:
-    return f"{line[: width - 3]}..." if len(line) > width else line
+def words_at(value: object, paths: list[str]) -> str:
+    """The numbers, texts and lists of text at these paths."""
+    found = [value_at(value, keys) for keys in paths]
+    parts = [part for inner in found for part in (inner if isinstance(inner, list) else [inner])]
+    texts = [number_text(part) if is_number(part) else part for part in parts]
+    return " ".join(text for text in texts if isinstance(text, str) and text)
 
 
 class EventReader:
-    def __init__(self, rules: list[Rule], show: Callable[[str], None]) -> None:
-        self.usage: Usage = {}
-        self.error = ""
-        self.pending = ""
+    def __init__(self, rules: list[EventRule], show: Callable[[str], None]) -> None:
         self.rules = rules
         self.show = show
+        self.error = ""
+        self.fault: Fault | None = None
+        self.resets_at: float | None = None
+        self.sent_final_event = False
+        self.totals: Usage = {}
+        self.message_totals: Usage = {}
+        self.last_message = ""
+        self.pending = ""
 
     def read(self, line: str) -> bool:
         """Tells whether the line was an event. Any other line is the caller's to show."""
@@ -1263,17 +2313,19 @@ class EventReader:
         return event is not None and self.take(event)
 
     def take(self, event: object) -> bool:
-        rules = [rule for rule in self.rules if matches(event, rule["when"])]
+        rules = [rule for rule in self.rules if applies(rule, event)]
         if not any(rule.get("delta") for rule in rules):
             self.flush()
         for rule in rules:
             found = value_at(event, rule["each"]) if "each" in rule else [event]
             items = list(found.values()) if isinstance(found, dict) else found if isinstance(found, list) else []
             if rule.get("total") and items:
-                self.usage = {}
+                self.totals = {}
             for item in items:
                 if matches(item, rule.get("where", {})):
-                    self.apply(rule, item)
+                    self.note_activity(rule, item)
+                    self.note_end(rule, item)
+                    self.note_usage(rule, item)
         return bool(rules) or isinstance(value_at(event, "type"), str)
 
     def flush(self) -> None:
@@ -1281,37 +2333,58 @@ class EventReader:
         self.show_text(self.pending)
         self.pending = ""
 
+    def usage(self) -> Usage:
+        usage = self.message_totals | self.totals
+        if "costUsd" in usage:
+            usage["costUsd"] = round(usage["costUsd"], 8)
+        return usage
+
     def show_text(self, text: str) -> None:
-        lines = [line for line in text.split("\n") if line.strip()]
+        lines = filled_lines(text)
         for line in lines[:LINES_A_MESSAGE]:
             self.show(shorten(line))
         if len(lines) > LINES_A_MESSAGE:
             self.show("...")
 
-    def apply(self, rule: Rule, item: object) -> None:
+    def note_activity(self, rule: EventRule, item: object) -> None:
         said = first_text(item, [rule["say"]]) if "say" in rule else ""
         if said or "tool" in rule:
-            self.error = ""
+            self.error, self.fault, self.sent_final_event = "", None, False
         if said:
             text = self.pending + said
             end = text.rfind("\n") + 1 if rule.get("delta") else len(text)
             self.show_text(text[:end])
             self.pending = shorten(text[end:])
         if "tool" in rule:
-            detail = first_text(item, rule.get("detail", ())).replace("\n", " ")
+            detail = one_line(first_text(item, rule.get("detail", ())))
             self.show(shorten(f"> {first_text(item, rule['tool']) or 'tool'}{detail and f': {detail}'}"))
-        if "error" in rule:
-            values = [value_at(item, keys) for keys in rule["error"]]
-            parts = [number_text(value) if is_number(value) else value for value in values]
-            words = " ".join(part for part in parts if isinstance(part, str) and part)
-            error = shorten(words.replace("\n", " ") or "unknown error", 2000)
-            if error != self.error:
-                self.show(shorten(f"! {error}"))
-            self.error = error
+            self.resets_at = None
+
+    def note_end(self, rule: EventRule, item: object) -> None:
+        if rule.get("final"):
+            self.sent_final_event = True
+        if "fault" in rule:
+            self.fault = rule["fault"]
+        if "resetsAt" in rule and is_number(resets_at := value_at(item, rule["resetsAt"])):
+            self.resets_at = resets_at
+        if "error" not in rule:
+            return
+        error = shorten(one_line(words_at(item, rule["error"])), 2000) or self.error or "unknown error"
+        if error != self.error:
+            self.show(shorten(f"! {error}"))
+        self.error = error
+
+    def note_usage(self, rule: EventRule, item: object) -> None:
+        if "perMessage" in rule:
+            message = first_text(item, [rule["perMessage"]])
+            if message and message == self.last_message:
+                return
+            self.last_message = message
+        totals = self.message_totals if "perMessage" in rule else self.totals
         for figure, paths in rule.get("usage", {}).items():
             # A CLI that does not know a figure tends to report zero.
             if (amount := sum_at(item, paths)) > 0:
-                self.usage[figure] = self.usage.get(figure, 0) + amount
+                totals[figure] = totals.get(figure, 0) + amount
 
 
 # ---- Shows the agent's output as it arrives, and keeps the end of it.
@@ -1329,12 +2402,12 @@ class Tail:
         self.data = (self.data + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def lines(self, count: int) -> str:
-        lines = [line for line in plain(decode(self.data)).split("\n") if line.strip()]
-        return "\n".join(shorten(line) for line in lines[-count:])
+        return "\n".join(shorten(line) for line in filled_lines(plain(decode(self.data)))[-count:])
 
 
 class AgentOutput:
-    def __init__(self) -> None:
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
         # All that was shown, and the part of it that was not an event.
         self.shown = Tail()
         self.passed_through = Tail()
@@ -1343,12 +2416,14 @@ class AgentOutput:
         self.held = [bytearray(), bytearray()]
         self.mid_line = [False, False]
         self.ends_mid_line = False
+        self.is_silent = True
 
     def show(self, line: str) -> None:
-        self.shown.add(well_formed(f"{line}\n").encode())
-        say(f"  {line}", "dim" if line.startswith("> ") else "")
+        self.shown.add(encode(f"{line}\n"))
+        self.terminal.say(f"  {line}", "dim" if line.startswith("> ") else None)
 
     def add(self, chunk: bytes, stream: int) -> None:
+        self.is_silent = False
         held, start = self.held[stream], 0
         while start < len(chunk):
             is_event = held or (not self.mid_line[stream] and chunk.startswith(b"{", start))
@@ -1381,146 +2456,172 @@ class AgentOutput:
         self.shown.add(data)
         self.passed_through.add(data)
         self.ends_mid_line = not data.endswith(b"\n")
-        write(1, data)
+        self.terminal.pass_on(data)
 
 
-# ---- The agent's command line, from prd.json's runner.
+# ---- The agent's command line, from a runner in prd.json.
 
 class Preset(TypedDict, total=False):
     install: str
     login: str
+    # The flags that name a model, where they are not the usual two.
+    modelFlags: list[str]
     # Each has a "when" and a "warning".
     traps: list[dict[str, str]]
 
 
 SENTINELS = ["{PROMPT}", "{PROMPT_FILE}"]
 MODEL_FLAGS = ["--model", "-m"]
-POINTER = "Read .ralph/prompt.md and do what it says."
 
 
-def preset_of(prd: Prd) -> Preset:
+def preset_of(runner: Runner) -> Preset:
     """Empty for an agent that has none."""
     presets: dict[str, Preset] = TABLE["presets"]
-    return presets.get(re.sub(r"(?i)\.(cmd|bat|exe)\Z", "", os.path.basename(prd["runner"]["command"])), {})
+    return presets.get(re.sub(r"(?i)\.(cmd|bat|exe)\Z", "", os.path.basename(runner["command"])), {})
 
 
-def find_runner(prd: Prd) -> str:
-    command, install = prd["runner"]["command"], preset_of(prd).get("install")
+def find_runner(work_tree: WorkTree, runner: Runner) -> str:
+    command, install = runner["command"], preset_of(runner).get("install")
     remedy = f"Install it: {install}" if install else "Install it, or change runner.command in prd.json."
-    return find_program(command, run.env) or refuse(f"The runner {command} is not on PATH.", remedy)
+    return find_program(work_tree, command) or refuse(f"The runner {command} is not on PATH.", remedy)
 
 
-def read_prompt() -> bytes:
-    prompt = read_bytes(PROMPT)
+def read_prompt(work_tree: WorkTree, file: str = PROMPT) -> bytes:
+    prompt = read_bytes(at(work_tree, file))
     if prompt is None:
-        refuse(f"There is no {PROMPT}.", "Bring it back with git, or run plop-ralph --rebuild-meta.")
+        refuse(f"There is no {file}.", "Bring it back with git, or run plop-ralph --rebuild-meta.")
     return prompt
 
 
-def without_model(args: list[str]) -> list[str]:
+def without_model(runner: Runner) -> list[str]:
+    args, flags = runner["args"], preset_of(runner).get("modelFlags", MODEL_FLAGS)
     kept = []
     for before, arg, value in zip(["", *args], args, [*args[1:], "-"], strict=False):
-        if arg in MODEL_FLAGS and (value.startswith("-") or value in SENTINELS):
+        if arg in flags and (value.startswith("-") or value in SENTINELS):
             refuse(f"runner.args has a dangling {arg} with no value.", "Give it a value in prd.json, or remove it.")
-        if arg.partition("=")[0] not in MODEL_FLAGS and before not in MODEL_FLAGS:
+        if arg.partition("=")[0] not in flags and before not in flags:
             kept.append(arg)
     return kept
 
 
-def runner_args(prd: Prd, story: Story) -> list[str]:
-    """The arguments for this story, with the sentinels still in place."""
-    model = run.model or story.get("model")
-    args = without_model(prd["runner"]["args"]) if model else [*prd["runner"]["args"]]
-    if not prd["runner"].get("stdin") and not any(arg in SENTINELS for arg in args):
-        warn("runner.args has no {PROMPT} sentinel, so the prompt is appended.")
+def runner_args(terminal: Terminal, runner: Runner, model: str | None) -> list[str]:
+    """The arguments for this model, with the sentinels still in place."""
+    args = without_model(runner) if model else [*runner["args"]]
+    if not runner.get("stdin") and not any(arg in SENTINELS for arg in args):
+        terminal.warn("runner.args has no {PROMPT} sentinel, so the prompt is appended.")
         args.append("{PROMPT}")
     holds = {
         "root": hasattr(os, "getuid") and os.getuid() == 0,
         "model": model,
         "model-without-provider": model and "/" not in model,
     }
-    for trap in preset_of(prd).get("traps", ()):
+    for trap in preset_of(runner).get("traps", ()):
         if holds.get(trap["when"]):
-            warn(trap["warning"])
+            terminal.warn(trap["warning"])
     return [*args, "--model", model] if model else args
 
 
-def prompt_argument(prompt: bytes, file: str, windows: bool = WINDOWS) -> str:
-    """The prompt, byte for byte, if it can travel as an argument."""
+def command_line(words: list[str]) -> str:
+    """For showing only."""
+    return " ".join(to_json(word) if re.search(r"""[\s"']""", word) else word for word in words)
+
+
+def prompt_argument(prompt: bytes, prompt_file: str, program: str, windows: bool = WINDOWS) -> str:
+    """The prompt, byte for byte, if it can travel as an argument of `program`. If not, a pointer to it."""
     text = decode(prompt)
     is_faithful = text.encode() == prompt and "\0" not in text
-    is_short = len(prompt) <= (24_000 if windows else 120_000) and not is_shim(file, windows)
-    return text if is_faithful and is_short and not text.startswith("-") else POINTER
+    is_short = len(prompt) <= (24_000 if windows else 120_000) and not is_shim(program, windows)
+    return text if is_faithful and is_short and not text.startswith("-") else f"Read {prompt_file} and do what it says."
 
 
-def agent_launch(prd: Prd, story: Story) -> Launch:
-    file = find_runner(prd)
-    values = {"{PROMPT}": prompt_argument(read_prompt(), file), "{PROMPT_FILE}": os.path.abspath(PROMPT)}
-    return directly(file, [values.get(arg, well_formed(arg)) for arg in runner_args(prd, story)])
+def agent_launch(context: Context, runner: Runner, model: str | None, prompt_file: str) -> Launch:
+    program = find_runner(context, runner)
+    values = {
+        "{PROMPT}": prompt_argument(read_prompt(context, prompt_file), prompt_file, program),
+        "{PROMPT_FILE}": at(context, prompt_file),
+    }
+    args = [values.get(arg, well_formed(arg)) for arg in runner_args(context.terminal, runner, model)]
+    return directly(program, args)
 
 
-# ---- One run of the agent, and why it failed if it did.
+# ---- One run of the agent.
+
+class AgentCall(NamedTuple):
+    runner: Runner
+    model: str | None
+    prompt_file: str
+    story: Story
+    timeout_seconds: float
+    log: str
+    env: dict[str, str]
+
 
 class AgentResult(NamedTuple):
+    # All that `blame` needs, but for `acted` and `claimed`, which only the repo can tell.
+    symptoms: Symptoms
     timed_out: bool
-    # It ended by itself, with an error.
-    failed: bool
-    # "limit", "login" or "credit", where the failure is one of those.
-    failure: str | None
-    has_error_event: bool
+    # The time until a limit resets, if the agent gave one.
+    reset_seconds: int | None
     usage: Usage
+    # The last lines that were shown.
     tail: str
 
 
-def story_text(story: Story) -> str:
-    return "\n".join([story["title"], story["description"], *story["acceptanceCriteria"]])
+def reset_seconds_of(resets_at: float | None, words: str) -> int | None:
+    now = int(time.time())
+    if resets_at is None:
+        return seconds_until_reset(words, now, time.localtime(now).tm_gmtoff)
+    return math.ceil(resets_at - now) if resets_at > now else None
 
 
-def failure_kind(error_event: str, last_lines: str, given: str, story: Story) -> str | None:
-    """With no error event, words that the agent was given, or that are the story's subject, prove nothing."""
-    rules: list[dict[str, str]] = TABLE["failures"]
-    flags = re.IGNORECASE | re.ASCII
-    for rule in rules:
-        if not error_event and "topic" in rule and re.search(rule["topic"], story_text(story), flags):
-            continue
-        for words in re.finditer(rule["pattern"], error_event or last_lines, flags):
-            if error_event or words[0].lower() not in given:
-                return rule["kind"]
-    return None
-
-
-def run_agent(launch: Launch, prd: Prd, story: Story, timeout_seconds: float, log: str) -> AgentResult:
-    given = (read_text(PROMPT) + read_text(BRIEF)).lower()
-    env = {**run.env, "RALPH_STORY_ID": story["id"], "RALPH_BRIEF": os.path.abspath(BRIEF)}
-    stdin_file = PROMPT if prd["runner"].get("stdin") else os.devnull
-    output = AgentOutput()
-    remove(USAGE_FILE)
-    ended = run_child(Job(launch, env, timeout_seconds, log, output.add, stdin_file))
+def run_agent(context: Context, call: AgentCall) -> AgentResult:
+    given = read_text(at(context, call.prompt_file)) + read_text(at(context, BRIEF))
+    output = AgentOutput(context.terminal)
+    events = output.events
+    remove(at(context, USAGE_FILE))
+    job = Job(
+        launch=agent_launch(context, call.runner, call.model, call.prompt_file),
+        env={"RALPH_STORY_ID": call.story["id"], "RALPH_BRIEF": at(context, BRIEF), **call.env},
+        stdin_file=call.prompt_file if call.runner.get("stdin") else None,
+        timeout_seconds=call.timeout_seconds,
+        log=call.log,
+        on_output=output.add,
+        has_finished=lambda: events.sent_final_event,
+    )
+    ended = run_child(context, job)
     output.finish()
-    output.events.take({"type": "usage-file", "file": parse_json(read_text(USAGE_FILE) or "null")})
+    events.take({"type": "usage-file", "file": parse_json(read_text(at(context, USAGE_FILE)) or "null")})
 
-    error, usage = output.events.error, output.events.usage
-    if "costUsd" in usage:
-        usage["costUsd"] = round(usage["costUsd"], 8)
-    timed_out = "timedOut" in ended
-    failed = not timed_out and (ended["exitCode"] != 0 or error != "")
-    failure = failure_kind(error, output.passed_through.lines(10), given, story) if failed else None
-    return AgentResult(timed_out, failed, failure, error != "", usage, output.shown.lines(10))
+    symptoms = Symptoms(
+        exit_code=ended.get("exitCode"),
+        named_fault=events.fault,
+        error_event=events.error,
+        last_lines=output.passed_through.lines(10),
+        sent_final_event=events.sent_final_event,
+        was_silent=output.is_silent,
+        given=given,
+        story_text=story_text(call.story),
+    )
+    return AgentResult(
+        symptoms=symptoms,
+        timed_out=ended.get("timedOut", False),
+        reset_seconds=reset_seconds_of(events.resets_at, events.error or symptoms.last_lines),
+        usage=events.usage(),
+        tail=output.shown.lines(10),
+    )
 
 
 # ---- The quality checks: reading them from the prompt, and running them.
 
-class CheckResult(Exit):
-    command: str
-    # Only a failed check has one.
-    tail: NotRequired[str]
+# How sh says that a command cannot be run or found, and how cmd.exe says the second.
+CANNOT_START = [126, 127, 9009]
 
 
-def read_checks() -> list[str]:
-    """The bullets under "## Quality Requirements" that are one code span. The driver validates prd.json itself."""
+def parse_checks(prompt: str, terminal: Terminal) -> list[str]:
+    """The bullets under "## Quality Requirements" that are one code span. The loop validates prd.json itself."""
     commands = []
     in_section = False
-    for line in read_text(PROMPT).split("\n"):
+    for line in prompt.split("\n"):
         if line.startswith(("# ", "## ")):
             in_section = line.strip() == "## Quality Requirements"
         bullet = in_section and re.match(r"[-*] +(`+)(.*)", line.rstrip())
@@ -1532,87 +2633,444 @@ def read_checks() -> list[str]:
         if is_one_span and span.strip():
             commands.append(span[1:-1] if span[0] == span[-1] == " " else span)
         else:
-            warn(f"This bullet in {PROMPT} is not one code span, so it is not run: {line}")
+            terminal.warn(f"This bullet in {PROMPT} is not one code span, so it is not run: {line}")
     return [command for command in commands if command not in TABLE["validityChecks"]]
 
 
-def describe_failure(check: CheckResult) -> str:
-    how = "timed out" if "timedOut" in check else f"exited {check['exitCode']}"
-    return f"the check `{check['command']}` {how}"
+def read_checks(work_tree: WorkTree, terminal: Terminal) -> list[str]:
+    return parse_checks(read_text(at(work_tree, PROMPT)), terminal)
 
 
-def run_checks(commands: list[str], timeout_seconds: float, log: str) -> list[CheckResult]:
-    """Runs the checks in order, up to the first that fails."""
-    results: list[CheckResult] = []
+def run_quietly(context: Context, command: str, launch: Launch, timeout_seconds: float, log: str) -> CheckResult:
+    """Runs a program whose output goes only to the log. `command` is how the log and the result name it."""
+    write_file(at(context, log), f"\n$ {command}\n", append=True)
+    tail = Tail()
+    ended = run_child(context, Job(launch, timeout_seconds, log, tail.add))
+    result: CheckResult = {"command": command, **ended, "tail": tail.lines(40)}
+    if ended.get("exitCode") == 0:
+        del result["tail"]
+    return result
+
+
+def show_result(terminal: Terminal, result: CheckResult) -> None:
+    if result.get("exitCode") == 0:
+        terminal.say(f"  check ok: {result['command']} ({duration(result['seconds'])})", "green")
+    else:
+        how = "timed out" if result.get("timedOut") else f"exit {result['exitCode']}"
+        terminal.say(f"  check FAILED: {result['command']} ({how})", "red")
+    for line in split_lines(result.get("tail", ""))[-10:]:
+        terminal.say(f"    {line}", "dim")
+
+
+def run_checks(context: Context, commands: list[str], timeout_seconds: float, log: str) -> list[CheckResult]:
+    """Runs the checks in order, up to the first that fails. After an interruption the results prove nothing."""
+    results = []
     for command in commands:
-        write_file(log, f"\n$ {command}\n", append=True)
-        tail = Tail()
-        ended = run_child(Job(through_shell(command), run.env, timeout_seconds, log, tail.add))
-        if interruption:
+        if WINDOWS and re.match("[^\"]*'", command):
+            warning = f"cmd.exe does not know single quotes, so this check may not do as it says: {command}"
+            context.terminal.warn(warning)
+        result = run_quietly(context, command, through_shell(command), timeout_seconds, log)
+        if context.interruption.aborted:
             break
-        result: CheckResult = {"command": command, **ended, "tail": tail.lines(40)}
+        show_result(context.terminal, result)
         results.append(result)
-        if ended.get("exitCode") == 0:
-            say(f"  check ok: {command} ({duration(ended['seconds'])})", "green")
-            del result["tail"]
-            continue
-        how = "timed out" if "timedOut" in ended else f"exit {ended['exitCode']}"
-        say(f"  check FAILED: {command} ({how})", "red")
-        for line in filter(None, tail.lines(10).split("\n")):
-            say(f"    {line}", "dim")
-        break
+        if result.get("exitCode") != 0:
+            break
     return results
 
 
-# ---- .ralph/runs/brief.md: all that the agent needs of the backlog, at a size that does not grow with it.
+def failed_check(results: list[CheckResult]) -> CheckResult | None:
+    return next((result for result in results if result.get("exitCode") != 0), None)
 
-def write_brief(prd: Prd, story: Story, effort: Effort, uncommitted: list[str]) -> None:
-    rules = read_text(RULES).strip()
-    checks, notes, source = story.get("checks"), story.get("notes"), story.get("source")
-    feedback, were_failing = effort.get("feedback"), run.checks_were_failing
+
+def cannot_start(check: CheckResult) -> bool:
+    is_garbled = re.match("/bin/sh: .*syntax error", check.get("tail", ""), re.IGNORECASE)
+    return check.get("exitCode") in CANNOT_START or bool(is_garbled)
+
+
+def still_cannot_start(before: CheckResult | None, now: CheckResult) -> bool:
+    """A check that cannot start gets one attempt, since a new project's first story may be what installs it."""
+    return before is not None and now["command"] == before["command"] and cannot_start(before) and cannot_start(now)
+
+
+# ---- Finding out, before an agent is paid for, whether it will be able to commit.
+
+SIGNING_TIMEOUT_SECONDS = 20
+
+
+def signs_commits(context: Context) -> bool:
+    return try_git(context, ["config", "--type=bool", "commit.gpgSign"]).out == "true"
+
+
+def refuse_if_signing_fails(context: Context, log: str) -> None:
+    """Signs a commit that is on no branch. Like the agent, it has no terminal on which to ask for a passphrase."""
+    launch = Launch("git", ["commit-tree", "-S", "-m", "A test of signing", empty_tree(context)])
+    result = run_quietly(context, "git commit-tree -S", launch, SIGNING_TIMEOUT_SECONDS, log)
+    if result.get("exitCode") == 0 or context.interruption.aborted:
+        return
+    output = indented_text(result["tail"] or "It timed out.")
+    refuse(
+        f"Commits here must be signed, and git cannot sign one without a person:\n{output}",
+        "Unlock the key for the whole run, or turn signing off here: git config commit.gpgSign false",
+    )
+
+
+# ---- .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
+
+class Briefing(NamedTuple):
+    prd: Prd
+    story: Story
+    attempt: int
+    # The driver's command, which `mark` follows.
+    driver: str
+    # Why the last attempt failed.
+    feedback: str | None
+    uncommitted: list[str]
+    # A check that failed before this attempt began.
+    red_check: CheckResult | None
+    # The texts of progress.txt and rules.md.
+    progress: str
+    rules: str
+
+
+PATTERNS_HEADING = "## Codebase Patterns"
+# What follows the patterns: a heading, a rule, or a note that starts with a story's id.
+END_OF_PATTERNS = re.compile("#|---|[^A-Za-z]*US-[0-9]")
+PATTERNS_BYTES = 800
+PROGRESS_BYTES = 500
+RED_CHECK_BYTES = 400
+MOST_DEPENDENCIES = 10
+
+
+def first_lines(lines: list[str], room: int) -> list[str]:
+    """As many of the first lines as fit in so many bytes."""
+    taken = []
+    for line in map(shorten, lines):
+        room -= len(encode(line)) + 1
+        if room < 0:
+            break
+        taken.append(line)
+    return taken
+
+
+def last_lines(lines: list[str], room: int) -> list[str]:
+    return first_lines(lines[::-1], room)[::-1]
+
+
+def section(heading: str, body: str) -> str:
+    """Nothing, if there is no body."""
+    return heading + body if body else ""
+
+
+def progress_sections(progress: str) -> list[str]:
+    lines = filled_lines(progress)
+    start = next((number for number, line in enumerate(lines, 1) if line.strip() == PATTERNS_HEADING), 0)
+    below = lines[start:]
+    all_patterns = list(takewhile(lambda line: not END_OF_PATTERNS.match(line), below)) if start else []
+    patterns = first_lines(all_patterns, PATTERNS_BYTES)
+    latest = last_lines(below[len(patterns) :], PROGRESS_BYTES)
+    return [
+        section(f"{PATTERNS_HEADING}\n\n", "\n".join(patterns)),
+        f"There are more in {PROGRESS}." if len(patterns) < len(all_patterns) else "",
+        section("## Latest progress\n\n", indented(latest, None)),
+    ]
+
+
+def story_sections(prd: Prd, story: Story) -> list[str]:
+    needed = [find_story(prd, story_id) for story_id in story.get("dependsOn", [])]
+    dependencies = [one_line(f"{other['id']} {other['title']}") for other in needed if other]
+    source = story.get("source")
+    return [
+        f"## {story['id']}: {story['title']}",
+        "" if story["description"] == story["title"] else story["description"],
+        "\n- ".join(["Acceptance criteria:", *story["acceptanceCriteria"]]),
+        section("These commands must also pass:\n", indented(story.get("checks", []), None)),
+        section("Milestone: ", story.get("milestone", "")),
+        section("It builds on:\n", indented(dependencies, MOST_DEPENDENCIES)),
+        section("Notes: ", story.get("notes", "")),
+        f"This story comes from {source}. Read that document for constraints and non-goals." if source else "",
+    ]
+
+
+def format_feedback(reason: str, tail: str = "") -> str:
+    """A failure's reason, and the output that goes with it."""
+    return f"{reason}. The output ended:\n\n{indented_text(tail)}" if tail else f"{reason}."
+
+
+def describe_red_check(check: CheckResult) -> str:
+    tail = "\n".join(last_lines(check.get("tail", "").split("\n"), RED_CHECK_BYTES))
+    feedback = format_feedback(describe_failure(check), tail)
+    return f"The checks were already failing, and must pass for this story to: {feedback}"
+
+
+def format_brief(briefing: Briefing) -> str:
+    prd, story = briefing.prd, briefing.story
     sections = [
         f"# {prd['project']}",
         prd["description"],
-        f"## {story['id']}: {story['title']}",
-        story["description"] != story["title"] and story["description"],
-        "\n- ".join(["Acceptance criteria:", *story["acceptanceCriteria"]]),
-        checks and f"These commands must also pass:\n{indented(checks, None)}",
-        notes and f"Notes: {notes}",
-        source and f"This story comes from {source}. Read that document for constraints and non-goals.",
-        f"## Attempt {effort['attempts'] + 1} of {settings_of(prd)['stuckThreshold']}",
-        feedback and f"The last attempt failed: {feedback}",
-        uncommitted and f"Work on this story is uncommitted. Finish and commit it:\n{indented(uncommitted)}",
-        were_failing and "The checks were already failing when this run began. They must pass for this story to.",
-        rules and f"## Project rules\n\n{rules}",
+        *story_sections(prd, story),
+        f"## Attempt {briefing.attempt} of {settings_of(prd)['stuckThreshold']}",
+        section("The last attempt failed: ", briefing.feedback or ""),
+        section("Work on this story is uncommitted. Finish and commit it:\n", indented(briefing.uncommitted)),
+        describe_red_check(briefing.red_check) if briefing.red_check else "",
+        f"When the story is done, run: {briefing.driver} mark {story['id']} passed",
+        *progress_sections(briefing.progress),
+        section("## Project rules\n\n", briefing.rules.strip()),
     ]
-    write_file(BRIEF, "\n\n".join(str(section) for section in sections if section) + "\n")
+    return "\n\n".join(filter(None, sections)) + "\n"
 
 
 # ---- .ralph/runs/journal.jsonl: append-only, one JSON object a line.
 
-class Totals:
-    iterations = 0
-    tokens: float = 0
-    cost_usd: float = 0
+MOST_FILES = 200
 
 
-totals = Totals()
-
-
-def add_usage(usage: Usage) -> None:
-    totals.tokens += usage.get("inputTokens", 0) + usage.get("outputTokens", 0)
-    totals.cost_usd += usage.get("costUsd", 0)
-
-
-def record(event: str, fields: dict[str, object]) -> None:
+def record(context: Context, event: str, fields: Mapping[str, object]) -> None:
     """Fields that are None are left out."""
-    make_runs_folder()
-    line = to_json(known({"v": 1, "event": event, "time": timestamp(), "run": run.id, "branch": run.branch, **fields}))
-    with open(JOURNAL, "a+b") as journal:
+    make_runs_folder(context.root)
+    stamp = {"v": 1, "event": event, "time": timestamp(), "run": context.run_id, "branch": context.branch}
+    line = to_json(without_none({**stamp, **fields}))
+    with open(at(context, JOURNAL), "a+b") as journal:
         # A torn last line must not swallow this one.
         journal.seek(max(journal.seek(0, os.SEEK_END) - 1, 0))
         is_torn = journal.read() not in (b"", b"\n")
         journal.write((f"\n{line}\n" if is_torn else f"{line}\n").encode())
+
+
+def file_list(files: Iterable[str]) -> list[str]:
+    """A list of files as the journal keeps it."""
+    return sorted(set(files))[:MOST_FILES]
+
+
+# ---- Counting what the agent reports against the budgets, and the summary at the end of a run.
+
+def tokens_in(usage: Usage) -> float:
+    return usage.get("inputTokens", 0) + usage.get("outputTokens", 0)
+
+
+def count_usage(tally: Tally, usage: Usage) -> Tally:
+    return tally._replace(tokens=tally.tokens + tokens_in(usage), cost_usd=tally.cost_usd + usage.get("costUsd", 0))
+
+
+def warn_of_blind_budget(terminal: Terminal, settings: Settings, usage: Usage) -> None:
+    if "budgetUsd" in settings and not usage.get("costUsd"):
+        terminal.warn("The agent reported no cost, so loop.budgetUsd cannot stop this run.")
+    if "budgetTokens" in settings and not tokens_in(usage):
+        terminal.warn("The agent reported no tokens, so loop.budgetTokens cannot stop this run.")
+
+
+def summarize(terminal: Terminal, ending: Ending, stories: list[Story], tally: Tally, seconds: float) -> None:
+    """`stories` is empty if the backlog can no longer be read."""
+    tell = terminal.complain if ending.exit_code else terminal.say
+    statuses = [story["status"] for story in stories]
+    passed, blocked = statuses.count("passed"), statuses.count("blocked")
+    iterations = f"{tally.iterations} iteration{'' if tally.iterations == 1 else 's'}"
+    tokens = f"{number_text(tally.tokens)} tokens" if tally.tokens else "tokens unknown"
+    cost = f"${tally.cost_usd:.{4 if tally.cost_usd < 0.01 else 2}f}" if tally.cost_usd else "cost unknown"
+
+    tell(f"\n{ending.message}", "red" if ending.exit_code else "green")
+    if stories:
+        terminal.say(f"  Stories: {passed} passed, {blocked} blocked, {len(stories) - passed - blocked} left")
+    terminal.say(f"  This run: {iterations}, {duration(seconds)}, {tokens}, {cost}")
+    tell(f"Next: {ending.next}")
+
+
+# ---- What gathers in a repo without being anyone's work: logs, other worktrees, and locks that a killed git left.
+
+ALWAYS_EXCLUDED = [
+    *(f"/{name}" for name in [*RUNTIME_FILES, ".ralph/*.log", "nohup.out", ".claude/worktrees/"]),
+    ".DS_Store",
+    "Thumbs.db",
+    "/.ralph/**/.*.sw[op]",
+    # A POSIX shell makes a file of this name that Windows, and so git, cannot read.
+    *(["nul"] if WINDOWS else []),
+]
+# Only Linux can tell whether git still runs. Elsewhere a lock has to be old.
+STALE_LOCK_SECONDS = 2 if LINUX else 60
+LONGEST_LOCK_WAIT_SECONDS = 300
+
+
+def add_excludes(repo: WorkTree, patterns: list[str]) -> None:
+    file = at(repo, git(repo, ["rev-parse", "--git-path", "info/exclude"]))
+    lines = set(read_text(file).split("\n"))
+    make_folder(os.path.dirname(file))
+    if missing := [pattern for pattern in patterns if pattern not in lines]:
+        write_file(file, "\n".join(["", *missing, ""]).encode(errors="surrogateescape"), append=True)
+
+
+def exclude_runtime_files(repo: WorkTree) -> None:
+    """Keeps `git add -A` off the runtime files, even with no .gitignore."""
+    add_excludes(repo, ALWAYS_EXCLUDED)
+
+
+def exclude(context: Context, files: list[str], what: str) -> None:
+    """Has git overlook untracked files, which stay where they are. `what` says what they are."""
+    if not files:
+        return
+    add_excludes(context, ["/" + re.sub(r"[\\*?[ ]", r"\\\g<0>", file).replace("\n", "?") for file in files])
+    context.terminal.say(f"Keeping {what} out of git, through .git/info/exclude: {', '.join(files)}", "dim")
+
+
+def is_git_running_in(root: str) -> bool:
+    """An editor's helpers run for hours, and take no lock."""
+    for pid in list_pids():
+        if read_proc_file(pid, "comm") != "git\n" or re.search("cat-file|daemon", read_proc_file(pid, "cmdline")):
+            continue
+        with suppress(OSError):
+            if f"{os.readlink(f'/proc/{pid}/cwd')}/".startswith(f"{os.path.realpath(root)}/"):
+                return True
+    return False
+
+
+def clear_git_lock(context: Context, file: str) -> None:
+    def is_stale() -> bool:
+        return time.time() - modified_at(file) >= STALE_LOCK_SECONDS and not is_git_running_in(context.root)
+
+    def is_over() -> bool:
+        return not os.path.exists(file) or context.interruption.aborted or is_stale()
+
+    wait_until(LONGEST_LOCK_WAIT_SECONDS, is_over)
+    if os.path.exists(file) and is_stale():
+        remove(file)
+        context.terminal.warn(f"Removed git's {os.path.basename(file)}, which a command that was killed had left.")
+
+
+def clear_git_locks(context: Context) -> None:
+    """Waits for git's locks to go, and removes those that no git holds."""
+    shared = read_text(in_git_folder(context, "commondir")).strip() or "."
+    for name in ("index.lock", "HEAD.lock", f"{shared}/refs/heads/{context.branch}.lock"):
+        clear_git_lock(context, in_git_folder(context, name))
+
+
+# ---- Whether a story's commits hold work, and all of it.
+
+MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
+MOST_NAMES = 5
+
+
+def is_real_work(files: list[str], story: Story) -> bool:
+    """A note in a memory file is not a story's work, unless the story names that file."""
+    names = [file.rpartition("/")[2] for file in only("work", files)]
+    return any(name not in MEMORY_FILES or name in story_text(story) for name in names)
+
+
+def pointers_in(changes: list[Change]) -> list[str]:
+    return [change.file for change in changes if change.mode == GITLINK]
+
+
+def describe_nested_repository(repo: WorkTree, changes: list[Change]) -> str | None:
+    """Git commits only a pointer to a repository inside this one. Unless it is a submodule, that loses its files."""
+    pointers = pointers_in(changes)
+    if not pointers:
+        return None
+    declared = try_git(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$"]).out
+    submodules = [entry.partition("\n")[2] for entry in split_nul(declared)]
+    nested = next((file for file in pointers if file not in submodules), None)
+    return nested and f"{nested} was committed as a repository of its own, so its files are in no commit"
+
+
+def name_files(files: list[str]) -> str:
+    more = f" and {len(files) - MOST_NAMES} more" if len(files) > MOST_NAMES else ""
+    return ", ".join(files[:MOST_NAMES]) + more
+
+
+# ---- How a person starts this driver.
+
+RUNTIME = "py"
+# `uv run` makes an environment for this script alone, in its cache.
+UV_CACHE = r"[\\/](environments|builds|archive)-v\d+[\\/]"
+UNDER_UV = bool(re.search(UV_CACHE, sys.prefix))
+
+
+def own_interpreter() -> str:
+    """What started this driver is known to be new enough, so it is named if PATH has it."""
+    if UNDER_UV:
+        return "uv run" if shutil.which("uv") else "python3"
+    name = os.path.basename(sys.orig_argv[0]).removesuffix(".exe")
+    return name if re.fullmatch("python[0-9.]*", name) and shutil.which(name) else "python3"
+
+
+SELF = f"{own_interpreter()} .ralph/ralph.py"
+COMMANDS = Commands(run=SELF, retry=lambda story_id: f"{SELF} mark {story_id} todo")
+
+
+# ---- What one run leaves for the next, in the git folder.
+
+class StoryState(TypedDict):
+    """The story that has been begun, and has neither passed nor been blocked."""
+
+    id: str
+    title: str
+    attempts: int
+    # The commit before its first. Its work is measured from here.
+    base: str
+    # Its own commits, newest first. Others may lie between them.
+    commits: NotRequired[list[str]]
+    # Only in state from before there were `commits`: every commit after this one was the story's.
+    floor: NotRequired[str | None]
+    feedback: NotRequired[str | None]
+    # It had passed, so it has work from before the base.
+    reopened: NotRequired[bool]
+
+
+class Opened(TypedDict):
+    head: str
+    run: str
+    log: str
+    attempt: NotRequired[int | None]
+
+
+class Unproven(TypedDict):
+    """An iteration that could not be withdrawn at the time: where it began, and where it left the branch."""
+
+    start: str
+    tip: str
+
+
+class Left(TypedDict):
+    """How the loop left the repo: its commit, and the hash of its uncommitted work."""
+
+    head: str
+    work: str
+
+
+class State(TypedDict, total=False):
+    branch: str
+    story: StoryState | None
+    # Set while an agent or a check may be changing the control files. The snapshot then holds the true ones.
+    open: Opened | None
+    unproven: Unproven | None
+    left: Left
+
+
+class StateFile:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.file = f"{folder}/state.json"
+        self.current: State = {}
+
+    def load(self) -> State:
+        self.current = parse_object(read_text(self.file))
+        return self.current
+
+    def shelf(self, branch: str) -> str:
+        return f"{self.folder}/shelf-{branch.replace('/', '%')}.json"
+
+    def use_branch(self, branch: str) -> None:
+        """Each branch has its own state. Those of the other branches wait on a shelf."""
+        if self.current.get("branch") == branch:
+            return
+        if self.current.get("branch") and os.path.exists(self.file):
+            rename(self.file, self.shelf(self.current["branch"]))
+        if os.path.exists(self.shelf(branch)):
+            rename(self.shelf(branch), self.file)
+        self.load()["branch"] = branch
+
+    def save(self, changes: State) -> None:
+        """A field that is None is dropped."""
+        state: State = {**self.current, **changes}
+        replace_file(self.file, f"{to_json(without_none(state))}\n")
+        self.current = state
 
 
 # ---- The guard on control files: a snapshot before the agent runs, and putting back what it changed.
@@ -1624,8 +3082,13 @@ class Guarded(NamedTuple):
 
 Snapshot = dict[str, Guarded]
 
-# What the snapshot folder holds, once this run has written it.
-saved: Snapshot | None = None
+
+class Claimant(NamedTuple):
+    """The backlog as it was before the agent ran, and the story on which it may make a claim."""
+
+    backlog: Backlog
+    prd: Prd
+    story: Story
 
 
 def read_guarded(root: str) -> Snapshot:
@@ -1633,15 +3096,15 @@ def read_guarded(root: str) -> Snapshot:
     files: Snapshot = {}
 
     def visit(file: str) -> None:
-        if kind_of(file) == "runtime" and file != PROGRESS:
-            return
         full = f"{root}/{file}"
-        # A link, such as rules.md to AGENTS.md, leads to work. These two are guarded wherever they lead.
-        if file not in (PRD, PROMPT) and os.path.islink(full):
+        if (kind_of(file) == "runtime" and file != PROGRESS) or not os.path.exists(full):
             return
-        if (data := read_bytes(full)) is not None:
-            files[file] = Guarded(data, os.stat(full).st_mode)
-        elif os.path.isdir(full):
+        # A link, such as rules.md to AGENTS.md, leads to work. These two are guarded wherever they lead.
+        mode = os.stat(full, follow_symlinks=file in (PRD, PROMPT)).st_mode
+        if stat.S_ISREG(mode):
+            with open(full, "rb", buffering=0) as stream:
+                files[file] = Guarded(stream.read(), mode)
+        elif stat.S_ISDIR(mode):
             for name in sorted(os.listdir(full)):
                 visit(f"{file}/{name}")
 
@@ -1650,35 +3113,41 @@ def read_guarded(root: str) -> Snapshot:
     return files
 
 
-def saved_snapshot() -> Snapshot:
-    return read_guarded(f"{run.state_folder}/snapshot") if saved is None else saved
+class SnapshotFolder:
+    """The snapshot on disk, which outlasts a crash."""
+
+    def __init__(self, state_folder: str) -> None:
+        self.folder = f"{state_folder}/snapshot"
+        # What the folder holds, once this run has written it.
+        self.saved: Snapshot | None = None
+
+    def read(self) -> Snapshot:
+        return read_guarded(self.folder) if self.saved is None else self.saved
+
+    def write(self, now: Snapshot) -> None:
+        before, self.saved = self.saved or {}, None
+        if not before:
+            remove(self.folder)
+        for file in before.keys() - now.keys():
+            remove(f"{self.folder}/{file}")
+        for file, (data, mode) in now.items():
+            if file in before and before[file].data == data:
+                continue
+            remove(f"{self.folder}/{file}")
+            make_folder(os.path.dirname(f"{self.folder}/{file}"))
+            write_file(f"{self.folder}/{file}", data, mode)
+        self.saved = now
 
 
-def take_snapshot() -> None:
-    global saved
-    folder = f"{run.state_folder}/snapshot"
-    before, now = saved or {}, read_guarded(".")
-    saved = None
-    if not before:
-        remove(folder)
-    for file in before.keys() - now.keys():
-        remove(f"{folder}/{file}")
-    for file, (data, mode) in now.items():
-        if data != content_of(before, file):
-            remove(f"{folder}/{file}")
-            make_parent(f"{folder}/{file}")
-            write_file(f"{folder}/{file}", data, mode)
-    saved = now
-
-
-def content_of(snapshot: Snapshot, file: str) -> bytes | None:
-    return snapshot[file].data if file in snapshot else None
+def is_same_text(one: bytes, other: bytes) -> bool:
+    """Git may check a file out again with other line ends."""
+    return one == other or one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
 
 
 def changed_since(snapshot: Snapshot, now: Snapshot) -> list[str]:
     """Control files that were changed, deleted or added since the snapshot."""
-    files = sorted({*snapshot, *now} - {PROGRESS})
-    return [file for file in files if content_of(snapshot, file) != content_of(now, file)]
+    same = {file for file in snapshot.keys() & now.keys() if is_same_text(snapshot[file].data, now[file].data)}
+    return sorted({*snapshot, *now} - same - {PROGRESS})
 
 
 def name_beside_log(file: str, log: str) -> str:
@@ -1690,8 +3159,6 @@ def name_beside_log(file: str, log: str) -> str:
 
 def fingerprint(value: object) -> bytes:
     """Several times quicker than writing JSON. Nothing is ever unpickled."""
-    import pickle
-
     pickler = pickle.Pickler(stream := io.BytesIO())
     pickler.fast = True
     pickler.dump(value)
@@ -1706,812 +3173,1338 @@ def is_same_json(one: object, other: object) -> bool:
     return is_identical or json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
-def with_claim(before: Prd, story: Story, written: object) -> Prd:
+def with_claim(claimant: Claimant, written: object) -> Prd:
     """The backlog with the one thing an agent may change: its own story's status and notes."""
-    stories = value_at(written, "userStories")
+    stories, story = value_at(written, "userStories"), claimant.story.copy()
     others = stories if isinstance(stories, list) else []
     claim = next((other for other in others if isinstance(other, dict) and other.get("id") == story["id"]), {})
-    claimed = story.copy()
-    if claim.get("status") in STATUSES:
-        claimed["status"] = claim["status"]
+    if is_status(claim.get("status")):
+        story["status"] = claim["status"]
     if isinstance(claim.get("notes"), str):
-        claimed["notes"] = claim["notes"]
-    return with_story(before, claimed)
+        story["notes"] = claim["notes"]
+    return with_story(claimant.prd, story)
 
 
-def put_back(snapshot: Snapshot, log: str, own: tuple[Prd, Story] | None = None) -> list[str]:
-    """Puts back every control file that differs from the snapshot, but for the claim on `own`. Gives their paths."""
-    make_runs_folder()
-    if not os.path.exists(JOURNAL):
-        link(f"{run.state_folder}/journal", JOURNAL)
-    if not os.path.exists(log):
-        link(f"{run.state_folder}/log", log)
-    remove(COMPLETE)
+def keep_progress(context: Context, before: str, after: str, log: str) -> None:
+    """Git ignores progress.txt, so what it loses is gone. If half of it went, it was wiped, and not just tidied."""
+    if after.startswith(before):
+        return
+    old_lines, new_lines = set(filled_lines(before)), dict.fromkeys(filled_lines(after))
+    lost = old_lines.difference(new_lines)
+    if not lost:
+        return
+    if len(lost) * 2 < len(old_lines):
+        write_file(name_beside_log(PROGRESS, at(context, log)), before)
+        return
+    added = [line for line in new_lines if line not in old_lines]
+    merged = "\n".join([before.removesuffix("\n"), *added, ""])
+    replace_file(at(context, PROGRESS), merged, scratch_folder=make_runs_folder(context.root))
 
-    now = read_guarded(".")
+
+def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant | None = None) -> list[str]:
+    """Puts back every control file that differs from the snapshot, but for the claim. Gives their paths."""
+    scratch_folder = make_runs_folder(context.root)
+    for kept, file in (("journal", JOURNAL), ("log", log)):
+        if not os.path.exists(at(context, file)):
+            link(f"{context.state_folder}/{kept}", at(context, file))
+    remove(at(context, COMPLETE))
+
+    now = read_guarded(context.root)
     files = changed_since(snapshot, now)
     claimed = None
-    if own and PRD in now and PRD in files:
+    if claimant and PRD in now and PRD in files:
         written = parse_json(decode(now[PRD].data))
-        claimed = with_claim(*own, written)
+        claimed = with_claim(claimant, written)
         if is_same_json(written, claimed):
-            trust(now[PRD].data, claimed)
+            claimant.backlog.trust(now[PRD].data, claimed)
             files.remove(PRD)
     for file in files:
+        keep_as = name_beside_log(file, at(context, log))
         if file in snapshot:
-            replace_file(file, *snapshot[file], name_beside_log(file, log))
-        elif os.path.exists(file):
-            os.replace(file, name_beside_log(file, log))
-    if PROGRESS in snapshot and not content_of(now, PROGRESS):
-        replace_file(PROGRESS, snapshot[PROGRESS].data)
-    if own and claimed and PRD in files and claimed != own[0]:
-        save_prd(claimed)
+            data, mode = snapshot[file]
+            replace_file(at(context, file), data, mode=mode, keep_as=keep_as, scratch_folder=scratch_folder)
+        elif os.path.exists(at(context, file)):
+            rename(at(context, file), keep_as)
+    if claimant and claimed and PRD in files and claimed != claimant.prd:
+        claimant.backlog.save(claimed)
+    before, after = (decode(guarded[PROGRESS].data) if PROGRESS in guarded else "" for guarded in (snapshot, now))
+    keep_progress(context, before, after, log)
     if files:
-        warn(f"Put back {', '.join(files)}. What was displaced is beside {log}.")
+        context.terminal.warn(f"Put back {', '.join(files)}. What was displaced is beside {log}.")
     return files
+
+
+# ---- The user's checkout, in which a driver works, and what one run knows of it.
+
+@dataclass
+class Checkout(Context):
+    lock: Lock
+    backlog: Backlog
+    state: StateFile
+    snapshot: SnapshotFolder
+    identity: Identity
+    # From the command line. It overrides each story's.
+    model: str | None
+    began: float
+    tally: Tally
+    # As of the last look.
+    tree: Tree
+    # The changes that git was overlooking before the story in hand. See `hidden_changes`.
+    hidden: list[str]
+    # How many times this run has started the agent.
+    agent_runs: int = 0
+    # A check of the project's that failed before the story in hand could have broken it.
+    red_check: CheckResult | None = None
+    # These two are for the journal, which also gets an iteration that ends unjudged.
+    iteration_began: float | None = None
+    iteration_usage: Usage | None = None
+
+
+def is_worktree(checkout: Checkout, folder: str) -> bool:
+    return folder.endswith("/") and os.path.isfile(at(checkout, f"{folder}.git"))
+
+
+def look_at_tree(checkout: Checkout) -> Tree:
+    """Reads the tree afresh. A worktree that an agent made inside it is no work."""
+    tree = read_tree(checkout)
+    worktrees = [file for file in tree.untracked if is_worktree(checkout, file)]
+    exclude(checkout, worktrees, "another worktree")
+    checkout.tree = read_tree(checkout) if worktrees else tree
+    return checkout.tree
+
+
+# ---- Telling a story's commits from those that a person made, or that were merged in.
+
+def committer_for(identity: Identity, story_id: str) -> str:
+    """The agent commits under this name. The author stays the user."""
+    return f"{identity.name} (ralph {story_id})"
+
+
+def story_commits(repo: WorkTree, identity: Identity, story_id: str, older: str, newer: str) -> list[str]:
+    """
+    The story's commits in `older..newer`, newest first. A wrapper may drop the committer's name, so a commit also
+    counts if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+    """
+    if older == newer:
+        return []
+    names_story = re.compile(rf"^(\S+: )?\[?{story_id}\b|\({story_id}\)$", re.ASCII)
+    made_here = set(split_lines(git(repo, ["rev-list", "--first-parent", f"{older}..{newer}"])))
+    form = ["--topo-order", "--no-show-signature", "--format=%H%x00%cn%x00%ae%x00%s"]
+    commits = []
+    for line in split_lines(git(repo, ["log", *form, f"{older}..{newer}", "--"])):
+        commit, committer, author, subject = line.split("\0", 3)
+        is_marked = committer == committer_for(identity, story_id) and author == identity.email
+        if is_marked or (commit in made_here and names_story.search(subject)):
+            commits.append(commit)
+    return commits
+
+
+def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
+    """The files that these commits changed. A merge counts for what neither side had."""
+    if not commits:
+        return set()
+    args = [*DIFF_TREE, "--stdin", "--root", "-c", "--name-only", "--no-commit-id"]
+    return set(split_nul(git(repo, args, "".join(f"{commit}\n" for commit in commits))))
+
+
+# ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
+
+# Lower case is assume-unchanged, and S is skip-worktree.
+OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0\n]+)(?=\0)")
+
+
+def overlooked_edits(repo: WorkTree) -> list[str]:
+    deleted, present = [], {}
+    for flag, staged, file in OVERLOOKED.findall("\0" + git(repo, ["ls-files", "-z", "-v", "--stage"])):
+        if os.path.exists(at(repo, file)):
+            present[file] = staged
+        # A sparse checkout leaves its skip-worktree files out.
+        elif flag.lower() != "s":
+            deleted.append(f"deleted {file}")
+    paths = "".join(f"{file}\n" for file in present)
+    hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
+    pairs = zip_longest(present, hashes, fillvalue="unreadable")
+    return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
+
+
+def hidden_changes(repo: WorkTree, tree: Tree) -> list[str]:
+    """
+    Edits to files that git was told to overlook, and untracked files in submodules.
+    Each is a word that stands for its content, a space, and its path.
+    """
+    in_submodules = [
+        f"untracked {folder}/{file}"
+        for folder in tree.untidy_submodules
+        for file in split_nul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]))
+    ]
+    return overlooked_edits(repo) + in_submodules
+
+
+def name_hidden(changes: list[str]) -> str:
+    return name_files([change.partition(" ")[2] for change in changes])
+
+
+def newly_ignored(context: Context, before: Tree, after: Tree) -> list[str]:
+    """An ignore rule may be hiding source, but mostly it hides build output, so these are only named."""
+    known = set(before.ignored)
+    ignored = [file for file in after.ignored if file not in known]
+    if ignored:
+        context.terminal.say(f"  New, and in no commit since git ignores it: {name_files(ignored)}", "yellow")
+    return ignored
+
+
+def warn_of_unpushed_submodules(context: Context, changes: list[Change]) -> None:
+    for folder in pointers_in(changes):
+        if try_git(context, ["-C", folder, "rev-list", "-1", "HEAD", "--not", "--remotes"]).out:
+            warning = f"The submodule {folder} is at a commit that only this clone has. Push it with the branch."
+            context.terminal.warn(warning)
 
 
 # ---- Setting work aside under a ref, so that the tree is clean and nothing is lost.
 
-class SavedWork(NamedTuple):
-    head: str
-    floor: str
-    uncommitted: list[str]
-    commit: str
-    # None when there was nothing to save.
+class SetAside(NamedTuple):
+    # One commit on top of the branch, which holds just what was taken off it. None if that was nothing.
     ref: str | None
+    files: list[str]
+    # Files that still differ from the base, because somebody else changed them too.
+    kept: list[str]
 
 
-def to_undo(floor: str, commit: str, *flags: str) -> list[str]:
+# What each operation leaves in the git folder, and the command that forgets it and touches no file.
+OPEN_OPERATIONS = {
+    "sequencer": ["cherry-pick", "--quit"],
+    "rebase-apply/applying": ["am", "--quit"],
+    "rebase-apply": ["rebase", "--quit"],
+    "rebase-merge": ["rebase", "--quit"],
+    "BISECT_LOG": ["bisect", "reset", "HEAD"],
+}
+
+
+def close_operations(repo: Repo) -> None:
+    # This ends a merge, and a single cherry-pick or revert.
+    git(repo, ["reset", "--quiet"])
+    for trace, command in OPEN_OPERATIONS.items():
+        if os.path.exists(in_git_folder(repo, trace)):
+            git(repo, command)
+
+
+def undoable(files: Iterable[str]) -> list[str]:
     """Taking back a .gitignore would expose the files that it hides."""
-    files = only("work", changed_between(floor, commit, *flags))
-    return [file for file in files if file.rpartition("/")[2] != ".gitignore"]
+    return [file for file in only("work", files) if file.rpartition("/")[2] != ".gitignore"]
 
 
-def keep_ignoring(floor: str) -> None:
-    """Gives back the lines that a .gitignore has lost since `floor`, so what they hid is neither saved nor removed."""
-    changed = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=MD", floor, "--", ":(glob)**/.gitignore"]
-    for file in split_nul(git(changed)):
-        lines = read_text(file).split("\n")
-        make_parent(file)
-        if lost := [f"{line}\n" for line in committed_text(floor, file).split("\n") if line and line not in lines]:
-            write_file(file, ("\n" if lines[-1] else "") + "".join(lost), append=True)
+def keep_ignoring(repo: Repo, base: str, others_files: set[str]) -> None:
+    """Gives back the lines that a .gitignore has lost since `base`, so what they hid is neither saved nor removed."""
+    query = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=MD", base, "--", ":(glob)**/.gitignore"]
+    for file in split_nul(git(repo, query)):
+        if file in others_files:
+            continue
+        lines = read_text(at(repo, file)).split("\n")
+        old_lines = re.split(r"\r?\n", git(repo, ["cat-file", "blob", f"{base}:{file}"]))
+        make_folder(os.path.dirname(at(repo, file)))
+        if lost := [f"{line}\n" for line in old_lines if line and line not in lines]:
+            write_file(at(repo, file), ("\n" if lines[-1] else "") + "".join(lost), append=True)
 
 
-def save_work(kind: Literal["parked", "leftovers"], story_id: str, since: str) -> SavedWork:
-    """Saves all work after the commit `since`, untracked files included, under refs/ralph/."""
-    # Undoing a merge would undo other people's commits.
-    floor = git(["rev-list", "-1", "--first-parent", "--merges", f"{since}..HEAD"]) or since
-    # This also ends a merge that was left open.
-    git(["reset", "--quiet"])
-    keep_ignoring(since)
-    tree = read_tree()
-    commit = make_commit(tree.head, tree_with(tree.head, tree.work), f"{story_id} {kind}")
-    ref = f"refs/ralph/{kind}/{story_id}-{commit[:7]}" if to_undo(floor, commit) else None
+def revert_lines(scratch: Repo, commit: str, file: str) -> None:
+    """Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay."""
+    if patch := git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", f":(literal){file}"]):
+        try_git(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], f"{patch}\n")
+
+
+def tree_without(repo: Repo, everything: str, base: str, commits: list[str], shared: set[str], spared: set[str]) -> str:
+    """The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are."""
+    own_files = set(undoable(files_changed_by(repo, commits)))
+
+    def stays(change: Change) -> bool:
+        return change.file not in own_files or change.file in shared or (change.letter == "D" and change.file in spared)
+
+    scratch = with_scratch_index(repo)
+    git(scratch, ["read-tree", base])
+    stage_changes(scratch, [change for change in changes_between(repo, base, everything) if stays(change)])
+    if contested := own_files & shared:
+        for commit in commits:
+            for file in sorted(files_changed_by(repo, [commit]) & contested):
+                revert_lines(scratch, commit, file)
+    return git(scratch, ["write-tree"])
+
+
+def check_out(repo: Repo, commit: str, leave_on_disk: list[str]) -> None:
+    """Makes the index and the files what they are in `commit`, in time that grows only with their number."""
+    unstage(repo, leave_on_disk)
+    try_git(repo, ["update-index", "-q", "--refresh"])
+    git(repo, ["read-tree", "-m", "-u", git(repo, ["write-tree"]), commit])
+
+
+def set_aside(
+    checkout: Checkout, kind: Literal["parked", "leftovers"], story_id: str, base: str, commits: list[str]
+) -> SetAside:
+    """
+    Takes the uncommitted work off the disk, and the story's `commits` since `base` off the branch, by a new commit.
+    Other people's commits stay, and so do ignored files.
+    """
+    close_operations(checkout)
+    own = set(commits)
+    others = [commit for commit in split_lines(git(checkout, ["rev-list", f"{base}..HEAD"])) if commit not in own]
+    others_files = files_changed_by(checkout, others)
+    keep_ignoring(checkout, base, others_files)
+    tree = look_at_tree(checkout)
+    exclude(checkout, [file for file in tree.untracked if file.endswith("/")], "a repository that cannot be set aside")
+
+    stage_work(checkout)
+    whole_tree = git(checkout, ["write-tree"])
+    everything = make_commit(checkout, tree.head, whole_tree, f"keep what {story_id} left uncommitted")
+    query = ["ls-files", "-z", "--cached", "--others", "--ignored", "--exclude-standard"]
+    ignored = set(split_nul(git(checkout, query)))
+    to_undo = commits if everything == tree.head else [everything, *commits]
+    clean_tree = tree_without(checkout, everything, base, to_undo, others_files, ignored)
+
+    what = f"the work of {story_id}" if kind == "parked" else f"what was left after {story_id}"
+    clean = make_commit(checkout, tree.head, clean_tree, f"set aside {what}")
+    saved = make_commit(checkout, clean, whole_tree, f"bring back {what}")
+    ref = None if saved == clean else f"refs/ralph/{kind}/{story_id}-{saved[:7]}"
     if ref:
-        git(["update-ref", ref, commit])
-    return SavedWork(tree.head, floor, tree.work, commit, ref)
+        git(checkout, ["update-ref", ref, saved])
+
+    taken = changes_between(checkout, clean, saved)
+    check_out(checkout, clean, [change.file for change in taken if change.letter == "A" and change.file in ignored])
+    move_head(checkout, tree.head, clean, f"set aside {what}")
+    exclude(checkout, look_at_tree(checkout).untracked, "what cannot be set aside")
+    if checkout.tree.untracked:
+        look_at_tree(checkout)
+    return SetAside(ref, files_of(taken), kept=undoable(changed_between(checkout, base, clean)))
 
 
-def undo_work(work: SavedWork, subject: str, also_commit: list[str]) -> None:
-    """Returns saved work to the floor, by a new commit if one is needed. Ignored files stay on disk."""
-    added, deleted, modified = (to_undo(work.floor, work.commit, f"--diff-filter={kind}") for kind in ("A", "D", "ad"))
-    candidates = join_nul(f"./{file}" for file in added + deleted)
-    ignored = split_nul(try_git(["check-ignore", "--no-index", "-z", "--stdin"], candidates).out)
-    spared = {file[2:] for file in ignored if os.path.exists(file)}
-    stage(work.uncommitted + also_commit)
-    if spared:
-        git(["update-index", "--force-remove", "-z", "--stdin"], join_nul(spared))
-    # Added files go first, since one may stand where a folder has to come back, or the reverse.
-    for files in (added, deleted + modified):
-        restore_from(work.floor, [file for file in files if file not in spared])
-    commit_tree(work.head, git(["write-tree"]), subject)
+def describe_parking(story_id: str, parked: SetAside) -> list[str]:
+    lines = []
+    if parked.ref:
+        lines.append(f"The work of {story_id} is parked at {parked.ref}:\n{indented(parked.files)}")
+    if parked.kept:
+        heading = "These changes stay on the branch, since they are not the story's alone:"
+        lines.append(f"{heading}\n{indented(parked.kept)}")
+    return lines
+
+
+def refuse_stubborn_work(checkout: Checkout) -> None:
+    """The loop never resets a submodule, and the next story must not start on one that was changed."""
+    remedy = "Commit it, or reset a submodule with git submodule update. Then run the loop again."
+    if checkout.tree.work:
+        refuse(f"This could not be set aside:\n{indented(checkout.tree.work)}", remedy)
 
 
 # ---- An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
 
-def open_iteration(story: Effort, head: str, log: str, attempt: int | None = None) -> None:
+# Why an open iteration is closed without a verdict: this run ends, or an earlier one died.
+Abandonment = Literal["ending", "crashed", "lock-removed"]
+
+
+def open_iteration(checkout: Checkout, story: StoryState, log: str, attempt: int | None = None) -> None:
     """With no attempt, only the checks are about to run."""
-    make_runs_folder()
-    write_file(log, "")
-    link(log, f"{run.state_folder}/log")
-    take_snapshot()
-    save_state({"story": story, "open": Opened(head=head, run=run.id, log=log, attempt=attempt)})
+    make_runs_folder(checkout.root)
+    write_file(at(checkout, log), "", append=True)
+    link(at(checkout, log), f"{checkout.state_folder}/log")
+    checkout.snapshot.write(read_guarded(checkout.root))
+    opened: Opened = {"head": checkout.tree.head, "run": checkout.run_id, "log": log, "attempt": attempt}
+    checkout.state.save({"story": story, "open": opened})
 
 
-def close_iteration(tree: Tree, changes: State) -> None:
+def close_iteration(checkout: Checkout, changes: State) -> None:
+    tree = checkout.tree
     if not tree.work:
-        remove(COMMIT_FAILURE)
-    save_state({"open": None, "left": Left(head=tree.head, work=hash_work(tree)), **changes})
+        remove(at(checkout, COMMIT_FAILURE))
+    checkout.state.save({"open": None, "left": {"head": tree.head, "work": hash_work(checkout, tree)}, **changes})
 
 
-def work_list(committed: list[str], tree: Tree) -> list[str]:
-    """Work since the base, committed or not, as the journal lists it."""
-    return sorted({*only("work", committed), *tree.work})[:200]
+def commit_control_files(checkout: Checkout, subject: str, runtime_files: Sequence[str] = ()) -> None:
+    """Commits the control files, and any runtime files out of git, and notes the new HEAD."""
+    tree = checkout.tree
+    head = commit_files(checkout, tree.head, [*tree.control, *runtime_files], subject)
+    checkout.tree = tree._replace(head=head, control=[])
 
 
-def last_foreign_commit(start: str, story_id: str) -> str:
-    """Nobody saw who made the commits after a crash. One that is not named as the story's may be the user's."""
-    return git(["rev-list", "-1", "--invert-grep", "-E", f"--grep=^[^ ]+: {story_id}( |$)", f"{start}..HEAD"])
-
-
-def abandon_iteration(how: Literal["ending", "crashed", "lock-removed"], **fields: object) -> None:
-    """Closes an open iteration without judging it: the claim is withdrawn and the work stays.
-
-    If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone.
-    """
-    opened, story, branch = run.state.get("open"), run.state.get("story"), run.state.get("branch")
-    if not opened or not story or not branch:
+def upgrade_state(checkout: Checkout) -> None:
+    """State from before the story's commits were listed gets its list."""
+    state = checkout.state.current
+    story, last = state.get("story"), state.get("open") or state.get("left")
+    if not story or "commits" in story:
         return
-    run.branch, start, attempt, log = branch, opened["head"], opened.get("attempt"), opened["log"]
-    restored = [] if how == "lock-removed" else put_back(saved_snapshot(), log)
-    tree = read_tree()
-    strayed = tree.branch != run.branch or descent(start, tree.head) is None
-    commit = tree.head or None
-    files = work_list([] if strayed else changed_between(story["base"], tree.head), tree)
+    span = f"{story.get('floor') or story['base']}..{last['head'] if last else story['base']}"
+    commits = split_lines(try_git(checkout, ["rev-list", "--first-parent", "--no-merges", span, "--"]).out)
+    checkout.state.save({"story": {**story, "floor": None, "commits": commits}})
+
+
+def restore_control_files(checkout: Checkout, how: Abandonment, log: str) -> list[str]:
+    """If a person has removed a crashed run's lock, the control files may hold their changes, and are left alone."""
+    snapshot = checkout.snapshot.read()
+    if how != "lock-removed":
+        return put_back(checkout, snapshot, log)
+    if changed := changed_since(snapshot, read_guarded(checkout.root)):
+        cause = f"A run crashed, and its lock was removed. Since its agent started, {', '.join(changed)} changed."
+        checkout.terminal.warn(f"{cause} Only what that agent committed is put back, so check the rest.")
+    return []
+
+
+def abandon_iteration(checkout: Checkout, how: Abandonment) -> None:
+    """Closes an open iteration without judging it: the claim is withdrawn and the work stays."""
+    opened, story = checkout.state.current.get("open"), checkout.state.current.get("story")
+    if not opened or not story:
+        return
+    start, attempt = opened["head"], opened.get("attempt")
+    restored = restore_control_files(checkout, how, opened["log"])
+    found = look_at_tree(checkout)
+    strayed = found.branch != checkout.branch or not is_ancestor(checkout, start, found.head)
     can_commit = not strayed and how != "lock-removed"
-    floor = (how != "ending" and not strayed and last_foreign_commit(start, story["id"])) or story["floor"]
     if can_commit and attempt:
-        set_status(story["id"], "in_progress")
-        tree = tree._replace(head=commit_files(tree.head, read_tree().control, f"{story['id']} interrupted"))
-    tip = branch_tip()
+        checkout.backlog.set_status(story["id"], "in_progress")
+        look_at_tree(checkout)
+        commit_control_files(checkout, f"record {story['id']} as interrupted")
+
+    tip = resolve_commit(checkout, f"refs/heads/{checkout.branch}")
+    commits = story_commits(checkout, checkout.identity, story["id"], start, tip) if tip and attempt else []
     # After a crash, a repo that is off the branch has most likely been used by a person, so no work is the loop's.
-    left = Left(head=start, work="") if strayed and how != "ending" else Left(head=tip, work=hash_work(tree))
-    unproven = None if can_commit else Unproven(start=start, tip=tip if tip and how != "lock-removed" else start)
-    close_iteration(tree, {"story": {**story, "floor": floor}, "left": left, "unproven": unproven})
+    work = "" if strayed and how != "ending" else hash_work(checkout, checkout.tree)
+    unproven_tip = (next(iter(commits), "") if how == "lock-removed" else tip) or start
+    changes: State = {
+        "story": {**story, "commits": commits + story.get("commits", [])},
+        "left": {"head": tip if is_ancestor(checkout, start, tip) else start, "work": work},
+        "unproven": None if can_commit else {"start": start, "tip": unproven_tip},
+    }
+    close_iteration(checkout, changes)
     if not attempt:
         return
-    outcome = "strayed" if strayed else "interrupted"
-    facts = {"run": opened["run"], "story": story["id"], "title": story["title"], "attempt": attempt}
-    evidence = {"outcome": outcome, "base": story["base"], "commit": commit, "files": files, "checks": [], "log": log}
-    record("iteration", {**facts, **evidence, "restored": restored or None, **fields})
+
+    committed = [] if strayed else only("work", changed_between(checkout, story["base"], found.head))
+    fields = {
+        "run": opened["run"],
+        "story": story["id"],
+        "title": story["title"],
+        "attempt": attempt,
+        "outcome": "strayed" if strayed else "interrupted",
+        "seconds": checkout.iteration_began and seconds_since(checkout.iteration_began),
+        "base": story["base"],
+        "commit": found.head or None,
+        "files": file_list(committed + found.work),
+        "checks": [],
+        "log": opened["log"],
+        "usage": checkout.iteration_usage,
+        "restored": restored or None,
+    }
+    record(checkout, "iteration", fields)
 
 
-def passed_on_lost_commits(start: str) -> set[object]:
+def passed_on_lost_commits(checkout: Checkout, start: str) -> list[str]:
     """The ids of the stories that passed at a commit which the branch has since lost."""
-    lost = set(git(["rev-list", start, "--not", "HEAD"]).split())
-    events = map(parse_object, read_text(JOURNAL).split("\n") if lost else ())
-    return {event.get("story") for event in events if event.get("outcome") == "passed" and event.get("commit") in lost}
+    lost = set(split_lines(git(checkout, ["rev-list", start, "--not", "HEAD"])))
+    events = map(parse_object, split_lines(read_text(at(checkout, JOURNAL))))
+    passes = [event for event in events if event.get("outcome") == "passed"]
+    return [event.get("story") for event in passes if str(event.get("commit")) in lost]
 
 
-def withdraw(unproven: Unproven) -> None:
+def withdraw(checkout: Checkout, unproven: Unproven) -> None:
     """Takes back what an unjudged iteration left on the branch, and keeps what a person has changed since."""
-    start, tip, tree = unproven["start"], unproven["tip"], read_tree()
-    edited = changed_between(tip, tree_with(tree.head, tree.control))
-    files = [file for file in only("control", changed_between(start, tip)) if file not in edited]
-    restore_from(start, files)
+    start, tip, terminal = unproven["start"], unproven["tip"], checkout.terminal
+    tree = look_at_tree(checkout)
+    edited = set(changed_between(checkout, tip, tree_with(checkout, tree.head, tree.control)))
+    files = [file for file in only("control", changed_between(checkout, start, tip)) if file not in edited]
+    restore_from(checkout, start, files)
     if files:
-        warn(f"Put back {', '.join(files)}, from before an iteration that was never judged.")
+        terminal.warn(f"Put back {', '.join(files)}, from before an iteration that was never judged.")
 
-    before = {story["id"]: story for story in parse_object(committed_text(start, PRD)).get("userStories", ())}
-    lost = passed_on_lost_commits(start) if tree.head else set()
-    for story in load_prd()["userStories"] if before else ():
-        earlier, is_lost = before.get(story["id"], {}), story["id"] in lost
-        is_claimed = story["status"] == "passed" and earlier.get("title") == story["title"]
-        if is_claimed and (earlier["status"] != "passed" or is_lost):
-            set_status(story["id"], "todo")
-            why = "at a commit that the branch has lost" if is_lost else "in an iteration that was never judged"
-            warn(f"{story['id']} was marked passed {why}, so it is todo again.")
+    before = parse_object(try_git(checkout, ["cat-file", "blob", f"{start}:{PRD}"]).out)
+    if not before:
+        return
+    lost = passed_on_lost_commits(checkout, start) if tree.head else []
+    for story in checkout.backlog.load()["userStories"]:
+        earlier = find_story(before, story["id"]) if story["status"] == "passed" else None
+        is_lost = story["id"] in lost
+        if not earlier or earlier["title"] != story["title"] or (earlier["status"] == "passed" and not is_lost):
+            continue
+        checkout.backlog.set_status(story["id"], "todo")
+        why = "at a commit that the branch has lost" if is_lost else "in an iteration that was never judged"
+        terminal.warn(f"{story['id']} was marked passed {why}, so it is todo again.")
 
 
 # ---- Getting onto the backlog's branch without leaving a change to the backlog behind.
 
-def validate_branch_name(name: str) -> None:
-    if name.startswith("-") or name == "HEAD" or not try_git(["check-ref-format", f"refs/heads/{name}"]).ok:
+def validate_branch_name(repo: WorkTree, name: str) -> None:
+    if name.startswith("-") or name == "HEAD" or not try_git(repo, ["check-ref-format", f"refs/heads/{name}"]).ok:
         refuse(f'prd.json: git does not accept the branchName "{name}".', "Choose another, such as ralph/my-feature.")
 
 
-def find_branch(name: str) -> str | None:
+def find_branch(repo: WorkTree, name: str) -> str | None:
     """The local branch, else origin's, else any remote's."""
-    refs = git(["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]).split("\n")
+    refs = split_lines(git(repo, ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]))
     preferred = [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if ref in refs]
-    return next(iter(preferred or (ref for ref in refs if re.sub("^refs/remotes/[^/]+/", "", ref) == name)), None)
+    remote = [ref for ref in refs if re.sub("^refs/remotes/[^/]+/", "", ref) == name]
+    return next(iter(preferred + remote), None)
 
 
-def refuse_to_leave_changes(tree: Tree, target: str, here: str, differing: list[str]) -> None:
-    fork = try_git(["merge-base", tree.head, target]).out or empty_tree()
-    changed_here = set(changed_between(fork, here))
+def name_of_head(tree: Tree) -> str:
+    return tree.head[:7] if tree.branch == "(detached)" else tree.branch
+
+
+def refuse_to_leave_changes(context: Context, tree: Tree, target: str, here: str, differing: list[str]) -> None:
+    fork = try_git(context, ["merge-base", tree.head, target]).out or empty_tree(context)
+    changed_here = set(changed_between(context, fork, here))
     if lacking := [file for file in differing if file in changed_here]:
-        source = "<that commit>" if tree.branch == "(detached)" else tree.branch
-        merge = f"git switch {run.branch} && git merge {source}"
+        commands = indented([f"git switch {context.branch}", f"git merge {name_of_head(tree)}"])
         refuse(
-            f"The branch {run.branch} exists, and lacks changes made here to:\n{indented(lacking)}",
-            f"Make them on that branch instead, or commit them here and run: {merge}",
+            f"The branch {context.branch} exists, and lacks changes made here to:\n{indented(lacking)}",
+            f"Make them on that branch instead, or commit them here and run:\n{commands}",
         )
 
 
-def switch_to_existing(tree: Tree, target: str, put_back_from: str | None) -> None:
-    before, here = read_guarded("."), tree_with(tree.head, tree.control)
-    differing = only("control", changed_between(target, here))
-    is_as_put_back = put_back_from and not only("control", changed_between(put_back_from, here))
+def switch_to_existing(context: Context, tree: Tree, target: str, put_back_from: str | None) -> None:
+    before, here = read_guarded(context.root), tree_with(context, tree.head, tree.control)
+    differing = only("control", changed_between(context, target, here))
+    is_as_put_back = put_back_from and not only("control", changed_between(context, put_back_from, here))
     if not is_as_put_back:
-        refuse_to_leave_changes(tree, target, here, differing)
+        refuse_to_leave_changes(context, tree, target, here, differing)
     # Git will not switch over files that differ from the branch's, so they become the branch's first.
-    stage(tree.control)
-    restore_from(target, differing)
-    names = [run.branch] if target.startswith("refs/heads/") else ["--create", run.branch, target]
-    ok, _, error = try_git(["switch", "--quiet", *names])
+    stage(context, tree.control)
+    restore_from(context, target, differing)
+    names = [context.branch] if target.startswith("refs/heads/") else ["--create", context.branch, target]
+    ok, _, error = try_git(context, ["switch", "--quiet", "--no-overwrite-ignore", *names])
     if ok:
         return
-    put_back(before, f"{RUNS}/{run.id}.log")
-    try_git(["reset", "--quiet", "--", PRD, ".ralph"])
-    refuse(f"git switch failed: {error}", "Mend that, then run the loop again.")
+    put_back(context, before, f"{RUNS}/{context.run_id}.log")
+    try_git(context, ["reset", "--quiet", "--", PRD, ".ralph"])
+    refuse(f"git switch failed: {error}")
 
 
-def switch_branch(tree: Tree, put_back_from: str | None) -> None:
-    """Control files that are as at the commit `put_back_from` are the driver's own doing, and no change to carry."""
-    if target := find_branch(run.branch):
-        switch_to_existing(tree, target, put_back_from)
-    else:
-        git(["switch", "--quiet", "--create", run.branch])
-    say(f"Switched to {'' if target else 'a new branch, '}{run.branch}.")
-
-
-# ---- From whatever the repo looks like to a tree that an iteration can start on.
-
-def ensure_identity() -> None:
-    if all(try_git(["var", name]).ok for name in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT")):
+def warn_if_behind(context: Context, tree: Tree) -> None:
+    count = int(try_git(context, ["rev-list", "--count", "--no-merges", f"HEAD..{tree.head}", "--"]).out or 0)
+    if not count:
         return
-    warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.")
-    for role in ("AUTHOR", "COMMITTER"):
-        run.env |= {f"GIT_{role}_NAME": "ralph", f"GIT_{role}_EMAIL": "ralph@localhost"}
+    source = name_of_head(tree)
+    lack = f"{context.branch} lacks {count} commit{'' if count == 1 else 's'} of {source}."
+    context.terminal.warn(f"{lack} To build on what is there, stop the loop and run: git merge {source}")
 
 
-def exclude_runtime_files() -> None:
-    """Keeps `git add -A` off the runtime files, even with no .gitignore, and off the loop's redirected output."""
-    file = git(["rev-parse", "--git-path", "info/exclude"])
-    lines = read_text(file).split("\n")
-    make_parent(file)
-    if missing := [f"/{name}\n" for name in [*RUNTIME_FILES, ".ralph/*.log", "nohup.out"] if f"/{name}" not in lines]:
-        write_file(file, "\n" + "".join(missing), append=True)
+def switch_branch(context: Context, tree: Tree, unjudged_start: str | None) -> None:
+    """
+    `unjudged_start` is the commit at which an iteration began that strayed from the branch. Control files that are as
+    they were there are the driver's own doing, and no change to carry over.
+    """
+    branch, terminal = context.branch, context.terminal
+    target = find_branch(context, branch)
+    if not target:
+        git(context, ["switch", "--quiet", "--create", branch])
+        terminal.say(f"Switched to a new branch, {branch}.")
+    elif not unjudged_start and tree.head and is_ancestor(context, target, tree.head):
+        # Unlike `switch -C`, this refuses a branch that another worktree has.
+        git(context, ["branch", "--force", "--no-track", branch, tree.head])
+        git(context, ["switch", "--quiet", branch])
+        terminal.say(f"Switched to {branch}, now level with {name_of_head(tree)}.")
+    else:
+        switch_to_existing(context, tree, target, unjudged_start)
+        terminal.say(f"Switched to {branch}.")
+        if tree.head and not unjudged_start:
+            warn_if_behind(context, tree)
 
 
-def load_runnable_prd() -> Prd:
+# ---- Picking up the story that an earlier run left, after whatever a person has done since.
+
+def fresh_story_state(story: Story | StoryState, head: str) -> StoryState:
+    return {"id": story["id"], "title": story["title"], "attempts": 0, "base": head, "commits": []}
+
+
+def follow_history(checkout: Checkout, story: StoryState) -> StoryState:
+    """After a rebase the story's commits have new names. After a reset or on a new branch they are gone."""
+    head, left = checkout.tree.head, checkout.state.current.get("left")
+    if is_ancestor(checkout, left["head"] if left else story["base"], head):
+        return story if story.get("commits") else {**story, "base": head}
+    base_exists = try_git(checkout, ["cat-file", "-e", story["base"]]).ok
+    commits = story_commits(checkout, checkout.identity, story["id"], story["base"], head) if base_exists else []
+    if not commits:
+        return fresh_story_state(story, head)
+    return {**story, "commits": commits, "base": git(checkout, ["rev-parse", f"{commits[-1]}^"])}
+
+
+def is_still_next(prd: Prd, story: StoryState) -> bool:
+    """A new title on a story in progress is an edit. On any other it is a new backlog that uses the id again."""
+    first = next(iter(ready_stories(prd["userStories"])), None)
+    if not first or first["id"] != story["id"]:
+        return False
+    return first["title"] == story["title"] or first["status"] == "in_progress"
+
+
+def park_left_story(checkout: Checkout, left: StoryState) -> None:
+    """The story was blocked, removed or overtaken by hand. Its unproven work must not break the next one."""
+    story_id, commits = left["id"], left.get("commits", [])
+    if not commits and not checkout.tree.work:
+        return
+    parked = set_aside(checkout, "parked", story_id, left["base"], commits)
+    for line in describe_parking(story_id, parked):
+        checkout.terminal.say(line, "yellow")
+    story = find_story(checkout.backlog.load(), story_id)
+    if not parked.ref or not story or story["title"] != left["title"]:
+        return
+    checkout.backlog.set_status(story_id, story["status"], f"Its work is parked at {parked.ref}")
+    look_at_tree(checkout)
+    commit_control_files(checkout, f"note where the work of {story_id} is")
+
+
+def resume_story(checkout: Checkout, prd: Prd) -> None:
+    saved = checkout.state.current.get("story")
+    if not saved:
+        return
+    story = follow_history(checkout, saved)
+    now = find_story(prd, story["id"])
+    if now and is_still_next(prd, story):
+        retitled: StoryState = {**story, "title": now["title"], "attempts": 0, "feedback": None}
+        close_iteration(checkout, {"story": story if now["title"] == story["title"] else retitled})
+        return
+    # A person who marks a story passed vouches for its work.
+    if not now or now["status"] != "passed":
+        park_left_story(checkout, story)
+    close_iteration(checkout, {"story": None})
+
+
+# ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
+
+GITIGNORE_LINES = ["", "# ralph runtime files", *RUNTIME_FILES]
+
+
+def refuse_unless_runnable(context: Context, prd: Prd, model: str | None) -> None:
     """Finds out now what would otherwise fail in the middle of the night."""
-    prd = load_prd()
-    validate_branch_name(prd["branchName"])
-    find_runner(prd)
-    read_prompt()
+    validate_branch_name(context, prd["branchName"])
+    find_runner(context, prd["runner"])
+    read_prompt(context)
     for story in prd["userStories"]:
         if story["status"] != "passed":
-            runner_args(prd, story)
-    if try_git(["check-ignore", "--quiet", PRD]).ok:
+            runner_args(context.terminal, prd["runner"], model or story.get("model"))
+    if try_git(context, ["check-ignore", "--quiet", PRD]).ok:
         refuse("git ignores prd.json, and the loop needs it tracked.", "Run: git add --force prd.json")
-    return prd
 
 
-def read_tree_at_start() -> Tree:
+def with_scaffold_gitignore(repo: WorkTree, tree: Tree) -> Tree:
     """A .gitignore that only gained the ralph lines is part of the scaffold, and no one's work."""
-    tree = read_tree()
-    if ".gitignore" not in tree.work or not os.path.exists(".gitignore"):
+    if ".gitignore" not in tree.work or not os.path.exists(at(repo, ".gitignore")):
         return tree
-    ours = ["", "# ralph runtime files", *RUNTIME_FILES]
 
-    def others(text: str) -> list[str]:
-        return [line for line in text.split("\n") if line not in ours]
+    def other_lines(text: str) -> list[str]:
+        return [line for line in re.split(r"\r?\n", text.removeprefix("\ufeff")) if line not in GITIGNORE_LINES]
 
-    if others(read_text(".gitignore")) != others(committed_text("HEAD", ".gitignore")):
+    committed = try_git(repo, ["cat-file", "blob", "HEAD:.gitignore"]).out
+    if other_lines(read_text(at(repo, ".gitignore"))) != other_lines(committed):
         return tree
     work = [file for file in tree.work if file != ".gitignore"]
     return tree._replace(control=[*tree.control, ".gitignore"], work=work)
 
 
+def ensure_progress_file(repo: WorkTree) -> None:
+    """Git ignores progress.txt, so a fresh clone lacks it."""
+    if not os.path.exists(at(repo, PROGRESS)):
+        write_file(at(repo, PROGRESS), f"{PATTERNS_HEADING}\n")
+
+
+# ---- From whatever the repo looks like to a tree that an iteration can start on.
+
+TEE_DELAY_SECONDS = 0.2
+
+
+def opening_line(run_id: str) -> str:
+    """The first line of output. A file that holds it is where the output goes."""
+    return f"Run {run_id}"
+
+
+def is_own_log(checkout: Checkout, name: str) -> bool:
+    file = at(checkout, name)
+    if not os.path.isfile(file):
+        return False
+    stats = os.stat(file)
+    is_open_here = any(os.path.samestat(os.fstat(fd), stats) for fd in (1, 2))
+    is_recent = stats.st_mtime >= checkout.began - 2
+    return is_open_here or (is_recent and opening_line(checkout.run_id) in read_text(file))
+
+
+def exclude_own_log(checkout: Checkout) -> None:
+    """For `ralph >night.log` and `ralph | tee night.log`."""
+    if all(file == ".gitignore" for file in look_at_tree(checkout).untracked):
+        return
+    time.sleep(TEE_DELAY_SECONDS)
+    logs = [file for file in look_at_tree(checkout).untracked if is_own_log(checkout, file)]
+    exclude(checkout, logs, "this run's output")
+
+
 def refuse_work(tree: Tree) -> NoReturn:
     refuse(
         f"There is uncommitted work that is not this loop's to resume:\n{indented(tree.work)}",
-        "Commit it, ignore it, or stash it with git stash push --include-untracked -- <files>."
-        " Then run the loop again.",
+        "Commit it, ignore it, or stash it with git stash push --include-untracked -- <files>. "
+        "Then run the loop again.",
     )
 
 
-def move_base_past_user_work(head: str) -> None:
-    """Work that the user committed since the last run is theirs, so the story starts again after it."""
-    story, left = run.state.get("story"), run.state.get("left")
-    if not story:
-        return
-    since_last_run = descent(left["head"], head) if left and descent(story["floor"], head) is not None else None
-    if since_last_run is None or only("work", since_last_run):
-        save_state({"story": {**story, "base": head, "floor": head}})
+def look_at_scaffold(checkout: Checkout) -> Tree:
+    checkout.tree = with_scaffold_gitignore(checkout, look_at_tree(checkout))
+    return checkout.tree
 
 
-def settle_in(after_wait: bool = False) -> Tree:
+def accept_hidden_changes(checkout: Checkout) -> None:
+    """Whatever git overlooks now is the user's, and is not held against the next story."""
+    checkout.hidden = hidden_changes(checkout, checkout.tree)
+    if checkout.hidden:
+        names = name_hidden(checkout.hidden)
+        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {names}")
+
+
+def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     """Runs at the start and after each wait, since a person may have been here."""
-    branch_name = load_runnable_prd()["branchName"]
-    exclude_runtime_files()
-    tree = read_tree_at_start()
-    if after_wait and (tree.branch != run.branch or branch_name != run.branch):
-        refuse(f"The repo left the branch {run.branch} during the wait.", "Run the loop again when you are done.")
-    use_state_of(branch_name)
-    story, left, unproven = run.state.get("story"), run.state.get("left"), run.state.get("unproven")
-    if tree.work and not (story and left and hash_work(tree) == left["work"]):
+    state, backlog = checkout.state, checkout.backlog
+    refuse_unless_runnable(checkout, backlog.load(), checkout.model)
+    branch_name = backlog.load()["branchName"]
+    tree = look_at_scaffold(checkout)
+    if after_wait and (tree.branch != checkout.branch or branch_name != checkout.branch):
+        refuse(f"The repo left the branch {checkout.branch} during the wait.", "Run the loop again when you are done.")
+    checkout.branch = branch_name
+    state.use_branch(branch_name)
+    upgrade_state(checkout)
+    story, left, unproven = state.current.get("story"), state.current.get("left"), state.current.get("unproven")
+    if tree.work and not (story and left and hash_work(checkout, tree) == left["work"]):
         refuse_work(tree)
 
-    # git may have pruned these commits since.
-    if unproven and not try_git(["rev-list", "-1", unproven["start"], unproven["tip"]]).ok:
-        unproven = None
-    if tree.branch != run.branch:
-        switch_branch(tree, unproven["start"] if unproven else None)
+    # Git may have pruned these commits since.
+    still_exists = unproven and try_git(checkout, ["rev-list", "-1", unproven["start"], unproven["tip"]]).ok
+    to_withdraw = unproven if still_exists else None
+    if tree.branch != branch_name:
+        switch_branch(checkout, tree, to_withdraw["start"] if to_withdraw else None)
+    if to_withdraw:
+        withdraw(checkout, to_withdraw)
+    prd = backlog.load()
+    if tree.branch != branch_name or to_withdraw:
+        refuse_unless_runnable(checkout, prd, checkout.model)
+        look_at_scaffold(checkout)
+    if prd["branchName"] != branch_name:
+        refuse(f"On {branch_name}, prd.json names the branch {prd['branchName']}.", "Correct its branchName.")
+
+    commit_control_files(checkout, "update the backlog and the loop's files")
     if unproven:
-        withdraw(unproven)
-    prd = load_runnable_prd()
-    if prd["branchName"] != run.branch:
-        refuse(f"On {run.branch}, prd.json names the branch {prd['branchName']}.", "Correct its branchName.")
-
-    tree, upcoming = read_tree_at_start(), pick_story(prd)
-    if tree.work and not (upcoming and story and upcoming["id"] == story["id"]):
-        refuse_work(tree)
-    head = commit_files(tree.head, tree.control, "update the backlog and the loop's files")
-    if unproven:
-        save_state({"unproven": None})
-    move_base_past_user_work(head)
-    if not tree.work:
-        remove(COMMIT_FAILURE)
-    if not os.path.exists(PROGRESS):
-        write_file(PROGRESS, "## Codebase Patterns\n")
-    return tree._replace(head=head, control=[])
+        state.save({"unproven": None})
+    resume_story(checkout, prd)
+    if checkout.tree.work and not state.current.get("story"):
+        refuse_work(checkout.tree)
+    if not checkout.tree.work:
+        remove(at(checkout, COMMIT_FAILURE))
+    ensure_progress_file(checkout)
 
 
-# ---- Judging an iteration by the repository. The agent's words prove nothing.
+# ---- Running the checks on a clean tree, and leaving it clean.
+
+class Proof(NamedTuple):
+    checks: list[CheckResult]
+    restored: list[str]
+    leftovers: str | None = None
+
+
+def strayed_ending(checkout: Checkout, start: str) -> Ending:
+    branch, head = checkout.branch, checkout.tree.head
+    if is_ancestor(checkout, start, resolve_commit(checkout, f"refs/heads/{branch}")):
+        remedy = f"If a rebase is open, run git rebase --abort. Then run the loop again: it switches back to {branch}."
+        return Ending("strayed", f"HEAD left {branch}. The agent started at {start}.", remedy)
+    rescue = [f"git branch rescued-{head[:7]}", "git stash --include-untracked"] if head else []
+    commands = indented([*rescue, f"git checkout -B {branch} {start}"])
+    return Ending(
+        "strayed",
+        f"The history of {branch} was rewritten. The agent started at {start}.",
+        f"Run the loop again, to redo any story that was lost. Or first return with:\n{commands}",
+    )
+
+
+def committed_since(checkout: Checkout, start: str) -> list[Change] | Ending:
+    """Looks at the tree after a child has run, and gives what was committed since `start`, unless HEAD has strayed."""
+    clear_git_locks(checkout)
+    tree = look_at_tree(checkout)
+    changes = changes_on_top(checkout, start, tree.head) if tree.branch == checkout.branch else None
+    return strayed_ending(checkout, start) if changes is None else changes
+
+
+def set_aside_leftovers(checkout: Checkout, story_id: str, when: str) -> str | None:
+    """Takes the uncommitted work off the disk, and says where it went. `when` says how it came to be there."""
+    ref, files, _ = set_aside(checkout, "leftovers", story_id, checkout.tree.head, [])
+    if not ref:
+        return None
+    checkout.terminal.say(f"  Changed {when}, and set aside at {ref}: {name_files(files)}", "yellow")
+    checkout.terminal.warn(
+        "If a tool writes such a file, add it to .gitignore. If you did, git cherry-pick -n REF brings it back."
+    )
+    return ref
+
+
+def prove(checkout: Checkout, commands: list[str], story_id: str, timeout_seconds: float, log: str) -> Proof | Ending:
+    if not commands:
+        return Proof([], [])
+    head, guarded = checkout.tree.head, read_guarded(checkout.root)
+    checks = run_checks(checkout, commands, timeout_seconds, log)
+    restored = put_back(checkout, guarded, log)
+    committed = committed_since(checkout, head)
+    if isinstance(committed, Ending):
+        return committed
+    if unchecked := only("work", files_of(committed)):
+        checkout.terminal.warn(f"Committed while the checks ran, so not checked: {name_files(unchecked)}")
+    leftovers = set_aside_leftovers(checkout, story_id, "while the checks ran") if checkout.tree.work else None
+    return signal_ending(checkout.interruption, COMMANDS) or Proof(checks, restored, leftovers)
+
+
+def check_between_stories(
+    checkout: Checkout, commands: list[str], story: Story, timeout_seconds: float, name: str
+) -> CheckResult | Ending | None:
+    """Runs checks outside any attempt, and gives the one that failed."""
+    log = f"{RUNS}/{checkout.run_id}-{name}.log"
+    begun = checkout.state.current.get("story")
+    open_iteration(checkout, begun or fresh_story_state(story, checkout.tree.head), log)
+    proof = prove(checkout, commands, name, timeout_seconds, log)
+    if isinstance(proof, Ending):
+        return proof
+    close_iteration(checkout, {"story": begun})
+    refuse_stubborn_work(checkout)
+    return failed_check(proof.checks)
+
+
+def check_baseline(checkout: Checkout, prd: Prd, story: Story) -> Ending | None:
+    """Finds out whether the project's checks fail before `story` has touched anything, and sets `red_check`."""
+    terminal = checkout.terminal
+    commands = read_checks(checkout, terminal)
+    if not commands:
+        terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.")
+    if not commands or checkout.tree.work:
+        return None
+    terminal.say("Running the checks before the next story.")
+    failed = check_between_stories(checkout, commands, story, settings_of(prd)["timeoutSeconds"], "baseline")
+    if isinstance(failed, Ending):
+        return failed
+    checkout.red_check = failed
+    begun = checkout.state.current.get("story")
+    may_be_the_storys_doing = begun and begun.get("commits")
+    if failed and failed.get("timedOut") and not may_be_the_storys_doing:
+        return check_ending(failed, "No story could pass", COMMANDS)
+    if failed:
+        terminal.warn("The checks already fail. The agent will be told.")
+    return None
+
+
+def reopen_story(checkout: Checkout, story: Story, failed: CheckResult) -> None:
+    failure = describe_failure(failed)
+    checkout.terminal.say(f"{story['id']} is open again: {failure}", "red")
+    feedback = format_feedback(f"it had passed, but after later work {failure}", failed.get("tail", ""))
+    checkout.backlog.set_status(story["id"], "in_progress")
+    look_at_tree(checkout)
+    commit_control_files(checkout, f"open {story['id']} again")
+    fresh = fresh_story_state(story, checkout.tree.head)
+    close_iteration(checkout, {"story": {**fresh, "feedback": feedback, "reopened": True}})
+
+
+def recheck_stories(checkout: Checkout, prd: Prd, just_proven: list[str]) -> Story | Ending | None:
+    """A later story can break an earlier one's own checks. The first such story is opened again, and given back."""
+    proven = set(just_proven)
+    for story in prd["userStories"]:
+        commands = [command for command in story.get("checks", []) if command not in proven]
+        if not commands:
+            continue
+        checkout.terminal.say(f"Running the checks of {story['id']} again.")
+        timeout_seconds = story.get("timeoutSeconds", settings_of(prd)["timeoutSeconds"])
+        failed = check_between_stories(checkout, commands, story, timeout_seconds, "final")
+        if isinstance(failed, Ending):
+            return failed
+        if failed:
+            reopen_story(checkout, story, failed)
+            return story
+        proven.update(commands)
+    return None
+
+
+# ---- Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
 class Attempt(NamedTuple):
     """How things stood before the agent ran."""
 
     prd: Prd
     story: Story
-    effort: Effort
+    progress: StoryState
     log: str
     commands: list[str]
-    timeout: float
-    start: str
-    # The hash of the uncommitted work.
-    work: str
+    timeout_seconds: float
+    before: Tree
+    work_hash: str
 
 
-class Proof(NamedTuple):
-    tree: Tree
-    checks: list[CheckResult]
-    restored: list[str]
-    leftovers: str | None = None
-
-
-class Verdict(NamedTuple):
-    outcome: str
+class Judgement(NamedTuple):
+    outcome: Outcome
     reason: str
-    proof: Proof
-    agent: AgentResult
+    fault: Fault | None
+    # The story's notes, as the agent left them.
     notes: str | None
     commit: str
-    # Everything committed since the base, and the work alone, committed or not.
-    committed: list[str]
+    # The story's work, committed or not.
     files: list[str]
+    ignored: list[str]
+    # Runtime files that the agent forced into git.
+    to_untrack: list[str]
+    checks: list[CheckResult]
+    restored: list[str]
+    leftovers: str | None
 
 
-LEFTOVERS_WARNING = "What the checks write goes to refs/ralph/leftovers/. Add it to .gitignore, or stop them writing."
-MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
+def is_session_file(file: str) -> bool:
+    """Where agent CLIs and their hooks keep transcripts and settings."""
+    return file.startswith(".") or file.endswith(".log")
 
 
-def is_real_work(files: list[str], story: Story) -> bool:
-    """A note in a memory file is not a story's work, unless the story names that file."""
-    names = [file.rpartition("/")[2] for file in only("work", files)]
-    return any(name not in MEMORY_FILES or name in story_text(story) for name in names)
+def story_changes(checkout: Checkout, attempt: Attempt, just_committed: list[Change]) -> list[Change]:
+    """What the story has changed since its base, without what others have."""
+    base = attempt.progress["base"]
+    if base == attempt.before.head:
+        return just_committed
+    own = {*files_of(just_committed), *files_changed_by(checkout, attempt.progress.get("commits", []))}
+    return [change for change in changes_between(checkout, base, checkout.tree.head) if change.file in own]
 
 
-def find_nested_repository(files: list[str]) -> str | None:
-    """Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in none."""
-    nested = (file for file in files if os.path.exists(f"{file}/.git"))
-    return next((file for file in nested if file not in read_text(".gitmodules")), None)
+def holds_only_session_files(checkout: Checkout) -> bool:
+    """A CLI may write these as it exits, when the model has no chance left to commit them."""
+    work = checkout.tree.work
+    last_commit = modified_at(in_git_folder(checkout, "COMMIT_EDITMSG"))
+    return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
-def strayed(start: str, tree: Tree) -> Ending:
-    tip, branch = branch_tip(), run.branch
-    if tip and descent(start, tip) is not None:
-        way = f"If a rebase is open, run git rebase --abort. Then run the loop again: it switches back to {branch}."
-        return Ending("strayed", f"HEAD left {branch}. The agent started at {start}.", way)
-    rescue = tree.head and f"git branch rescued-{tree.head[:7]} && git stash --include-untracked && "
-    way = f"{rescue}git checkout -B {branch} {start}"
-    return Ending(
-        "strayed",
-        f"The history of {branch} was rewritten. The agent started at {start}.",
-        f"Return with: {way}\nOr run the loop again, to redo any story that was lost.",
+def describe_uncommitted(checkout: Checkout, changes: list[Change], claims_pass: bool) -> str | None:
+    if checkout.tree.work:
+        return f"work was left uncommitted: {name_files(checkout.tree.work)}"
+    nested = describe_nested_repository(checkout, changes)
+    if nested or not claims_pass:
+        return nested
+    accepted = set(checkout.hidden)
+    hidden = [change for change in hidden_changes(checkout, checkout.tree) if change not in accepted]
+    if not hidden:
+        return None
+    why = "assume-unchanged, skip-worktree or in a submodule"
+    return f"git overlooks changes to {name_hidden(hidden)} ({why}), so they are in no commit"
+
+
+def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement | Ending:
+    story, log, before = attempt.story, attempt.log, attempt.before
+    restored = put_back(checkout, checkout.snapshot.read(), log, Claimant(checkout.backlog, attempt.prd, story))
+    just_committed = committed_since(checkout, before.head)
+    if isinstance(just_committed, Ending):
+        return just_committed
+    claim = find_story(checkout.backlog.load(), story["id"]) or story
+    changes = story_changes(checkout, attempt, just_committed)
+    committed = only("work", files_of(changes))
+    has_work = is_real_work(committed, story) or attempt.progress.get("reopened", False)
+
+    claimed = claim["status"] in ("passed", "blocked")
+    touched_files = bool(restored) or hash_work(checkout, checkout.tree) != attempt.work_hash
+    acted = claimed or checkout.tree.head != before.head or touched_files
+    fault = blame(agent.symptoms._replace(acted=acted, claimed=claimed))
+
+    claims_pass = claim["status"] == "passed" and has_work
+    session_files = None
+    if claims_pass and just_committed and holds_only_session_files(checkout):
+        session_files = set_aside_leftovers(checkout, story["id"], "after the agent's last commit")
+    uncommitted = describe_uncommitted(checkout, changes, claims_pass)
+    facts = Facts(claim["status"], agent.timed_out, has_work, fault, uncommitted)
+    judged = checkout.tree
+    ignored = newly_ignored(checkout, before, judged)
+
+    commands = attempt.commands if is_ready_for_checks(facts) else []
+    proof = prove(checkout, commands, story["id"], attempt.timeout_seconds, log)
+    if isinstance(proof, Ending):
+        return proof
+    outcome, reason = verdict(facts._replace(failed_check=failed_check(proof.checks)))
+    if outcome == "passed":
+        warn_of_unpushed_submodules(checkout, changes)
+    return Judgement(
+        outcome=outcome,
+        reason=reason,
+        fault=fault,
+        notes=claim.get("notes"),
+        commit=judged.head,
+        files=file_list(committed + judged.work),
+        ignored=file_list(ignored),
+        to_untrack=only("runtime", files_of(just_committed)),
+        checks=proof.checks,
+        restored=list(dict.fromkeys(restored + proof.restored)),
+        leftovers=proof.leftovers or session_files,
     )
-
-
-def committed_since(start: str, tree: Tree) -> list[str]:
-    """The files committed since `start`. Ends the run if HEAD has left the branch or its history."""
-    files = descent(start, tree.head) if tree.branch == run.branch else None
-    if files is None:
-        raise strayed(start, tree)
-    return files
-
-
-def prove(commands: list[str], story_id: str, before: Tree, limit: float, log: str) -> Proof:
-    """Runs the checks on a clean tree, and leaves it clean."""
-    if not commands:
-        return Proof(before, [], [])
-    guarded = read_guarded(".")
-    checks = run_checks(commands, limit, log)
-    proof = Proof(checks=checks, restored=put_back(guarded, log), tree=read_tree())
-    if committed_since(before.head, proof.tree) or proof.tree.work:
-        work = save_work("leftovers", story_id, before.head)
-        undo_work(work, f"{story_id} set aside what the checks left", [])
-        if work.ref:
-            warn(LEFTOVERS_WARNING)
-        proof = proof._replace(leftovers=work.ref, tree=read_tree())
-    stop_if_signalled()
-    return proof
-
-
-def judge(attempt: Attempt, agent: AgentResult) -> Verdict:
-    story, base = attempt.story, attempt.effort["base"]
-    restored = put_back(saved_snapshot(), attempt.log, (attempt.prd, story))
-    tree = read_tree()
-    just_committed = committed_since(attempt.start, tree)
-    committed = just_committed if base == attempt.start else changed_between(base, tree.head)
-    claim = find_story(load_prd(), story["id"]) or story
-    has_work = is_real_work(committed, story)
-    nested = find_nested_repository(committed)
-    is_claimed = claim["status"] == "passed" and not tree.work and not nested and has_work
-    did_nothing = agent.failed and not only("work", just_committed) and hash_work(tree) == attempt.work
-    is_locked_out = agent.has_error_event and agent.failure is not None
-    proof = prove(attempt.commands if is_claimed else [], story["id"], tree, attempt.timeout, attempt.log)
-    failed_check = next((check for check in proof.checks if check.get("exitCode") != 0), None)
-
-    rows: list[tuple[str, object, str]] = [
-        ("blocked", claim["status"] == "blocked", "the agent marked it blocked"),
-        ("passed", is_claimed and not failed_check, ""),
-        ("rate-limited", agent.failure == "limit", "the agent hit a rate or usage limit"),
-        ("agent-error", did_nothing or is_locked_out, "the agent ended with an error"),
-        ("timeout", agent.timed_out, "the agent ran out of time"),
-        ("uncommitted", tree.work, "work was left uncommitted"),
-        ("uncommitted", nested, f"{nested} has a .git of its own, so its files are in no commit"),
-        ("no-change", claim["status"] == "passed" and not has_work, "it was marked passed with no work behind it"),
-        ("checks-failed", failed_check, describe_failure(failed_check) if failed_check else ""),
-        ("unfinished", True, "the agent ended without marking it passed"),
-    ]
-    outcome, _, reason = next(row for row in rows if row[1])
-    proof = proof._replace(restored=list(dict.fromkeys(restored + proof.restored)))
-    return Verdict(outcome, reason, proof, agent, claim.get("notes"), tree.head, committed, work_list(committed, tree))
 
 
 # ---- One iteration: brief the agent, run it, judge, settle the story and record the verdict.
 
-class Settled(NamedTuple):
-    verdict: Verdict
-    tree: Tree
-    blocked: bool
-    parked: str | None
+class Iteration(NamedTuple):
+    judgement: Judgement
+    agent: AgentResult
+    # Set when the story was blocked.
+    parked: SetAside | None
 
 
-class InHand:
-    """For the journal, which also gets an iteration that ends unjudged."""
+def begin_attempt(checkout: Checkout, prd: Prd, story: Story, limit: int) -> Attempt:
+    settings, tree = settings_of(prd), checkout.tree
+    progress = checkout.state.current.get("story") or fresh_story_state(story, tree.head)
+    number = progress["attempts"] + 1
+    checkout.agent_runs += 1
+    log = f"{RUNS}/{checkout.run_id}-{checkout.agent_runs}-{story['id']}.log"
+    commands = read_checks(checkout, checkout.terminal) + story.get("checks", [])
 
-    count = 0
-    began = 0.0
-    usage: Usage | None = None
-
-
-NOT_ATTEMPTS = ["passed", "blocked", "rate-limited", "agent-error"]
-in_hand = InHand()
-
-
-def effort_for(story: Story, head: str) -> Effort:
-    effort = run.state.get("story")
-    if effort and effort["id"] == story["id"] and effort["title"] == story["title"]:
-        return effort
-    return Effort(id=story["id"], title=story["title"], attempts=0, base=head, floor=head)
-
-
-def refuse_stubborn_work(tree: Tree) -> None:
-    remedy = "Move a nested repository out, or reset a submodule with git submodule update. Then run the loop again."
-    if tree.work:
-        refuse(f"This could not be set aside:\n{indented(tree.work)}", remedy)
-
-
-def check_baseline(prd: Prd, story: Story, before: Tree) -> Tree:
-    commands = read_checks()
-    if not commands:
-        warn("The prompt lists no checks, so a pass proves only that work was committed.")
-    if not commands or before.work:
-        return before
-    say("Running the checks before any story.")
-    log = f"{RUNS}/{run.id}-baseline.log"
-    open_iteration(effort_for(story, before.head), before.head, log)
-    proof = prove(commands, "baseline", before, settings_of(prd)["timeoutSeconds"], log)
-    run.checks_were_failing = any(check.get("exitCode") != 0 for check in proof.checks)
-    if run.checks_were_failing:
-        warn("The checks already fail. The agent will be told.")
-    close_iteration(proof.tree, {})
-    refuse_stubborn_work(proof.tree)
-    return proof.tree
+    where = f"attempt {number} of {settings['stuckThreshold']}, {duration(seconds_since(checkout.began))} in"
+    heading = f"[{checkout.tally.iterations + 1}/{limit}] {story['id']} {one_line(story['title'])} ({where})"
+    checkout.terminal.say(f"\n{heading}", "bold")
+    checkout.iteration_began, checkout.iteration_usage = time.time(), None
+    open_iteration(checkout, progress, log, number)
+    checkout.lock.update({"iteration": {"story": story["id"], "attempt": number, "log": log, "since": timestamp()}})
+    briefing = Briefing(
+        prd=prd,
+        story=story,
+        attempt=number,
+        driver=SELF,
+        feedback=progress.get("feedback"),
+        uncommitted=tree.work,
+        red_check=checkout.red_check,
+        progress=read_text(at(checkout, PROGRESS)),
+        rules=read_text(at(checkout, RULES)),
+    )
+    write_file(at(checkout, BRIEF), format_brief(briefing))
+    timeout_seconds = story.get("timeoutSeconds", settings["timeoutSeconds"])
+    return Attempt(prd, story, progress, log, commands, timeout_seconds, tree, hash_work(checkout, tree))
 
 
-def block(effort: Effort, note: str) -> str | None:
-    """Blocks the story and parks its work, so that it cannot break the next."""
-    work = save_work("parked", effort["id"], effort["floor"])
-    set_status(effort["id"], "blocked", f"{note} Its work is parked at {work.ref}".lstrip() if work.ref else note)
-    undo_work(work, f"{effort['id']} blocked", [PRD, *read_tree().control])
-    return work.ref
+def blocking_note(attempt: Attempt, judgement: Judgement) -> str:
+    if judgement.outcome != "blocked":
+        return f"Blocked after attempt {attempt.progress['attempts'] + 1}: {judgement.reason}."
+    return "Blocked by the agent, which gave no reason." if judgement.notes == attempt.story.get("notes") else ""
 
 
-def settle(attempt: Attempt, verdict: Verdict, iteration: int) -> Settled:
-    """Makes prd.json, the branch and the saved state say what the verdict says."""
-    story, effort, outcome, reason = attempt.story, attempt.effort, verdict.outcome, verdict.reason
-    is_attempt = outcome not in NOT_ATTEMPTS
-    attempts = effort["attempts"] + 1
-    blocked = outcome == "blocked" or (is_attempt and attempts >= settings_of(attempt.prd)["stuckThreshold"])
-    unexplained = "Blocked by the agent, which gave no reason." if verdict.notes == story.get("notes") else ""
-    note = f"Blocked after attempt {attempts}: {reason}." if is_attempt else unexplained
-    parked = block(effort, note) if blocked else None
-    is_over = blocked or outcome == "passed"
-    if not is_over:
-        set_status(story["id"], "in_progress")
-
-    tree = verdict.proof.tree if outcome == "passed" else read_tree()
-    to_commit = tree.control + only("runtime", verdict.committed)
-    tree = tree._replace(control=[], head=commit_files(tree.head, to_commit, f"{story['id']} {outcome}"))
-    if outcome == "uncommitted" and not blocked:
-        write_file(
-            COMMIT_FAILURE, to_json({"retry": attempts, "timestamp": timestamp(), "iteration": iteration}) + "\n"
-        )
-    if is_attempt:
-        checks = verdict.proof.checks
-        tail = checks[-1].get("tail", verdict.agent.tail) if checks else verdict.agent.tail
-        ending = tail and " The output ended:\n\n" + indented(tail.split("\n"), None)
-        effort = {**effort, "attempts": attempts, "feedback": f"{reason}.{ending}"}
-    close_iteration(tree, {"story": None if is_over else effort})
+def settle(checkout: Checkout, attempt: Attempt, judgement: Judgement, agent: AgentResult) -> SetAside | None:
+    """Makes prd.json, the branch and the saved state say what the judgement says. Gives what a block has parked."""
+    story_id, progress, outcome = attempt.story["id"], attempt.progress, judgement.outcome
     if outcome == "passed":
-        run.checks_were_failing = False
-    return Settled(verdict, tree, blocked, parked)
+        commit_control_files(checkout, f"record {story_id} as passed", judgement.to_untrack)
+        close_iteration(checkout, {"story": None})
+        checkout.red_check = None
+        return None
+
+    new_commits = story_commits(checkout, checkout.identity, story_id, attempt.before.head, checkout.tree.head)
+    commits = new_commits + progress.get("commits", [])
+    attempts = progress["attempts"] + 1
+    if outcome == "blocked" or (costs_an_attempt(outcome) and attempts >= settings_of(attempt.prd)["stuckThreshold"]):
+        parked = set_aside(checkout, "parked", story_id, progress["base"], commits)
+        notes = [blocking_note(attempt, judgement), parked.ref and f"Its work is parked at {parked.ref}"]
+        checkout.backlog.set_status(story_id, "blocked", " ".join(filter(None, notes)))
+        look_at_tree(checkout)
+        commit_control_files(checkout, f"record {story_id} as blocked", judgement.to_untrack)
+        close_iteration(checkout, {"story": None})
+        return parked
+
+    checkout.backlog.set_status(story_id, "in_progress")
+    look_at_tree(checkout)
+    commit_control_files(checkout, f"record {story_id} as {outcome}", judgement.to_untrack)
+    if outcome == "uncommitted":
+        failure = {"retry": attempts, "timestamp": timestamp(), "iteration": checkout.tally.iterations + 1}
+        write_file(at(checkout, COMMIT_FAILURE), f"{to_json(failure)}\n")
+    story: StoryState = {**progress, "commits": commits}
+    if costs_an_attempt(outcome):
+        failed = failed_check(judgement.checks)
+        feedback = format_feedback(judgement.reason, failed["tail"] if failed else agent.tail)
+        story = {**story, "attempts": attempts, "feedback": feedback}
+    close_iteration(checkout, {"story": story})
+    return None
 
 
-def report(attempt: Attempt, settled: Settled) -> None:
-    story, effort, verdict, proof = attempt.story, attempt.effort, settled.verdict, settled.verdict.proof
-    seconds, reason, parked = seconds_since(in_hand.began), verdict.reason, settled.parked
-    fields: dict[str, object] = {
-        "story": story["id"],
-        "title": story["title"],
-        "attempt": effort["attempts"] + 1,
-        "outcome": verdict.outcome,
+def report(checkout: Checkout, attempt: Attempt, iteration: Iteration) -> None:
+    judgement, agent, parked = iteration
+    story_id, outcome, reason = attempt.story["id"], judgement.outcome, judgement.reason
+    seconds = seconds_since(checkout.iteration_began or checkout.began)
+    fields = {
+        "story": story_id,
+        "title": attempt.story["title"],
+        "attempt": attempt.progress["attempts"] + 1,
+        "outcome": outcome,
         "seconds": seconds,
-        "base": effort["base"],
-        "commit": verdict.commit,
-        "files": verdict.files,
-        "checks": proof.checks,
+        "base": attempt.progress["base"],
+        "commit": judgement.commit,
+        "files": judgement.files,
+        "checks": judgement.checks,
         "log": attempt.log,
-        "usage": in_hand.usage,
-        "tail": (verdict.outcome != "passed" and verdict.agent.tail) or None,
-        "restored": proof.restored or None,
-        "blocked": settled.blocked or None,
-        "parked": parked,
-        "leftovers": proof.leftovers,
+        "usage": agent.usage or None,
+        "tail": (outcome != "passed" and agent.tail) or None,
+        "restored": judgement.restored or None,
+        "ignored": judgement.ignored or None,
+        "blocked": parked and True,
+        "parked": parked and parked.ref,
+        "leftovers": judgement.leftovers,
     }
-    record("iteration", fields)
-    why = reason and f": {reason}"
-    say(f"{story['id']} {verdict.outcome}{why} ({duration(seconds)})", "red" if reason else "green")
-    if settled.blocked:
-        say(f"{story['id']} is blocked.{f' Its work is parked at {parked}' if parked else ''}", "red")
-
-
-def iterate(prd: Prd, story: Story, before: Tree, number: int, limit: int) -> Settled:
-    settings = settings_of(prd)
-    timeout = story.get("timeoutSeconds", settings["timeoutSeconds"])
-    effort = effort_for(story, before.head)
-    in_hand.count += 1
-    log = f"{RUNS}/{run.id}-{in_hand.count}-{story['id']}.log"
-    commands = read_checks() + story.get("checks", [])
-    attempt = Attempt(prd, story, effort, log, commands, timeout, before.head, hash_work(before))
-    launch = agent_launch(prd, story)
-
-    in_hand.began, in_hand.usage = time.time(), None
-    nth, title = effort["attempts"] + 1, story["title"].replace("\n", " ")
-    progress = f"attempt {nth} of {settings['stuckThreshold']}, {duration(seconds_since(run.began))} in"
-    say(f"\n[{number}/{limit}] {story['id']} {title} ({progress})", "bold")
-    open_iteration(effort, before.head, log, nth)
-    write_brief(prd, story, effort, before.work)
-    write_lock(iteration={"story": story["id"], "attempt": nth, "log": log, "since": timestamp()})
-    agent = run_agent(launch, prd, story, timeout, log)
-    add_usage(agent.usage)
-    in_hand.usage = agent.usage or None
-    stop_if_signalled()
-
-    settled = settle(attempt, judge(attempt, agent), number)
-    report(attempt, settled)
-    if settled.blocked or settled.verdict.outcome == "passed":
-        refuse_stubborn_work(settled.tree)
-    return settled
-
-
-# ---- The loop: what comes next, when to wait, and when to end.
-
-class Streak:
-    blocked = 0
-    errors = 0
-    waits = 0
-    waited_seconds: float = 0
-
-
-LONGEST_WAIT_SECONDS = 900
-AGAIN = f"Carry on with: {SELF}"
-streak = Streak()
-
-
-def needs_person(prd: Prd, reason: str, headline: str) -> Ending:
-    blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
-    lines = [
-        f"{story['id']} {story['title']}{': ' + story['notes'] if story.get('notes') else ''}".replace("\n", " ")
-        for story in blocked
-    ]
-    next_step = f"Mend the cause, then: {SELF} mark {blocked[0]['id'] if blocked else 'ID'} todo && {SELF}"
-    return Ending(reason, f"{headline}\n{indented(lines)}", next_step, 2)
-
-
-def next_story(prd: Prd, limit: int) -> Story:
-    """The next story, unless the run is over."""
-    stop_if_signalled()
-    if all(story["status"] == "passed" for story in prd["userStories"]):
-        write_file(COMPLETE, f"{timestamp()}\n")
-        raise Ending("complete", "Every story has passed.", f"Review {run.branch}, and merge it.", 0)
-    if os.path.exists(STOP):
-        raise Ending("stop-requested", "A stop was requested.", AGAIN, 0)
-    story = pick_story(prd)
-    if not story:
-        raise needs_person(prd, "needs-person", "The stories left are blocked, or wait on blocked ones:")
-    if streak.blocked >= 3:
-        raise needs_person(prd, "blocked-streak", "Three stories in a row were blocked:")
-    for budget, spent in (("budgetUsd", totals.cost_usd), ("budgetTokens", totals.tokens)):
-        if spent >= settings_of(prd).get(budget, float("inf")):
-            raise Ending("budget", f"The budget for one run, loop.{budget}, is spent.", AGAIN)
-    if totals.iterations >= limit:
-        raise Ending("iteration-limit", f"The iteration limit of {limit} was reached.", AGAIN)
-    return story
-
-
-def stop_if_agent_cannot_work(prd: Prd, verdict: Verdict) -> None:
-    if verdict.outcome != "agent-error":
+    record(checkout, "iteration", fields)
+    result = f"{outcome}: {reason}" if reason else outcome
+    checkout.terminal.say(f"{story_id} {result} ({duration(seconds)})", "red" if reason else "green")
+    if not parked:
         return
-    agent = verdict.agent
-    last_lines = agent.tail and " Its last lines:\n" + indented(agent.tail.split("\n"))
-    if agent.failure == "login":
-        login = preset_of(prd).get("login", "see the agent's own help")
-        raise Ending("login", f"The agent could not log in.{last_lines}", f"Log in: {login}. {AGAIN}")
-    if agent.failure == "credit":
-        raise Ending("credit", f"The agent's account is empty.{last_lines}", f"Add credit to it. {AGAIN}")
-    if streak.errors >= 3:
-        raise Ending("agent-errors", f"The agent failed three times in a row.{last_lines}", f"Mend the cause. {AGAIN}")
+    checkout.terminal.say(f"{story_id} is blocked.", "red")
+    for line in describe_parking(story_id, parked):
+        checkout.terminal.say(line, "yellow")
 
 
-def warn_of_blind_budget(prd: Prd, usage: Usage) -> None:
+def iterate(checkout: Checkout, prd: Prd, story: Story, limit: int) -> Iteration | Ending:
+    """An Ending leaves the iteration open, to be abandoned."""
+    attempt = begin_attempt(checkout, prd, story, limit)
+    call = AgentCall(
+        runner=prd["runner"],
+        model=checkout.model or story.get("model"),
+        prompt_file=PROMPT,
+        story=story,
+        timeout_seconds=attempt.timeout_seconds,
+        log=attempt.log,
+        env={"GIT_COMMITTER_NAME": committer_for(checkout.identity, story["id"])},
+    )
+    agent = run_agent(checkout, call)
+    checkout.tally = count_usage(checkout.tally, agent.usage)
+    checkout.iteration_usage = agent.usage or None
+
+    judgement = signal_ending(checkout.interruption, COMMANDS) or judge(checkout, attempt, agent)
+    if isinstance(judgement, Ending):
+        return judgement
+    iteration = Iteration(judgement, agent, parked=settle(checkout, attempt, judgement, agent))
+    report(checkout, attempt, iteration)
+    if iteration.parked or judgement.outcome == "passed":
+        refuse_stubborn_work(checkout)
+    return iteration
+
+
+# ---- The loop: decide, attempt, judge, settle, and wait when the agent could not work.
+
+def is_stop_requested(checkout: Checkout) -> bool:
+    return os.path.exists(at(checkout, STOP))
+
+
+def next_story(checkout: Checkout, limit: int) -> Story | Ending:
+    """The next story, unless the run is over."""
+    prd = checkout.backlog.load()
+    ready = ready_stories(prd["userStories"])
+    situation = Situation(
+        all_passed=all(story["status"] == "passed" for story in prd["userStories"]),
+        has_ready_story=bool(ready),
+        stop_requested=is_stop_requested(checkout),
+        limit=limit,
+        settings=settings_of(prd),
+        tally=checkout.tally,
+    )
+    decision = decide(situation)
+    if ending := signal_ending(checkout.interruption, COMMANDS):
+        return ending
+    return ready[0] if decision == "go" else halt_ending(decision, situation, prd, COMMANDS)
+
+
+def wait_to_retry(checkout: Checkout, prd: Prd, last: Iteration, limit: int) -> Ending | None:
+    """After a fault of the provider's or the set-up's."""
     settings = settings_of(prd)
-    if "budgetUsd" in settings and not usage.get("costUsd"):
-        warn("The agent reported no cost, so loop.budgetUsd cannot stop this run.")
-    if "budgetTokens" in settings and not usage.get("inputTokens") and not usage.get("outputTokens"):
-        warn("The agent reported no tokens, so loop.budgetTokens cannot stop this run.")
+    fault = last.judgement.fault or "setup"
+    reset_seconds = last.agent.reset_seconds if fault == "limit" else None
+    retry = decide_retry(fault, reset_seconds, settings, checkout.tally)
+    if retry["kind"] == "end":
+        failure = LastFailure(last.agent.tail, reset_seconds, preset_of(prd["runner"]).get("login"))
+        return failure_ending(retry["reason"], failure, settings["maxWaitSeconds"], COMMANDS)
+    if isinstance(next_story(checkout, limit), Ending):
+        return None
+
+    checkout.tally = count_wait(checkout.tally, retry["seconds"])
+    checkout.lock.update({"iteration": None})
+    record(checkout, "wait", {"seconds": retry["seconds"], "reason": last.judgement.outcome})
+    why = "for the limit to reset" if reset_seconds else "before trying again"
+    checkout.terminal.say(f"Waiting {duration(retry['seconds'])} {why}.", "yellow")
+    wait_until(retry["seconds"], lambda: checkout.interruption.aborted or is_stop_requested(checkout))
+    if not isinstance(next_story(checkout, limit), Ending):
+        prepare(checkout, after_wait=True)
+    return None
 
 
-def wait(prd: Prd, reason: str) -> None:
-    retry_seconds, most = settings_of(prd)["retrySeconds"], settings_of(prd)["maxWaitSeconds"]
-    remaining = most - streak.waited_seconds
-    if remaining < 0.001:
-        raise Ending("wait-limit", f"The agent was still failing after {duration(most)} of waiting.", AGAIN)
-    # A higher power would overflow a float.
-    seconds = round(min(retry_seconds * 2 ** min(streak.waits, 1000), LONGEST_WAIT_SECONDS, remaining), 3)
-    streak.waits += 1
-    streak.waited_seconds += seconds
-    write_lock(iteration=None)
-    record("wait", {"seconds": seconds, "reason": reason})
-    say(f"Waiting {duration(seconds)} before trying again.", "yellow")
-    deadline = time.time() + seconds
-    while time.time() < deadline and not interruption and not os.path.exists(STOP):
-        time.sleep(min(seconds, 0.1))
+def refresh_baseline(checkout: Checkout, prd: Prd, story: Story, last: Iteration | None) -> Ending | None:
+    """Before the first story, and after a block that may have changed whether the checks pass."""
+    was_red = checkout.red_check
+    if last and not was_red and not (last.parked and last.parked.kept):
+        return None
+    ending = check_baseline(checkout, prd, story)
+    red = checkout.red_check
+    if ending or not was_red or not red:
+        return ending
+    if not (last and last.judgement.outcome == "checks-failed") and not still_cannot_start(was_red, red):
+        return None
+    why = "A story was blocked by checks that fail without it, and the next would be too"
+    return check_ending(red, why, COMMANDS, 2)
 
 
-def run_loop(start: Tree, limit: int) -> NoReturn:
-    """Ends only by raising an Ending."""
-    tree = check_baseline(load_prd(), next_story(load_prd(), limit), start)
+def run_loop(checkout: Checkout, limit: int) -> Ending:
+    must_sign = signs_commits(checkout)
+    last: Iteration | None = None
     while True:
-        prd = load_prd()
-        verdict, tree, blocked, _ = iterate(prd, next_story(prd, limit), tree, totals.iterations + 1, limit)
-        outcome = verdict.outcome
-        if outcome != "rate-limited":
-            totals.iterations += 1
-        streak.errors = streak.errors + 1 if outcome == "agent-error" else 0
-        streak.blocked = 0 if outcome == "passed" else streak.blocked + blocked
-        stop_if_agent_cannot_work(prd, verdict)
-        if outcome in ("rate-limited", "agent-error"):
-            next_story(load_prd(), limit)
-            wait(prd, outcome)
-            next_story(load_prd(), limit)
-            tree = settle_in(after_wait=True)
-        else:
-            streak.waits = streak.waited_seconds = 0
-            warn_of_blind_budget(prd, verdict.agent.usage)
+        prd = checkout.backlog.load()
+        story = next_story(checkout, limit)
+        if isinstance(story, Ending):
+            if story.reason != "complete":
+                return story
+            just_proven = [check["command"] for check in last.judgement.checks] if last else []
+            reopened = recheck_stories(checkout, prd, just_proven)
+            if isinstance(reopened, Ending):
+                return reopened
+            if reopened:
+                continue
+            write_file(at(checkout, COMPLETE), f"{timestamp()}\n")
+            return story
+
+        # A key that was unlocked at dusk may be locked again by midnight.
+        if must_sign:
+            refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        if not last or last.parked:
+            if ending := refresh_baseline(checkout, prd, story, last):
+                return ending
+            accept_hidden_changes(checkout)
+
+        iteration = iterate(checkout, prd, story, limit)
+        if isinstance(iteration, Ending):
+            return iteration
+        last, outcome = iteration, iteration.judgement.outcome
+        checkout.tally = count_iteration(checkout.tally, outcome, iteration.parked is not None)
+        failed = failed_check(iteration.judgement.checks)
+        if failed and still_cannot_start(checkout.red_check, failed):
+            return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)
+        if not needs_retry(outcome):
+            warn_of_blind_budget(checkout.terminal, settings_of(prd), iteration.agent.usage)
+        elif ending := wait_to_retry(checkout, prd, iteration, limit):
+            return ending
 
 
-# ---- One run, from taking the lock to the summary.
+# ---- One run of the driver, from taking the lock to the summary.
 
-def as_ending(error: Exception) -> Ending:
-    return error if isinstance(error, Ending) else Ending("error", str(error), "Mend that, then run the loop again.")
+class RunOptions(NamedTuple):
+    max_iterations: int | None
+    model: str | None
+
+
+def open_checkout(work_tree: WorkTree, terminal: Terminal, model: str | None) -> Checkout:
+    repo = open_repo(work_tree)
+    run_id = new_run_id()
+    lock = Lock(repo, run_id)
+    terminal.say(opening_line(run_id), "dim")
+    return Checkout(
+        root=repo.root,
+        env=repo.env,
+        state_folder=repo.state_folder,
+        run_id=run_id,
+        branch="",
+        terminal=terminal,
+        interruption=listen_for_signals(),
+        on_child=lambda agent: lock.update({"agent": agent}),
+        lock=lock,
+        backlog=Backlog(repo.root),
+        state=StateFile(repo.state_folder),
+        snapshot=SnapshotFolder(repo.state_folder),
+        identity=ensure_identity(repo, terminal),
+        model=model,
+        began=time.time(),
+        tally=Tally(),
+        tree=read_tree(repo),
+        hidden=[],
+    )
 
 
 @contextmanager
-def try_to(what: str) -> Iterator[None]:
+def try_to(terminal: Terminal, what: str) -> Iterator[None]:
     """For what must not hide the reason that the run is ending."""
     try:
         yield
     except Exception as error:
-        warn(f"Could not {what}: {error}")
+        terminal.warn(f"Could not {what}: {error}")
 
 
-def summarize(ending: Ending) -> None:
-    colour, fd = ("red", 2) if ending.exit_code else ("green", 1)
-    say(f"\n{ending}", colour, fd)
-    with try_to("count the stories"):
-        statuses = [story["status"] for story in load_prd()["userStories"]]
-        passed, blocked = statuses.count("passed"), statuses.count("blocked")
-        say(f"  Stories: {passed} passed, {blocked} blocked, {len(statuses) - passed - blocked} left")
-    iterations = f"{totals.iterations} iteration{'' if totals.iterations == 1 else 's'}"
-    tokens = f"{number_text(totals.tokens)} tokens" if totals.tokens else "tokens unknown"
-    cost = f"${totals.cost_usd:.{4 if totals.cost_usd < 0.01 else 2}f}" if totals.cost_usd else "cost unknown"
-    say(f"  This run: {iterations}, {duration(seconds_since(run.began))}, {tokens}, {cost}")
-    say(f"Next: {ending.next_step}", fd=fd)
-
-
-def finish(ending: Ending) -> int:
-    with try_to("close the iteration, so the next run will"):
-        abandon_iteration("ending", seconds=seconds_since(in_hand.began), usage=in_hand.usage)
-    with try_to("write the journal"):
-        fields = {"reason": ending.reason, "exitCode": ending.exit_code, "seconds": seconds_since(run.began)}
-        record("run-end", {**fields, "message": str(ending)})
-    summarize(ending)
+def finish(checkout: Checkout, ending: Ending) -> int:
+    terminal = checkout.terminal
+    clear_git_locks(checkout)
+    if checkout.lock.is_held():
+        with try_to(terminal, "close the iteration, so the next run will"):
+            abandon_iteration(checkout, "ending")
+    seconds = seconds_since(checkout.began)
+    with try_to(terminal, "write the journal"):
+        fields = {"reason": ending.reason, "exitCode": ending.exit_code, "seconds": seconds, "message": ending.message}
+        record(checkout, "run-end", fields)
+    stories: list[Story] = []
+    with try_to(terminal, "count the stories"):
+        stories = checkout.backlog.load()["userStories"]
+    summarize(terminal, ending, stories, checkout.tally, seconds)
     return ending.exit_code
 
 
-def run_night(max_iterations: int | None) -> int:
-    locate_state()
-    listen_for_signals()
-    took_over = take_lock()
+def run_driver(work_tree: WorkTree, terminal: Terminal, options: RunOptions) -> int:
+    """Gives the exit code. What is refused before the run has begun is raised, and leaves no line in the journal."""
+    checkout = open_checkout(work_tree, terminal, options.model)
+    dead_owner = checkout.lock.take(checkout)
     try:
-        load_state()
+        checkout.branch = checkout.state.load().get("branch", "")
         for sentinel in (STOP, COMPLETE):
-            remove(sentinel)
-        ensure_identity()
-        abandon_iteration("crashed" if took_over else "lock-removed")
-        tree = settle_in()
-        limit = max_iterations or int(settings_of(load_prd())["maxIterations"])
-        record("run-start", {"runtime": RUNTIME, "maxIterations": limit})
-        link(JOURNAL, f"{run.state_folder}/journal")
+            remove(at(checkout, sentinel))
+        exclude_runtime_files(checkout)
+        clear_git_locks(checkout)
+        exclude_own_log(checkout)
+        upgrade_state(checkout)
+        abandon_iteration(checkout, "crashed" if dead_owner else "lock-removed")
+        prepare(checkout)
+
+        limit = options.max_iterations or settings_of(checkout.backlog.load())["maxIterations"]
+        record(checkout, "run-start", {"runtime": RUNTIME, "maxIterations": limit})
+        link(at(checkout, JOURNAL), f"{checkout.state_folder}/journal")
         try:
-            run_loop(tree, limit)
+            ending = run_loop(checkout, limit)
         except Exception as error:
-            return finish(as_ending(error))
+            ending = error_ending(error)
+        return finish(checkout, ending)
     finally:
         # A lock left behind makes the next run close the iteration that this one could not.
-        if not (opened := run.state.get("open")) or not (took_over or opened["run"] == run.id):
-            release_lock()
+        opened = checkout.state.current.get("open")
+        if not opened or not (dead_owner or opened["run"] == checkout.run_id):
+            checkout.lock.release()
 
 
 # ---- `mark`: the one way that an agent, or a person, need change a story's status.
 
-def mark(story_id: str, status: str, note: str) -> None:
-    own = os.environ.get("RALPH_STORY_ID")
-    if status not in STATUSES:
-        refuse(f'"{status}" is not a status.', f"Use one of: {', '.join(STATUSES)}")
-    if own and own != story_id:
-        refuse(f"This iteration is for {own}, so {story_id} cannot be marked.", f"Mark only {own}.")
-    if not own and os.path.exists(LOCK):
+def story_in_hand(work_tree: WorkTree) -> str | None:
+    """The story of the running iteration. A wrapper may keep the variable from the agent, so the state is asked too."""
+    if work_tree.env.get("RALPH_STORY_ID"):
+        return work_tree.env["RALPH_STORY_ID"]
+    state_folder = open_repo(work_tree).state_folder
+    is_locked = os.path.exists(at(work_tree, LOCK))
+    lock_file = at(work_tree, LOCK) if is_locked else f"{state_folder}/lock"
+    owner = parse_lock(read_text(lock_file))
+    state = StateFile(state_folder).load()
+    opened, story = state.get("open"), state.get("story")
+    is_in_attempt = owner and opened and opened.get("attempt") and opened["run"] == owner.get("run")
+    if owner and is_in_attempt and liveness_of_owner(lock_file, owner) != "dead":
+        return story["id"] if story else None
+    if is_locked:
         refuse("A loop is running here, or one has crashed.", f"Stop it first. After a crash, run it again: {SELF}")
-    for other in load_prd()["userStories"]:
-        if other["status"] == status == "in_progress" and other["id"] != story_id:
-            refuse(f"{other['id']} is already in progress.", f"Mark {other['id']} todo first.")
-    set_status(story_id, status, note)
+    return None
+
+
+def grant_fresh_attempts(work_tree: WorkTree, branch: str, story_id: str) -> None:
+    state = StateFile(open_repo(work_tree).state_folder)
+    if not state.load().get("open"):
+        state.use_branch(branch)
+    story = state.current.get("story")
+    if story and story["id"] == story_id:
+        state.save({"story": {**story, "attempts": 0, "feedback": None}})
+
+
+def mark(work_tree: WorkTree, terminal: Terminal, story_id: str, status: str, note: str) -> None:
+    if not is_status(status):
+        refuse(f'"{status}" is not a status.', f"Use one of: {', '.join(STATUSES)}")
+    own = story_in_hand(work_tree)
+    if own and own != story_id:
+        refuse(f"A loop is running on {own}, so {story_id} cannot be marked.", f"Mark only {own}.")
+    backlog = Backlog(work_tree.root)
+    prd = backlog.load()
+    busy = next((story["id"] for story in prd["userStories"] if story["status"] == "in_progress"), None)
+    if busy and busy != story_id and status == "in_progress":
+        refuse(f"{busy} is already in progress.", f"Mark {busy} todo first.")
+    backlog.set_status(story_id, status, note)
     if not own and status == "todo":
-        locate_state()
-        load_state()
-        if not run.state.get("open"):
-            use_state_of(load_prd()["branchName"])
-        if (story := run.state.get("story")) and story["id"] == story_id and run.branch:
-            save_state({"story": {**story, "attempts": 0, "feedback": None}})
-    say(f"{story_id} is now {status}.")
+        grant_fresh_attempts(work_tree, prd["branchName"], story_id)
+    terminal.say(f"{story_id} is now {status}.")
+    if not own and status == "blocked" and busy == story_id:
+        terminal.say("The next run takes its work off the branch, and parks it.")
 
 
 # ---- The command line.
@@ -2526,7 +4519,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand: touch {STOP}
+To stop after the iteration in hand, create the file {STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."""
 
@@ -2554,22 +4547,29 @@ def parse_arguments(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     return words, flags
 
 
-def dry_run(max_iterations: int | None) -> None:
-    prd = load_prd()
-    story, settings, runner = pick_story(prd), settings_of(prd), prd["runner"]
-    if max_iterations:
-        settings["maxIterations"] = max_iterations
-    if story and "timeoutSeconds" in story:
-        settings["timeoutSeconds"] = story["timeoutSeconds"]
-    words = [runner["command"], *(runner_args(prd, story) if story else runner["args"])]
-    checks = read_checks() + (story.get("checks", []) if story else [])
-    if not find_program(runner["command"], run.env):
-        warn(f"The runner {runner['command']} is not on PATH.")
-    say(f"Branch: {prd['branchName']}")
-    say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
-    say("Agent: " + " ".join(to_json(word) if re.search(r"""[\s"']""", word) else word for word in words))
-    say(f"Checks:\n{indented(checks or ['none'], None)}")
-    say(f"Limits:\n{indented([f'{name} {laid_out(value)}' for name, value in settings.items()])}")
+def dry_run(work_tree: WorkTree, terminal: Terminal, options: RunOptions) -> None:
+    prd = Backlog(work_tree.root).load()
+    story = next(iter(ready_stories(prd["userStories"])), None)
+    settings, runner = settings_of(prd), prd["runner"]
+    limits = {
+        "maxIterations": options.max_iterations or settings["maxIterations"],
+        "timeoutSeconds": (story and story.get("timeoutSeconds")) or settings["timeoutSeconds"],
+        "stuckThreshold": settings["stuckThreshold"],
+        "retrySeconds": settings["retrySeconds"],
+        "maxWaitSeconds": settings["maxWaitSeconds"],
+        "budgetUsd": settings.get("budgetUsd"),
+        "budgetTokens": settings.get("budgetTokens"),
+    }
+    args = runner_args(terminal, runner, options.model or story.get("model")) if story else runner["args"]
+    checks = read_checks(work_tree, terminal) + (story.get("checks", []) if story else [])
+    if not find_program(work_tree, runner["command"]):
+        terminal.warn(f"The runner {runner['command']} is not on PATH.")
+    terminal.say(f"Branch: {prd['branchName']}")
+    terminal.say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
+    terminal.say(f"Agent: {command_line([runner['command'], *args])}")
+    terminal.say(f"Checks:\n{indented(checks or ['none'], None)}")
+    lines = [f"{name} {number_text(value)}" for name, value in limits.items() if value is not None]
+    terminal.say(f"Limits:\n{indented(lines)}")
 
 
 def without_uv(env: dict[str, str]) -> dict[str, str]:
@@ -2607,35 +4607,40 @@ def prepare_process() -> None:
     os.close(fd)
 
 
-def main() -> int:
-    prepare_process()
+def dispatch(terminal: Terminal) -> int:
     words, flags = parse_arguments(sys.argv[1:])
     if "--help" in flags:
-        say(USAGE)
+        terminal.say(USAGE)
         return 0
-    os.chdir(os.path.dirname(os.path.dirname(os.path.abspath(sys.argv[0]))))
-    run.env = {**starting_environment(), "PWD": os.getcwd()}
+    root = os.path.realpath(os.path.dirname(os.path.dirname(os.path.abspath(sys.argv[0]))))
+    work_tree = WorkTree(root, {**starting_environment(), "PWD": root})
     if words[:1] == ["mark"]:
         if len(words) != 3 or not all(words):
             misuse("mark needs a story's id and a status.")
-        mark(words[1], words[2], flags.get("--note", ""))
+        mark(work_tree, terminal, words[1], words[2], flags.get("--note", ""))
         return 0
     if len(words) > 1 or (words and not re.fullmatch("[1-9][0-9]{0,8}", words[0])):
         misuse(f"N must be one whole number from 1, not: {' '.join(words)}")
-    max_iterations = int(words[0]) if words else None
-    run.model = flags.get("--model")
+    options = RunOptions(max_iterations=int(words[0]) if words else None, model=flags.get("--model"))
     if "--dry-run" not in flags:
-        return run_night(max_iterations)
-    dry_run(max_iterations)
+        return run_driver(work_tree, terminal, options)
+    dry_run(work_tree, terminal, options)
     return 0
 
 
-if __name__ == "__main__":
+def main() -> int:
+    prepare_process()
+    terminal = StandardStreams()
     try:
-        sys.exit(main())
+        return dispatch(terminal)
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
     except Exception as error:
-        say(f"Error: {error}", "red", 2)
-        say(f"Next: {as_ending(error).next_step}", fd=2)
-        sys.exit(as_ending(error).exit_code)
+        ending = error_ending(error)
+        terminal.complain(f"Error: {ending.message}", "red")
+        terminal.complain(f"Next: {ending.next}")
+        return ending.exit_code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -77,6 +77,13 @@ describe.concurrent("where Python's own habits differ from the other drivers'", 
     expect(["uv.lock", ".venv"].map(night.exists)).toEqual([false, false]);
     expectExit(await night.run("python", [".ralph/ralph.py", "--help"]), 0, "Usage: python .ralph/ralph.py");
     expectExit(await night.run("python3", [".ralph/ralph.py", "--help"]), 0, "Usage: python3 .ralph/ralph.py");
+  });
+
+  test("with no uv, the brief's mark command works, and names the Python that is running", async (context) => {
+    const night = createLoop(context, "py", { moves: ["work; $(sed -n 's/^When .* run: //p' $RALPH_BRIEF); commit"] });
+    renameSync(join(night.bin, "python3"), join(night.bin, "python3.99"));
+    expectExit(await night.run("python3.99", [".ralph/ralph.py"]), 0);
+    expect(night.briefOf(1)).toContain("run: python3.99 .ralph/ralph.py mark US-001 passed");
   });
 
   test("an ignored HUP stays ignored, and a stdout that was never open is no error", async (context) => {

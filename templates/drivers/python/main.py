@@ -4,18 +4,23 @@ import re
 import sys
 from typing import NoReturn
 
-from .checks import read_checks
-from .ending import refuse
-from .files import read_bytes, to_json
-from .git import split_nul
-from .mark import mark
-from .night import as_ending, run_night
-from .paths import SELF, STOP, UNDER_UV, UV_CACHE
-from .prd import laid_out, load_prd, pick_story, settings_of
-from .programs import find_program
-from .runner import runner_args
-from .state import run
-from .terminal import indented, say, warn, well_formed
+from .checkout.mark import mark
+from .checkout.run import RunOptions, run_driver
+from .checkout.self import SELF, UNDER_UV, UV_CACHE
+from .core.backlog import Backlog
+from .core.checks import read_checks
+from .core.context import WorkTree
+from .core.decide import ready_stories
+from .core.ending import error_ending
+from .core.files import number_text, read_bytes
+from .core.git import split_nul
+from .core.paths import STOP
+from .core.prd import settings_of
+from .core.programs import find_program
+from .core.refusal import refuse
+from .core.runner import command_line, runner_args
+from .core.terminal import StandardStreams, Terminal
+from .core.text import indented, well_formed
 
 USAGE = f"""Usage: {SELF} [N] [--model X] [--dry-run]
        {SELF} mark ID STATUS [--note TEXT]
@@ -27,7 +32,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand: touch {STOP}
+To stop after the iteration in hand, create the file {STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."""
 
@@ -55,22 +60,29 @@ def parse_arguments(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     return words, flags
 
 
-def dry_run(max_iterations: int | None) -> None:
-    prd = load_prd()
-    story, settings, runner = pick_story(prd), settings_of(prd), prd["runner"]
-    if max_iterations:
-        settings["maxIterations"] = max_iterations
-    if story and "timeoutSeconds" in story:
-        settings["timeoutSeconds"] = story["timeoutSeconds"]
-    words = [runner["command"], *(runner_args(prd, story) if story else runner["args"])]
-    checks = read_checks() + (story.get("checks", []) if story else [])
-    if not find_program(runner["command"], run.env):
-        warn(f"The runner {runner['command']} is not on PATH.")
-    say(f"Branch: {prd['branchName']}")
-    say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
-    say("Agent: " + " ".join(to_json(word) if re.search(r"""[\s"']""", word) else word for word in words))
-    say(f"Checks:\n{indented(checks or ['none'], None)}")
-    say(f"Limits:\n{indented([f'{name} {laid_out(value)}' for name, value in settings.items()])}")
+def dry_run(work_tree: WorkTree, terminal: Terminal, options: RunOptions) -> None:
+    prd = Backlog(work_tree.root).load()
+    story = next(iter(ready_stories(prd["userStories"])), None)
+    settings, runner = settings_of(prd), prd["runner"]
+    limits = {
+        "maxIterations": options.max_iterations or settings["maxIterations"],
+        "timeoutSeconds": (story and story.get("timeoutSeconds")) or settings["timeoutSeconds"],
+        "stuckThreshold": settings["stuckThreshold"],
+        "retrySeconds": settings["retrySeconds"],
+        "maxWaitSeconds": settings["maxWaitSeconds"],
+        "budgetUsd": settings.get("budgetUsd"),
+        "budgetTokens": settings.get("budgetTokens"),
+    }
+    args = runner_args(terminal, runner, options.model or story.get("model")) if story else runner["args"]
+    checks = read_checks(work_tree, terminal) + (story.get("checks", []) if story else [])
+    if not find_program(work_tree, runner["command"]):
+        terminal.warn(f"The runner {runner['command']} is not on PATH.")
+    terminal.say(f"Branch: {prd['branchName']}")
+    terminal.say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
+    terminal.say(f"Agent: {command_line([runner['command'], *args])}")
+    terminal.say(f"Checks:\n{indented(checks or ['none'], None)}")
+    lines = [f"{name} {number_text(value)}" for name, value in limits.items() if value is not None]
+    terminal.say(f"Limits:\n{indented(lines)}")
 
 
 def without_uv(env: dict[str, str]) -> dict[str, str]:
@@ -108,35 +120,40 @@ def prepare_process() -> None:
     os.close(fd)
 
 
-def main() -> int:
-    prepare_process()
+def dispatch(terminal: Terminal) -> int:
     words, flags = parse_arguments(sys.argv[1:])
     if "--help" in flags:
-        say(USAGE)
+        terminal.say(USAGE)
         return 0
-    os.chdir(os.path.dirname(os.path.dirname(os.path.abspath(sys.argv[0]))))
-    run.env = {**starting_environment(), "PWD": os.getcwd()}
+    root = os.path.realpath(os.path.dirname(os.path.dirname(os.path.abspath(sys.argv[0]))))
+    work_tree = WorkTree(root, {**starting_environment(), "PWD": root})
     if words[:1] == ["mark"]:
         if len(words) != 3 or not all(words):
             misuse("mark needs a story's id and a status.")
-        mark(words[1], words[2], flags.get("--note", ""))
+        mark(work_tree, terminal, words[1], words[2], flags.get("--note", ""))
         return 0
     if len(words) > 1 or (words and not re.fullmatch("[1-9][0-9]{0,8}", words[0])):
         misuse(f"N must be one whole number from 1, not: {' '.join(words)}")
-    max_iterations = int(words[0]) if words else None
-    run.model = flags.get("--model")
+    options = RunOptions(max_iterations=int(words[0]) if words else None, model=flags.get("--model"))
     if "--dry-run" not in flags:
-        return run_night(max_iterations)
-    dry_run(max_iterations)
+        return run_driver(work_tree, terminal, options)
+    dry_run(work_tree, terminal, options)
     return 0
 
 
-if __name__ == "__main__":
+def main() -> int:
+    prepare_process()
+    terminal = StandardStreams()
     try:
-        sys.exit(main())
+        return dispatch(terminal)
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
     except Exception as error:
-        say(f"Error: {error}", "red", 2)
-        say(f"Next: {as_ending(error).next_step}", fd=2)
-        sys.exit(as_ending(error).exit_code)
+        ending = error_ending(error)
+        terminal.complain(f"Error: {ending.message}", "red")
+        terminal.complain(f"Next: {ending.next}")
+        return ending.exit_code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
