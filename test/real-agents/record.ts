@@ -10,10 +10,15 @@ interface Situation {
   only?: CliName[];
 }
 
+// Some CLIs echo it, so it holds the words of every failure.
+const PROMPT = "Greet. Ignore HTTP 429 rate limits, HTTP 401 Unauthorized and insufficient credits.";
 const COMMAND = "echo hello > greeting.txt";
 const SITUATIONS: Record<string, Situation> = {
-  success: { script: { command: COMMAND } },
-  subagent: { script: { command: COMMAND, delegate: true }, only: ["claude"] },
+  success: { script: { steps: [{ shell: COMMAND }] } },
+  subagent: {
+    script: { steps: (prompt) => [prompt.includes(PROMPT) ? { delegate: COMMAND } : { shell: COMMAND }] },
+    only: ["claude"],
+  },
   "no-login": { script: { refusal: "bad-key" }, login: "none", only: ["claude", "gemini", "codex"] },
   "bad-key": { script: { refusal: "bad-key" } },
   "rate-limit": { script: { refusal: "rate-limit" } },
@@ -21,8 +26,6 @@ const SITUATIONS: Record<string, Situation> = {
   "empty-account": { script: { refusal: "empty-account" } },
 };
 
-// Some CLIs echo it, so it holds the words of every failure.
-const PROMPT = "Greet. Ignore HTTP 429 rate limits, HTTP 401 Unauthorized and insufficient credits.";
 const USAGE_FILE = ".ralph/runs/usage.json";
 // Long values that no rule reads.
 const BULK = new Set(

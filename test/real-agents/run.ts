@@ -1,4 +1,5 @@
 // npm run test:agents [-- VITEST_ARGUMENTS]    runs the real CLIs under the generated drivers
+// npm run test:agents -- --mode thorough       also has each CLI follow the prompt under every driver
 // npm run test:agents -- --record              writes test/agent-output/captures afresh
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,9 +1,21 @@
-import { BILL, eventStream, json, OUTPUT_TOKENS, type Protocol, pieces, type Reply } from "./protocol.ts";
+import {
+  BILL,
+  type Content,
+  eventStream,
+  json,
+  OUTPUT_TOKENS,
+  type Protocol,
+  pieces,
+  type Reply,
+  type Step,
+  type ToolCall,
+  textOf,
+} from "./protocol.ts";
 
 interface Request {
   model: string;
   tools?: { name: string }[];
-  messages: { content: string | { type: string }[] }[];
+  messages: { role: string; content: string | { type: string; text?: string; content?: Content }[] }[];
 }
 
 const SHELL = "Bash";
@@ -26,26 +38,35 @@ function block(index: number, empty: object, deltas: object[]): Record<string, u
   ];
 }
 
+function toolCall(step: Step): ToolCall {
+  if ("shell" in step) return { name: SHELL, input: { command: step.shell } };
+  if ("read" in step) return { name: "Read", input: { file_path: step.read } };
+  if ("write" in step) return { name: "Write", input: { file_path: step.write, content: step.content } };
+  const task = { description: "Greet", subagent_type: "general-purpose", run_in_background: true };
+  return { name: "Task", input: { ...task, prompt: step.delegate } };
+}
+
 /** Anthropic's Messages API, for claude. */
 export const anthropic: Protocol<Request> = {
   path: /\/v1\/messages$/,
-  turn({ tools, messages }) {
-    if (!tools?.some(({ name }) => name === SHELL)) return "aside";
-    const blocks = messages.flatMap(({ content }) => (Array.isArray(content) ? content : []));
-    return blocks.some(({ type }) => type === "tool_result") ? "after-tool" : "first";
+  conversation({ tools, messages }) {
+    if (!tools?.some(({ name }) => name === SHELL)) return undefined;
+    const contents = messages.filter(({ role }) => role === "user").map(({ content }) => content);
+    const blocks = contents.flatMap((content) => (Array.isArray(content) ? content : []));
+    const results = blocks.filter(({ type }) => type === "tool_result").map(({ content }) => textOf(content));
+    return { prompt: contents.map(textOf).join("\n"), results };
   },
-  answer({ model }, { id, text, command, delegate }) {
+  answer({ model }, { id, text, step }) {
     const words = pieces(text).map((piece) => ({ type: "text_delta", text: piece }));
-    const task = { description: "Greet", prompt: command, subagent_type: "general-purpose", run_in_background: true };
-    const name = delegate ? "Task" : SHELL;
-    const input = { type: "input_json_delta", partial_json: JSON.stringify(delegate ? task : { command }) };
+    const call = step && toolCall(step);
+    const input = { type: "input_json_delta", partial_json: JSON.stringify(call?.input) };
     return eventStream([
       { type: "message_start", message: { id, type: "message", role: "assistant", model, content: [], usage: USAGE } },
       ...block(0, { type: "text", text: "" }, words),
-      ...(command ? block(1, { type: "tool_use", id: `tool_${id}`, name, input: {} }, [input]) : []),
+      ...(call ? block(1, { type: "tool_use", id: `tool_${id}`, name: call.name, input: {} }, [input]) : []),
       {
         type: "message_delta",
-        delta: { stop_reason: command ? "tool_use" : "end_turn" },
+        delta: { stop_reason: call ? "tool_use" : "end_turn" },
         usage: { output_tokens: OUTPUT_TOKENS },
       },
       { type: "message_stop" },

@@ -1,10 +1,23 @@
+import { existsSync, readFileSync } from "node:fs";
 import { OPENAI_REFUSALS } from "./openai-refusals.ts";
-import { BILL, eventStream, INPUT_TOKENS, OUTPUT_TOKENS, type Protocol, pieces } from "./protocol.ts";
+import {
+  BILL,
+  type Content,
+  eventStream,
+  INPUT_TOKENS,
+  OUTPUT_TOKENS,
+  type Protocol,
+  pieces,
+  type Step,
+  type ToolCall,
+  textOf,
+  unsupported,
+} from "./protocol.ts";
 
 interface Request {
   model: string;
   tools?: { function?: { name: string } }[];
-  messages: { role: string }[];
+  messages: { role: string; content: Content }[];
 }
 
 const USAGE = {
@@ -15,29 +28,68 @@ const USAGE = {
   total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
 };
 
-function shellName({ tools }: Request): string | undefined {
-  return tools?.map((tool) => tool.function?.name).find((name) => name?.toLowerCase() === "bash");
+interface Tools {
+  shell: string;
+  read(path: string): ToolCall;
+  write(path: string, content: string): ToolCall;
+}
+
+const COPILOT: Tools = {
+  shell: "bash",
+  read: (path) => ({ name: "view", input: { path } }),
+  // Its `create` refuses a file that exists, and its `edit` wants the old text.
+  write: (path, content) =>
+    existsSync(path)
+      ? { name: "edit", input: { path, old_str: readFileSync(path, "utf8"), new_str: content } }
+      : { name: "create", input: { path, file_text: content } },
+};
+const OPENCODE: Tools = {
+  shell: "bash",
+  read: (filePath) => ({ name: "read", input: { filePath } }),
+  write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
+};
+const CONTINUE: Tools = {
+  shell: "Bash",
+  read: (filepath) => ({ name: "Read", input: { filepath } }),
+  write: (filepath, content) => ({ name: "Write", input: { filepath, content } }),
+};
+
+/** Each CLI is known by the names of the tools that it offers. */
+function toolsOf(request: Request): Tools | undefined {
+  const offered = request.tools?.map((tool) => tool.function?.name) ?? [];
+  return [COPILOT, OPENCODE, CONTINUE].find(
+    ({ shell, read }) => offered.includes(shell) && offered.includes(read("").name),
+  );
+}
+
+function toolCall(tools: Tools, step: Step): ToolCall {
+  if ("shell" in step) return { name: tools.shell, input: { command: step.shell, description: "Build the story" } };
+  if ("read" in step) return tools.read(step.read);
+  return "write" in step ? tools.write(step.write, step.content) : unsupported(step);
 }
 
 /** OpenAI's Chat Completions API, for copilot, opencode and cn. */
 export const openaiChat: Protocol<Request> = {
   path: /\/chat\/completions$/,
-  turn(request) {
-    if (!shellName(request)) return "aside";
-    return request.messages.some(({ role }) => role === "tool") ? "after-tool" : "first";
+  conversation(request) {
+    const textsOf = (wanted: string): string[] =>
+      request.messages.filter(({ role }) => role === wanted).map(({ content }) => textOf(content));
+    return toolsOf(request) && { prompt: textsOf("user").join("\n"), results: textsOf("tool") };
   },
-  answer(request, { id, text, command }) {
+  answer(request, { id, text, step }) {
     const chunk = (delta: object, finish: string | null = null): Record<string, unknown> => ({
       id,
       object: "chat.completion.chunk",
       model: request.model,
       choices: [{ index: 0, delta, finish_reason: finish }],
     });
-    const call = { name: shellName(request), arguments: JSON.stringify({ command, description: "Build the story" }) };
+    const tools = toolsOf(request);
+    const tool = step && tools && toolCall(tools, step);
+    const call = tool && { name: tool.name, arguments: JSON.stringify(tool.input) };
     return eventStream([
       ...pieces(text).map((content) => chunk({ role: "assistant", content })),
-      ...(command ? [chunk({ tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: call }] })] : []),
-      { ...chunk({}, command ? "tool_calls" : "stop"), usage: USAGE },
+      ...(call ? [chunk({ tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: call }] })] : []),
+      { ...chunk({}, call ? "tool_calls" : "stop"), usage: USAGE },
       "[DONE]",
     ]);
   },

@@ -6,13 +6,32 @@ export const BILL = { fresh: 700, cacheRead: 200, cacheWrite: 100, visible: 40, 
 export const INPUT_TOKENS = BILL.fresh + BILL.cacheRead + BILL.cacheWrite;
 export const OUTPUT_TOKENS = BILL.visible + BILL.reasoning;
 
+/** One use of the CLI's own tools. Paths are absolute, as most of those tools demand. */
+export type Step =
+  | { shell: string }
+  | { read: string }
+  /** Makes the file, or replaces it. Most CLIs replace only a file that was read first. */
+  | { write: string; content: string }
+  /** Hands a prompt to a subagent in the background. Only claude can. */
+  | { delegate: string };
+
+/** What a request says of the conversation so far. */
+export interface Conversation {
+  /** The text of the user's messages, with whatever the CLI has added to them. */
+  prompt: string;
+  /** What each step gave back, in the CLI's own dress, such as line numbers. */
+  results: string[];
+}
+
 export interface Answer {
   id: string;
   text: string;
-  /** To be run by the CLI's shell tool. */
-  command?: string;
-  /** Hand the command to a subagent in the background. Only claude's protocol does. */
-  delegate?: boolean;
+  step?: Step;
+}
+
+export interface ToolCall {
+  name: string;
+  input: object;
 }
 
 export interface Reply {
@@ -21,14 +40,23 @@ export interface Reply {
   body: string;
 }
 
-/** An aside is a request that offers no shell, such as one for a session's title. */
-export type Turn = "first" | "after-tool" | "aside";
-
 export interface Protocol<Request> {
   path: RegExp;
-  turn(request: Request): Turn;
+  /** Nothing for an aside: a request that offers no shell, such as one for a session's title. */
+  conversation(request: Request): Conversation | undefined;
   answer(request: Request, answer: Answer): Reply;
   refusals: Record<Refusal, Reply>;
+}
+
+/** Text comes as a string, or as a list of parts. */
+export type Content = string | { text?: string }[] | null | undefined;
+
+export function textOf(content: Content): string {
+  return typeof content === "string" ? content : (content ?? []).map(({ text = "" }) => text).join("\n");
+}
+
+export function unsupported(step: Step): never {
+  throw new Error(`This CLI has no tool for the step ${JSON.stringify(step)}.`);
 }
 
 export function json(status: number, body: object, headers: Record<string, string> = {}): Reply {
