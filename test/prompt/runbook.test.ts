@@ -3,13 +3,23 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createLoop } from "../support/loop.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
+import { createReleasedLoop } from "../upgrade/repos.ts";
 import { installBin, mustGenerate } from "./generate.ts";
 import { blockWith } from "./pages.ts";
 import { render } from "./support.ts";
 
+const CORE = join(PROJECT_ROOT, "templates/drivers/typescript/core");
+
+/** Runs the block of the night's own runbook that holds `text`, with the parked ref in its place. */
+function followIn(night, text, flags = "-ec") {
+  const block = blockWith(night.path(".ralph/RUNBOOK.md"), text);
+  return night.run("sh", [flags, block.replace("REF", night.refs("parked")[0])]);
+}
+
 test("every way that the loop can end has a remedy", () => {
-  const types = readFileSync(join(PROJECT_ROOT, "helpers/journal/types.ts"), "utf8");
-  const reasons = /type EndReason =([^;]+);/.exec(types)[1].match(/[a-z-]+/g);
+  const sources = ["ending", "decide"].map((name) => readFileSync(join(CORE, `${name}.ts`), "utf8")).join("");
+  const unions = sources.match(/type (EndReason|Halt|GivingUp) =[^;]+;/g).join("");
+  const reasons = [...unions.matchAll(/"([a-z-]+)"/g)].map((match) => match[1]);
   const listed = [...render().runbook.matchAll(/^- \*\*.+?\*\* \(`([a-z-]+)`\).{20}/gm)].map((match) => match[1]);
   expect(listed.sort()).toEqual(reasons.sort());
 });
@@ -19,7 +29,7 @@ test("its commands run the loop, inspect it, bring parked work back and retry th
   const night = createLoop(context, "js", { stories: 3, moves: ["finish", giveUp, "finish"] });
   installBin(night);
   await mustGenerate(night, "--rebuild-meta");
-  const follow = (text, flags = "-ec") => night.run("sh", [flags, blockWith(night.path(".ralph/RUNBOOK.md"), text)]);
+  const follow = (text, flags) => followIn(night, text, flags);
 
   const start = await follow("--dry-run", "-c");
   expect(start.output).toContain("Next story: US-001");
@@ -27,12 +37,25 @@ test("its commands run the loop, inspect it, bring parked work back and retry th
   expect(night.statuses()).toEqual(["passed", "blocked", "passed"]);
   expect(await follow("plop-ralph status")).toMatchObject({ code: 0, stdout: expect.stringContaining("Round how?") });
 
-  expect(await follow("refs/ralph/parked")).toMatchObject({ code: 0 });
-  expect(night.git("status", "--porcelain")).toBe("A  committed.txt\nA  uncommitted.txt");
-  night.commitAll("Bring the parked work back");
+  expect(await follow("git cherry-pick")).toMatchObject({ code: 0 });
+  expect(night.git("show", "--format=", "--name-status")).toBe("A\tcommitted.txt\nA\tuncommitted.txt");
 
-  night.script(`sh -c '${blockWith(night.path(".ralph/RUNBOOK.md"), "touch")}'; work; commit`);
+  night.script(`sh -c '${blockWith(night.path(".ralph/RUNBOOK.md"), ".ralph/.stop")}'; work; commit`);
   expect(await follow("mark US-002 todo")).toMatchObject({ code: 0 });
   expect(night.briefOf(night.calls())).toContain("Round half up.");
   expect(night.events("run-end").at(-1).reason).toBe("stop-requested");
+});
+
+test("its commands bring back work that the first release parked", async (context) => {
+  const night = createReleasedLoop(context, "js", "ended");
+  await mustGenerate(night, "--rebuild-meta");
+  night.commitAll("Take the new driver");
+  expect(await followIn(night, "git apply")).toMatchObject({ code: 0 });
+  expect(night.git("status", "--porcelain")).toBe("A  US-002.txt");
+});
+
+test("its commands need no POSIX shell", () => {
+  const commands = render().runbook.match(/^```sh\n.*?^```$|`[^`\n]+`/gms);
+  expect(commands.length).toBeGreaterThan(50);
+  expect(commands.filter((command) => /\btouch |&&|\$\(|kill --/.test(command))).toEqual([]);
 });
