@@ -10,6 +10,7 @@ import { listenForSignals } from "#core/processes.ts";
 import { summarize } from "#core/spending.ts";
 import type { Terminal } from "#core/terminal.ts";
 import { secondsSince, timestamp } from "#core/text.ts";
+import { inspectLock } from "../../helpers/journal/lock.ts";
 import type { Lock as LockRecord } from "../../helpers/journal/types.ts";
 import { stayAwake } from "./awake.ts";
 import type { Controls } from "./backlog.ts";
@@ -79,7 +80,7 @@ async function scheduleAndPublish(run: Run, view: View): Promise<Ending> {
 export async function runSession(repo: Repo, controls: Controls, flags: RunFlags, view: View): Promise<number> {
   const { [TOKEN_VARIABLE]: pushToken, ...env } = repo.env;
   // Taking over a crashed driver's lock would make its iteration look as if a person had removed that.
-  refuseUnfinishedIteration(repo);
+  if (inspectLock(repo.root).state !== "alive") refuseUnfinishedIteration(repo);
   return withLock({ ...repo, env }, controls.prd.branchName, view, async (context, board) => {
     for (const sentinel of [STOP, COMPLETE]) remove(at(context, sentinel));
     const run = await startRun(context, { controls, flags, board, pushToken });

@@ -16,12 +16,13 @@ function followIn(night, text, flags = "-ec") {
   return night.run("sh", [flags, block.replace("REF", night.refs("parked")[0])]);
 }
 
-test("every way that the loop can end has a remedy", () => {
+test("every way that a driver can end has a remedy", () => {
   const sources = ["ending", "decide"].map((name) => readFileSync(join(CORE, `${name}.ts`), "utf8")).join("");
   const unions = sources.match(/type (EndReason|Halt|GivingUp) =[^;]+;/g).join("");
   const reasons = [...unions.matchAll(/"([a-z-]+)"/g)].map((match) => match[1]);
   const listed = [...render().runbook.matchAll(/^- \*\*.+?\*\* \(`([a-z-]+)`\).{20}/gm)].map((match) => match[1]);
-  expect(listed.sort()).toEqual(reasons.sort());
+  const onlyOfRun = ["deadline", "proven"];
+  expect([...listed, ...onlyOfRun].sort()).toEqual(reasons.sort());
 });
 
 test("its commands run the loop, inspect it, bring parked work back and retry the story", async (context) => {
