@@ -16,3 +16,5 @@ install lint shellcheck ruff mypy uv actionlint
 install node18 nodejs=18
 # The oldest bash that conda-forge has. macOS brings its own 3.2, which the tests then find on PATH.
 install bash4 bash=4.4
+# It starts several times faster than jq 1.6, which the tests still meet where the system has it.
+install jq jq=1.8

@@ -1,4 +1,4 @@
-// macOS has bash 3.2 and BSD tools, and shellcheck does not know what they lack. No test here runs on either.
+// macOS has bash 3.2 and BSD tools, and shellcheck does not know what they lack or do otherwise.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -11,7 +11,9 @@ import { expectExit } from "./scenario.ts";
 
 /** One of these programs, where a command can start. */
 const command = (names, rest = "") =>
-  new RegExp(`(^|[;|&({!]|\\b(must|exec|then|do|else|if|while|until) )\\s*(${names})(?![\\w=.:-])${rest}`);
+  new RegExp(
+    `(^|[;|&({!]|\\b(must|exec|then|do|else|if|while|until|run_filter|filter "\\S+") )\\s*(${names})(?![\\w=.:-])${rest}`,
+  );
 const withFlag = (names, flag) => command(names, `[^|;&]* (${flag})`);
 const DECLARE = "declare|local|typeset";
 const expansion = (rest) => new RegExp(`\\$\\{[!#]?(\\w+|[@*])(\\[[^\\]]*\\])?${rest}`);
@@ -44,6 +46,11 @@ const DENIED = [
   ["a newer option", /shopt -s .*(globstar|lastpipe|inherit_errexit|globasciiranges)/, "shopt -s lastpipe"],
   ["set -u, which an empty array trips, or set -e", /\bset -(\w*[eu]\b|o (nounset|errexit))/, "set -eu"],
   ["a process substitution, which leaks a descriptor", /(^|\s)[<>]\(/, "read line < <(ls)"],
+  [
+    "a descriptor closed by the exec of a program, to which bash 3.2 hands a copy",
+    /\bexec +[^\s\d<>][^;|]*\d[<>]&-/,
+    'exec jq -f "$file" 7<&- 8>&-',
+  ],
   ["case in a command substitution", /\$\([^)]*\bcase /, "x=$(case $1 in a) echo ;; esac)"],
   ["a command substitution over several lines", /\$\([^)]*$/, "x=$( # it's"],
   ["a regular expression that is not in a variable", /=~ (?!\$\w+[ )])/, '[[ $1 =~ "a"|b ]]'],
@@ -67,6 +74,13 @@ const DENIED = [
   ["a target flag", withFlag("cp|mv|ln", "-\\w*[tT]"), "mv -fT a b"],
   ["head with a negative count", withFlag("head", "-[cn] ?-"), "head -n -1"],
   ["GNU dd", withFlag("dd", "(status|iflag|oflag)="), "dd bs=1 status=none"],
+  ["dd with more than one read, which BSD's gathers", command("dd", "(?!.* count=1 )"), "dd bs=32768 count=64 >&8"],
+  [
+    "GNU awk",
+    /\b(gensub|strftime|systime|asorti?)\(|\b(BEGINFILE|PROCINFO)\b|RS ?= ?"\\0"/,
+    "awk 'BEGIN { RS = \"\\0\" }'",
+  ],
+  ["GNU cut or sort", withFlag("cut|sort", "-\\w*z"), "cut -z -f 2"],
   ["GNU find", withFlag("find", "-printf"), "find . -printf %p"],
   ["tee -p", withFlag("tee", "-p"), "tee -p log"],
   ["chmod --reference", withFlag("chmod", "--reference"), "chmod --reference=a b"],
@@ -74,6 +88,7 @@ const DENIED = [
 // biome-ignore-end lint/suspicious/noTemplateCurlyInString: the samples are bash
 
 const CODE = readFileSync(join(PROJECT_ROOT, "templates/ralph/ralph.sh"), "utf8")
+  .replaceAll("\\\n", " ")
   .split("\n")
   .filter((line) => !/^\s*#/.test(line));
 
@@ -128,6 +143,14 @@ describe.concurrent("where bash and jq differ from the other runtimes", () => {
     expectExit(await night.launch([], { env }).finished, 0);
     const pairs = Object.entries(env).map((pair) => pair.join("="));
     expect(night.staged("env").split("\n")).toEqual(expect.arrayContaining(pairs));
+  });
+
+  test("a child gets no pipe of the driver's but the one for its output", async (context) => {
+    if (process.platform !== "linux") context.skip("the descriptors are read from /proc");
+    const list = 'ls -l /proc/$$/fd/ >"$STAGE/listing"; grep "> .*ralph-[0-9]" "$STAGE/listing" >>"$STAGE/pipes"';
+    const night = createLoop(context, "sh", { checks: [], moves: [`${list}; finish`] });
+    expectExit(await night.drive(), 0);
+    expect(new Set(night.staged("pipes").match(/ralph-[\d-]+/g)).size).toBe(1);
   });
 
   test("a write to /dev/stderr keeps the log, and half a line is shown without its end", async (context) => {

@@ -2,14 +2,15 @@ import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { serializePrd } from "../../helpers/prd/serialize.ts";
 import { createSandbox, until } from "./sandbox.ts";
-import { PROJECT_ROOT, requireTools } from "./tools.ts";
+import { findTool, PROJECT_ROOT, requireTools } from "./tools.ts";
 
 /** Each way to start a driver. The first four are the runtimes; the rest are their oldest or other hosts. */
 export const HOSTS = {
   js: { driver: "js", tools: ["node"] },
   ts: { driver: "ts", tools: ["bun"], before: ["run"] },
   py: { driver: "py", tools: ["python3"] },
-  sh: { driver: "sh", tools: ["bash", "jq"] },
+  // The newer jq starts much faster. The oldest bash keeps the system's.
+  sh: { driver: "sh", tools: ["bash", findTool("jq/jq") ? "jq/jq" : "jq"] },
   node18: { driver: "js", tools: ["node18/node"] },
   uv: { driver: "py", tools: ["uv", "python3"], before: ["run"], env: { UV_OFFLINE: "1" } },
   bash4: { driver: "sh", tools: ["bash4/bash", "jq"] },

@@ -10,7 +10,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand: touch $STOP
+To stop after the iteration in hand, create the file $STOP
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."
 
@@ -47,55 +47,57 @@ parse_arguments() { # ARGUMENT...
 }
 
 dry_run() { # [MAX_ITERATIONS]
-  local word command='' checks limits=()
-  load_prd "$JQ_SERIALIZE" 'view + {limits: (
-    settings + ({maxIterations: $limit, timeoutSeconds: pick_story.timeoutSeconds} | del(.[] | nulls))
-    | to_entries | map("\(.key) \(.value | strings // scalar_text)"))}' --argjson limit "${1:-null}"
+  local command checks limits=()
+  ask_backlog "$JQ_SERIALIZE" 'view + {limits: (
+    settings + ({maxIterations: $limit, timeoutSeconds: next_story.timeoutSeconds} | del(.[] | nulls))
+    | {maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens}
+    | to_entries | map(select(.value) | "\(.key) \(.value | scalar_text)"))}' --argjson limit "${1:-null}"
   found=("${runner_words[@]}")
-  pick_story && runner_args "$story_model"
-  for word in "$runner_command" "${found[@]}"; do
-    REPLY=$word
-    [[ $word == *[[:space:]\"\']* ]] && json_string "$word"
-    command+=" $REPLY"
-  done
+  use_story "$prd_next" && runner_args "${run_model:-$story_model}"
+  command_line "$runner_command" "${found[@]}"
+  command=$REPLY
   read_checks
   checks=("${found[@]}" "${story_checks[@]}")
   find_program "$runner_command" || warn "The runner $runner_command is not on PATH."
   say "Branch: $prd_branch"
   say "Next story: ${story_id:-none}${story_id:+ }$story_title"
-  say "Agent:$command"
-  each_on_a_line '    ' "${checks[@]}"
+  say "Agent: $command"
+  indented "${checks[@]}"
   say "Checks:$LF${REPLY:-    none}"
   indented "${limits[@]}"
   say "Limits:$LF$REPLY"
 }
 
-print_error() { # REASON MESSAGE NEXT
-  say "Error: $2" "$RED" 2
-  say "Next: $3" '' 2
+print_error() { # CAUSE REMEDY
+  complain "Error: $1" "$RED"
+  complain "Next: $2"
 }
 
-main() {
+dispatch() { # ARGUMENT...
   local folder=. count='^[1-9][0-9]{0,8}$'
   parse_arguments "$@"
   set -- "${words[@]}"
   if [[ $wants_help ]]; then
     say "$USAGE"
-    exit 0
+    return
   fi
   [[ $0 == */* ]] && folder=${0%/*}
-  CDPATH='' cd -- "$folder/.." && cd -P . || exit
+  CDPATH='' cd -- "$folder/.." && cd -P . || return
   run_env+=("PWD=$PWD")
   type -P jq >/dev/null || refuse 'This loop needs jq, which is not on PATH.' 'Install it: see https://jqlang.org'
   if [[ $1 == mark ]]; then
     [[ $2 && $3 && $# == 3 ]] || misuse "mark needs a story's id and a status."
     mark "$2" "$3" "$flag_value"
-    exit 0
+    return
   fi
   [[ $# == 0 || ($# == 1 && $1 =~ $count) ]] || misuse "N must be one whole number from 1, not: $*"
   run_model=$flag_value
-  if [[ $wants_dry_run ]]; then dry_run "$1"; else run_night "$1"; fi
-  exit 0
+  if [[ $wants_dry_run ]]; then dry_run "$1"; else run_driver "$1"; fi
+}
+
+main() { # ARGUMENT...
+  dispatch "$@"
+  exit $?
 }
 
 # Bash reads a script as it goes. This call never returns, so the file may be replaced while it runs.

@@ -1,0 +1,15 @@
+# An error that a person can mend: its cause, and the remedy.
+
+MEND='Mend that, then run the loop again.'
+# The function that is told of a refusal. It stands in for the nearest `catch`.
+on_refusal=print_error
+
+refuse() { # CAUSE [REMEDY]
+  "$on_refusal" "$1" "${2:-$MEND}"
+  exit 1
+}
+
+# Runs a command that has to succeed, where a signal cannot stop it halfway. Gives its output.
+must() { # COMMAND...
+  REPLY=$(ignore_signals && "$@" 2>&1) || refuse "${REPLY#"$0: line "*: }"
+}
