@@ -4400,9 +4400,9 @@ open_checkout() {
   open_repo
   new_run_id
   run_id=$REPLY
+  listen_for_signals
   opening_line
   say "$REPLY" "$DIM"
-  listen_for_signals
   take_lock
   trap leave EXIT
   load_state

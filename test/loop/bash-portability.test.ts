@@ -12,7 +12,7 @@ import { expectExit } from "./scenario.ts";
 /** One of these programs, where a command can start. */
 const command = (names, rest = "") =>
   new RegExp(
-    `(^|[;|&({!]|\\b(must|exec|then|do|else|if|while|until|run_filter|filter "\\S+") )\\s*(${names})(?![\\w=.:-])${rest}`,
+    `(^|[;|&{!]|(?<!=)\\(|\\b(must|exec|then|do|else|if|while|until|run_filter|filter "\\S+") )\\s*(${names})(?![\\w=.:-])${rest}`,
   );
 const withFlag = (names, flag) => command(names, `[^|;&]* (${flag})`);
 const DECLARE = "declare|local|typeset";
