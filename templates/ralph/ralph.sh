@@ -479,9 +479,14 @@ refuse() { # CAUSE [REMEDY]
   exit 1
 }
 
+# In a subshell, a program takes its place and so saves a fork.
+exec_or_call() { # COMMAND...
+  if declare -F "$1" >/dev/null; then "$@"; else exec "$@"; fi
+}
+
 # Runs a command that has to succeed, where a signal cannot stop it halfway. Gives its output.
 must() { # COMMAND...
-  REPLY=$(ignore_signals && "$@" 2>&1) || refuse "${REPLY#"$0: line "*: }"
+  REPLY=$(ignore_signals && exec_or_call "$@" 2>&1) || refuse "${REPLY#"$0: line "*: }"
 }
 
 # ---- Sleeping and waiting.
@@ -617,7 +622,8 @@ seconds_since_modified() { # FILE
 
 refuse_unwritten() { # FILE
   drop_unwritten_text
-  refuse "Could not write $1." 'See that its folder is there and writable, and the disk not full. Then run the loop again.'
+  refuse "Could not write $1." \
+    'See that its folder is there and writable, and the disk not full. Then run the loop again.'
 }
 
 put() { # FILE TEXT
@@ -859,7 +865,9 @@ AWK_TREE='
   /^u / { add_change(after(10)) }
   /^[?] / { add_change(after(1)) }
   /^[?!] / && kind_of(after(1)) == "work" { add($1 == "?" ? "untracked" : "ignored", after(1)) }
-  END { show("head"); show("branch"); show("control"); show("work"); show("untracked"); show("ignored"); show("untidy") }
+  END {
+    show("head"); show("branch"); show("control"); show("work"); show("untracked"); show("ignored"); show("untidy")
+  }
 '
 
 read_tree() {
@@ -1267,7 +1275,8 @@ read_last_lines() { # LAST_LINES STORY_TEXT GIVEN
   ask_jq '' '
     (input | split($separator)) as $texts | $texts[0] as $story | ($texts[1:] | add | ascii_downcase) as $echoed
     | def is_about_story: .topic as $topic | $topic != null and ($story | test($topic; "i"));
-      def is_shown: .pattern as $pattern | any($lines | match($pattern; "gi").string; ascii_downcase | inside($echoed) | not);
+      def is_shown:
+        .pattern as $pattern | any($lines | match($pattern; "gi").string; ascii_downcase | inside($echoed) | not);
     {found: [
       [$table.failures[] | select((is_about_story | not) and is_shown)][0].kind // "",
       if any($lines | split("\n")[]; test($table.errorLine; "i")) then "true" else "" end
@@ -1332,7 +1341,8 @@ JQ_RESET='
     | ((($hour | tonumber) % 12 + if $half == "p" then 12 else 0 end) * 3600 + ($minute // "0" | tonumber) * 60)
       as $time_of_day
     | def seconds_until($in_year):
-        ([$in_year, (months | index([$month])), ($day | tonumber), 0, 0, 0, 0, 0] | mktime) + $time_of_day - $wall_clock;
+        ([$in_year, (months | index([$month])), ($day | tonumber), 0, 0, 0, 0, 0] | mktime)
+        + $time_of_day - $wall_clock;
     if $year then seconds_until($year | tonumber)
     elif $month then ($wall_clock | gmtime[0]) as $this_year
       | seconds_until(if seconds_until($this_year) < -86400 then $this_year + 1 else $this_year end)
@@ -1344,7 +1354,8 @@ JQ_RESET='
 # NOW is Unix time, and UTC_OFFSET the seconds by which local time is ahead of UTC.
 seconds_until_reset() { # TEXT NOW UTC_OFFSET
   ask_jq "$JQ_RESET" '$text | ascii_downcase | (seconds_after_a_while // seconds_until_a_time // 0)
-    | {REPLY: (if . > 0 then [ceil, 1e12] | min else "" end)}' --arg text "$1" --argjson now "$2" --argjson utc_offset "$3"
+    | {REPLY: (if . > 0 then [ceil, 1e12] | min else "" end)}' \
+    --arg text "$1" --argjson now "$2" --argjson utc_offset "$3"
 }
 
 # ---- What an attempt came to, from the facts about it. This is pure.
@@ -2124,9 +2135,10 @@ JQ_EVENTS='
     else . end;
   def usage: .message_totals + .totals | if .costUsd then .costUsd |= (. * 1e8 | whole) / 1e8 else . end;
 
+  def fits_rule($rule): matches($rule.when) and ($rule.unless == null or (matches($rule.unless) | not));
   def rules_for:
     . as $event | $table.events | map(select((.when.type // $event.type) == $event.type))
-    | map(select(. as $rule | $event | matches($rule.when) and ($rule.unless == null or (matches($rule.unless) | not))));
+    | map(select(. as $rule | $event | fits_rule($rule)));
   def take($event; $rules):
     if any($rules[]; .delta) then . else flush end
     | reduce $rules[] as $rule (.;
@@ -2149,7 +2161,7 @@ BREAK=$'\036\036\036'
 TICK=$'\036\036\035'
 FINISH=$'\036\036\037'
 # What jq says once the agent has sent its final event and stayed quiet.
-FINISHED=ralph-agent-finished
+FINISHED='has-finished'
 READ_BYTES=65536
 READS_A_BREAK=32
 TAIL_BYTES=4000
@@ -2349,14 +2361,18 @@ command_line() { # WORD...
   REPLY=$line
 }
 
+# Plain ASCII needs no second look.
+is_prompt_utf8() { # TEXT
+  [[ $1 != *[![:print:][:space:]]* ]] || ! grep -aqvE "$UTF8_LINE" "$PROMPT"
+}
+
 # The prompt, byte for byte, if it can travel as an argument of PROGRAM. If not, a sentence that points at it.
 prompt_argument() { # PROGRAM
   local longest=120000
   [[ $WINDOWS ]] && longest=24000
-  if ! read_bytes "$PROMPT" || ((${#REPLY} > longest)) || [[ $REPLY == -* ]] || is_shim "$1" ||
-    grep -aqvE "$UTF8_LINE" "$PROMPT"; then
-    REPLY="Read $PROMPT and do what it says."
-  fi
+  read_bytes "$PROMPT" && ((${#REPLY} <= longest)) && [[ $REPLY != -* ]] && ! is_shim "$1" &&
+    is_prompt_utf8 "$REPLY" && return
+  REPLY="Read $PROMPT and do what it says."
 }
 
 # The program and its arguments.
@@ -2866,7 +2882,8 @@ CARRY_ON="Carry on with: $SELF"
 
 # ---- What one run leaves for the next, in the git folder.
 
-NO_STORY=(begun_id= begun_title= begun_attempts=0 begun_base= begun_commits= begun_floor= begun_feedback= begun_reopened=)
+NO_STORY=(begun_id= begun_title= begun_attempts=0 begun_base= begun_commits= begun_floor=
+  begun_feedback= begun_reopened=)
 
 forget_state() {
   state_branch=''
@@ -3663,13 +3680,14 @@ switch_to_existing() { # TARGET PUT_BACK_FROM
 }
 
 warn_if_behind() {
-  local count plural=s
+  local count lack plural=s
   try_git rev-list --count --no-merges "HEAD..$tree_head" --
   count=${REPLY:-0}
   ((count)) || return 0
   ((count == 1)) && plural=''
   name_of_head
-  warn "$run_branch lacks $count commit$plural of $REPLY. To build on what is there, stop the loop and run: git merge $REPLY"
+  lack="$run_branch lacks $count commit$plural of $REPLY."
+  warn "$lack To build on what is there, stop the loop and run: git merge $REPLY"
 }
 
 # UNJUDGED_START is the commit at which an iteration began that strayed from the branch. Control files that are as
@@ -4016,7 +4034,8 @@ recheck_stories() { # JUST_PROVEN...
 # ---- Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
 # How things stood before the agent ran.
-attempt_number=0 attempt_log='' attempt_commands=() attempt_base='' attempt_head='' attempt_ignored='' attempt_work_hash=''
+attempt_number=0 attempt_log='' attempt_commands=()
+attempt_base='' attempt_head='' attempt_ignored='' attempt_work_hash=''
 
 # The judgement. The outcome is empty before the first.
 judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_leftovers=''
@@ -4194,7 +4213,7 @@ settle_as_in_progress() { # NUMBER COMMITS
 
 # Makes prd.json, the branch and the saved state say what the judgement says.
 settle() { # NUMBER
-  local commits
+  local commits is_stuck=''
   was_blocked=''
   if [[ $judged_outcome == passed ]]; then
     commit_control_files "record $story_id as passed" "$judged_to_untrack"
@@ -4206,7 +4225,8 @@ settle() { # NUMBER
   story_commits "$story_id" "$attempt_head" "$tree_head"
   join_with "$LF" "$REPLY" "$begun_commits"
   commits=$REPLY
-  if [[ $judged_outcome == blocked ]] || { costs_an_attempt "$judged_outcome" && ((attempt_number >= stuck_threshold)); }; then
+  costs_an_attempt "$judged_outcome" && ((attempt_number >= stuck_threshold)) && is_stuck=true
+  if [[ $judged_outcome == blocked || $is_stuck ]]; then
     settle_as_blocked "$commits"
   else
     settle_as_in_progress "$1" "$commits"
@@ -4473,11 +4493,13 @@ mark() { # ID STATUS NOTE
     load_backlog
     busy=$prd_in_progress
   fi
-  [[ $status == in_progress && $busy && $busy != "$id" ]] && refuse "$busy is already in progress." "Mark $busy todo first."
+  [[ $status == in_progress && $busy && $busy != "$id" ]] &&
+    refuse "$busy is already in progress." "Mark $busy todo first."
   set_status "$id" "$status" "$3"
   [[ ! $own && $status == todo ]] && grant_fresh_attempts "$id"
   say "$id is now $status."
-  [[ ! $own && $status == blocked && $busy == "$id" ]] && say 'The next run takes its work off the branch, and parks it.'
+  [[ ! $own && $status == blocked && $busy == "$id" ]] &&
+    say 'The next run takes its work off the branch, and parks it.'
   return 0
 }
 

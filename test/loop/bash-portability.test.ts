@@ -145,6 +145,26 @@ describe.concurrent("where bash and jq differ from the other runtimes", () => {
     expect(night.staged("env").split("\n")).toEqual(expect.arrayContaining(pairs));
   });
 
+  test("names that git puts in quotes are listed, resumed, shared and parked as they are", async (context) => {
+    const names = ["back\\slash %s", "line\nbreak", 'quo"te', "tab\t\x01é"];
+    const shared = 'shared "file"';
+    const lines = (first, last) => `${first}\n${"same\n".repeat(9)}${last}\n`;
+    const draft = names.map((name) => `work '${name}'`).join("; ");
+    const moves = [`edit '${shared}' s/first/agent/; commit`, draft, "mark blocked"];
+    const night = createLoop(context, "sh", { moves });
+    night.write(shared, lines("first", "last"));
+    night.commitAll("Scaffold");
+    await night.drive("1");
+    night.write(shared, lines("agent", "user"));
+    night.commitAll("Mine");
+    await night.drive("1");
+    expectExit(await night.drive(), 2, "    back\\slash %s\n", `alone:\n    ${shared}\n`);
+    expect(night.events("iteration")[2].files).toEqual([...names, shared].sort());
+    expect([names.filter(night.exists), night.read(shared)]).toEqual([[], lines("first", "user")]);
+    night.git("cherry-pick", night.refs("parked")[0]);
+    expect(names.filter(night.exists)).toEqual(names);
+  });
+
   test("a child gets no pipe of the driver's but the one for its output", async (context) => {
     if (process.platform !== "linux") context.skip("the descriptors are read from /proc");
     const list = 'ls -l /proc/$$/fd/ >"$STAGE/listing"; grep "> .*ralph-[0-9]" "$STAGE/listing" >>"$STAGE/pipes"';

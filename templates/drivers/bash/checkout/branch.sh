@@ -63,13 +63,14 @@ switch_to_existing() { # TARGET PUT_BACK_FROM
 }
 
 warn_if_behind() {
-  local count plural=s
+  local count lack plural=s
   try_git rev-list --count --no-merges "HEAD..$tree_head" --
   count=${REPLY:-0}
   ((count)) || return 0
   ((count == 1)) && plural=''
   name_of_head
-  warn "$run_branch lacks $count commit$plural of $REPLY. To build on what is there, stop the loop and run: git merge $REPLY"
+  lack="$run_branch lacks $count commit$plural of $REPLY."
+  warn "$lack To build on what is there, stop the loop and run: git merge $REPLY"
 }
 
 # UNJUDGED_START is the commit at which an iteration began that strayed from the branch. Control files that are as

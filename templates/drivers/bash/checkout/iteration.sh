@@ -64,7 +64,7 @@ settle_as_in_progress() { # NUMBER COMMITS
 
 # Makes prd.json, the branch and the saved state say what the judgement says.
 settle() { # NUMBER
-  local commits
+  local commits is_stuck=''
   was_blocked=''
   if [[ $judged_outcome == passed ]]; then
     commit_control_files "record $story_id as passed" "$judged_to_untrack"
@@ -76,7 +76,8 @@ settle() { # NUMBER
   story_commits "$story_id" "$attempt_head" "$tree_head"
   join_with "$LF" "$REPLY" "$begun_commits"
   commits=$REPLY
-  if [[ $judged_outcome == blocked ]] || { costs_an_attempt "$judged_outcome" && ((attempt_number >= stuck_threshold)); }; then
+  costs_an_attempt "$judged_outcome" && ((attempt_number >= stuck_threshold)) && is_stuck=true
+  if [[ $judged_outcome == blocked || $is_stuck ]]; then
     settle_as_blocked "$commits"
   else
     settle_as_in_progress "$1" "$commits"

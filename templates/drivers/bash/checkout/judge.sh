@@ -1,7 +1,8 @@
 # Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
 # How things stood before the agent ran.
-attempt_number=0 attempt_log='' attempt_commands=() attempt_base='' attempt_head='' attempt_ignored='' attempt_work_hash=''
+attempt_number=0 attempt_log='' attempt_commands=()
+attempt_base='' attempt_head='' attempt_ignored='' attempt_work_hash=''
 
 # The judgement. The outcome is empty before the first.
 judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_leftovers=''

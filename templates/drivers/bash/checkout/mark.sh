@@ -36,10 +36,12 @@ mark() { # ID STATUS NOTE
     load_backlog
     busy=$prd_in_progress
   fi
-  [[ $status == in_progress && $busy && $busy != "$id" ]] && refuse "$busy is already in progress." "Mark $busy todo first."
+  [[ $status == in_progress && $busy && $busy != "$id" ]] &&
+    refuse "$busy is already in progress." "Mark $busy todo first."
   set_status "$id" "$status" "$3"
   [[ ! $own && $status == todo ]] && grant_fresh_attempts "$id"
   say "$id is now $status."
-  [[ ! $own && $status == blocked && $busy == "$id" ]] && say 'The next run takes its work off the branch, and parks it.'
+  [[ ! $own && $status == blocked && $busy == "$id" ]] &&
+    say 'The next run takes its work off the branch, and parks it.'
   return 0
 }

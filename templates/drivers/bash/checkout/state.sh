@@ -1,6 +1,7 @@
 # What one run leaves for the next, in the git folder.
 
-NO_STORY=(begun_id= begun_title= begun_attempts=0 begun_base= begun_commits= begun_floor= begun_feedback= begun_reopened=)
+NO_STORY=(begun_id= begun_title= begun_attempts=0 begun_base= begun_commits= begun_floor=
+  begun_feedback= begun_reopened=)
 
 forget_state() {
   state_branch=''

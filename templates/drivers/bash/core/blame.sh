@@ -17,7 +17,8 @@ read_last_lines() { # LAST_LINES STORY_TEXT GIVEN
   ask_jq '' '
     (input | split($separator)) as $texts | $texts[0] as $story | ($texts[1:] | add | ascii_downcase) as $echoed
     | def is_about_story: .topic as $topic | $topic != null and ($story | test($topic; "i"));
-      def is_shown: .pattern as $pattern | any($lines | match($pattern; "gi").string; ascii_downcase | inside($echoed) | not);
+      def is_shown:
+        .pattern as $pattern | any($lines | match($pattern; "gi").string; ascii_downcase | inside($echoed) | not);
     {found: [
       [$table.failures[] | select((is_about_story | not) and is_shown)][0].kind // "",
       if any($lines | split("\n")[]; test($table.errorLine; "i")) then "true" else "" end

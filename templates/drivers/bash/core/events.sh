@@ -60,9 +60,10 @@ JQ_EVENTS='
     else . end;
   def usage: .message_totals + .totals | if .costUsd then .costUsd |= (. * 1e8 | whole) / 1e8 else . end;
 
+  def fits_rule($rule): matches($rule.when) and ($rule.unless == null or (matches($rule.unless) | not));
   def rules_for:
     . as $event | $table.events | map(select((.when.type // $event.type) == $event.type))
-    | map(select(. as $rule | $event | matches($rule.when) and ($rule.unless == null or (matches($rule.unless) | not))));
+    | map(select(. as $rule | $event | fits_rule($rule)));
   def take($event; $rules):
     if any($rules[]; .delta) then . else flush end
     | reduce $rules[] as $rule (.;

@@ -44,7 +44,8 @@ seconds_since_modified() { # FILE
 
 refuse_unwritten() { # FILE
   drop_unwritten_text
-  refuse "Could not write $1." 'See that its folder is there and writable, and the disk not full. Then run the loop again.'
+  refuse "Could not write $1." \
+    'See that its folder is there and writable, and the disk not full. Then run the loop again.'
 }
 
 put() { # FILE TEXT

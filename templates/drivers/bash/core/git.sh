@@ -95,7 +95,9 @@ AWK_TREE='
   /^u / { add_change(after(10)) }
   /^[?] / { add_change(after(1)) }
   /^[?!] / && kind_of(after(1)) == "work" { add($1 == "?" ? "untracked" : "ignored", after(1)) }
-  END { show("head"); show("branch"); show("control"); show("work"); show("untracked"); show("ignored"); show("untidy") }
+  END {
+    show("head"); show("branch"); show("control"); show("work"); show("untracked"); show("ignored"); show("untidy")
+  }
 '
 
 read_tree() {

@@ -6,7 +6,7 @@ BREAK=$'\036\036\036'
 TICK=$'\036\036\035'
 FINISH=$'\036\036\037'
 # What jq says once the agent has sent its final event and stayed quiet.
-FINISHED=ralph-agent-finished
+FINISHED='has-finished'
 READ_BYTES=65536
 READS_A_BREAK=32
 TAIL_BYTES=4000

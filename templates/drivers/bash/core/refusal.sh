@@ -9,7 +9,12 @@ refuse() { # CAUSE [REMEDY]
   exit 1
 }
 
+# In a subshell, a program takes its place and so saves a fork.
+exec_or_call() { # COMMAND...
+  if declare -F "$1" >/dev/null; then "$@"; else exec "$@"; fi
+}
+
 # Runs a command that has to succeed, where a signal cannot stop it halfway. Gives its output.
 must() { # COMMAND...
-  REPLY=$(ignore_signals && "$@" 2>&1) || refuse "${REPLY#"$0: line "*: }"
+  REPLY=$(ignore_signals && exec_or_call "$@" 2>&1) || refuse "${REPLY#"$0: line "*: }"
 }

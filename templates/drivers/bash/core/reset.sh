@@ -19,7 +19,8 @@ JQ_RESET='
     | ((($hour | tonumber) % 12 + if $half == "p" then 12 else 0 end) * 3600 + ($minute // "0" | tonumber) * 60)
       as $time_of_day
     | def seconds_until($in_year):
-        ([$in_year, (months | index([$month])), ($day | tonumber), 0, 0, 0, 0, 0] | mktime) + $time_of_day - $wall_clock;
+        ([$in_year, (months | index([$month])), ($day | tonumber), 0, 0, 0, 0, 0] | mktime)
+        + $time_of_day - $wall_clock;
     if $year then seconds_until($year | tonumber)
     elif $month then ($wall_clock | gmtime[0]) as $this_year
       | seconds_until(if seconds_until($this_year) < -86400 then $this_year + 1 else $this_year end)
@@ -31,5 +32,6 @@ JQ_RESET='
 # NOW is Unix time, and UTC_OFFSET the seconds by which local time is ahead of UTC.
 seconds_until_reset() { # TEXT NOW UTC_OFFSET
   ask_jq "$JQ_RESET" '$text | ascii_downcase | (seconds_after_a_while // seconds_until_a_time // 0)
-    | {REPLY: (if . > 0 then [ceil, 1e12] | min else "" end)}' --arg text "$1" --argjson now "$2" --argjson utc_offset "$3"
+    | {REPLY: (if . > 0 then [ceil, 1e12] | min else "" end)}' \
+    --arg text "$1" --argjson now "$2" --argjson utc_offset "$3"
 }

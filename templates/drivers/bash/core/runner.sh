@@ -60,14 +60,18 @@ command_line() { # WORD...
   REPLY=$line
 }
 
+# Plain ASCII needs no second look.
+is_prompt_utf8() { # TEXT
+  [[ $1 != *[![:print:][:space:]]* ]] || ! grep -aqvE "$UTF8_LINE" "$PROMPT"
+}
+
 # The prompt, byte for byte, if it can travel as an argument of PROGRAM. If not, a sentence that points at it.
 prompt_argument() { # PROGRAM
   local longest=120000
   [[ $WINDOWS ]] && longest=24000
-  if ! read_bytes "$PROMPT" || ((${#REPLY} > longest)) || [[ $REPLY == -* ]] || is_shim "$1" ||
-    grep -aqvE "$UTF8_LINE" "$PROMPT"; then
-    REPLY="Read $PROMPT and do what it says."
-  fi
+  read_bytes "$PROMPT" && ((${#REPLY} <= longest)) && [[ $REPLY != -* ]] && ! is_shim "$1" &&
+    is_prompt_utf8 "$REPLY" && return
+  REPLY="Read $PROMPT and do what it says."
 }
 
 # The program and its arguments.
