@@ -1443,11 +1443,11 @@ decide() { # SITUATION...
   if [[ $all_passed ]]; then
     REPLY=complete
   elif [[ $stop_requested ]]; then
-    REPLY=stop-requested
+    REPLY='stop-requested'
   elif [[ ! $has_ready_story ]]; then
-    REPLY=needs-person
+    REPLY='needs-person'
   elif ((blocked_in_a_row >= LONGEST_STREAK)); then
-    REPLY=blocked-streak
+    REPLY='blocked-streak'
   elif spent_budget "$@"; then
     REPLY=budget
   elif ((iterations >= limit)); then
@@ -1622,7 +1622,7 @@ exec_as_user() { # FILE ARGUMENT...
 LINUX='' HAS_PROC=''
 [[ $OSTYPE == linux* ]] && LINUX=true
 # Git Bash has it too.
-[[ -e /proc/self/stat ]] && HAS_PROC=true
+[[ $LINUX$WINDOWS && -e /proc/self/stat ]] && HAS_PROC=true
 was_woken=''
 
 # Bash 3.2 has no pipe(), and leaks the descriptors of a process substitution.
@@ -2164,6 +2164,9 @@ FINISH=$'\036\036\037'
 FINISHED='has-finished'
 READ_BYTES=65536
 READS_A_BREAK=32
+# BSD's dd holds short reads back unless it makes only one. Where it can make more, a flood takes half the time.
+READS_A_DD=1
+[[ $LINUX ]] && READS_A_DD=$READS_A_BREAK
 TAIL_BYTES=4000
 whole_seconds "$RALPH_GRACE_SECONDS" 60
 GRACE_SECONDS=$REPLY
@@ -2263,11 +2266,12 @@ start_output() {
   exec 7<&-
 }
 
-# dd tells when there was nothing more to read. BSD's holds short reads back unless it makes only one.
+# dd passes on each read at once, and tells when there was nothing more to read.
 agent_output() {
   local report reads=0
-  while report=$(exec dd bs="$READ_BYTES" count=1 2>&1 >&8) && [[ $report != 0+0* ]]; do
-    ((++reads % READS_A_BREAK)) || echo "$BREAK" >&8
+  while report=$(exec dd bs="$READ_BYTES" count="$READS_A_DD" 2>&1 >&8) && [[ $report != 0+0* ]]; do
+    reads=$((reads + READS_A_DD))
+    ((reads % READS_A_BREAK)) || echo "$BREAK" >&8
   done
   # If jq has gone, the log still needs a reader.
   [[ $report == 0+0* ]] || cat >/dev/null

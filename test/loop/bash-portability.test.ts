@@ -74,7 +74,7 @@ const DENIED = [
   ["a target flag", withFlag("cp|mv|ln", "-\\w*[tT]"), "mv -fT a b"],
   ["head with a negative count", withFlag("head", "-[cn] ?-"), "head -n -1"],
   ["GNU dd", withFlag("dd", "(status|iflag|oflag)="), "dd bs=1 status=none"],
-  ["dd with more than one read, which BSD's gathers", command("dd", "(?!.* count=1 )"), "dd bs=32768 count=64 >&8"],
+  ["dd with a fixed count of reads, which BSD's gathers", withFlag("dd", "count=(?!1 )\\d"), "dd bs=512 count=64 >&8"],
   [
     "GNU awk",
     /\b(gensub|strftime|systime|asorti?)\(|\b(BEGINFILE|PROCINFO)\b|RS ?= ?"\\0"/,
@@ -171,6 +171,22 @@ describe.concurrent("where bash and jq differ from the other runtimes", () => {
     const night = createLoop(context, "sh", { checks: [], moves: [`${list}; finish`] });
     expectExit(await night.drive(), 0);
     expect(new Set(night.staged("pipes").match(/ralph-[\d-]+/g)).size).toBe(1);
+  });
+
+  test("with BSD's dd and ps, output is live, the lock holds, and no process is left", async (context) => {
+    if (process.platform !== "linux") context.skip("the stand-ins are made of GNU's tools");
+    const move = `printf half; setsid sleep 300 & echo $! >>"$STAGE/pids"; hang`;
+    const night = createLoop(context, "sh", { tools: ["setsid", "ps"], moves: [move] });
+    night.env.OSTYPE = "darwin24";
+    night.addProgram("dd", `[ "$2" = count=1 ] || set -- "$@" iflag=fullblock; exec "${findTool("dd")}" "$@"`);
+    night.addProgram("ps", `[ "$2" != -E ] || { shift 2; set -- axeww "$@"; }; exec "${findTool("ps")}" "$@"`);
+    const { child, finished, seen } = await night.launchUntilHanging();
+    await until(() => seen().includes("half"), "the half line");
+    expect(night.readJson(".ralph/.lock").started).toMatch(/^\w{3} \w{3} +\d+ [\d:]+ \d{4}$/);
+    expectExit(await night.drive(), 1, "already running");
+    child.kill();
+    expectExit(await finished, 143);
+    expect(night.survivors()).toEqual([]);
   });
 
   test("a write to /dev/stderr keeps the log, and half a line is shown without its end", async (context) => {

@@ -32,11 +32,11 @@ decide() { # SITUATION...
   if [[ $all_passed ]]; then
     REPLY=complete
   elif [[ $stop_requested ]]; then
-    REPLY=stop-requested
+    REPLY='stop-requested'
   elif [[ ! $has_ready_story ]]; then
-    REPLY=needs-person
+    REPLY='needs-person'
   elif ((blocked_in_a_row >= LONGEST_STREAK)); then
-    REPLY=blocked-streak
+    REPLY='blocked-streak'
   elif spent_budget "$@"; then
     REPLY=budget
   elif ((iterations >= limit)); then

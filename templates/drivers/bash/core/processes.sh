@@ -3,7 +3,7 @@
 LINUX='' HAS_PROC=''
 [[ $OSTYPE == linux* ]] && LINUX=true
 # Git Bash has it too.
-[[ -e /proc/self/stat ]] && HAS_PROC=true
+[[ $LINUX$WINDOWS && -e /proc/self/stat ]] && HAS_PROC=true
 was_woken=''
 
 # Bash 3.2 has no pipe(), and leaks the descriptors of a process substitution.
