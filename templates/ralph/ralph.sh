@@ -1750,9 +1750,8 @@ AWK_FAMILY='
 
 # The live members of a family. Fails if there are none.
 list_family() { # LEADER TAG MEMBER_BEFORE...
-  local leader=${1:-none} tag=$2
-  shift 2
-  REPLY=$(ignore_signals && list_processes "$tag" | awk -v leader="$leader" -v before="$*" -v self=$$ "$AWK_FAMILY")
+  local known=(-v "leader=${1:-none}" -v "before=${*:3}" -v "self=$$")
+  REPLY=$(ignore_signals && list_processes "$2" | awk "${known[@]}" "$AWK_FAMILY")
   split_lines "$REPLY"
   ((${#found[@]}))
 }

@@ -51,6 +51,7 @@ const DENIED = [
     /\bexec +[^\s\d<>][^;|]*\d[<>]&-/,
     'exec jq -f "$file" 7<&- 8>&-',
   ],
+  ["$$ in a command substitution, which bash 4.4 joins to the next word", /\$\([^(].*\$\$ /, 'x=$(echo $$ "$y")'],
   ["case in a command substitution", /\$\([^)]*\bcase /, "x=$(case $1 in a) echo ;; esac)"],
   ["a command substitution over several lines", /\$\([^)]*$/, "x=$( # it's"],
   ["a regular expression that is not in a variable", /=~ (?!\$\w+[ )])/, '[[ $1 =~ "a"|b ]]'],
