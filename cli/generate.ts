@@ -1,25 +1,33 @@
 import type { Command } from "commander";
-import { amendUsage } from "../generators/ralph-amend/messages.ts";
+import type { Host } from "../generators/host.ts";
+import type { Commands } from "../helpers/interview/interviewer.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { Terminal } from "../helpers/terminal/terminal.ts";
 import { UserError } from "../helpers/user-error.ts";
 import { registerFor } from "../plopfile.ts";
 
-export const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend" };
+export const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend", next: "plop-ralph next" };
 
-export function addAmend(program: Command): void {
-  const amend = async (argv: string[]): Promise<void> => {
-    process.exitCode = await runGenerator("ralph-amend", argv);
-  };
-  // The generator reads its own flags, and has its own help.
+/** A generator reads its own flags, and has its own help. */
+export function addGeneratorCommand(
+  program: Command,
+  name: string,
+  summary: string,
+  usage: (commands: Commands) => string,
+  action: (argv: string[]) => Promise<void>,
+): void {
   program
-    .command("amend")
-    .summary("Add stories to the backlog")
+    .command(name)
+    .summary(summary)
     .argument("[words...]")
     .allowUnknownOption()
     .helpOption(false)
-    .configureHelp({ formatHelp: () => `${amendUsage(COMMANDS)}\n` })
-    .action(amend);
+    .configureHelp({ formatHelp: () => `${usage(COMMANDS)}\n` })
+    .action(action);
+}
+
+export function binHost(argv: string[], terminal: Terminal, setExitCode: Host["setExitCode"]): Host {
+  return { kind: "bin", argv, terminal, commands: COMMANDS, setExitCode };
 }
 
 /** Runs a generator as Plop would, with no plopfile to find and no spinner. Gives the exit code. */
@@ -35,7 +43,7 @@ export async function runGenerator(
   // Plop is slow to load, and the other commands have no use for it.
   const { default: nodePlop } = await import("node-plop");
   const plop = await nodePlop();
-  registerFor({ kind: "bin", argv, terminal, commands: COMMANDS, setExitCode }, plop);
+  registerFor(binHost(argv, terminal, setExitCode), plop);
   const generator = plop.getGenerator(name);
   try {
     const { failures } = await generator.runActions(await generator.runPrompts());

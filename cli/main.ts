@@ -5,10 +5,18 @@ import { scaffoldUsage } from "../generators/ralph/messages.ts";
 import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
+import { addAmend } from "./amend.ts";
 import { addClean } from "./clean.ts";
-import { addAmend, COMMANDS, runGenerator } from "./generate.ts";
+import { addDoctor } from "./doctor/index.ts";
+import { addEdit } from "./edit/index.ts";
+import { COMMANDS, runGenerator } from "./generate.ts";
+import { addNext } from "./next.ts";
+import { addRemove } from "./remove.ts";
 import { addReport } from "./report/index.ts";
+import { addRetry } from "./retry.ts";
 import { addRun } from "./run/index.ts";
+import { addShow } from "./show.ts";
+import { addSkip } from "./skip.ts";
 import { addStatus } from "./status/index.ts";
 import { addStop } from "./stop.ts";
 import { addTemplates } from "./templates.ts";
@@ -17,7 +25,24 @@ import { addVerify } from "./verify/index.ts";
 import { addWorkflow } from "./workflow.ts";
 
 /** In the order of the help. */
-const ADD_COMMANDS = [addRun, addStatus, addReport, addVerify, addStop, addAmend, addClean, addWorkflow, addTemplates];
+const ADD_COMMANDS = [
+  addRun,
+  addStatus,
+  addReport,
+  addVerify,
+  addStop,
+  addAmend,
+  addEdit,
+  addRetry,
+  addSkip,
+  addRemove,
+  addShow,
+  addNext,
+  addDoctor,
+  addClean,
+  addWorkflow,
+  addTemplates,
+];
 
 /** Runs the command that `argv` names, or else the scaffold. A command that ends badly sets `process.exitCode`. */
 export async function main(argv: string[]): Promise<void> {

@@ -5,17 +5,18 @@ import { asksForHelp } from "../helpers/terminal/flags.ts";
 import { shellLine } from "../helpers/terminal/shell-words.ts";
 import { UserError } from "../helpers/user-error.ts";
 
-const DRIVER = "The driver in .ralph/ does that, and plop-ralph status says how";
-
 /** What people type out of habit from other tools, and what does that job here. */
 const HABITS: [words: string[], advice: string][] = [
-  [["init", "ralph", "scaffold", "new"], "To scaffold, run plop-ralph with no command"],
+  [["init", "ralph", "scaffold", "new", "setup"], "To scaffold, run plop-ralph with no command"],
   [["ralph-amend", "add", "task"], "Did you mean plop-ralph amend?"],
   [["monitor", "watch"], "Did you mean plop-ralph status --watch?"],
   [["cost", "review", "milestones", "shas", "overview", "log", "logs"], "Did you mean plop-ralph report?"],
   [["kill"], "Did you mean plop-ralph stop --now?"],
   [["start", "loop", "build"], "Did you mean plop-ralph run?"],
-  [["retry", "mark"], DRIVER],
+  [["mark"], "The driver in .ralph/ does that. To open a story again or set one aside, use plop-ralph retry or skip"],
+  [["unblock", "reopen", "reset"], "Did you mean plop-ralph retry?"],
+  [["rm", "delete", "drop"], "Did you mean plop-ralph remove?"],
+  [["archive"], "Did you mean plop-ralph next?"],
   [["version"], "Did you mean plop-ralph --version?"],
 ];
 
@@ -48,5 +49,7 @@ function adviceFor(word: string, commands: string[]): string {
   const habit = HABITS.find(([words]) => words.includes(word));
   if (habit) return habit[1];
   const meant = nearest(word, commands);
+  // Whoever follows a wrong guess at this one ends the night's run.
+  if (meant === "stop") return "plop-ralph --help lists the commands";
   return meant ? `Did you mean plop-ralph ${meant}?` : `The commands are ${commands.join(", ")}`;
 }

@@ -1,5 +1,5 @@
 // What the prompts give and the actions take. It is plain data, and each answer is named as its flag is.
-import type { LoopSettings, TypedStory } from "../helpers/prd/types.ts";
+import type { LoopSettings, ReviewMode, TypedStory } from "../helpers/prd/types.ts";
 import type { Method } from "../helpers/prompt/settings.ts";
 import type { RuntimeName } from "../helpers/runtimes.ts";
 import type { Terminal } from "../helpers/terminal/terminal.ts";
@@ -23,6 +23,11 @@ export interface Settings {
   maxIterations?: number;
   budgetUsd?: number;
   budgetTokens?: number;
+  jobs?: number;
+  review?: ReviewMode;
+  /** Names of presets. */
+  reviewer?: string;
+  fallbacks?: string[];
 }
 
 export interface AmendAnswers {
@@ -46,6 +51,7 @@ export interface RalphAnswers extends AmendAnswers, Settings {
   force?: boolean;
   amend?: boolean;
   rebuildMeta?: boolean;
+  next?: boolean;
 }
 
 export interface Approval {

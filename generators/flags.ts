@@ -26,10 +26,18 @@ const MODE_FLAGS = {
   force: { flag: "-f, --force", type: "switch", help: "The same as --on-conflict overwrite" },
   amend: { flag: "--amend", type: "switch", help: "Only add stories to the backlog" },
   rebuildMeta: { flag: "--rebuild-meta", type: "switch", help: "Renew prompt, driver and runbook; keep the stories" },
+  next: { flag: "--next", type: "switch", help: "Archive the stories, and start the next feature" },
 } satisfies Record<string, Flag>;
 
 export const FLAGS = { ...IMPORT_FLAGS, ...QUESTIONS, ...MODE_FLAGS, ...COMMON_FLAGS };
 export const AMEND_FLAGS = { ...IMPORT_FLAGS, ...COMMON_FLAGS };
+export const NEXT_FLAGS = {
+  ...IMPORT_FLAGS,
+  description: QUESTIONS.description,
+  audience: QUESTIONS.audience,
+  branch: QUESTIONS.branch,
+  ...COMMON_FLAGS,
+};
 export const REBUILD_FLAGS = { ...QUESTIONS, rebuildMeta: MODE_FLAGS.rebuildMeta, ...COMMON_FLAGS };
 
 export type FlagName = keyof typeof FLAGS;

@@ -37,7 +37,7 @@ export function plopHost(plop: NodePlopAPI, config: PackConfig = {}): Host {
       return process.argv.slice(2);
     },
     terminal: config.terminal ?? processTerminal(),
-    commands: { ralph: "npx plop ralph", amend: "npx plop ralph-amend" },
+    commands: { ralph: "npx plop ralph", amend: "npx plop ralph-amend", next: "npx plop ralph --next" },
     folder: folder && !isPlopfileFolder(resolve(folder), kind) ? resolve(folder) : undefined,
     force: config.force,
     setExitCode(code) {

@@ -49,7 +49,7 @@ function controlsOnDisk(context: Pick<Context, "root" | "terminal">): Controls {
   return readControls(context, (file) => readText(at(context, file)));
 }
 
-function controlsAt(context: Pick<Context, "root" | "terminal">, commit: string): Controls {
+export function controlsAt(context: Pick<Context, "root" | "terminal">, commit: string): Controls {
   const texts = readBlobs(
     context.root,
     [PRD, PROMPT, RULES, REVIEW_TEMPLATE].map((file) => `${commit}:${file}`),

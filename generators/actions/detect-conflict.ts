@@ -1,5 +1,5 @@
 import { hasChanged } from "../../helpers/files/hashes.ts";
-import { refuseIfLocked } from "../../helpers/repo/locked.ts";
+import { refuseIfDriverLocked, refuseIfLocked } from "../../helpers/repo/locked.ts";
 import { UserError } from "../../helpers/user-error.ts";
 import { step, type Work } from "./work.ts";
 
@@ -12,7 +12,8 @@ export const detectConflict = step((work) => {
 
 /** An interview is long enough for a loop to start, or for a file to be edited. */
 export function refuseConflict({ plan, approval }: Work): void {
-  refuseIfLocked(plan.root);
+  if (plan.suitsLiveRun) refuseIfDriverLocked(plan.root);
+  else refuseIfLocked(plan.root);
   const path = plan.guarded.find((guarded) => hasChanged(plan.root, guarded, approval.hashes));
   if (path)
     throw new UserError(`${path} changed after this run read it, and that change would be lost. Run this again.`);

@@ -12,6 +12,8 @@ export interface Plan {
   /** Files that must not have changed since the draft, and files whose change is only worth a warning. */
   guarded: string[];
   watched: string[];
+  /** Whether `plop-ralph run` can take these changes in while it runs. */
+  suitsLiveRun?: boolean;
   checks: Check[];
   closingMessage(drifted: string[]): string;
 }

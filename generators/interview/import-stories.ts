@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import type { ImportOptions, Prefill } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
+import { withPlanChanges } from "../../helpers/interview/plan-changes.ts";
 import type { Story } from "../../helpers/prd/types.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
 import { UserError } from "../../helpers/user-error.ts";
@@ -31,7 +32,7 @@ export async function importStories(
   });
   if (!backlog) return undefined;
 
-  interviewer.print(backlog.account.trimEnd());
+  interviewer.print(await withPlanChanges(backlog.account.trimEnd(), paths, options));
   const checks = options.existing || givenChecks ? [] : backlog.commands.project;
   const commands = [...checks, ...Object.values(backlog.commands.byStory).flat()];
   const adopted = commands.length > 0 && (adoptCommands ?? (await askToAdopt(interviewer, commands)));

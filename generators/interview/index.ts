@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { hashesOf } from "../../helpers/files/hashes.ts";
 import { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { inspectRepo, type Repo } from "../../helpers/repo/inspect.ts";
-import { refuseIfLocked } from "../../helpers/repo/locked.ts";
+import { refuseIfDriverLocked } from "../../helpers/repo/locked.ts";
 import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
 import { safeText } from "../../helpers/terminal/text.ts";
@@ -73,7 +73,7 @@ async function conduct(
 ): Promise<RalphAnswers> {
   refuseContradictions(interviewer, given.answers);
   const repo = inspectTarget(host, given.answers);
-  refuseIfLocked(repo.root);
+  refuseIfDriverLocked(repo.root);
   const outcome = await interview(interviewer, repo, given);
   if (!outcome) return { finished: true };
 

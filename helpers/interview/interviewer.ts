@@ -7,6 +7,7 @@ import { type Flag, longFlag } from "./question.ts";
 export interface Commands {
   ralph: string;
   amend: string;
+  next: string;
 }
 
 /** Where the answers given in advance came from, and so what an error calls them. */

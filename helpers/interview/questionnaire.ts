@@ -75,7 +75,13 @@ export class Questionnaire<Name extends string, Answers extends Partial<Record<N
 
     if (question.type === "switch") return askYesNo(prompter, message, prefill === true);
     if (question.type === "list") {
-      return this.#askList(prompter, question, message, Array.isArray(prefill) ? prefill : [], editing);
+      let items = await this.#askList(prompter, question, message, Array.isArray(prefill) ? prefill : [], editing);
+      for (;;) {
+        const bad = items.find((item) => faultIn(question, item));
+        if (bad === undefined) return items;
+        this.#interviewer.warn(`"${bad}" ${faultIn(question, bad)}.`);
+        items = await this.#askList(prompter, question, message, items, true);
+      }
     }
     if (question.choices) {
       const describe = (choice: string): string => question.describeChoice?.(choice, this.#facts) ?? "";

@@ -5,7 +5,7 @@ import { askWord } from "../terminal/ask.ts";
 import type { Interviewer } from "./interviewer.ts";
 import { type Question, rowsOf } from "./question.ts";
 import { Questionnaire } from "./questionnaire.ts";
-import { notEmpty, numberIn, oneLine, wholeNumber } from "./validators.ts";
+import { notEmpty, numberIn, oneLine, storyIds, wholeNumber } from "./validators.ts";
 
 /** Each is a field of a story. `--story` starts one, and the other flags belong to the story before them. */
 const ROWS = {
@@ -33,6 +33,35 @@ const ROWS = {
     item: "Criterion",
     message: ({ title }) => `Acceptance criteria for "${title}"?`,
     validate: notEmpty,
+  },
+  dependsOn: {
+    flag: "--depends-on <ID>",
+    help: "A story that must pass before the story before it starts",
+    type: "list",
+    label: "Depends on",
+    item: "Dependency",
+    message: "Which stories must pass first? Give ids, such as 3.",
+    optional: true,
+    validate: storyIds,
+  },
+  checks: {
+    flag: "--story-check <COMMAND>",
+    help: "A command that only the story before it must pass",
+    type: "list",
+    label: "Checks",
+    item: "Check",
+    message: "Commands that this story must pass, besides the project's?",
+    optional: true,
+    validate: oneLine,
+  },
+  model: {
+    flag: "--story-model <NAME>",
+    help: "The model for the story before it",
+    type: "text",
+    label: "Model",
+    message: "Its model (empty for the agent's default):",
+    optional: true,
+    validate: oneLine,
   },
 } satisfies Record<string, Question<TypedStory>>;
 

@@ -1,6 +1,9 @@
+import { findCycle } from "../prd/cycle.ts";
 import { renumber, storiesAfter } from "../prd/numbering.ts";
+import { changedFields, withFields } from "../prd/revision.ts";
 import type { Story } from "../prd/types.ts";
 import type { Choice } from "../terminal/terminal.ts";
+import { UserError } from "../user-error.ts";
 import type { Interviewer } from "./interviewer.ts";
 import { askStory, storyQuestionnaire } from "./stories.ts";
 import { numberIn, wholeNumber } from "./validators.ts";
@@ -24,18 +27,20 @@ export function editsOf<Part, Whole>(edits: Edit<Part>[], wholeWith: (part: Part
   return edits.map(({ name, value }) => ({ name, value: async () => wholeWith(await value()) }));
 }
 
-/** The entries that change a story's fields. Its id and its place stay, so these suit a story in the backlog too. */
-export function fieldEdits(interviewer: Interviewer, story: Story): Edit<Story>[] {
-  return editsOf(storyQuestionnaire(interviewer).edits(story), (fields) => {
-    const { title, description, acceptanceCriteria } = { ...story, ...fields };
-    // Whatever the old title stood in for follows it.
-    const follow = (text: string): string => (text === story.title || text === "" ? title : text);
-    return {
-      ...story,
-      ...fields,
-      description: follow(description),
-      acceptanceCriteria: acceptanceCriteria.map(follow),
-    };
+/** The entries that change the fields of one of `all`. Its id and its place stay, so these suit the backlog too. */
+export function fieldEdits(interviewer: Interviewer, story: Story, all: readonly Story[]): Edit<Story>[] {
+  return editsOf(storyQuestionnaire(interviewer).edits(story), (answers) => {
+    try {
+      const edited = withFields(story, changedFields(story, { ...story, ...answers }), all);
+      const cycle = findCycle(all.map((other) => (other.id === story.id ? edited : other)));
+      if (cycle) throw new UserError(`Stories would depend on each other in a cycle: ${cycle.join(" -> ")}.`);
+      return edited;
+    } catch (error) {
+      // A slip here must not cost the user their other edits.
+      if (!(error instanceof UserError)) throw error;
+      interviewer.warn(`${error.message} That change is left out.`);
+      return story;
+    }
   });
 }
 
@@ -66,7 +71,9 @@ function editStory(
     const position = numberIn(await interviewer.prompterToConfirm("an edit").text(question));
     return renumber(existing, others.toSpliced(position - 1, 0, story));
   };
-  const edits = editsOf(fieldEdits(interviewer, story), (edited) => stories.with(stories.indexOf(story), edited));
+  const edits = editsOf(fieldEdits(interviewer, story, [...existing, ...stories]), (edited) =>
+    stories.with(stories.indexOf(story), edited),
+  );
   if (others.length > 0) {
     edits.push({ name: "Move it", value: move }, { name: "Remove it", value: async () => renumber(existing, others) });
   }

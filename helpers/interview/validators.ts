@@ -16,6 +16,9 @@ export const agentCommand: Validator = (text) => {
   return "fault" in parsed ? parsed.fault : undefined;
 };
 
+export const storyIds: Validator = (text) =>
+  /^(?:US-?)?\d+(?:[\s,]+(?:US-?)?\d+)*$/i.test(text) ? undefined : "must be a story's id, such as 3 or US-003";
+
 export const wholeNumber: Validator = (text) =>
   /^\d+(?:_\d+)*$/.test(text) && Number.isSafeInteger(numberIn(text)) && numberIn(text) >= 1
     ? undefined

@@ -1,3 +1,4 @@
+import { findStoryIds } from "./story-id.ts";
 import type { Story, TypedStory } from "./types.ts";
 
 export type Slot = Pick<Story, "id" | "priority">;
@@ -33,24 +34,27 @@ export function renumber(existing: readonly Slot[], stories: readonly Story[]): 
   });
 }
 
-/** Makes `todo` stories at the tail of the backlog. The title stands in for what was left out. `criteria` is a short name. */
-export function storiesAfter(
-  existing: readonly Slot[],
-  typed: readonly (TypedStory & { criteria?: string[] })[],
-): Story[] {
+/** Makes `todo` stories at the tail of the backlog. The title stands in for what was left out. */
+export function storiesAfter(existing: readonly Slot[], typed: readonly TypedStory[]): Story[] {
   const slots = nextSlots(existing, typed.length);
-  return typed.map(
-    ({ id, title, description, criteria, acceptanceCriteria = criteria, priority, status, ...rest }, index) => {
-      const slot = slots[index] as Slot;
-      return {
-        id: id ?? slot.id,
-        title,
-        description: description || title,
-        acceptanceCriteria: acceptanceCriteria?.length ? acceptanceCriteria : [title],
-        priority: priority ?? slot.priority,
-        status: status ?? "todo",
-        ...rest,
-      };
-    },
+  const stories = typed.map(({ id, title, description, acceptanceCriteria, priority, status, ...rest }, index) => {
+    const slot = slots[index] as Slot;
+    return {
+      id: id ?? slot.id,
+      title,
+      description: description || title,
+      acceptanceCriteria: acceptanceCriteria?.length ? acceptanceCriteria : [title],
+      priority: priority ?? slot.priority,
+      status: status ?? "todo",
+      ...rest,
+    };
+  });
+  // A dependency may be typed as `3`, and may be on another of the new stories.
+  const all = [...existing, ...stories];
+  const ids = new Set(all.map(({ id }) => id));
+  return stories.map((story) =>
+    story.dependsOn?.some((word) => !ids.has(word))
+      ? { ...story, dependsOn: findStoryIds(story.dependsOn, all) }
+      : story,
   );
 }

@@ -7,3 +7,9 @@ export function findStoryId(word: string, stories: readonly { id: string }[]): s
   if (!story) throw new UserError(`prd.json has no story "${word}". plop-ralph report lists them all.`);
   return story.id;
 }
+
+/** Each word may name several, as in `1,2`. */
+export function findStoryIds(words: readonly string[], stories: readonly { id: string }[]): string[] {
+  const named = words.flatMap((word) => word.split(/[\s,]+/)).filter(Boolean);
+  return [...new Set(named.map((word) => findStoryId(word, stories)))];
+}

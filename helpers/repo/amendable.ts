@@ -15,8 +15,8 @@ export interface Scaffold {
 }
 
 /** Throws the exact reason why the repo cannot be amended, if there is one. `ralph` is the command that scaffolds. */
-export function amendableScaffold(repo: Repo, ralph: string): Scaffold {
-  const prd = loadBacklog(repo, ralph, "Amend");
+export function amendableScaffold(repo: Repo, ralph: string, need = "Amend"): Scaffold {
+  const prd = loadBacklog(repo, ralph, need);
   const rebuild = `${ralph} --rebuild-meta`;
   if (!repo.hasLoopFolder) {
     throw new UserError(`There is no loop in .ralph/. Scaffold one around this prd.json first: \`${rebuild}\`.`);

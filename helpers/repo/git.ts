@@ -25,6 +25,14 @@ export function localBranches(root: string): string[] {
   return linesOf(git(root, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]));
 }
 
+/** The local branches, and those of every remote, by the name that they would have here. */
+export function knownBranches(root: string): string[] {
+  return [
+    ...localBranches(root),
+    ...linesOf(git(root, ["for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"])),
+  ];
+}
+
 /** Nothing when HEAD is detached. */
 export function currentBranch(root: string): string | undefined {
   return linesOf(git(root, ["symbolic-ref", "--quiet", "HEAD"]))[0]?.replace("refs/heads/", "");

@@ -7,6 +7,7 @@ import { PRD_FILE } from "../prd/read.ts";
 import { CUSTOM_FILES } from "../prompt/customization.ts";
 import { type PromptFacts, readPrompt } from "../prompt/read.ts";
 import { RUNTIMES, type Runtime } from "../runtimes.ts";
+import { askGit } from "./ask-git.ts";
 import { findRepoRoot } from "./git.ts";
 import { MANAGED_FILES, PROMPT_FILE, RALPH_FOLDER } from "./layout.ts";
 
@@ -25,6 +26,8 @@ export interface Repo {
   memoryFiles: string[];
   /** When this was read. An archive is named for that day. */
   time: Date;
+  /** Set when the files are a branch's, and not the checkout's. */
+  branch?: { name: string; tip: string };
 }
 
 export function inspectRepo(directory: string, time = new Date()): Repo {
@@ -43,6 +46,17 @@ export function inspectRepo(directory: string, time = new Date()): Repo {
     memoryFiles: [...memoryFiles].filter((file) => existsSync(join(root, file))),
     time,
   };
+}
+
+/** The same repo, with the loop's files as a branch has them. */
+export function inspectBranch(repo: Repo, name: string): Repo {
+  const tip = String(askGit(repo.root, ["rev-parse", `refs/heads/${name}`])).trim();
+  const present = String(askGit(repo.root, ["ls-tree", "-r", "--name-only", tip, "--", ...MANAGED_FILES])).split("\n");
+  const read = (path: string) =>
+    present.includes(path) ? askGit(repo.root, ["cat-file", "blob", `${tip}:${path}`]) : undefined;
+  const files = new Map(MANAGED_FILES.map((path) => [path, read(path)]));
+  const runtimes = RUNTIMES.filter(({ driver }) => files.get(driver));
+  return { ...repo, files, runtimes, hasLoopFolder: present.includes(PROMPT_FILE), branch: { name, tip } };
 }
 
 export function promptFactsOf({ files }: Repo): PromptFacts | undefined {

@@ -7,20 +7,26 @@ const META_RALPH_LOCK =
 
 /** `plop-ralph run` takes in changes to the loop's files as it goes, and has no agent in the checkout. */
 export function refuseIfDriverLocked(root: string): void {
-  if (!branchOfRun(inspectLock(root))) refuseIfLocked(root);
+  const message = !branchOfRun(inspectLock(root)) && lockMessage(root);
+  if (message)
+    throw new UserError(`${message}\nTo change the backlog while a loop runs, start that loop with: plop-ralph run`);
 }
 
 /** No generator replaces a scaffold under a lock, not even a dead one: only the loop knows how to close what it left. */
 export function refuseIfLocked(root: string): void {
-  const message = entryAt(root, ".ralph/.lock")?.isDirectory() ? META_RALPH_LOCK : explain(inspectLock(root));
+  const message = lockMessage(root);
   if (message) throw new UserError(message);
+}
+
+function lockMessage(root: string): string | undefined {
+  return entryAt(root, ".ralph/.lock")?.isDirectory() ? META_RALPH_LOCK : explain(inspectLock(root));
 }
 
 function explain(lock: LockState): string | undefined {
   if (branchOfRun(lock)) {
     return lock.state === "dead"
       ? "The last plop-ralph run died, and left .ralph/.lock.\nRun it again, which recovers what it left, or put that aside with: plop-ralph clean"
-      : "plop-ralph run is running here.\nStop it with plop-ralph stop, and run this again when it has ended.";
+      : "plop-ralph run is running here.\nStop it with plop-ralph stop, and run this again when it has ended. To add stories meanwhile: plop-ralph amend";
   }
   switch (lock.state) {
     case "none":

@@ -27,6 +27,14 @@ export function suggestBranch(texts: readonly string[], branches: readonly strin
   return clashingBranch(`ralph/${slug}`, branches) ? `ralph-${slug}` : `ralph/${slug}`;
 }
 
+/** The same for one text, with a number after it if a branch has that name. */
+export function unusedBranch(text: string, branches: readonly string[]): string {
+  const base = suggestBranch([text], branches);
+  let name = base;
+  for (let copy = 2; branches.includes(name); copy++) name = `${base}-${copy}`;
+  return name;
+}
+
 /** A folder for today's archive of `branch` that is not among `taken`, so no archive is ever replaced. */
 export function archiveFolder(branch: string, taken: readonly string[], now: Date): string {
   const day = [now.getFullYear(), now.getMonth() + 1, now.getDate()].map((part) => String(part).padStart(2, "0"));

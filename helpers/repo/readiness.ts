@@ -32,6 +32,11 @@ export function runtimeWarnings(root: string, runtime: Runtime): string[] {
 }
 
 export function gitWarnings(root: string, branch: string): string[] {
+  return [...gitObstacles(root, branch), ...wrongBranchWarnings(root, branch)];
+}
+
+/** What would keep any loop from starting. */
+export function gitObstacles(root: string, branch: string): string[] {
   const clash = clashingBranch(branch, localBranches(root));
   return [
     ...tooOld("git", OLDEST_GIT, "see https://git-scm.com"),
@@ -39,7 +44,6 @@ export function gitWarnings(root: string, branch: string): string[] {
       (path) => `git ignores ${path}, and the loop needs it tracked. \`git check-ignore -v ${path}\` names the rule.`,
     ),
     ...(clash ? [`git cannot create the branch ${branch} while ${clash} exists. Choose another name.`] : []),
-    ...wrongBranchWarnings(root, branch),
   ];
 }
 
