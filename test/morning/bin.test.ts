@@ -34,8 +34,9 @@ test.for([
   [["mark", "US-001", "todo"], "The driver in .ralph/ does that"],
   [["--dest", "app", "status"], "The command goes before its flags: plop-ralph status"],
   [["xyzzy"], "The commands are status, report"],
+  [["step"], "plop-ralph --help lists the commands"],
 ])("%j is refused with advice", ([argv, advice]) => {
-  expect(() => refuseUnknownCommand(argv, ["status", "report"])).toThrow(advice);
+  expect(() => refuseUnknownCommand(argv, ["status", "report", "stop"])).toThrow(advice);
 });
 
 test.for([
