@@ -7,7 +7,7 @@ export function nearMisses(prd: Prd): string[] {
   const { properties, definitions } = SCHEMA;
   return [
     ...missesIn([["the top level", prd]], properties),
-    ...missesIn([["runner", prd.runner]], properties.runner.properties),
+    ...missesIn([["runner", prd.runner]], definitions.runner.properties),
     ...missesIn([["loop", prd.loop ?? {}]], properties.loop.properties),
     ...missesIn(
       prd.userStories.map((story) => [`story ${story.id}`, story]),

@@ -5,7 +5,7 @@ interface Fields {
   properties: Record<string, unknown>;
 }
 
-export const SCHEMA: { properties: { runner: Fields; loop: Fields }; definitions: { story: Fields } } = JSON.parse(
+export const SCHEMA: { properties: { loop: Fields }; definitions: { runner: Fields; story: Fields } } = JSON.parse(
   readFileSync(new URL("../../templates/prd.schema.json", import.meta.url), "utf8"),
 );
 
