@@ -12,6 +12,7 @@ import { serializePrd } from "../../helpers/prd/serialize.ts";
 import type { Prd } from "../../helpers/prd/types.ts";
 import { prdProblems, summarizeProblems } from "../../helpers/prd/validate.ts";
 import { loadBacklog, refuseLossyRewrite } from "../../helpers/repo/backlog.ts";
+import { currentBranch } from "../../helpers/repo/git.ts";
 import { inspectBranch, inspectRepo, type Repo as Scaffold } from "../../helpers/repo/inspect.ts";
 import { refuseIfDriverLocked } from "../../helpers/repo/locked.ts";
 import { UserError } from "../../helpers/user-error.ts";
@@ -23,10 +24,13 @@ import { type Workplace, withOwnScratch } from "./open.ts";
 const MOST_TRIES = 20;
 const PAUSE_MS = 100;
 
-/** The checkout's prd.json is only the one from which the loop's branch set out, and that branch has gone on since. */
-function branchAhead(repo: WorkTree): string | undefined {
+/**
+ * The loop's branch under `refs`, if it has gone on since it set out from the prd.json that the checkout still has.
+ * A change made here would keep the loop from switching to it.
+ */
+function branchAhead(repo: WorkTree, refs: string): string | undefined {
   const branch = parseJson<Prd>(String(readIfFile(repo.root, PRD_FILE)))?.branchName;
-  const tip = branch && resolveCommit(repo, `refs/heads/${branch}`);
+  const tip = branch && branch !== currentBranch(repo.root) && resolveCommit(repo, `${refs}/${branch}`);
   const fork = tip && tryGit(repo, ["merge-base", "HEAD", tip]).out;
   if (!fork || fork === tip) return undefined;
   const atFork = tryGit(repo, ["rev-parse", `${fork}:${PRD_FILE}`]).out;
@@ -35,11 +39,15 @@ function branchAhead(repo: WorkTree): string | undefined {
 
 /** The branch that has the backlog, unless the checkout has it. */
 export function backlogBranch(repo: WorkTree): string | undefined {
-  return branchElsewhere(repo.root) ?? branchAhead(repo);
+  return branchElsewhere(repo.root) ?? branchAhead(repo, "refs/heads");
 }
 
 export function readBacklogFile(repo: Repo): { prd: Prd; scaffold: Scaffold } {
   const [here, branch] = [inspectRepo(repo.root), backlogBranch(repo)];
+  const pushed = !branch && branchAhead(repo, "refs/remotes/origin");
+  if (pushed) {
+    throw new UserError(`This prd.json is behind that of origin/${pushed}. Go there first: git switch ${pushed}`);
+  }
   const scaffold = branch ? inspectBranch(here, branch) : here;
   return { prd: loadBacklog(scaffold, "plop-ralph", "This command"), scaffold };
 }

@@ -88,9 +88,12 @@ function declineSettings(interviewer: Interviewer, answers: RalphAnswers): void 
 
 function warningsAbout(root: string, { branchName, userStories }: Prd): string[] {
   const open = userStories.filter(({ status }) => status !== "passed").map(({ id }) => id);
+  const isOnIt = currentBranch(root) === branchName;
+  const orElsewhere =
+    !isOnIt && knownBranches(root).includes(branchName) ? ` If there is more on ${branchName}, merge that first.` : "";
   return [
-    open.length > 0 && `${listOf(open)} did not pass, and will be archived with the rest.`,
-    currentBranch(root) === branchName &&
+    open.length > 0 && `Not passed, and archived with the rest: ${listOf(open)}.${orElsewhere}`,
+    isOnIt &&
       `The new branch will start from ${branchName}, which is checked out. If you have merged that, switch to where you merged it first.`,
   ].filter((warning) => warning !== false);
 }

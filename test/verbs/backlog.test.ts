@@ -66,7 +66,10 @@ test("after a merge amend points to next, which keeps everything but the stories
   project.write(".env", "");
   const settings = "--branch ralph/label-a-task --jobs 2 --review doubt --reviewer codex --fallback gemini".split(" ");
   const { stdout, stderr } = await project.scaffold(...settings);
-  expect([stdout, stderr]).toEqual([expect.stringContaining("   plop-ralph run\n"), expect.stringContaining("git ignores .env")]);
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining("   plop-ralph run\n"),
+    expect.stringContaining("git ignores .env"),
+  ]);
   await project.ralph(["--rebuild-meta", "--yes", "--max-iterations", "5"]);
   project.editPrd((prd) => Object.assign(prd.userStories[0], { status: "passed" }));
   project.write(".ralph/prompt.md", `${project.read(".ralph/prompt.md")}\nMy own line.\n`);

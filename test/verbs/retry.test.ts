@@ -3,15 +3,16 @@ import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { BRANCH } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
+import { cli } from "./support.ts";
 
 const FOLLOW_THE_NOTE = `$(sed -n 's/.*start with: //p' "$RALPH_BRIEF"); finish`;
 
-describe.concurrent("between runs", () => {
+describe("between runs", () => {
   test("a driver's agent is given the answer, and finds the parked work", async (context) => {
     const run = createRun(context, { builds: ['work; mark blocked --note "Which port?"; commit', FOLLOW_THE_NOTE] });
     expectExit(await run.drive(), 2);
-    expectExit(await run.cli("retry", "1", "--note", "Port 80"), 0, "3 fresh attempts");
-    const { stdout: shown } = await run.cli("show", "--driver");
+    expectExit(await cli(run, "retry", "1", "--note", "Port 80"), 0, "3 fresh attempts");
+    const { stdout: shown } = await cli(run, "show", "--driver");
     expectExit(await run.drive(), 0);
     context.expect(shown).toContain(run.given("build-US-001-2"));
     context.expect(shown).toMatch(/Notes: Which port\?.*The user's answer.*: Port 80/s);
@@ -29,14 +30,29 @@ describe.concurrent("between runs", () => {
     const ref = `refs/ralph/parked/US-001-${run.git("rev-parse", "--short=7", "HEAD")}`;
     run.git("update-ref", ref, "HEAD");
     run.git("rm", "-q", "one.txt", "two.txt");
-    run.editPrd((prd) => Object.assign(prd.userStories[0], { status: "blocked", notes: `Its work is parked at ${ref}` }));
+    run.editPrd((prd) =>
+      Object.assign(prd.userStories[0], { status: "blocked", notes: `Its work is parked at ${ref}` }),
+    );
     run.commitAll("chore(ralph): US-001 blocked");
     run.write("later.txt", "");
     run.commitAll("Later");
 
-    expectExit(await run.cli("retry", "1"), 0);
+    expectExit(await cli(run, "retry", "1"), 0);
     expectExit(await run.cli("run"), 0);
     context.expect(run.filesAtTip()).toEqual(["US-001.txt", "later.txt", "one.txt", "two.txt"]);
+  });
+
+  test("a clone is sent to the branch, and told what to do about a ref that it lacks", async (context) => {
+    const run = createRun(context, { stories: [{ status: "blocked", notes: "At refs/ralph/parked/US-001-abc1234" }] });
+    run.commitAll("Scaffold");
+    run.git("switch", "-qc", BRANCH);
+    run.commitAll("More");
+    run.git("update-ref", `refs/remotes/origin/${BRANCH}`, "HEAD");
+    expectExit(await cli(run, "retry", "1"), 1, "git fetch origin refs/ralph/parked/US-001-abc1234:", "--fresh");
+    run.git("switch", "-q", "main");
+    run.git("branch", "-qD", BRANCH);
+    expectExit(await cli(run, "retry", "1", "--fresh"), 1, `git switch ${BRANCH}`);
+    context.expect(run.git("status", "--porcelain")).toBe("");
   });
 
   test("work that a crash left in a lane is parked, and --fresh leaves stored work behind", async (context) => {
@@ -47,9 +63,9 @@ describe.concurrent("between runs", () => {
     });
     expectExit(await run.cli("run", "1", "--story", "2"), 1);
     await run.crash(await run.startUntil(["US-001"]));
-    expectExit(await run.cli("remove", "1"), 1, "Pass --yes");
+    expectExit(await cli(run, "remove", "1"), 1, "Pass --yes");
     expectExit(await run.cli("remove", "1", "--yes"), 0, "parked at");
-    expectExit(await run.cli("retry", "2", "--fresh"), 0, "starts from nothing");
+    expectExit(await cli(run, "retry", "2", "--fresh"), 0, "starts from nothing");
     const [removed, abandoned] = run.refs("parked");
     expect([run.git("show", `${removed}:US-001.txt`), run.survivors()]).toEqual(["work of call 1", []]);
     expect(run.git("show", `${abandoned}:draft`)).toBe("work of call 1");
