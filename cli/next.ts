@@ -1,6 +1,6 @@
 // `plop-ralph next`: the scaffolder's `--next`.
 import type { Command } from "commander";
-import { nextUsage } from "../generators/ralph/next.ts";
+import { nextUsage } from "../generators/ralph/messages.ts";
 import { addGeneratorCommand, runGenerator } from "./generate.ts";
 
 export function addNext(program: Command): void {

@@ -109,6 +109,7 @@ async function retry(place: Workplace, word: string, { note, fresh }: Options): 
   if (driver?.current.story) driver.save({ story: { ...driver.current.story, ...NO_ATTEMPTS } });
 
   const start = ref ? `, and starts from its work at ${ref}` : fresh ? ", and starts from nothing" : "";
+  if (!wasBlocked) terminal.print(`${id} was not blocked.`);
   terminal.print(`${id} has ${countOf(settingsOf(prd).stuckThreshold, "fresh attempt")}${start}.`);
   if (abandoned) terminal.print(`Its earlier work stays at ${abandoned}`);
   const blockers = (story.dependsOn ?? []).filter((other) => findStory(prd, other)?.status === "blocked");

@@ -87,16 +87,18 @@ async function revisionsFor(
   prd: Prd,
   story: Story | undefined,
   options: EditOptions,
-): Promise<Revision[]> {
+): Promise<{ revisions: Revision[]; wereShown: boolean }> {
   const takesDefaults = Boolean(options.yes || options.dryRun);
   const interviewer = new Interviewer({ terminal: place.terminal, commands: COMMANDS }, "flags", takesDefaults);
-  if (options.from) return takeFromPlan(interviewer, place.repo.root, prd, options.from, story);
+  if (options.from)
+    return { revisions: await takeFromPlan(interviewer, place.repo.root, prd, options.from, story), wereShown: true };
   if (!story) throw new UserError("Name the story, as in plop-ralph edit 3, or a plan, with --from PATH.");
   const fields = fieldsIn(options, story);
-  if (Object.keys(fields).length || options.note || options.before !== undefined) return [{ id: story.id, fields }];
+  if (Object.keys(fields).length || options.note || options.before !== undefined)
+    return { revisions: [{ id: story.id, fields }], wereShown: false };
   if (!place.terminal.prompter)
     throw new UserError("There is no terminal for the story editor. plop-ralph edit --help lists the flags.");
-  return [{ id: story.id, fields: await askForChanges(interviewer, prd, story) }];
+  return { revisions: [{ id: story.id, fields: await askForChanges(interviewer, prd, story) }], wereShown: true };
 }
 
 /** What the change means for a story that the loop is not simply going to start. */
@@ -115,7 +117,7 @@ export async function edit(place: Workplace, word: string | undefined, options: 
   const { prd } = readBacklogFile(place.repo);
   const story = word === undefined ? undefined : storyNamed(prd, word);
   const target = options.before === undefined ? undefined : storyNamed(prd, options.before);
-  const revisions = await revisionsFor(place, prd, story, options);
+  const { revisions, wereShown } = await revisionsFor(place, prd, story, options);
 
   // Only the fields that were changed are applied, since a run may have changed others meanwhile.
   const change = (before: Prd): Prd => {
@@ -136,7 +138,7 @@ export async function edit(place: Workplace, word: string | undefined, options: 
   for (const id of ids) {
     const [old, now] = [storyNamed(prd, id), storyNamed(draft, id)];
     const lines = [
-      !options.from && describeRevision(old, now),
+      !wereShown && describeRevision(old, now),
       options.note && `  hint: ${options.note}`,
       target &&
         `  It now comes before ${target.id}${now.dependsOn?.includes(target.id) ? ", but still waits for it" : ""}.`,

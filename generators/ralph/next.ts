@@ -1,81 +1,26 @@
-// The next feature: new stories on a new branch, in the loop that is there. Only prd.json changes.
-import { writeOf } from "../../helpers/files/changes.ts";
-import type { Commands, Interviewer } from "../../helpers/interview/interviewer.ts";
+import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { Questionnaire } from "../../helpers/interview/questionnaire.ts";
 import { askStoryList } from "../../helpers/interview/stories.ts";
 import { chooseEdit, editsOf, storyEdits } from "../../helpers/interview/story-editor.ts";
-import { withAudience } from "../../helpers/prd/audience.ts";
 import { isBranchName } from "../../helpers/prd/branch-name.ts";
 import { storiesAfter } from "../../helpers/prd/numbering.ts";
-import { PRD_FILE, readPrd } from "../../helpers/prd/read.ts";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
 import { storyWarnings } from "../../helpers/prd/story-warnings.ts";
 import type { Prd, Story } from "../../helpers/prd/types.ts";
-import { prdProblems, refuseInvalidDraft, summarizeProblems } from "../../helpers/prd/validate.ts";
 import { amendableScaffold } from "../../helpers/repo/amendable.ts";
-import { planArchive } from "../../helpers/repo/archive.ts";
 import { currentBranch, knownBranches } from "../../helpers/repo/git.ts";
-import type { Repo } from "../../helpers/repo/inspect.ts";
-import { PROGRESS_FILE } from "../../helpers/repo/layout.ts";
 import { clashingBranch, unusedBranch } from "../../helpers/repo/naming.ts";
-import { backlogElsewhere } from "../../helpers/repo/other-branch.ts";
 import { UserError } from "../../helpers/user-error.ts";
 import { listOf } from "../../helpers/wording.ts";
-import type { Plan } from "../actions/plan.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS, firstOutside, NEXT_FLAGS, REBUILD_FLAGS } from "../flags.ts";
-import { describeFlags } from "../interview/command-line.ts";
 import { describeChanges, draftJson } from "../interview/draft.ts";
 import type { Interview } from "../interview/index.ts";
 import { repeatCommand } from "../interview/repeat-command.ts";
-import { waysToRun } from "./messages.ts";
+import { planNext } from "./next-plan.ts";
 import { QUESTIONS } from "./questions.ts";
 import { askForImport } from "./scaffold.ts";
 
 type Draft = RalphAnswers & { stories: Story[] };
-
-export function nextUsage({ next }: Commands): string {
-  return `Usage: ${next} [what you are building] [flags]
-
-Archives the stories, and takes new ones for a new branch. The agent, the checks,
-the settings, your rules and what the agents have learned all stay.
-
-${describeFlags(NEXT_FLAGS)}
-
-Examples
-  ${next} --from tasks/labels.md
-  ${next} "Labels" --yes --story "Label a task" \\
-    --criterion "todo label 1 home labels the first task"`;
-}
-
-function prdOf(old: Prd, { description = "", audience = "", branch = "", stories = [] }: RalphAnswers): Prd {
-  const described = { description: withAudience(description, audience), audience: audience || undefined };
-  return { ...old, ...described, branchName: branch, userStories: storiesAfter([], stories) };
-}
-
-export function planNext(repo: Repo, answers: RalphAnswers, commands: Commands): Plan & { prd: Prd } {
-  const { root, files } = repo;
-  const { prd: old, runtime } = amendableScaffold(repo, commands.ralph, "The next feature");
-  const prd = prdOf(old, answers);
-  refuseInvalidDraft(prd);
-  const archive = planArchive(repo, [PRD_FILE, PROGRESS_FILE]);
-  return {
-    root,
-    archive: archive?.writes ?? [],
-    removals: [],
-    writes: [writeOf(files, PRD_FILE, serializePrd(prd))],
-    guarded: [PRD_FILE],
-    watched: [],
-    checks: [{ name: "prd.json exists and is valid", problem: () => summarizeProblems(prdProblems(readPrd(root))) }],
-    closingMessage:
-      () => `✅ The next feature of ${prd.project} is ready. The agent, checks, settings, rules and lessons are kept.
-   Branch:   ${prd.branchName} (the loop creates it)
-   Archive:  ${archive?.folder}/
-
-${waysToRun(root, prd, runtime)}`,
-    prd,
-  };
-}
 
 function declineSettings(interviewer: Interviewer, answers: RalphAnswers): void {
   const name = firstOutside({ ...answers, next: undefined }, NEXT_FLAGS);
@@ -101,8 +46,6 @@ function warningsAbout(root: string, { branchName, userStories }: Prd): string[]
 export const interviewNext: Interview = async (interviewer, repo, given) => {
   const { commands } = interviewer;
   declineSettings(interviewer, given.answers);
-  const elsewhere = !repo.files.get(PRD_FILE) && backlogElsewhere(repo.root);
-  if (elsewhere) throw new UserError(`There is no prd.json here. ${elsewhere} Or merge it into this one first.`);
   const { prd: old } = amendableScaffold(repo, commands.ralph, "The next feature");
   interviewer.warn(...warningsAbout(repo.root, old));
 

@@ -49,11 +49,10 @@ export function storiesAfter(existing: readonly Slot[], typed: readonly TypedSto
       ...rest,
     };
   });
-  // A dependency may be typed as `3`, and may be on another of the new stories.
+  // A dependency may be typed as `3`, and may be on another of the new stories. Validation judges the whole ids.
   const all = [...existing, ...stories];
-  const ids = new Set(all.map(({ id }) => id));
   return stories.map((story) =>
-    story.dependsOn?.some((word) => !ids.has(word))
+    story.dependsOn?.some((word) => !/^US-\d{3,}$/.test(word))
       ? { ...story, dependsOn: findStoryIds(story.dependsOn, all) }
       : story,
   );

@@ -7,9 +7,11 @@ const META_RALPH_LOCK =
 
 /** `plop-ralph run` takes in changes to the loop's files as it goes, and has no agent in the checkout. */
 export function refuseIfDriverLocked(root: string): void {
-  const message = !branchOfRun(inspectLock(root)) && lockMessage(root);
-  if (message)
-    throw new UserError(`${message}\nTo change the backlog while a loop runs, start that loop with: plop-ralph run`);
+  const lock = inspectLock(root);
+  const message = !branchOfRun(lock) && lockMessage(root);
+  if (!message) return;
+  const otherWay = "\nTo change the backlog while a loop runs, start that loop with: plop-ralph run";
+  throw new UserError(lock.state === "dead" ? message : message + otherWay);
 }
 
 /** No generator replaces a scaffold under a lock, not even a dead one: only the loop knows how to close what it left. */

@@ -10,14 +10,16 @@ export const NEXT_FEATURE = "Start the next feature, on a new branch, with: plop
 /** Where a missing prd.json is likely to be: it leaves with its branch, while the journal stays behind. */
 export function backlogElsewhere(root: string): string | undefined {
   const branch = lastRunBranch(root);
-  return branch && existsElsewhere(root, branch)
-    ? `The last run was on ${branch}, so switch to that branch.`
-    : undefined;
+  if (!branch || !existsElsewhere(root, branch)) return undefined;
+  return isFinished(root, `refs/heads/${branch}`, branch)
+    ? `The last run was on ${branch}, and every story has passed. Merge that branch, prd.json included. ${NEXT_FEATURE}`
+    : `The last run was on ${branch}, so switch to that branch.`;
 }
 
 /** A driver will not switch to a branch that lacks the changes made to its files here. */
 export function wrongBranchWarnings(root: string, branch: string): string[] {
-  if (isMerged(root, branch)) {
+  // The backlog tells of a merge where the history cannot: after a squash, or once the branch is deleted.
+  if (branch !== currentBranch(root) && isFinished(root, "HEAD", branch)) {
     return [`Every story of ${branch} has passed, and is merged here. ${NEXT_FEATURE}`];
   }
   const cause = `The branch ${branch} exists and is not checked out, so the loop will not start until it has these changes.`;
@@ -25,11 +27,9 @@ export function wrongBranchWarnings(root: string, branch: string): string[] {
   return existsElsewhere(root, branch) ? [`${cause} ${remedy}`] : [];
 }
 
-/** Asked of the backlog and not of the history, so that it also holds after a squash, and once the branch is deleted. */
-function isMerged(root: string, branch: string): boolean {
-  const prd = parseJson<Prd>(String(askGit(root, ["cat-file", "blob", `HEAD:${PRD_FILE}`])));
-  const isFinished = prd?.branchName === branch && prd.userStories?.every?.((story) => story?.status === "passed");
-  return isFinished && branch !== currentBranch(root);
+function isFinished(root: string, revision: string, branch: string): boolean {
+  const prd = parseJson<Prd>(String(askGit(root, ["cat-file", "blob", `${revision}:${PRD_FILE}`])));
+  return prd?.branchName === branch && prd.userStories?.every?.((story) => story?.status === "passed");
 }
 
 function existsElsewhere(root: string, branch: string): boolean {
