@@ -1,3 +1,4 @@
+// The interview for --next: new stories on a new branch, in the loop that is there.
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { Questionnaire } from "../../helpers/interview/questionnaire.ts";
 import { askStoryList } from "../../helpers/interview/stories.ts";
