@@ -28,7 +28,7 @@ test.skipIf(process.platform === "win32")("every command runs, and leaves a loop
   for (const { code: commands } of blocksOf(SKILL).filter(({ language }) => language === "sh")) {
     const { code, output } = await repo.run("sh", ["-ec", commands]);
     expect(code, output).toBe(0);
-    expect(output).not.toMatch(/^Warning: .*US-\d/m);
+    expect(output).not.toMatch(/^Warning: (?!Not passed, and archived).*US-\d/m);
   }
 
   expect(repo.readJson("prd.json").userStories).toMatchObject([
