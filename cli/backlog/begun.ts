@@ -78,6 +78,6 @@ export async function withdrawAndPark(
   // An open iteration stays on record, so that the next run gives it its line in the journal.
   if (!isRunLive(repo) && !store.get(story).open) store.forget(story);
   if (hasDriversWork(repo, prd, story))
-    terminal.print(`The driver had begun ${story.id}. Its next run takes that work off the branch, and parks it.`);
+    terminal.print(`The driver had begun ${story.id}. The next run takes that work off the branch, and parks it.`);
   return ref;
 }
