@@ -4,7 +4,8 @@ import { safeLine } from "../terminal/text.ts";
 import { countOf } from "../wording.ts";
 import { groupBy } from "./collections.ts";
 import type { FileReading, Remark } from "./draft.ts";
-import type { Entry } from "./entries.ts";
+import type { Entry } from "./link/entries.ts";
+import { SHAPES } from "./shapes/index.ts";
 import { clip, oneLine } from "./strings.ts";
 import type { FoundCommands } from "./types.ts";
 
@@ -30,17 +31,36 @@ export function accountOf(
       : "Nothing is new: every story is in the backlog already.",
     ...fresh.slice(0, MOST_TITLES).map(storyLine),
     ...(fresh.length > MOST_TITLES ? [`  and ${fresh.length - MOST_TITLES} more`] : []),
-    ...remarkLines(readings.flatMap((reading) => reading.remarks).concat(filledIn(fresh), remarks)),
+    ...remarkLines(
+      readings
+        .flatMap((reading) => reading.remarks)
+        .concat(
+          fresh.flatMap(({ draft }) => draft.remarks),
+          storyRemarks(fresh),
+          remarks,
+        ),
+    ),
     ...commandLines(commands),
   ];
   return lines.map(safeLine).join("\n");
 }
 
 function formatLines(readings: readonly FileReading[]): string[] {
-  return [...groupBy(readings, ({ format }) => format)].map(([format, files]) => {
-    const names = files.map(({ name }) => name);
-    const each = files.length > 1 && files[0]?.kind === "single" ? " each" : "";
-    return `Read ${shortList(names, 3, 300)} as ${format}${each}.`;
+  const alike = groupBy(readings, ({ format, shapes }) => `${format}, in the shape ${shapes[0]?.name}`);
+  return [...alike].flatMap(([how, files]) => {
+    const story = SHAPES.find(({ name }) => name === files[0]?.shapes[0]?.name)?.story;
+    const others = files.flatMap(({ shapes }) => shapes.slice(1));
+    const counted = others.map(({ name, count }) =>
+      files.length > 1 ? name : `${name} (${countOf(count, "story", "stories")})`,
+    );
+    return [
+      `Read ${shortList(
+        files.map(({ name }) => name),
+        3,
+        300,
+      )} as ${how}: a story is ${story}.`,
+      ...(others.length > 0 ? [`Other shapes that fit, for --shape: ${[...new Set(counted)].join(", ")}`] : []),
+    ];
   });
 }
 
@@ -53,8 +73,8 @@ function storyLine({ story, draft }: Entry): string {
   return `  ${story.id}  ${story.status.padEnd(11)}  ${clip(story.title, 100)}${facts.length > 0 ? `  (${facts.join("; ")})` : ""}`;
 }
 
-function filledIn(entries: readonly Entry[]): Remark[] {
-  const gaps = entries.flatMap(({ filled, story }) => filled.map((topic): Remark => [topic, story.id]));
+function storyRemarks(entries: readonly Entry[]): Remark[] {
+  const gaps = entries.flatMap(({ topics, story }) => topics.map((topic): Remark => [topic, story.id]));
   return [...groupBy(gaps, ([topic]) => topic)].flatMap(([topic, all]) =>
     all.length === entries.length && all.length > 1 ? [[topic, "every story"] as const] : all,
   );

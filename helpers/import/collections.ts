@@ -18,14 +18,3 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefi
   }
   return groups;
 }
-
-/** The first of the items with the highest score. */
-export function best<T>(items: Iterable<T>, scoreOf: (item: T) => number): T | undefined {
-  let winner: T | undefined;
-  let highest = -Infinity;
-  for (const item of items) {
-    const score = scoreOf(item);
-    if (score > highest) [winner, highest] = [item, score];
-  }
-  return winner;
-}

@@ -3,6 +3,8 @@ import { UserError } from "../user-error.ts";
 export const MAX_BYTES = 10 * 1024 * 1024;
 export const MAX_STORIES = 10_000;
 export const MAX_DEPTH = 64;
+/** As many as a spreadsheet can have. */
+export const MAX_COLUMNS = 16_384;
 
 /** Lines, values or blocks: a hundred for each story. Ten megabytes can hold enough more to exhaust memory. */
 export const MAX_PIECES = MAX_STORIES * 100;

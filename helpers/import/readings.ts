@@ -3,67 +3,103 @@ import { resolve } from "node:path";
 import { safeLine } from "../terminal/text.ts";
 import { UserError } from "../user-error.ts";
 import { countOf } from "../wording.ts";
-import { decode } from "./decode.ts";
 import type { FileReading, Remark } from "./draft.ts";
-import { NoStoriesError } from "./errors.ts";
-import { filesAt, nameOf, readBytes } from "./files.ts";
-import { readText } from "./formats.ts";
 import { MAX_STORIES, tooManyStories } from "./limits.ts";
+import { type Miss, noStories, outlineOf } from "./no-stories.ts";
+import { decode } from "./read/decode.ts";
+import { parseDocument } from "./read/document.ts";
+import { filesAt, nameOf, readBytes, readStream, STANDARD_INPUT } from "./read/files.ts";
+import { shapesOf } from "./shapes/index.ts";
+import type { ImportOptions } from "./types.ts";
 
-const ACCEPTED =
-  "Stories can be headings with ids or criteria, a checklist, a numbered list or a table in Markdown, a list in JSON or YAML, rows of CSV, or lines of plain text.";
+const hasStories = (result: FileReading | Miss): result is FileReading => "drafts" in result;
 
 export async function readPaths(
   paths: readonly string[],
-  { root, cwd }: { root: string; cwd: string },
+  options: ImportOptions,
   remarks: Remark[],
 ): Promise<FileReading[]> {
+  const { root, cwd = process.cwd(), shape, standardInput } = options;
   const seen = new Set<string>();
   const spent = { bytes: 0, stories: 0 };
-  const read = async (path: string): Promise<FileReading> => {
-    const bytes = readBytes(path, spent.bytes);
-    const onDecoding: Remark[] = [];
-    const reading = await readText(await decode(bytes, onDecoding), path);
+  const read = async (path: string): Promise<FileReading | Miss> => {
+    const bytes = path === "-" ? await readStream(standardInput, spent.bytes) : readBytes(path, spent.bytes);
+    const result = readFile(bytes, path, path === "-" ? STANDARD_INPUT : nameOf(path, root), shape);
     spent.bytes += bytes.length;
-    spent.stories += reading.drafts.length;
+    spent.stories += hasStories(result) ? result.drafts.length : 0;
     if (spent.stories > MAX_STORIES) throw tooManyStories();
-    return { ...reading, remarks: onDecoding.concat(reading.remarks), path, name: nameOf(path, root) };
+    return result;
   };
+  const skip = (path: string): unknown => remarks.push(["Files not read, by their type", nameOf(path, root)]);
 
   const all: FileReading[][] = [];
-  for (const given of paths) {
-    const skip = (path: string): unknown => remarks.push(["Files not read, by their type", nameOf(path, root)]);
-    const { files, isFolder } = await naming(given, () => filesAt(resolve(cwd, given), skip));
-    const readings: FileReading[] = [];
-    const fresh = files.filter((path) => !seen.has(path) && seen.add(path));
+  for (const path of paths) {
+    const given = path === "-" ? STANDARD_INPUT : path;
+    const { files, isFolder } =
+      path === "-" ? { files: [path], isFolder: false } : await naming(given, () => filesAt(resolve(cwd, path), skip));
+    const fresh = files.filter((file) => !seen.has(file) && seen.add(file));
     if (fresh.length === 0 && files.length > 0) continue;
-    for (const path of fresh) readings.push(await naming(isFolder ? nameOf(path, root) : given, () => read(path)));
+    const results: (FileReading | Miss)[] = [];
+    for (const file of fresh) results.push(await naming(isFolder ? nameOf(file, root) : given, () => read(file)));
 
-    const kept = new Set(backlogAmong(readings));
-    if (kept.size === 0) {
-      const what = isFolder
-        ? `a folder of ${countOf(files.length, "readable file")}, none with stories`
-        : readings[0]?.format;
-      throw new NoStoriesError(`${safeLine(`Found no stories in ${given}: it is ${what}.`)}\n${ACCEPTED}`);
-    }
-    for (const { name, drafts } of readings.filter((reading) => !kept.has(reading))) {
+    const kept = new Set<FileReading | Miss>(backlogAmong(results.filter(hasStories)));
+    const folder = {
+      name: given,
+      seen: `a folder of ${countOf(files.length, "readable file")}, none with stories`,
+      possible: [],
+    };
+    if (kept.size === 0) throw noStories(isFolder ? folder : { ...(results[0] as Miss), name: given }, shape);
+    for (const result of results.filter((each) => !kept.has(each))) {
       remarks.push([
-        drafts.length > 0 ? "Files left out as notes on the others (name one to import it)" : "Files with no stories",
-        name,
+        hasStories(result) ? "Files left out as notes on the others (name one to import it)" : "Files with no stories",
+        result.name,
       ]);
     }
-    all.push([...kept]);
+    all.push([...kept].filter(hasStories));
   }
   return all.flat();
 }
 
+function readFile(bytes: Buffer, path: string, name: string, shape?: string): FileReading | Miss {
+  const remarks: Remark[] = [];
+  const document = parseDocument(decode(bytes, remarks), path, remarks);
+  const matches = shapesOf(document);
+  const fitting = matches.filter(({ fit }) => fit !== "possible");
+  const match = shape ? matches.find((each) => each.name === shape) : fitting[0];
+  // A spreadsheet may give a story several rows.
+  if (match && match.count > MAX_STORIES && !document.rows) throw tooManyStories();
+  const reading = match?.read();
+  if (!match || !reading?.drafts.length)
+    return {
+      name,
+      seen: outlineOf(document),
+      possible: matches.filter((each) => each !== match).map((each) => each.name),
+    };
+  const others = fitting.filter((each) => each !== match);
+  return {
+    ...reading,
+    remarks: remarks.concat(reading.remarks),
+    path,
+    name,
+    format: document.format,
+    shapes: [{ ...match, count: reading.drafts.length }, ...others].map((each) => ({
+      name: each.name,
+      count: each.count,
+    })),
+    isLoose:
+      match.fit === "loose" ||
+      match.name === "lines" ||
+      (match.fit === "likely" && match.name !== "checklist" && !document.data),
+    isOneStory: match.isOneStory ?? false,
+  };
+}
+
 /** In a folder, a README's list is not part of the backlog beside it, and neither is the index of its task files. */
-function backlogAmong(readings: readonly FileReading[]): FileReading[] {
-  const withStories = readings.filter(({ drafts }) => drafts.length > 0);
-  const firm = withStories.filter(({ kind }) => kind !== "loose");
-  const single = firm.filter(({ kind }) => kind === "single");
+function backlogAmong(readings: FileReading[]): FileReading[] {
+  const firm = readings.filter(({ isLoose }) => !isLoose);
+  const single = firm.filter(({ isOneStory }) => isOneStory);
   if (single.length > firm.length / 2) return single;
-  return firm.length > 0 ? firm : withStories;
+  return firm.length > 0 ? firm : readings;
 }
 
 /** Puts the file's name on a refusal. */

@@ -23,6 +23,8 @@ test.for([
   ["10,001 rows", "a.csv", `title\n${"Go on\n".repeat(10_001)}`, "more than 10,000 stories"],
   ["10,001 entries", "a.json", Array(10_001).fill("Go on"), "more than 10,000 stories"],
   ["10,001 checkboxes", "a.md", "- [ ] Go\n".repeat(10_001), "more than 10,000 stories"],
+  ["a million columns", "a.csv", `title${",".repeat(1_000_000)}\nGo on\n`, "more than 16,384 columns"],
+  ["JSON5", "a.json5", "{ stories: ['Go on'] }", "not valid JSON at line 1, column 3"],
   ["a million lines", "a.md", "a\n".repeat(1_000_001), "more lines than 10,000 stories need"],
   ["65 levels of JSON", "a.json", nestedJson(65), "more than 64 levels"],
   ["65 levels of YAML", "a.yaml", nestedJson(65), "more than 64 levels"],
@@ -60,15 +62,20 @@ test("a path that is not there is named", async (context) => {
 });
 
 test.for([
-  ["a.md", "# Idea\n\nSomething with maps.\n", "Markdown with 1 heading, 1 paragraph"],
-  ["a.json", '{"stories":[]}', 'JSON in which the list under "stories" is empty'],
+  ["a.md", "# Idea\n\nSomething with maps.\n", "Markdown with 1 heading, 1 paragraph and 0 list items"],
+  ["a.json", '{"stories":[]}', "JSON with the keys stories (empty)"],
+  ["a.json", "[]", "JSON with a list of 0 entries"],
+  ["a.yaml", "7", "YAML with no keys"],
   ["a.csv", "Title,Status\n", "a table of 0 rows"],
   ["a.txt", " \n", "an empty file"],
-])("with no stories in %s, it says what was seen and what is accepted", async ([name, content, seen], context) => {
+])("with no stories in %s, it says what was seen and shows what a story is", async ([name, content, seen], context) => {
   const error = await createFolder(context)
     .read(name, content)
     .catch((thrown) => thrown);
   expect(error).toBeInstanceOf(NoStoriesError);
   expect(error.message).toContain(`Found no stories in ${name}: it is ${seen}`);
-  expect(error.message).toMatch(/Markdown.*JSON.*CSV.*plain text\.$/);
+  expect(error.message).toContain("use the agent skill");
+  const example = error.message.match(/^ {2}.*/gm).map((line) => line.trim());
+  const { stories } = await createFolder(context).read("example.md", example.join("\n"));
+  expect([example.length, stories.length, stories[0].acceptanceCriteria.length]).toEqual([3, 1, 2]);
 });

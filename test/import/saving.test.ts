@@ -49,11 +49,21 @@ test.for(["gates.json", "map.yaml", "tracker.csv", "kiro-tasks.md", "lines.txt"]
   },
 );
 
-test("one damaged byte does not garble a UTF-8 file", async (context) => {
-  const bytes = Buffer.concat([Buffer.from("Gäste zählen\nMenü "), Buffer.from([0xff])]);
-  const imported = await createFolder(context).read("plan.txt", bytes);
-  expect(titlesOf(imported)).toEqual(["Gäste zählen", "Menü \ufffd"]);
-  expect(imported.account).toContain("not UTF-8");
+test.for([
+  ["windows-1251", "Название,Статус\nНапечатать список гостей,готово\n", "Напечатать список гостей"],
+  ["windows-1250", "Tytuł,Status\nWydrukuj listę gości na przyjęcie,gotowe\n", "Wydrukuj listę gości na przyjęcie"],
+  ["cp932", "タイトル,状態\n招待客の一覧を印刷する,完了\n", "招待客の一覧を印刷する"],
+  ["gb18030", "标题,状态\n打印客人的名单,已完成\n", "打印客人的名单"],
+])("a spreadsheet in %s is read, and the account names the encoding", async ([encoding, text, title], context) => {
+  const { stories, account } = await createFolder(context).read("plan.csv", iconv.encode(text, encoding));
+  expect(stories).toMatchObject([{ title, status: "passed" }]);
+  expect(account).toContain(`Read as: ${encoding}`);
+});
+
+test.for(["Add the café", "BM tags are read — at last", "Only ASCII"])("%s stays UTF-8", async (title, context) => {
+  const imported = await createFolder(context).read("plan.txt", title);
+  expect(titlesOf(imported)).toEqual([title]);
+  expect(imported.account).not.toContain("UTF-8");
 });
 
 test("text stays text in the story, and cannot steer the terminal in the account", async (context) => {

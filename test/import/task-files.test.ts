@@ -39,7 +39,7 @@ test("a folder of task files is read in numeric order, without its index", async
 
 test("a task gets the text of the section that it cites, and of no other", async (context) => {
   const { stories, account } = await createFolder(context, FILES).from("docs/tasks/T-10.md");
-  expect(stories[0].description).toMatch(/^Build it\..*From docs\/PRD\.md §1\.1:.*By email only\..*One a minute$/s);
+  expect(stories[0].description).toMatch(/Build it\..*From docs\/PRD\.md §1\.1:.*By email only\..*One a minute$/s);
   expect(account).toContain("Cited sections not found in docs/PRD.md: §9");
   expect(account).toContain("no such story was imported: US-001 on T-2");
 });

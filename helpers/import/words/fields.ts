@@ -1,5 +1,5 @@
-// Names of a story's fields. A field with a name that is not here is judged by its values or its place.
-import { fold } from "../strings.ts";
+// Names of a story's fields. A field with a name that is not here stays in the description.
+import { fold, wordCount } from "../strings.ts";
 import { type Entry, wordTable } from "./table.ts";
 
 const NAMES = {
@@ -11,24 +11,28 @@ const NAMES = {
     otsikko başlık название заголовок задача назва 标题 標題 名称 任务 タイトル 件名 タスク 名前 제목 작업`,
   description: `description desc user-story body details detail content text card-description goal objective prompt
     what requirement beschreibung descripción descrição descrizione beschrijving omschrijving opis popis beskrivning
-    kuvaus açıklama historia-de-usuario описание опис 描述 说明 用户故事 説明 概要 詳細 内容 설명`,
+    kuvaus açıklama historia-de-usuario описание опис 描述 说明 用户故事 説明 ユーザーストーリー 概要 詳細 内容 설명`,
   /** The three clauses of a story's sentence, where each has a column. */
   role: "as-a as-an as role en-tant-que als como come jako как",
   want: "i-want i-want-to want je-veux möchte-ich ich-möchte quiero quero voglio chcę я-хочу",
   benefit: "so-that so-that-i-can benefit afin-de damit para per aby чтобы",
   criteria: `acceptance-criteria criteria ac acs acceptance done-when definition-of-done dod success-criteria
-    exit-criteria done-criteria completion-criteria conditions-of-satisfaction verification validation verify
-    test-strategy expected expected-result expected-outcome criterios critères kriterien criteri definition-of-ready
+    exit-criteria done-criteria completion-criteria conditions-of-satisfaction criterios critères kriterien criteri
     fertig-wenn terminé-quand 完了条件 完成标准 完成条件 완료-조건`,
-  steps: `steps subtasks children checklist checklists tasks tasks-subtasks test-steps test-cases tests scenarios
+  /** How to tell that it works. These are the criteria of a story that has no others. */
+  verify: `verify verification validation validate test-strategy expected expected-result expected-outcome automated
+    automated-verification`,
+  steps: `steps subtasks children checklist checklists check-items items tasks tasks-subtasks test-steps test-cases tests scenarios
     requirements todos étapes schritte pasos passos шаги 步骤 手順`,
-  status: `status state story-status task-status column list list-name stage resolution state-reason statut état zustand estado
+  status: `status state story-status task-status progress resolution state-reason statut état zustand estado
     situação stato stan stav tila durum статус состояние 状态 狀態 状態 ステータス 상태`,
+  /** A board's column, which may name a state or anything else. */
+  column: "column list list-name  stage section-column",
   done: `passes passed pass passing done is-done completed is-completed complete is-complete finished implemented checked
-    closed resolved completed-at terminé fait erledigt fertig hecho completado concluído feito completato
+    closed resolved completed-at closed-at terminé fait erledigt fertig hecho completado concluído feito completato
     klaar выполнено готово 完成 完了 완료`,
   started: "in-progress is-in-progress started",
-  skip: "skip skipped is-skipped blocked is-blocked disabled cancelled canceled deferred wontfix",
+  skip: "skip skipped is-skipped blocked is-blocked disabled cancelled canceled deferred wontfix archived",
   reason: "skip-reason skipped-reason blocked-reason block-reason reason",
   priority: `priority prio pri order rank moscow importance priorité priorität prioridad prioridade priorità prioriteit
     priorytet приоритет 优先级 優先度 우선순위`,
@@ -42,31 +46,39 @@ const NAMES = {
     validation-commands verification-commands quality-gates quality-checks gates test-cmd lint-command build-command
     typecheck-command`,
   model: "model",
-  milestone: "milestone epic phase sprint iteration fix-version jalon meilenstein hito fase 里程碑 マイルストーン",
+  milestone:
+    "milestone epic epic-link phase sprint iteration fix-version jalon meilenstein hito fase 里程碑 マイルストーン",
   timeoutSeconds: "timeout-seconds",
-  /** Known, so that their values are not mistaken for a title, a status, a dependency or criteria. */
-  other: `blocks parent parent-id related see-also labels tags category type issue-type assignee owner author reporter
-    estimate points story-points effort size complexity url created updated created-at updated-at due due-date date
-    files source email non-goals out-of-scope risks open-questions review-checklist review-acceptance-checklist
-    execution-status`,
+  complexity: "complexity",
+  parent: "parent parent-id parent-key parent-issue parent-task parent-summary parent-item",
+  type: "type issue-type work-item-type item-type kind labels label tags",
+  /** What a tracker keeps for itself. It is left out, and the account names it. */
+  bookkeeping: `assignee assignees assigned-to owner author reporter creator user watchers votes estimate points story-points
+    url self created updated due due-date date last-run color pos badges reactions reaction-groups version total $schema`,
 };
 
 export type Field = keyof typeof NAMES;
 
 const lookUp = wordTable(NAMES);
-const ACCEPTANCE =
-  /accept(?:ance|at|ans)|akzeptanz|abnahme|acepta|aceita|aceite|accettaz|akcepta|приемк|прииман|验收|驗收|受け?入れ?|kabul|hyvaksym|elfogad|αποδοχ|chapnhan|penerimaan|قبول/;
+/** `Acceptance scenarios` names criteria. `Verify acceptance criteria` and `Write acceptance tests` are work. */
+const ENGLISH_ACCEPTANCE = /^(?:user|story|task|feature|overall|final|global|functional|technical|key)?acceptance/;
+const OTHER_ACCEPTANCE =
+  /accept(?:at|ans)|akzeptanz|abnahme|acepta|aceita|aceite|accettaz|akcepta|приемк|прииман|验收|驗收|受け?入れ?|kabul|hyvaksym|elfogad|αποδοχ|chapnhan|penerimaan|قبول/;
 const KOREAN_ACCEPTANCE = /(?:인수|수용|수락|승인) ?(?:조건|기준)/;
 
 export function fieldNamed(name: string): Entry<Field> | undefined {
   if (name.length > 80) return undefined;
   if (/^\s*[#№]\s*$/.test(name)) return { meaning: "id", place: 50 };
   // Trackers wrap a name, as in `Custom field (Acceptance Criteria)`, and people add to one: `Status (May)`.
-  const known = lookUp(name) ?? lookUp(/^custom field \((.*)\)/i.exec(name)?.[1] ?? name.replace(/[(（].*/, ""));
+  const bare = /^custom field \((.*)\)/i.exec(name)?.[1] ?? name.replace(/[(（].*/, "");
+  const known = lookUp(name) ?? lookUp(bare);
   if (known) return known;
-  return namesAcceptance(name) ? { meaning: "criteria", place: 0 } : undefined;
+  const folded = fold(bare);
+  const namesAcceptance =
+    ENGLISH_ACCEPTANCE.test(folded) || OTHER_ACCEPTANCE.test(folded) || KOREAN_ACCEPTANCE.test(bare);
+  return namesAcceptance && wordCount(bare) <= 6 ? { meaning: "criteria", place: 0 } : undefined;
 }
 
-export function namesAcceptance(name: string): boolean {
-  return ACCEPTANCE.test(fold(name)) || KOREAN_ACCEPTANCE.test(name);
+export function fieldOf(name: string): Field | undefined {
+  return fieldNamed(name)?.meaning;
 }

@@ -1,0 +1,50 @@
+// Headings with no number, where the sections under them have a story's form.
+import { groupBy, most } from "../collections.ts";
+import { type Block, hasCheckbox } from "../read/outline.ts";
+import { wordCount } from "../strings.ts";
+import { fieldOf } from "../words/fields.ts";
+import { isAside, namesBacklog } from "../words/headings.ts";
+import { isStorySentence } from "../words/kinds.ts";
+import { statusOfCaption } from "../words/states.ts";
+import { groupsStories, hasCheckboxes, isFormed, passageOf } from "./sections.ts";
+import { byFit, type Fit, markdownShape } from "./shape.ts";
+
+export const headings = markdownShape("headings", "a heading with no id", (markdown) => {
+  const levels = [...groupBy(markdown.headings.filter(mayBeTitle), ({ depth }) => depth).values()];
+  const [best] = levels.map(storiesAmong).sort(byFit);
+  return (
+    best && { fit: best.members.some(holdsSeveral) ? "possible" : best.fit, passages: best.members.map(passageOf) }
+  );
+});
+
+function storiesAmong(level: Block[]): { fit: Fit; members: Block[] } {
+  if (level.filter(isFormed).length > 1) {
+    return { fit: "marked", members: level.filter((heading) => isFormed(heading) || isAnnounced(heading)) };
+  }
+  const boxed = level.filter(hasCheckboxes);
+  if (boxed.length > 1 && boxed.every(describesCheckboxes)) return { fit: "marked", members: boxed };
+  const announced = level.filter(isAnnounced);
+  if (announced.length > 1 && most(announced, opensWithText)) return { fit: "likely", members: announced };
+  return { fit: "possible", members: level };
+}
+
+function mayBeTitle({ label, plain }: Block): boolean {
+  const saysWhatFollows = fieldOf(plain) || isAside(plain) || statusOfCaption(plain);
+  return !label?.id && !saysWhatFollows;
+}
+
+const opensWithText = ({ children }: Block): boolean => children[0]?.kind === "text";
+
+/** Text and then checkboxes. Under one word, such as `Backend`, the checkboxes are the stories. */
+function describesCheckboxes(heading: Block): boolean {
+  return opensWithText(heading) && heading.children.some(hasCheckbox) && wordCount(heading.plain) > 1;
+}
+
+/** Under `Stories`. Right under a title such as `Backlog`, a heading over a list is more likely the list's group. */
+function isAnnounced({ parent, children }: Block): boolean {
+  return namesBacklog(parent?.plain ?? "") && (parent?.depth !== 1 || children.every(({ kind }) => kind === "text"));
+}
+
+function holdsSeveral(heading: Block): boolean {
+  return groupsStories(heading) || heading.children.filter(({ text }) => isStorySentence(text)).length > 1;
+}

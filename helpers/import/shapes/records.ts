@@ -1,0 +1,132 @@
+// The entries of a list in JSON or YAML, wherever it is wrapped.
+import { isRecord } from "../../prd/foreign.ts";
+import { groupBy, most } from "../collections.ts";
+import { joinReadings, type Reading, type Remark } from "../draft.ts";
+import { readSettings } from "../plan/from-data.ts";
+import { type Column, columnsOf, hasField, hasText, isTitled, rowOf, tracksWork } from "../story/columns.ts";
+import { readRows } from "../story/from-rows.ts";
+import { wordCount } from "../strings.ts";
+import { fieldOf } from "../words/fields.ts";
+import { type Kind, kindOf } from "../words/kinds.ts";
+import { statusOf } from "../words/states.ts";
+import { type Place, placesIn, rowsOf } from "./places.ts";
+import type { Fit, Match, Shape } from "./shape.ts";
+
+interface Candidate {
+  family: Place[];
+  key: string;
+  kind?: Kind;
+  columns: Column[];
+  holdsRecords: boolean;
+  /** It is one story's steps or checklist. A phase's are its stories. */
+  isSteps: boolean;
+}
+
+const isCalledWork = ({ key, kind }: Candidate): boolean => kind === "story" || /^(?:features|cards)$/i.test(key);
+const isWorded = ({ columns }: Candidate): boolean =>
+  columns.some(
+    ({ field, sample }) =>
+      (field === "title" || field === "description") && most(sample, (text) => wordCount(text) > 1),
+  );
+/** The first list that meets a rule holds the stories. */
+const RULES: readonly [Fit, (list: Candidate) => boolean][] = [
+  ["marked", (list) => list.holdsRecords && /stor(?:y|ies)/i.test(list.key) && list.kind === "story"],
+  ["marked", (list) => list.holdsRecords && isCalledWork(list)],
+  [
+    "marked",
+    (list) =>
+      list.holdsRecords &&
+      !list.isSteps &&
+      !/^(?:group|aside|criterion)$/.test(list.kind ?? "") &&
+      tracksWork(list.columns),
+  ],
+  ["likely", (list) => isCalledWork(list) && (list.kind === "story" || isWorded(list))],
+  ["likely", (list) => list.family.length > 1 && statusOf(list.key) !== undefined],
+  ["likely", (list) => /^(?:|items)$/.test(list.key) && (list.holdsRecords ? isTitled(list.columns) : isWorded(list))],
+  ["likely", (list) => list.holdsRecords && list.kind === "group" && tracksWork(list.columns)],
+  [
+    "likely",
+    (list) =>
+      list.holdsRecords && !list.kind && list.columns.some(({ field, isGuessed }) => field === "id" && isGuessed),
+  ],
+  ["possible", (list) => list.holdsRecords],
+];
+
+export const records: Shape = {
+  name: "records",
+  story: "an entry of a list in JSON or YAML",
+  find({ data }) {
+    const remarks: Remark[] = [];
+    const document = withBoardLinksFollowed(data, remarks);
+    const families = placesIn(document);
+    const lists = families.map(candidateOf).filter(({ columns }) => hasText(columns));
+    // An empty `stories` is the answer, so that no other list is taken in its place.
+    const isEmptied = families.some(
+      (family) =>
+        /stories$/i.test(family[0]?.key ?? "") && family.every(({ holder }) => Object.keys(holder).length === 0),
+    );
+    if (
+      !lists.some((list) => isCalledWork(list) || list.key === "items") &&
+      isRecord(document) &&
+      isOneStory(document)
+    ) {
+      return { fit: "marked", count: 1, isOneStory: true, read: () => readRows([rowOf(document)]) };
+    }
+    for (const [fit, holds] of RULES) {
+      const family = lists.find(holds)?.family;
+      if (family) return matchOfFamily(document, family, isEmptied && fit !== "marked" ? "possible" : fit, remarks);
+    }
+    return undefined;
+  },
+};
+
+function candidateOf(family: Place[]): Candidate {
+  const { key = "", outerKey = "" } = family[0] ?? {};
+  const entries = family.flatMap(({ holder }) => Object.values(holder));
+  const isSteps =
+    fieldOf(key) === "steps" && key !== "items" && kindOf(key) !== "requirement" && kindOf(outerKey) !== "group";
+  return {
+    family,
+    key,
+    kind: kindOf(key),
+    columns: columnsOf(rowsOf(family)),
+    holdsRecords: most(entries, isRecord),
+    isSteps,
+  };
+}
+
+function matchOfFamily(document: unknown, family: Place[], fit: Fit, remarks: Remark[]): Match {
+  const rows = rowsOf(family);
+  const read = (): Reading => {
+    for (const { key } of family) if (key) remarks.push(["The stories are the list under", key]);
+    const holders = new Set(family.map(({ holder }) => holder));
+    return joinReadings(readSettings(isRecord(document) ? document : {}, holders), readRows(rows, remarks));
+  };
+  return { fit, count: rows.length, read };
+}
+
+/** A file that is one story, whose own lists are its criteria or steps. */
+function isOneStory(document: Record<string, unknown>): boolean {
+  const columns = columnsOf([rowOf(document)]).filter(({ isGuessed }) => !isGuessed);
+  return (
+    hasField(columns, "title") &&
+    (hasField(columns, "criteria") || (hasField(columns, "id") && hasField(columns, "status", "done")))
+  );
+}
+
+/** A board's export, such as Trello's, keeps columns and checklists apart from the cards, which point at them by id. */
+function withBoardLinksFollowed(document: unknown, remarks: Remark[]): unknown {
+  if (!isRecord(document) || !Array.isArray(document.cards) || !Array.isArray(document.lists)) return document;
+  const { name, desc, cards, lists, checklists, ...others } = document;
+  for (const key of Object.keys(others)) remarks.push(["Top-level fields left out", key]);
+  const columns = new Map(lists.filter(isRecord).map((list) => [list.id, list.name]));
+  const byCard = groupBy([checklists].flat().filter(isRecord), ({ idCard }) => idCard);
+  const linked = cards.filter(isRecord).map(({ idList, closed, ...card }) => {
+    const own = byCard.get(card.id);
+    // Each is taken once, so that many cards cannot multiply one long list.
+    byCard.delete(card.id);
+    // There, `closed` means put away and not finished.
+    return { list: idList && columns.get(idList), checklist: own, archived: closed, ...card };
+  });
+  return { name, desc, cards: linked };
+}

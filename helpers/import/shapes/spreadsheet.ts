@@ -1,0 +1,49 @@
+// A row of CSV.
+import type { Remark } from "../draft.ts";
+import { columnsOf, hasField, hasText, isTitled, isTotal, type Row, tracksWork, unnamed } from "../story/columns.ts";
+import { readRows } from "../story/from-rows.ts";
+import { isId } from "../story/label.ts";
+import { wordCount } from "../strings.ts";
+import { fieldOf } from "../words/fields.ts";
+import { statusOf } from "../words/states.ts";
+import type { Shape } from "./shape.ts";
+
+const filled = (cells: readonly string[]): string[] => cells.filter((cell) => cell !== "");
+
+export const spreadsheet: Shape = {
+  name: "spreadsheet",
+  story: "a row",
+  find({ rows: all }) {
+    if (!all) return undefined;
+    const headerAt = headerIndex(all);
+    const header = all[headerAt] ?? (all.every((cells) => filled(cells).length === 1) ? ["Title"] : []);
+    const headerLine = header.join("\n");
+    const remarks: Remark[] = [];
+    const rows: Row[] = [];
+    for (const [at, cells] of all.entries()) {
+      const text = filled(cells).join(" ");
+      if (at < headerAt) remarks.push(["Left out, above the header", text]);
+      else if (isTotal(cells) || /^(?:# |\/\/)/.test(text)) remarks.push(["Left out as totals or comments", text]);
+      else if (cells.join("\n") !== headerLine) rows.push(cells.map((cell, x) => [header[x] || unnamed(x), cell]));
+      if (header.length > 0 && filled(cells.slice(header.length)).length > 0) {
+        remarks.push(["More cells than the header has, so check for a missing quote", text]);
+      }
+    }
+    const columns = columnsOf(rows);
+    if (!hasText(columns)) return undefined;
+    const isWork = isTitled(columns) || tracksWork(columns) || hasField(columns, "id");
+    return { fit: isWork ? "marked" : "possible", count: rows.length, read: () => readRows(rows, remarks) };
+  },
+};
+
+/** A title may stand above the header. -1 when the first row is already data. */
+function headerIndex(all: readonly string[][]): number {
+  const top = all.slice(0, 10).map(filled);
+  const widest = Math.max(...top.map((cells) => cells.length));
+  if (widest === 1) return fieldOf(top[0]?.[0] ?? "") ? 0 : -1;
+  const named = top.findIndex((cells) => cells.filter(fieldOf).length > 1 && !cells.some(isId));
+  if (named >= 0) return named;
+  const first = top.findIndex((cells) => cells.length * 2 > widest);
+  const isData = (cell: string): unknown => !fieldOf(cell) && (isId(cell) || wordCount(cell) > 4 || statusOf(cell));
+  return top[first]?.some(isData) ? -1 : first;
+}
