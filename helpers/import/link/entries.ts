@@ -3,6 +3,7 @@ import type { Story } from "../../prd/types.ts";
 import type { Draft, FileReading } from "../draft.ts";
 import { settleState } from "../story/state.ts";
 import { clip, oneLine } from "../strings.ts";
+import { isStorySentence } from "../words/kinds.ts";
 
 export interface Entry {
   draft: Draft;
@@ -31,9 +32,10 @@ export function entryOf(draft: Draft, file: FileReading, origin: string): Entry 
   const paragraphs = draft.description.filter((text) => text !== "" && oneLine(text) !== given);
   let title = given;
   if (given === "") {
-    const opening = oneLine((paragraphs[0] ?? draft.criteria[0] ?? "").split("\n\n", 1)[0] ?? "").replaceAll("**", "");
+    const lines = [...paragraphs, ...draft.criteria].flatMap((text) => text.split(/\n(?=\n|- |\*\*[^*]*:)/));
+    const opening = oneLine(lines.find(isStorySentence) ?? lines[0] ?? "").replaceAll("**", "");
     title = shorten(opening, LONGEST_MADE_TITLE) || oneLine(draft.id ?? "") || "Untitled";
-    if (oneLine(paragraphs[0] ?? "") === title) paragraphs.shift();
+
     topics.push("No title, so it is taken from the text");
   } else if (given.length > LONGEST_TITLE) {
     title = shorten(given, LONGEST_MADE_TITLE);

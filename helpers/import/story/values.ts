@@ -43,7 +43,7 @@ export function textOf(value: unknown, path: string, leftOut: Set<string>): stri
   const others: string[] = [];
   for (const [name, inner] of Object.entries(value).filter((entry) => !isEmpty(entry[1]))) {
     const isState =
-      ["id", "status", "done"].includes(fieldOf(name) ?? "") && wordCount(nameOfValue(inner)) < 3 && !isRecord(inner);
+      ["id", "status", "done"].includes(fieldOf(name) ?? "") && typeof inner === "string" && wordCount(inner) < 3;
     if (isState || isBookkeeping(name, inner)) leftOut.add(`${path}.${name}`);
     else if (isOwnText(name)) own.push(textOf(inner, path, leftOut));
     else others.push(named(name, textOf(inner, path, leftOut)));

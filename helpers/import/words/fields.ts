@@ -54,7 +54,8 @@ const NAMES = {
   type: "type issue-type work-item-type item-type kind labels label tags",
   /** What a tracker keeps for itself. It is left out, and the account names it. */
   bookkeeping: `assignee assignees assigned-to owner author reporter creator user watchers votes estimate points story-points
-    url self created updated due due-date date last-run color pos badges reactions reaction-groups version total $schema`,
+    url self created updated due due-date due-complete date-last-activity short-link short-url cover limits subscribed
+    date last-run color pos badges reactions reaction-groups version total $schema`,
 };
 
 export type Field = keyof typeof NAMES;
