@@ -6,7 +6,7 @@ import type { Draft, FileReading, Remark } from "../draft.ts";
 import { MAX_BYTES } from "../limits.ts";
 import { readPlan } from "../plan/from-markdown.ts";
 import { decode } from "../read/decode.ts";
-import { type Markdown, parseDocument } from "../read/document.ts";
+import { type Markdown, markdownOf } from "../read/document.ts";
 import { isInside, nameOf, readBytes } from "../read/files.ts";
 import { isHeading, sourceOf } from "../read/outline.ts";
 import { clip } from "../strings.ts";
@@ -67,17 +67,17 @@ function documentFor(citation: string, task: string, root: string): string | und
 
 function readCited(path: string, root: string): CitedDocument {
   const document: CitedDocument = { name: nameOf(path, root), sections: new Map(), prefill: {} };
-  let markdown: Markdown | undefined;
+  let markdown: Markdown;
   try {
-    ({ markdown } = parseDocument(decode(readBytes(path), []), path, []));
+    markdown = markdownOf(decode(readBytes(path), []));
   } catch (error) {
     // A document that cannot be read costs its quotes and a remark, and not the import.
     if (error instanceof UserError || (error as NodeJS.ErrnoException).code) return document;
     throw error;
   }
-  for (const heading of markdown?.blocks.filter(isHeading) ?? []) {
+  for (const heading of markdown.blocks.filter(isHeading)) {
     const number = /^(?:§ ?)?(\d+(?:\.\d+)*)[.):]?(?: |$)/.exec(heading.plain)?.[1];
     if (number && !document.sections.has(number)) document.sections.set(number, sourceOf([heading]));
   }
-  return { ...document, prefill: (markdown && readPlan(markdown, { drafts: [], remarks: [] }, []).prefill) ?? {} };
+  return { ...document, prefill: readPlan(markdown, { drafts: [], remarks: [] }, []).prefill ?? {} };
 }

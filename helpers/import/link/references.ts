@@ -26,7 +26,6 @@ export function splitReferences(text: string): string[] {
 
 /** What sentences such as `Blocked by #12.` name. They must say nothing else, and `Needs 2` is too little to go by. */
 export function statedReferences(text: string): string[] {
-  if (!/\d/.test(text)) return [];
   return text.split(/\n|\. /).flatMap((sentence) => {
     const [, name = "", ids = ""] = /^[-* ]{0,4}(\p{L}{2,12} \p{L}{2,4})[:*]{0,3} (.{1,200})$/u.exec(sentence) ?? [];
     const isOnlyIds = (): boolean => ids.split(/, | and /).every((id) => isId(id.replace(/\.$/, "")));

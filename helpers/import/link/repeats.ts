@@ -15,7 +15,7 @@ export function matchRepeats(entries: readonly Entry[], existing: readonly Story
   const taken = new Set<Story>();
   const matchBy = (keyOf: (story: Story) => string | undefined, may: (entry: Entry) => boolean = () => true): void => {
     const waiting = groupBy(existing.filter((story) => !taken.has(story)).toReversed(), keyOf);
-    if (waiting.size === 0) return;
+
     for (const entry of entries) {
       const match = !entry.known && may(entry) ? waiting.get(keyOf(entry.story) ?? "")?.pop() : undefined;
       if (!match) continue;

@@ -4,7 +4,7 @@ import { type Block, hasCheckbox } from "../read/outline.ts";
 import { rowsOfTable } from "../story/columns.ts";
 import { draftOfPassage } from "../story/from-blocks.ts";
 import { readRows } from "../story/from-rows.ts";
-import { idKey, numberOf } from "../story/label.ts";
+import { idKey } from "../story/label.ts";
 import { fold } from "../strings.ts";
 
 /** Gives the stories the states and dependencies that they lack. Gives back the checkboxes that only repeat them. */
@@ -36,7 +36,7 @@ function rowsIn(block: Block): Draft[] {
     : [];
 }
 
-/** A bare number could be any list's, so there the title must agree too. */
+/** A bare number could be any list's, so there only the title tells. */
 function keysOf({ id = "", title }: Draft): string[] {
-  return [/\p{L}/u.test(id) ? idKey(id) : "", title && `${numberOf(id)}\n${fold(title)}`, fold(title)].filter(Boolean);
+  return [/\p{L}/u.test(id) ? idKey(id) : "", fold(title)].filter(Boolean);
 }

@@ -55,7 +55,8 @@ function entriesOf(kept: string[]): string[][] {
       line.search(/\S/) > margin + 1 || line[margin] === "\t" || (hasPlainLines && LIST_MARKER.test(line));
     // A lone `x` is how todo.txt marks a finished line.
     const text = oneLine(line.replace(LIST_MARKER, "").replace(/^x /, "[x] "));
-    if (isUnder && entries.length > 0) entries.at(-1)?.push(text);
+    const above = isUnder ? entries.at(-1) : undefined;
+    if (above) above.push(text);
     else entries.push([text]);
   }
   return entries;
@@ -71,8 +72,9 @@ function draftsOf(entries: string[][]): Draft[] {
     const { box, text } = takeCheckbox(line);
     const label = labelOf(text);
     addBoxSign(draft, box);
-    if (label?.rest && inSeries(label)) draft.id = label.id;
-    setTitle(draft, draft.id && label ? label.rest : text);
+    const { id, rest = text } = label?.rest && inSeries(label) ? label : {};
+    draft.id = id;
+    setTitle(draft, rest);
     return draft;
   });
 }

@@ -20,9 +20,10 @@ export const numberedHeadings = markdownShape("numbered-headings", "a heading wi
 
 function seriesIn(headings: Block[], type: string): Block[][] {
   // What is numbered inside a story, or inside a phase with criteria of its own, is its steps.
-  const isWork = (each: Block): unknown => each.label?.id && (typeOf(each) === "story" || namesCriteria(each));
-  const work = new Set(headings.filter(isWork).filter((each) => type !== "story" || typeOf(each) === "story"));
-  const own = headings.filter((each) => typeOf(each) === type && !ancestorsOf(each).some((outer) => work.has(outer)));
+  const isWhole = (each: Block): unknown => type !== "story" && each.label?.id && namesCriteria(each);
+  const work = new Set(headings.filter((each) => typeOf(each) === "story" || isWhole(each)));
+  const isStep = (heading: Block): boolean => ancestorsOf(heading).some((outer) => work.has(outer));
+  const own = headings.filter((each) => typeOf(each) === type && !isStep(each));
   const series = groupBy(own, ({ label, depth }) =>
     type === "number" || type === "code" ? depth : fold(label?.word ?? ""),
   );
@@ -38,8 +39,7 @@ function fitOf(members: Block[]): Fit {
   if (mostly((member) => isFormed(member) || member.children.some(hasCheckbox))) return "marked";
   // Under an unknown word, numbered headings over plain prose are most likely chapters.
   const hasLists = mostly(({ children }) => children.some(isItem));
-  const isAside = mostly((member) => isUnder("guide", member) || isUnder("aside", member));
-  return members.length > 1 && (hasLists || type === "code") && !isAside ? "loose" : "possible";
+  return members.length > 1 && (hasLists || type === "code") ? "loose" : "possible";
 }
 
 /** Steps and bare numbers also count a document's chapters, a guide's instructions and the groups of a checklist. */
@@ -55,7 +55,7 @@ function fitOfSteps(members: Block[], type: string): Fit {
   if (type === "step") return "likely";
 
   const names = members.map(({ label }) => label?.rest ?? "");
-  if (names.filter((name) => roleOfHeading(name) || namesBacklog(name) || fieldOf(name)).length > 1) return "possible";
+  if (names.filter((name) => roleOfHeading(name) || namesBacklog(name)).length > 1) return "possible";
   const isTopLevel = mostly(({ parent }) => (parent?.depth ?? 0) < 2);
   if (mostly(hasCheckboxes)) {
     const isGroups = most(names, (name) => wordCount(name) <= (isTopLevel ? 2 : 1));
@@ -74,9 +74,9 @@ function withCompany(members: Block[], headings: Block[]): Block[] {
   const overPhases = new Set([...holders].filter((each) => typeOf(each) === "group").map(({ parent }) => parent));
   const belongs = (heading: Block): boolean => {
     const type = typeOf(heading);
-    if (holders.has(heading) || roleOfHeading(heading.plain)) return false;
+    if (holders.has(heading)) return false;
     if (type === "group") return overPhases.has(heading.parent) && walk(heading.children).some(isItem);
-    const hasId = heading.label?.id !== undefined && (type === "story" || type === "code");
+    const hasId = type === "story" || type === "code";
     if (parents.has(heading.parent)) return hasId || (isFormed(heading) && !fieldOf(heading.plain));
     const isPeer = heading.depth === members[0]?.depth && !isUnder("aside", heading);
     return hasId && isPeer && fitOf([heading]) === "marked";

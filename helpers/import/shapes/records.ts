@@ -24,33 +24,33 @@ interface Candidate {
 
 const isCalledWork = ({ key, kind }: Candidate): boolean => kind === "story" || /^(?:features|cards)$/i.test(key);
 const isWorded = ({ columns }: Candidate): boolean =>
-  columns.some(
-    ({ field, sample }) =>
-      (field === "title" || field === "description") && most(sample, (text) => wordCount(text) > 1),
-  );
-/** The first list that meets a rule holds the stories. */
-const RULES: readonly [Fit, (list: Candidate) => boolean][] = [
-  ["marked", (list) => list.holdsRecords && /stor(?:y|ies)/i.test(list.key) && list.kind === "story"],
-  ["marked", (list) => list.holdsRecords && isCalledWork(list)],
-  [
-    "marked",
-    (list) =>
-      list.holdsRecords &&
-      !list.isSteps &&
-      !/^(?:group|aside|criterion)$/.test(list.kind ?? "") &&
-      tracksWork(list.columns),
-  ],
-  ["likely", (list) => isCalledWork(list) && (list.kind === "story" || isWorded(list))],
-  ["likely", (list) => list.family.length > 1 && statusOf(list.key) !== undefined],
-  ["likely", (list) => /^(?:|items)$/.test(list.key) && (list.holdsRecords ? isTitled(list.columns) : isWorded(list))],
-  ["likely", (list) => list.holdsRecords && list.kind === "group" && tracksWork(list.columns)],
-  [
-    "likely",
-    (list) =>
-      list.holdsRecords && !list.kind && list.columns.some(({ field, isGuessed }) => field === "id" && isGuessed),
-  ],
-  ["possible", (list) => list.holdsRecords],
+  columns.some(({ sample }) => most(sample, (text) => wordCount(text) > 1));
+
+/** Of the lists of records, the first that meets the first rule holds the stories. */
+const RECORD_RULES: readonly [Fit, (list: Candidate) => boolean][] = [
+  ["marked", ({ key }) => /stor(?:y|ies)$/i.test(key) && kindOf(key) === "story"],
+  ["marked", isCalledWork],
+  ["marked", ({ isSteps, kind, columns }) => !isSteps && kind !== "group" && tracksWork(columns)],
+  ["likely", ({ key, columns }) => (key === "" || key === "items") && isTitled(columns)],
+  ["likely", ({ kind, columns }) => kind === "group" && tracksWork(columns)],
+  ["likely", ({ columns }) => columns.some(({ field, isGuessed }) => field === "id" && isGuessed)],
 ];
+
+/** Bare strings are stories under a name for them, in a board's columns, or where they are all that the file holds. */
+function namesStories(list: Candidate): boolean {
+  const isColumn = list.family.length > 1 && statusOf(list.key) !== undefined;
+  return list.kind === "story" || isColumn || (/^(?:|items|features)$/.test(list.key) && isWorded(list));
+}
+
+function choose(lists: Candidate[]): { fit: Fit; list?: Candidate } {
+  const ofRecords = lists.filter(({ holdsRecords }) => holdsRecords);
+  for (const [fit, holds] of RECORD_RULES) {
+    const list = ofRecords.find(holds);
+    if (list) return { fit, list };
+  }
+  const list = lists.find(namesStories);
+  return list ? { fit: "likely", list } : { fit: "possible", list: ofRecords[0] };
+}
 
 export const records: Shape = {
   name: "records",
@@ -72,19 +72,15 @@ export const records: Shape = {
     ) {
       return { fit: "marked", count: 1, isOneStory: true, read: () => readRows([rowOf(document)]) };
     }
-    for (const [fit, holds] of RULES) {
-      const family = lists.find(holds)?.family;
-      if (family) return matchOfFamily(document, family, isEmptied && fit !== "marked" ? "possible" : fit, remarks);
-    }
-    return undefined;
+    const { fit, list } = choose(lists);
+    return list && matchOfFamily(document, list.family, isEmptied && fit !== "marked" ? "possible" : fit, remarks);
   },
 };
 
 function candidateOf(family: Place[]): Candidate {
   const { key = "", outerKey = "" } = family[0] ?? {};
   const entries = family.flatMap(({ holder }) => Object.values(holder));
-  const isSteps =
-    fieldOf(key) === "steps" && key !== "items" && kindOf(key) !== "requirement" && kindOf(outerKey) !== "group";
+  const isSteps = fieldOf(key) === "steps" && !kindOf(key) && kindOf(outerKey) !== "group";
   return {
     family,
     key,

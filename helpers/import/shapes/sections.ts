@@ -16,14 +16,13 @@ export function passageOf(heading: Block): Passage {
 
 /** Criteria under their own name, right in this section. */
 export function namesCriteria(block: Block): boolean {
-  return partsOf(block.children).some(
-    ({ field, value, blocks }) => field === "criteria" && (value !== "" || blocks.length > 0),
-  );
+  return partsOf(block.children).some(({ field }) => field === "criteria");
 }
 
 /** It has what only a story has: criteria, a scenario, a state or a story's sentence. */
 export function isFormed(heading: Block): boolean {
   const showsStory = ({ opener, field, value, blocks }: Part): boolean => {
+    if (field === "criteria") return true;
     if (field === "status") return statusOf(value || (blocks[0]?.plain ?? "")) !== undefined;
     if (opener && isHeading(opener) && field !== "description") return isScenario(opener);
     return (
@@ -33,30 +32,25 @@ export function isFormed(heading: Block): boolean {
   };
   // `As a visitor, I want…` opens the sentences listed under it, and is not one itself.
   const isSentence = isStorySentence(heading.label?.rest ?? heading.plain) && !/(?:\.\.\.|…|:)$/.test(heading.plain);
-  return (
-    heading.box !== undefined || isSentence || namesCriteria(heading) || partsOf(heading.children).some(showsStory)
-  );
+  return heading.box !== undefined || isSentence || partsOf(heading.children).some(showsStory);
 }
 
 export const hasCheckboxes = (block: Block): boolean => walk(block.children).some(hasCheckbox);
 
 /** Its items have ids of their own, such as `T004`, or are stories' sentences. Then it is their group. */
 export function groupsStories(heading: Block): boolean {
-  if (namesCriteria(heading)) return false;
-  const isNamed = heading.label?.id !== undefined && heading.label.style !== "number" && heading.label.kind !== "group";
-  const items = walk(heading.children).filter((block) => isItem(block) && block.parent && isHeading(block.parent));
-  return most(items, ({ label, box, plain }) => {
-    if (isStorySentence(label?.id ? label.rest : plain)) return items.length > 1 && heading.label?.kind !== "story";
-    if (!label?.id || !label.rest || (label.kind ?? "story") !== "story") return false;
-    const isItsStep =
-      isNamed && (label.style === "number" || numberOf(label.id).startsWith(`${numberOf(heading.label?.id ?? "")}.`));
-    return !isItsStep && (box !== undefined || label.kind === "story");
-  });
+  const { kind, style, id = "" } = heading.label ?? {};
+  const isStory = kind === "story" || style === "code";
+  const items = walk(heading.children).filter((block) => isItem(block) && block.parent?.kind === "heading");
+  const isOwnStory = ({ label, box, plain }: Block): unknown => {
+    // `1.2` and `T1.2` are steps of `Task 1`.
+    if (isStory)
+      return box && label?.style === "code" && !label.kind && !numberOf(label.id ?? "").startsWith(`${numberOf(id)}.`);
+    return (box && label?.id && label.rest && label.kind !== "step") || isStorySentence(label?.rest ?? plain);
+  };
+  return !namesCriteria(heading) && most(items, isOwnStory);
 }
 
-/** Whether a heading over it, other than the document's title, has that role. */
 export function isUnder(role: "aside" | "guide", block: Block): boolean {
-  return ancestorsOf(block).some(
-    ({ depth, plain }) => (depth > 1 || role === "guide") && roleOfHeading(plain) === role,
-  );
+  return ancestorsOf(block).some(({ plain }) => roleOfHeading(plain) === role);
 }

@@ -44,6 +44,6 @@ function headerIndex(all: readonly string[][]): number {
   const named = top.findIndex((cells) => cells.filter(fieldOf).length > 1 && !cells.some(isId));
   if (named >= 0) return named;
   const first = top.findIndex((cells) => cells.length * 2 > widest);
-  const isData = (cell: string): unknown => !fieldOf(cell) && (isId(cell) || wordCount(cell) > 4 || statusOf(cell));
+  const isData = (cell: string): unknown => isId(cell) || wordCount(cell) > 4 || statusOf(cell);
   return top[first]?.some(isData) ? -1 : first;
 }

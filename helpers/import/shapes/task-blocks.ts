@@ -7,7 +7,7 @@ import { labelOf } from "../story/label.ts";
 import { type Field, fieldOf } from "../words/fields.ts";
 import type { Shape } from "./shape.ts";
 
-const FIELDS: Record<string, Field> = { action: "description", done: "criteria", n: "title" };
+const FIELDS = new Map<string, Field>().set("action", "description").set("done", "criteria");
 
 export const taskBlocks: Shape = {
   name: "task-blocks",
@@ -26,21 +26,14 @@ function read(document: Document, before: string, tasks: string[]): Reading {
   const drafts = tasks.map((task) => {
     const [inside = "", ...after] = task.split("</task>");
     around.push(after.join(""));
-    const attributes = inside.slice(0, inside.indexOf(">"));
-    const cells = [...attributes.matchAll(/ ([\w-]+)="([^"]*)"/g)]
-      .map(([, name = "", value = ""]) => [name, value])
-      .concat(elementsIn(inside.slice(attributes.length + 1)));
-    // A type such as `checkpoint:human-verify` tells what kind of work it is.
-    const said = cells.filter(([name, value]) => value && !(name === "type" && value === "auto"));
-    const draft = draftOfCells(
-      said.map(([name = "", value]) => ({
-        name: name === "type" ? "Task type" : name,
-        value,
-        field: Object.hasOwn(FIELDS, name) ? FIELDS[name] : fieldOf(name),
-      })),
-    );
+    const attributes = inside.slice(0, inside.indexOf(">") + 1);
+    const pairs = [...attributes.matchAll(/ ([\w-]+)="([^"]*)"/g)].map(([, name, value]) => [name, value]);
+    const cells = [...pairs, ...elementsIn(inside.slice(attributes.length))].map(([name = "", value]) => {
+      return { name, value, field: FIELDS.get(name) ?? fieldOf(name) };
+    });
+    const draft = draftOfCells(cells);
     const label = labelOf(draft.title);
-    return label?.id && label.kind === "story" ? { ...draft, id: label.id, title: label.rest } : draft;
+    return label?.kind === "story" ? { ...draft, id: label.id, title: label.rest } : draft;
   });
   // The other elements, such as `<objective>`, are the plan's sections.
   const rest = around

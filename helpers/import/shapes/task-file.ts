@@ -39,12 +39,13 @@ function fitOf({ frontMatter, headings, blocks }: Markdown, title: Block | undef
   if ((id && kind === "story") || (hasId && criteria.length > 0)) return "marked";
   const isCard = inFrontMatter("title") && !blocks.some(isHeading);
   const isTracked = has("status") && (hasId || isCard || has("dependsOn"));
-  if (!isTracked && criteria.length === 0) return "possible";
+  if (!isTracked && criteria.length === 0) return hasId ? "loose" : "possible";
 
   // With stories or steps of its own, it is one story only if no other shape fits them.
   const listed = blocks.filter(({ label, text }) => (label?.id && label.kind === "story") || isStorySentence(text));
   const holdsSeveral = [numbered, listed, headings.filter(isFormed), criteria].some((found) => found.length > 1);
-  return holdsSeveral || namesPlan(title?.plain ?? "") ? "loose" : "marked";
+  const holdsStory = numbered.some(({ label }) => label?.kind === "story");
+  return holdsSeveral || holdsStory || namesPlan(title?.plain ?? "") ? "loose" : "marked";
 }
 
 function read({ frontMatter }: Markdown, title: Block | undefined, body: Block[]): Reading {

@@ -3,7 +3,7 @@ import { most } from "../collections.ts";
 import { plainWithLinks } from "../read/inline.ts";
 import { type Block, hasCheckbox, isHeading, isItem, walk } from "../read/outline.ts";
 import { wordCount } from "../strings.ts";
-import { isStorySentence } from "../words/kinds.ts";
+
 import { splitList } from "./line.ts";
 import { allPartsOf, type Part } from "./parts.ts";
 
@@ -76,21 +76,19 @@ function textsOf(block: Block, part: Part): string[] {
   if (block === part.opener && part.value !== "") return splitList(part.value).map(plainWithLinks);
   if (block.kind === "verbatim") return block.text.split(/\n[ \t]*\n/).map(plainWithLinks);
   if (block.kind === "table") return block.children.slice(1).map(({ cells = [] }) => plainWithLinks(cells.join(" | ")));
-  const isWrapped = /\n\p{Ll}/u.test(block.text) || isStorySentence(block.text);
+  const isWrapped = /\n\p{Ll}/u.test(block.text);
   if (block.kind !== "text" || isWrapped) return [withDetails(block)];
-  return (block.text.includes("\n") || /^\d/.test(block.text) ? splitList(block.text) : [block.text]).map(
-    plainWithLinks,
-  );
+  return (block.text.includes("\n") ? splitList(block.text) : [block.text]).map(plainWithLinks);
 }
 
 /** An item or a scenario with all the text under it, on one line. */
 function withDetails(block: Block): string {
-  const { label, box } = block;
+  const { label } = block;
   const line = plainWithLinks(block.text);
   const isNumbering =
-    label?.kind === "criterion" || label?.kind === "step" || (box && /^(?:\d+\.[\d.]*|#\d+) /.test(line));
+    label?.kind === "criterion" || label?.kind === "step" || /^(?:\d+\.[\d.]* \p{Lu}|#\d+ )/u.test(line);
   const own = label?.rest && isNumbering ? line.slice(Math.max(0, line.indexOf(label.rest))) : line;
-  const details = joinSteps(block.children.filter(isProse).map(withDetails));
+  const details = joinSteps(block.children.filter((each) => isProse(each) || isHeading(each)).map(withDetails));
   return details.length > 0 ? `${own.replace(/[.:：]$/, "")}: ${details.join("; ")}` : own;
 }
 
@@ -110,7 +108,7 @@ const isProse = ({ kind }: Block): boolean => kind === "item" || kind === "text"
 
 /** Criteria leave the description only if nothing there leans on them: no lead-in, and no text between them. */
 function spentOf(body: readonly Block[], found: { part: Part; blocks: Block[] }[]): Block[] {
-  const said = new Set(found.flatMap(({ blocks }) => walk(blocks)).filter((each) => isProse(each) || isScenario(each)));
+  const said = new Set(found.flatMap(({ blocks }) => walk(blocks)));
   for (const { opener, name, field } of found.map(({ part }) => part)) {
     const isMereName = field !== undefined && /^[^(]{1,26}$/.test(name);
     if (opener && !isMereName && !isScenario(opener)) return [];
@@ -119,5 +117,6 @@ function spentOf(body: readonly Block[], found: { part: Part; blocks: Block[] }[
   const all = walk(body);
   const isSaid = (block: Block): boolean => said.has(block);
   const span = all.slice(all.findIndex(isSaid), all.findLastIndex(isSaid) + 1);
-  return span.every(isSaid) ? span : [];
+  // Code and tables do not survive on one line.
+  return span.every((block) => isSaid(block) && (isProse(block) || isScenario(block) || isHeading(block))) ? span : [];
 }

@@ -64,7 +64,7 @@ export function numberOf(id: string): string {
 
 /** Equal for spellings of one id, such as `US-001`, `us1` and `US 1`. */
 export function idKey(id: string): string {
-  return id.length > 100 ? id : `${fold(id.replace(/\d/g, ""))} ${numberOf(id)}`;
+  return `${fold(id.replace(/\d/g, ""))} ${numberOf(id.slice(0, 100))}`;
 }
 
 export function isId(text: string): boolean {
@@ -74,12 +74,13 @@ export function isId(text: string): boolean {
 /** Tells an id from a title that starts like one, such as `S3 upload`: an id has company. */
 export function seriesTest(labels: readonly (Label | undefined)[]): (label: Label) => boolean {
   const series = groupBy(labels, (label) => (label?.id ? fold(label.word) : undefined));
-  const mostHaveCodes = most(labels, (label) => label?.style === "code" && /[-#]/.test(label.word));
+  const isSureCode = (label?: Label): boolean => label?.style === "code" && /[-#]/.test(label.word);
+  const mostHaveCodes = most(labels, isSureCode);
   const allHaveOnePrefix = labels.every((label) => label?.kind === "story" && label.word === labels[0]?.word);
   return (label: Label): boolean => {
     if (!label.id) return allHaveOnePrefix;
     const others = series.get(fold(label.word))?.slice(0, 5) ?? [];
     if (others.some((other) => other?.id !== label.id)) return true;
-    return label.style === "number" || label.kind === "story" || (mostHaveCodes && label.style === "code");
+    return label.style === "number" || label.kind === "story" || (mostHaveCodes && isSureCode(label));
   };
 }

@@ -36,7 +36,7 @@ export function nameAndValue(line: string): NamedValue | undefined {
     ) ?? /^(\*\*|\*|_)([^*_:：]{1,60})[:：](.*)\1$/s.exec(line);
   const [, , name = "", rest = ""] = emphasised ?? /^()([^:：`*\n]{1,60})[:：](?!\/\/)(.*)$/s.exec(line) ?? [];
   const value = rest.trim();
-  const field = name.includes("`") ? undefined : fieldOf(name);
+  const field = fieldOf(name);
   // `**Step 1:**` and `**AC2**` number something, and name nothing.
   if (name === "" || !(field || ((emphasised || value === "") && !/\d/.test(name)))) return undefined;
   return { name: name.replaceAll("**", "").trim(), field: fieldOfValue(field, value), value };

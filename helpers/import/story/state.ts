@@ -16,9 +16,7 @@ export function readStateField(draft: Draft, field: StateField, name: string, te
   const reason = DATE.test(text) ? `its "${name}" has a date` : `it is marked "${name}: ${clip(oneLine(text), 40)}"`;
   const isUnknown = !status && field === "status" && !meansNone(text);
   if (isUnknown) draft.remarks.push(["States not understood, so taken as not done", text]);
-  // Every finished story was once started.
-  const isOutdated = field === "started" && DATE.test(text) && draft.signs.length > 0;
-  if ((status || isUnknown) && !isOutdated) draft.signs.push({ status, reason });
+  if (status || isUnknown) draft.signs.push({ status, reason });
   return flagOf(text) !== undefined || isStateAlone(text);
 }
 
@@ -27,8 +25,8 @@ function statusIn(field: StateField, text: string): Status | undefined {
   if (field === "column") return statusOfCaption(text);
   // What `status: 1` means is up to the tool that wrote it.
   if (field === "status") return flag === undefined || /\d/.test(text) ? statusOf(text) : flag ? "passed" : "todo";
-  // A flag's column may hold the date on which it was set.
-  if (flag || DATE.test(text)) return FLAGGED[field];
+  // A flag's column may hold the date on which it was set. A finished story has a start date too.
+  if (flag || (DATE.test(text) && field !== "started")) return FLAGGED[field];
   if (field === "done") return flag === false ? "todo" : statusOf(text);
   // `skip: it costs money` gives the reason.
   return field === "skip" && flag === undefined && !meansNone(text) ? "blocked" : undefined;
