@@ -75,6 +75,9 @@ test.for([
   ["#2", ["US-002"]],
   ["Cut, then fold", ["US-003"]],
   ["None", undefined],
+  ["T-1 T-2, none", ["US-001", "US-002"]],
+  ["T-3–T-1", undefined],
+  ["T-1–T-900", undefined],
   ["X-1", undefined],
 ])("depends on: %s", async ([dependsOn, ids], context) => {
   const titles = ["Draw", "Print", "Cut, then fold"].map((title, at) => ({ id: `T-${at + 1}`, title }));
@@ -112,4 +115,69 @@ test("a branch name that git would refuse is no prefill", async (context) => {
   const imported = await createFolder(context).read("a.json", { branch: "my plan", stories: ["Go on"] });
   expect(imported.prefill).toEqual({});
   expect(imported.account).toContain("git would refuse it: my plan");
+});
+
+test.for([
+  ["its id and its text were changed", "## T-1: Walk\nSlowly.\n## T-2: Run\n", "## T-7: Walk\nFar.\n## T-2: Run\n"],
+  ["only its title was changed", "1. **Walk**: far\n   - Ends\n", "1. **Stroll**: far\n   - Ends\n"],
+  ["a task file was rewritten", "# T-1: Walk\n## AC\n- Ends\n", "# T-1: Stroll\n## AC\n- Arrives\n"],
+])("a story is known again when %s", async ([, before, after], context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("plan.md", before);
+  expect((await folder.read("plan.md", after, { existing })).stories).toEqual([]);
+});
+
+const story = (title, text) => `## Task: ${title}\n${text}\nCriteria:\n- ${title} ends\n`;
+test.for([
+  [
+    "a moved plan, whose descriptions now read otherwise",
+    story("Walk", "A") + story("Run", "B"),
+    story("Walk", "a") + story("Run", "b"),
+    [],
+  ],
+  ["a moved task file", "# T-1: Walk\nFar.\n## AC\n- Ends\n", "# T-1: Walk\nVery far.\n## AC\n- Ends\n", []],
+  ["a moved task file with no criteria", "# T-1: Walk\nFar.\n", "# T-1: Walk\nFar.\n", []],
+  ["a task file that shares only a title", "# T-1: Walk\nFar.\n", "# T-9: Walk\nHome.\n", ["Walk"]],
+  [
+    "one whole story in a new plan",
+    story("Walk", "A") + story("Run", "B"),
+    story("Walk", "A") + story("Sit", "C") + story("Lie", "D"),
+    ["Sit", "Lie"],
+  ],
+])("in another file: %s", async ([, before, after, added], context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", before);
+  expect(titlesOf(await folder.read("b.md", after, { existing }))).toEqual(added);
+});
+
+test("one story in the backlog answers for one in the file", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", checklist("Test it"));
+  const { stories, account } = await folder.read("a.md", checklist("Test it", "Test it"), { existing });
+  expect(stories).toHaveLength(1);
+  expect(account).toContain("1 new story");
+});
+
+test("a new title under a bare number is new work", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "1. Walk\n2. Run\n");
+  expect(titlesOf(await folder.read("a.md", "1. Walk\n2. Swim\n", { existing }))).toEqual(["Swim"]);
+});
+
+test("a bare number names a story in its own file, or among task files", async (context) => {
+  const task = (id, after) => `# ${id}: Do ${id}\nStatus: open\nDepends on: ${after}\nPriority: ${9 - id.at(-1)}\n`;
+  const folder = createFolder(context, {
+    "a/1.md": task("T-1", "none"),
+    "a/2.md": task("T-2", 1),
+    "b/3.md": task("T-3", 1),
+  });
+  const { stories } = await folder.from(["a", "b"]);
+  expect(stories.map(({ dependsOn, priority }) => [dependsOn, priority])).toEqual([
+    [undefined, 3],
+    [["US-001"], 2],
+    [undefined, 1],
+  ]);
+  folder.write("x.json", [{ id: 1, title: "Walk" }]);
+  folder.write("y.json", [{ id: 2, title: "Run", dependsOn: [1] }]);
+  expect((await folder.from(["x.json", "y.json"])).stories[1].dependsOn).toBeUndefined();
 });

@@ -59,3 +59,27 @@ test("a broken file stops the import of its folder, by name", async (context) =>
   const folder = createFolder(context, { ...FILES, "docs/tasks/T-3.json": "{" });
   await expect(folder.from("docs/tasks")).rejects.toThrow("Cannot import docs/tasks/T-3.json: it is not valid JSON");
 });
+
+test("tasks outside the repo cite the document beside them, and a long section is quoted in part", async (context) => {
+  const folder = createFolder(context, {
+    "../plans/PRD.md": `## 1 Plan\n\n${"Go on. ".repeat(4000)}\n\n## 1 Again\n\nNot this.`,
+    "../plans/tasks/T-1.md": task("T-1: Go", { Spec: "§1" }),
+  });
+  const { stories, account } = await folder.from("../plans/tasks");
+  expect(stories[0].description).toMatch(/## 1 Plan.*…$/s);
+  expect(account).toContain("Quoted in part");
+});
+
+test("a cited document that cannot be read costs only its quotes", async (context) => {
+  const folder = createFolder(context, { "PRD.md": "%PDF-1.7" });
+  expect((await folder.read("T-1.md", task("T-1: Go", { Spec: "§1" }))).account).toContain("not found in PRD.md: §1");
+});
+
+test("a README's list is no part of the plan beside it", async (context) => {
+  const folder = createFolder(context, {
+    "README.md": "- Tea\n- Cups\n",
+    "notes.txt": "Ask Ann",
+    "plan.md": "- [ ] Walk",
+  });
+  expect(titlesOf(await folder.from("."))).toEqual(["Walk"]);
+});

@@ -10,7 +10,7 @@ import type { Prefill } from "../types.ts";
 import { fieldOf } from "../words/fields.ts";
 import { wordTable } from "../words/table.ts";
 
-export const settingNamed = wordTable({
+const settingNamed = wordTable({
   project:
     "project project-name product name title feature feature-name repo projet projekt proyecto projeto проект 项目",
   description:
@@ -32,7 +32,7 @@ export function readSettings(whole: Record<string, unknown>, stories: ReadonlySe
   const document = without(whole, stories) as Record<string, unknown>;
   const prefill: Prefill = {};
   const remarks: Remark[] = [];
-  let commands: string[] = [];
+  const commands: string[] = [];
   // Settings are often one level down, in `defaults`, `config` or `project`.
   const inner = Object.entries(document).filter(([name, value]) => isRecord(value) && fieldOf(name) !== "commands");
   for (const [key, holder] of [["project", document], ...inner] as [string, Record<string, unknown>][]) {
@@ -40,7 +40,7 @@ export function readSettings(whole: Record<string, unknown>, stories: ReadonlySe
     const placeOf = (name: string): number => settingNamed(name)?.place ?? 0;
     for (const [name, value] of Object.entries(holder).sort(([a], [b]) => placeOf(a) - placeOf(b))) {
       const setting = settingNamed(name)?.meaning;
-      if (fieldOf(name) === "commands") commands = commands.concat(commandsOf(value));
+      if (fieldOf(name) === "commands") for (const command of commandsOf(value)) commands.push(command);
       else if (!setting || typeof value !== "string" || isEmpty(value)) continue;
       else if (setting === "branchName") {
         if (isBranchName(value.trim())) prefill.branchName ??= value.trim();

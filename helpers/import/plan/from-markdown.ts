@@ -3,13 +3,13 @@ import { countOf } from "../../wording.ts";
 import { joinReadings, type Reading, type Remark } from "../draft.ts";
 import type { Markdown } from "../read/document.ts";
 import { plain } from "../read/inline.ts";
-import { type Block, hasCheckbox, isHeading, sourceOf, walk } from "../read/outline.ts";
+import { type Block, hasCheckbox, isHeading, outermost, sourceOf, walk } from "../read/outline.ts";
 import { commandsIn } from "../story/commands.ts";
-import { nameAndValue } from "../story/line.ts";
+
 import { wordCount } from "../strings.ts";
 import type { Prefill } from "../types.ts";
 import { namesBacklog } from "../words/headings.ts";
-import { readSettings, settingNamed } from "./from-data.ts";
+import { readSettings } from "./from-data.ts";
 import { applySummaries } from "./summaries.ts";
 
 const DOCUMENT_WORD =
@@ -29,7 +29,7 @@ export function readPlan(markdown: Markdown, stories: Reading, taken: readonly B
     drafts: [],
     remarks: sections.map(sectionRemark),
     prefill: prefillOf(firstStory < 0 ? blocks : blocks.slice(0, firstStory), title),
-    commands: commandsIn(sections.filter(({ depth }) => depth < 3)),
+    commands: commandsIn(outermost(sections)),
     planText: sourceOf(root.children, new Map([...gone, ...bare].map((block) => [block, ""]))),
   };
   return joinReadings(joinReadings(readSettings(frontMatter), rest), stories);
@@ -37,15 +37,15 @@ export function readPlan(markdown: Markdown, stories: Reading, taken: readonly B
 
 /** From the blocks before the first story: lines such as `Goal:` and `Branch:`, the title, and the first sentence. */
 function prefillOf(opening: readonly Block[], title?: Block): Prefill {
-  const lines = opening.flatMap(({ text, parent }) => {
-    const { name = "", value = "" } = nameAndValue(text) ?? {};
-    const isSetting = (parent?.depth ?? 0) < 2 && settingNamed(name) && !/^feature$/i.test(name);
+  const lines = opening.flatMap(({ named, parent }) => {
+    const { name = "", value = "" } = named ?? {};
+    const isSetting = (parent?.depth ?? 0) < 2 && !/^feature$/i.test(name);
     return isSetting ? [[name, plain(value).replaceAll("`", "")]] : [];
   });
   const { prefill = {} } = readSettings(Object.fromEntries(lines));
   const name = title?.depth === 1 && !title.label?.id ? projectName(title.plain) : undefined;
   if (name) prefill.project ??= name;
-  const prose = opening.filter(({ kind, text }) => kind === "text" && !nameAndValue(text) && !/^[>![<]/.test(text));
+  const prose = opening.filter(({ kind, named, text }) => kind === "text" && !named && !/^[>![<]/.test(text));
   const intro = prose.find((block) => wordCount(block.plain) > 3)?.plain.slice(0, 1000);
   if (intro) prefill.description ??= /^.{20,}?(?:[.!?](?= \p{Lu})|。)|.*/u.exec(intro)?.[0];
   return prefill;

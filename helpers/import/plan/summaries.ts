@@ -16,7 +16,7 @@ export function applySummaries(drafts: readonly Draft[], blocks: readonly Block[
     for (const row of rowsIn(block)) {
       const [draft] = keysOf(row).flatMap((key) => byKey.get(key) ?? []);
       // `- [x] US-1 was reviewed` ticks something else off.
-      const isSame = draft && (row.title === "" || fold(row.title) === fold(draft.title));
+      const isSame = fold(row.title) === fold(draft?.title ?? "");
       if (!draft || !(isSame || isProgress)) continue;
       const ticks = row.signs.filter(({ status }) => status !== "todo");
       if (draft.signs.length === 0)

@@ -94,11 +94,12 @@ export function parseMarkdown(markdown: string): Block {
   return root;
 }
 
-function wordsOf(text: string): Pick<Block, "text" | "plain" | "label"> {
+function wordsOf(text: string): Pick<Block, "text" | "plain" | "label" | "named"> {
   const line = plain(text);
   // A tag such as `[DONE]` may stand before the id.
   const bare = line.replaceAll("~~", "");
-  return { text, plain: line, label: labelOf(bare) ?? labelOf(bare.replace(/^\[[^\]]{1,20}\] /, "")) };
+  const label = labelOf(bare) ?? labelOf(bare.replace(/^\[[^\]]{1,20}\] /, ""));
+  return { text, plain: line, label, named: nameAndValue(text) };
 }
 
 /** Undoes what word processors and chat windows make of lists and headings, and drops markup that holds no text. */

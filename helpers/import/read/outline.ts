@@ -1,6 +1,7 @@
 // A Markdown document as a tree of blocks. Each keeps its own lines as typed, so what no story takes can be given back.
 import type { Status } from "../../prd/types.ts";
 import type { Label } from "../story/label.ts";
+import type { NamedValue } from "../story/line.ts";
 
 export interface Block {
   /** A heading holds all that is under it. `verbatim` is code or a comment. */
@@ -14,6 +15,8 @@ export interface Block {
   /** That on one line, without bold or link targets. */
   plain: string;
   label?: Label;
+  /** If it has the form `Name: value`. */
+  named?: NamedValue;
   box?: Status;
   /** Of a heading: 1 to 6. Of anything else: 0. */
   depth: number;

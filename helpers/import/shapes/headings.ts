@@ -6,7 +6,7 @@ import { fieldOf } from "../words/fields.ts";
 import { isAside, namesBacklog } from "../words/headings.ts";
 import { isStorySentence } from "../words/kinds.ts";
 import { statusOfCaption } from "../words/states.ts";
-import { groupsStories, hasCheckboxes, isFormed, passageOf } from "./sections.ts";
+import { hasCheckboxes, isFormed, passageOf } from "./sections.ts";
 import { byFit, type Fit, markdownShape } from "./shape.ts";
 
 export const headings = markdownShape("headings", "a heading with no id", (markdown) => {
@@ -46,5 +46,5 @@ function isAnnounced({ parent, children }: Block): boolean {
 }
 
 function holdsSeveral(heading: Block): boolean {
-  return groupsStories(heading) || heading.children.filter(({ text }) => isStorySentence(text)).length > 1;
+  return heading.children.filter(({ text }) => isStorySentence(text)).length > 1;
 }

@@ -28,7 +28,7 @@ export const lines: Shape = {
       return !isHeading;
     });
     const entries = entriesOf(kept);
-    if (entries.length === 0) return undefined;
+
     return {
       fit: fitOf(document, kept),
       count: entries.length,
@@ -81,7 +81,7 @@ function draftsOf(entries: string[][]): Draft[] {
 
 /** `Backlog`, or a short line that ends in a colon and has no criteria under it. */
 function isCaption(line: string, next: string = ""): boolean {
-  if (wordCount(line) > 4 || LIST_MARKER.test(line)) return false;
+  if (wordCount(line) > 4) return false;
   if (/[:：]$/.test(line.trimEnd()) && !/^\s/.test(next)) return true;
   return /^(?:(?:my|our|product|sprint) )?(?:user )?\p{L}+$/iu.test(line.trim()) && namesBacklog(line);
 }

@@ -55,8 +55,9 @@ function fitOfSteps(members: Block[], type: string): Fit {
   if (type === "step") return "likely";
 
   const names = members.map(({ label }) => label?.rest ?? "");
-  if (names.filter((name) => roleOfHeading(name) || namesBacklog(name)).length > 1) return "possible";
   const isTopLevel = mostly(({ parent }) => (parent?.depth ?? 0) < 2);
+  const isChapters = names.filter(roleOfHeading).length > 1 || (isTopLevel && names.some(namesBacklog));
+  if (isChapters) return "possible";
   if (mostly(hasCheckboxes)) {
     const isGroups = most(names, (name) => wordCount(name) <= (isTopLevel ? 2 : 1));
     return isGroups && mostly(({ children }) => children[0]?.box) ? "possible" : "marked";

@@ -2,12 +2,11 @@
 import { most } from "../collections.ts";
 import { type Block, hasCheckbox, isHeading, isItem, walk } from "../read/outline.ts";
 import type { Passage } from "../story/from-blocks.ts";
-import { nameAndValue } from "../story/line.ts";
 import { isStorySentence } from "../words/kinds.ts";
 import { type Fit, markdownShape } from "./shape.ts";
 
 const isSentence = (block?: Block): boolean => block?.kind === "text" && isStorySentence(block.text);
-const isBold = (block: Block): boolean => /^\*\*[^*]+\*\*$/.test(block.text) && !nameAndValue(block.text)?.field;
+const isBold = (block: Block): boolean => /^\*\*[^*]+\*\*$/.test(block.text) && !block.named?.field;
 
 /** The lines that may open a story, in the order in which they are tried. */
 const OPENERS: readonly ((block: Block, following: Block[]) => boolean)[] = [
@@ -15,7 +14,7 @@ const OPENERS: readonly ((block: Block, following: Block[]) => boolean)[] = [
   ({ kind, label }) =>
     kind === "text" && label?.id !== undefined && label.style !== "number" && (label.kind ?? "story") === "story",
   // `ID: US-001`
-  ({ text }) => nameAndValue(text)?.field === "id",
+  ({ named }) => named?.field === "id",
   // A bold title over one sentence. Over several, it names their group.
   (block, [next, afterNext]) => isBold(block) && isSentence(next) && !isSentence(afterNext),
   // `As a visitor, I want …`
@@ -35,7 +34,7 @@ function passagesIn(section: Block[], opens: (typeof OPENERS)[number]): Passage[
   const passages: Passage[] = [];
   for (const [at, block] of section.entries()) {
     if (!opens(block, section.slice(at + 1, at + 3))) passages.at(-1)?.body.push(block);
-    else if (nameAndValue(block.text)?.field === "id") passages.push({ body: [block] });
+    else if (block.named?.field === "id") passages.push({ body: [block] });
     else passages.push({ opener: block, isLabelled: block.label?.id !== undefined, body: [] });
   }
   return passages;

@@ -33,7 +33,7 @@ export function placesIn(document: unknown): Place[][] {
     const keys = Array.isArray(holder) ? undefined : Object.keys(holder);
     const isCalledStories = kindOf(at.key) === "story" && !keys?.some(fieldOf);
     // `backlog: { web: […], app: […] }` holds stories under both keys.
-    const isGroups = keys && isCalledStories && !most(keys, isId) && entries.every(([, inner]) => Array.isArray(inner));
+    const isGroups = keys && isCalledStories && entries.every(([, inner]) => Array.isArray(inner));
     if (!keys || most(keys, isId) || (isCalledStories && !isGroups))
       addTo(families, `${depth} ${familyOf(at.key)}`, { ...at, holder });
     const name = entries.find(([key]) => isTitle(key))?.[1];
@@ -64,13 +64,11 @@ export function rowsOf(family: readonly Place[]): Row[] {
     const { state } = splitKey(key);
     if (family.length > 1 && statusOfCaption(state)) inherited.push(["column", state]);
     const entries = Object.entries(holder);
-    const labels = entries.map(([, entry]) =>
-      typeof entry === "string" && Array.isArray(holder) ? labelOf(entry) : undefined,
-    );
+    const labels = entries.map(([, entry]) => (typeof entry === "string" ? labelOf(entry) : undefined));
     const inSeries = seriesTest(labels);
     return entries.map(([name, entry], at) => {
       const label = labels[at];
-      const isLabelled = label?.id && label.rest && inSeries(label);
+      const isLabelled = Array.isArray(holder) && label?.id && label.rest && inSeries(label);
       return (
         isLabelled
           ? rowOf({ id: label.id, title: label.rest })

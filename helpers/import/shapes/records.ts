@@ -103,7 +103,7 @@ function matchOfFamily(document: unknown, family: Place[], fit: Fit, remarks: Re
 
 /** A file that is one story, whose own lists are its criteria or steps. */
 function isOneStory(document: Record<string, unknown>): boolean {
-  const columns = columnsOf([rowOf(document)]).filter(({ isGuessed }) => !isGuessed);
+  const columns = columnsOf([rowOf(document)]);
   return (
     hasField(columns, "title") &&
     (hasField(columns, "criteria") || (hasField(columns, "id") && hasField(columns, "status", "done")))

@@ -41,7 +41,9 @@ function headerIndex(all: readonly string[][]): number {
   const top = all.slice(0, 10).map(filled);
   const widest = Math.max(...top.map((cells) => cells.length));
   if (widest === 1) return fieldOf(top[0]?.[0] ?? "") ? 0 : -1;
-  const named = top.findIndex((cells) => cells.filter(fieldOf).length > 1 && !cells.some(isId));
+  const named = top.findIndex(
+    (cells) => cells.filter(fieldOf).length > 1 || (cells.length === widest && fieldOf(cells[0] ?? "") === "title"),
+  );
   if (named >= 0) return named;
   const first = top.findIndex((cells) => cells.length * 2 > widest);
   const isData = (cell: string): unknown => isId(cell) || wordCount(cell) > 4 || statusOf(cell);

@@ -35,7 +35,7 @@ function fitOf({ frontMatter, headings, blocks }: Markdown, title: Block | undef
 
   // A plan of many tasks may close with success criteria or a definition of done.
   const criteria = allPartsOf(body).filter(({ field, name }) => field === "criteria" && !isAside(name));
-  const hasId = inFrontMatter("id") || (id !== undefined && style === "code");
+  const hasId = inFrontMatter("id") || style === "code";
   if ((id && kind === "story") || (hasId && criteria.length > 0)) return "marked";
   const isCard = inFrontMatter("title") && !blocks.some(isHeading);
   const isTracked = has("status") && (hasId || isCard || has("dependsOn"));

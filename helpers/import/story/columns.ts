@@ -49,7 +49,7 @@ export function columnsOf(rows: readonly Row[]): Column[] {
   for (const column of columns) {
     const { name, field, sample } = column;
     const holdsIds = sample.every((text) => isId(text) && !text.includes(" "));
-    if (field === "title" && holdsIds && !has("id") && columns.length > 1) column.field = "id";
+    if (field === "title" && holdsIds && !has("id")) column.field = "id";
     else if (/^(?:feature|item)$/i.test(name) && has("description") && !isVaried(column)) column.field = "milestone";
     else if ((field === "role" || field === "benefit") && !has("want")) column.field = undefined;
   }
@@ -92,7 +92,7 @@ export function rowsOfTable({ children: [header, ...body] }: Block): Row[] {
   let group: Row = [];
   for (const { cells = [] } of body) {
     const [first = "", ...others] = cells.filter((cell) => cell !== "");
-    if (cells.length > 2 && others.length === 0 && /^\*\*.*\*\*$/.test(first))
+    if (cells.length > 1 && others.length === 0 && /^\*\*.*\*\*$/.test(first))
       group = [["Milestone", plain(first).slice(0, 200)]];
     else if (!isTotal(cells.map(plain)))
       rows.push(cells.map((cell, at): Row[0] => [names[at] || unnamed(at), plain(cell)]).concat(group, linksOf(cells)));

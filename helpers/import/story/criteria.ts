@@ -88,20 +88,22 @@ function withDetails(block: Block): string {
   const isNumbering =
     label?.kind === "criterion" || label?.kind === "step" || /^(?:\d+\.[\d.]* \p{Lu}|#\d+ )/u.test(line);
   const own = label?.rest && isNumbering ? line.slice(Math.max(0, line.indexOf(label.rest))) : line;
-  const details = joinSteps(block.children.filter((each) => isProse(each) || isHeading(each)).map(withDetails));
+  const details = joinSteps(block.children.filter(isProse).map(withDetails));
   return details.length > 0 ? `${own.replace(/[.:：]$/, "")}: ${details.join("; ")}` : own;
 }
 
 /** `Given …`, `When …` and `Then …` on lines of their own are one criterion. */
 function joinSteps(texts: readonly string[]): string[] {
-  const joined: string[] = [];
+  const scenarios: string[][] = [];
+  let isBeforeOutcome = false;
   for (const text of texts) {
-    const last = joined.at(-1) ?? "";
-    const isNextStep = /^when /i.test(text) ? /^given (?!.*\bthen\b)/i.test(last) : /^(?:then|and|but) /i.test(text);
-    if (isNextStep && /^(?:given|when) /i.test(last)) joined[joined.length - 1] += ` ${text}`;
-    else joined.push(text);
+    const open = scenarios.at(-1) ?? [];
+    const isNextStep: boolean = /^(?:then|and|but) /i.test(text) || (isBeforeOutcome && /^when /i.test(text));
+    if (isNextStep && /^(?:given|when) /i.test(open[0] ?? "")) open.push(text);
+    else scenarios.push([text]);
+    isBeforeOutcome = (/^given /i.test(text) || (isBeforeOutcome && isNextStep)) && !/\bthen\b/i.test(text);
   }
-  return joined;
+  return scenarios.map((steps) => steps.join(" "));
 }
 
 const isProse = ({ kind }: Block): boolean => kind === "item" || kind === "text";
@@ -114,9 +116,12 @@ function spentOf(body: readonly Block[], found: { part: Part; blocks: Block[] }[
     if (opener && !isMereName && !isScenario(opener)) return [];
     if (opener) said.add(opener);
   }
+  const openers = new Set(found.map(({ part }) => part.opener));
   const all = walk(body);
   const isSaid = (block: Block): boolean => said.has(block);
   const span = all.slice(all.findIndex(isSaid), all.findLastIndex(isSaid) + 1);
   // Code and tables do not survive on one line.
-  return span.every((block) => isSaid(block) && (isProse(block) || isScenario(block) || isHeading(block))) ? span : [];
+  return span.every((block) => isSaid(block) && (isProse(block) || isScenario(block) || openers.has(block)))
+    ? span
+    : [];
 }

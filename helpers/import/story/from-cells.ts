@@ -30,17 +30,19 @@ export function draftOfCells(given: readonly Cell[]): Draft {
   // A key such as `WEB-4` is what people know a story by.
   draft.id = namesIn("id").find((id) => /^\p{Lu}+-\d+$/u.test(id));
 
+  draft.commands = cells.flatMap(commandsOfCell);
+
+  const criteria: string[][] = [];
   const clauses = { role: "", want: "", benefit: "" };
   const extras: string[] = [];
   for (const cell of cells) {
     const { name, value, field } = cell;
     const text = (): string => textOf(value, name, leftOut);
-    const commands = commandsOfCell(cell);
-    draft.commands = draft.commands.concat(commands);
+
     if (field === "title" && !draft.title) draft.title = text();
     else if (field === "title" || field === "description") draft.description.push(text());
     else if (field === "role" || field === "want" || field === "benefit") clauses[field] += clauseOf(name, text());
-    else if (field && field === criteriaField) draft.criteria = draft.criteria.concat(criteriaOf(value, name, leftOut));
+    else if (field && field === criteriaField) criteria.push(criteriaOf(value, name, leftOut));
     else if (field === "notes" || field === "reason") draft.notes.push(text());
     // Bare commands are in the account, and reach the story only if they are adopted.
     else if (
@@ -57,6 +59,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
   const { box, text: title } = takeCheckbox(draft.title || (namesIn("want")[0] ?? ""));
   addBoxSign(draft, box);
   draft.title = title;
+  draft.criteria = criteria.flat();
   const sentence = Object.values(clauses).filter(Boolean).join(", ");
   draft.description = [sentence, ...draft.description, ...extras].filter((text) => text !== "");
   if (draft.criteria.length === 0) liftCriteria(draft);

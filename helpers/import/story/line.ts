@@ -44,7 +44,7 @@ export function nameAndValue(line: string): NamedValue | undefined {
 
 /** `Done: the label prints` says when a story is done, and not that it is. */
 export function fieldOfValue(field: Field | undefined, value: string): Field | undefined {
-  return field === "done" && wordCount(value) > 2 && !statusOf(value) && !/^\W*\d/.test(value) ? "criteria" : field;
+  return field === "done" && wordCount(value) > 2 && !statusOf(value) ? "criteria" : field;
 }
 
 /** The entries of a list that was typed into one cell or string. */
@@ -52,7 +52,7 @@ export function splitList(text: string): string[] {
   const lines = text.split(/\n|<br ?\/?>/i).filter((line) => line.trim() !== "");
   if (lines.length === 1) {
     const numbered = text.trim().split(/ (?=\d{1,2}[.)] )/);
-    const isCounted = numbered.length > 1 && numbered.every((part, at) => Number.parseInt(part, 10) === at + 1);
+    const isCounted = numbered.every((part, at) => Number.parseInt(part, 10) === at + 1);
     if (isCounted) return numbered.map(withoutMarker);
     // A semicolon in code is no separator.
     return (/[`"{]/.test(text) ? lines : text.split(/[;；•]| \| /)).map(withoutMarker);

@@ -20,7 +20,7 @@ export interface Part {
 export function partsOf(given: readonly Block[]): Part[] {
   const blocks = given.flatMap((block) => (isForm(block) ? block.children : [block]));
   const hasFieldItems = blocks.some(
-    (block) => isItem(block) && !block.box && (nameAndValue(block.text)?.field || block.text.includes("§")),
+    (block) => isItem(block) && !block.box && (block.named?.field || block.text.includes("§")),
   );
   const parts: Part[] = [];
   let open: Part | undefined;
@@ -28,10 +28,10 @@ export function partsOf(given: readonly Block[]): Part[] {
     const named = nameOf(block, hasFieldItems);
     if (open?.opener && belongsTo(open, block, named)) open.blocks.push(block);
     else if (named) {
-      const part = { ...named, opener: block, blocks: [...block.children] };
+      const { name, field, value } = named;
+      const part = { opener: block, name, field, value, blocks: [...block.children] };
       parts.push(part);
-      const introduces = named.value === "" || named.field === "criteria";
-      open = block.kind === "text" && introduces ? part : undefined;
+      open = block.kind === "text" && (value === "" || field === "criteria") ? part : undefined;
     } else {
       if (!open || open.opener) {
         open = { name: "", value: "", blocks: [] };
@@ -47,7 +47,7 @@ export function partsOf(given: readonly Block[]): Part[] {
 export function allPartsOf(blocks: readonly Block[]): Part[] {
   return partsOf(blocks).flatMap((part) => {
     if (part.field === "criteria") return [part];
-    if (isAside(part.name) || part.field === "dependsOn" || part.field === "notes") return [];
+    if (isAside(part.name) || part.field === "dependsOn") return [];
     const hasInner = part.opener && isHeading(part.opener);
     if (!hasInner) return [part];
     // What stands right under a heading goes by that heading's name.
@@ -63,9 +63,7 @@ function nameOf(block: Block, hasFieldItems: boolean): NamedValue | undefined {
     const name = block.label?.style === "number" ? block.label.rest : block.plain;
     return { name, field: fieldOf(name), value: "" };
   }
-  const named = block.cells
-    ? nameAndValue(`**${plain(block.cells[0] ?? "")}:** ${block.cells[1]}`)
-    : nameAndValue(block.text);
+  const named = block.cells ? nameAndValue(`**${plain(block.cells[0] ?? "")}:** ${block.cells[1]}`) : block.named;
   if (block.box || block.kind === "verbatim") return undefined;
   if (!named) return block.kind === "text" && /[:：]$/.test(block.plain) ? { name: block.plain, value: "" } : undefined;
   // In a list with no known field, `**Parser**: reads dates` is an entry like any other.

@@ -40,10 +40,9 @@ export function takeLeadingTags(draft: Draft, line: string): string {
 
 export function setTitle(draft: Draft, line: string): void {
   // `[P]` and `[US1]` before a task say how it may be scheduled and which story it serves.
-  const [marks = ""] = /^(?:\[(?:P|(?:\p{Lu}{1,4}-?\d+[, /]*)+)\](?!\()\s*)+/u.exec(line.slice(0, 100)) ?? [];
-  const isRank = /^\[P\d\]/.test(marks);
-  if (marks && !isRank) draft.description.push(`Tags: ${marks.trim()}`);
-  let title = takeLeadingTags(draft, isRank ? line : line.slice(marks.length));
+  const [marks = ""] = /^(?:\[(?!P\d\])(?:P|(?:\p{Lu}{1,4}-?\d+[, /]*)+)\](?!\()\s*)+/u.exec(line.slice(0, 100)) ?? [];
+  if (marks) draft.description.push(`Tags: ${marks.trim()}`);
+  let title = takeLeadingTags(draft, line.slice(marks.length));
   for (let count = 0; count < MOST_TAGS; count++) {
     const matches = TRAILING_TAGS.flatMap((form) => [form.exec(title.slice(-140))].filter((match) => match !== null));
     const tags = matches.map(([source, text = ""]) => ({
@@ -85,12 +84,12 @@ function statusOfTag(draft: Draft, { text, source, before }: Tag): Status | unde
     return /\p{L}{2}/u.test(text) && statusOf(text.replace(/^\P{L}+/u, "")) === undefined ? undefined : statusOf(text);
   const status = statusOfCaption(text.replace(/^status: ?/i, ""));
   const isSetOff = /^[[*_]/.test(source) || !/\p{Ll}/u.test(text) || /[\d:]/.test(text);
-  if (!status || isSetOff) return status;
+  if (isSetOff) return status;
   const hasCheckbox = draft.signs.length > 0;
   const mayDescribe =
     /\p{Ll}s$/u.test(before.slice(-2)) || (status === "passed" && (hasCheckbox || /^[a-z]+ed$/.test(text)));
   if (!mayDescribe) return status;
-  if (status === "passed" && !hasCheckbox) {
+  if (status === "passed") {
     draft.remarks.push([
       "Not taken as done, as the word may be part of the title (mark it [DONE])",
       `${before} ${source}`,
