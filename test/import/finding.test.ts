@@ -83,6 +83,8 @@ finds("headings.md", [
   ["one heading under a backlog", "# Backlog / ## Walk / Slowly.", "none"],
   ["text over sections of checkboxes", "# Shop / ## The site / Ours. / ### Web / - [ ] Walk / ## The app / Theirs. / ### App / - [ ] Run", "checklist: Walk, Run"],
   ["a board's columns are no stories", "# Backlog / ## Walk / Slowly. / ## Run / Fast. / ## Done / Nothing yet. / ## Risks / None.", "headings: Walk, Run"],
+  ["a plan's codes beat its criteria", `# Shop plan / ## Criteria / - Sells / ## Units / ### U1. Walk / a / ### U2. Run / b`, NUMBERED],
+  ["its decisions do not", "# Shop plan / ## Key decisions / ### D1. Tea / a / ### D2. Pots / b / ## More / - [ ] Walk", "checklist: Walk"],
   ["headings with a state", "# Shop / ## Walk / Status: open / ## Run / ### Status / Done", "headings: Walk, Run"],
   ["headings with a box", "# Shop / ## [ ] Walk / ## [x] Run", "headings: Walk, Run"],
   ["headings over a sentence", "# Shop / ## Walk / As a guest I want air. / ## Run / Story: As a cook I want speed.", "headings: Walk, Run"],
@@ -100,6 +102,8 @@ finds("headings.md", [
 finds("one.md", [
   ["a code and criteria", `# W-1: Walk / ${AC} / ## Step 1: a / - [ ] x / ## Step 2: b / - [ ] y`, "task-file: Walk"],
   ["an id in the front matter", `--- / id: w-1 / title: Walk / --- / ## Description / ${AC} / ### Step 1: a / - [ ] x / ### Step 2: b / - [ ] y`, "task-file: Walk"],
+  ["a task with numbered parts", "# Task: Walk / ## Parts / ### 1. a / x / ### 2. b / y / ## Criteria / - Ends", "task-file: Walk"],
+  ["a list of tasks with criteria", "# Tasks: Shop / - [ ] Task 1: Walk / - [ ] Task 2: Run / ## Criteria / - Sells", "checklist: Walk, Run"],
   ["a code and a state", "# W-1: Walk / Status: open / - [ ] a / - [ ] b", "task-file: Walk"],
   ["a state and a dependency", "# Walk / Status: open / Depends on: none / - [ ] a", "task-file: Walk"],
   ["a state alone is a document's", "# Shop / Status: draft / - [ ] Walk / - [ ] Run", "checklist: Walk, Run"],

@@ -12,6 +12,9 @@ import { byFit, type Fit, markdownShape } from "./shape.ts";
 const TYPES = ["story", "code", "word", "requirement", "step", "number"];
 const typeOf = ({ label }: Block): string => label?.kind ?? label?.style ?? "";
 
+const isInPlan = (heading: Block): boolean =>
+  ancestorsOf(heading).some(({ plain }) => namesPlan(plain) || namesBacklog(plain));
+
 export const numberedHeadings = markdownShape("numbered-headings", "a heading with an id", ({ headings }) => {
   const all = TYPES.flatMap((type) => seriesIn(headings, type));
   const [main] = all.map((members) => ({ members, fit: fitOf(members) })).sort(byFit);
@@ -39,15 +42,15 @@ function fitOf(members: Block[]): Fit {
   if (mostly((member) => isFormed(member) || member.children.some(hasCheckbox))) return "marked";
   // Under an unknown word, numbered headings over plain prose are most likely chapters.
   const hasLists = mostly(({ children }) => children.some(isItem));
-  return members.length > 1 && (hasLists || type === "code") ? "loose" : "possible";
+  if (members.length < 2 || !(hasLists || type === "code")) return "possible";
+  return mostly((member) => isInPlan(member) && !isUnder("guide", member)) ? "likely" : "loose";
 }
 
 /** Steps and bare numbers also count a document's chapters, a guide's instructions and the groups of a checklist. */
 function fitOfSteps(members: Block[], type: string): Fit {
   const mostly = (test: (member: Block) => unknown): boolean => most(members, test);
   if (mostly(isFormed)) return "marked";
-  const isInPlan = mostly((member) => ancestorsOf(member).some(({ plain }) => namesPlan(plain) || namesBacklog(plain)));
-  if (type === "step" && (isInPlan || mostly(hasCheckboxes))) return "marked";
+  if (type === "step" && (mostly(isInPlan) || mostly(hasCheckboxes))) return "marked";
   const isWeighed = mostly(({ parent }) =>
     /^\P{L}*(?:risks|(?:open )?questions|non-goals)/iu.test(parent?.plain ?? ""),
   );
@@ -64,7 +67,7 @@ function fitOfSteps(members: Block[], type: string): Fit {
   }
   const isSubchapters = mostly(({ parent }) => parent?.label?.style === "number");
   if (!isTopLevel && !isSubchapters) return "likely";
-  return isInPlan || (isTopLevel && mostly(({ children }) => children.some(isItem))) ? "likely" : "possible";
+  return mostly(isInPlan) || (isTopLevel && mostly(({ children }) => children.some(isItem))) ? "likely" : "possible";
 }
 
 /** `BUG-1` may stand beside `US-1`, a story may lack its id, and one phase may have its work with no steps. */

@@ -28,7 +28,8 @@ function fitOf({ frontMatter, headings, blocks }: Markdown, title: Block | undef
   const inFrontMatter = (field: Field): boolean => Object.keys(frontMatter).some((name) => fieldOf(name) === field);
   const has = (field: Field): boolean => inFrontMatter(field) || partsOf(body).some((part) => part.field === field);
   if (!title && !inFrontMatter("title")) return undefined;
-  const { id, kind, style } = title?.label ?? {};
+  // `Task: Add search` names one. `Tasks: Search` names many.
+  const { id, kind, style } = title?.label && !title.label.word.endsWith("s") ? title.label : {};
   const numbered = headings.filter(({ label }) => label?.id && label.kind !== "criterion");
   // A PRD may have an id and a state too, but the stories in it have criteria of their own.
   if (numbered.filter(namesCriteria).length > 1 || (id && (kind === "aside" || kind === "group"))) return "possible";
@@ -36,7 +37,7 @@ function fitOf({ frontMatter, headings, blocks }: Markdown, title: Block | undef
   // A plan of many tasks may close with success criteria or a definition of done.
   const criteria = allPartsOf(body).filter(({ field, name }) => field === "criteria" && !isAside(name));
   const hasId = inFrontMatter("id") || style === "code";
-  if ((id && kind === "story") || (hasId && criteria.length > 0)) return "marked";
+  if ((id && kind === "story") || ((hasId || kind === "story") && criteria.length > 0)) return "marked";
   const isCard = inFrontMatter("title") && !blocks.some(isHeading);
   const isTracked = has("status") && (hasId || isCard || has("dependsOn"));
   if (!isTracked && criteria.length === 0) return hasId ? "loose" : "possible";

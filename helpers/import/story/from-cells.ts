@@ -23,7 +23,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
   const leftOut = new Set<string>();
   const cells = given
     .filter(({ value }) => !isEmpty(value))
-    .map((cell): Cell => ({ ...cell, field: fieldOfValue(cell.field, nameOfValue(cell.value)) }));
+    .map((cell): Cell => ({ ...cell, field: fieldOfValue(cell.name, cell.field, nameOfValue(cell.value)) }));
   const namesIn = (field: Field): string[] =>
     cells.flatMap((cell) => (cell.field === field ? nameOfValue(cell.value) : []));
   const criteriaField = (["criteria", "verify", "steps"] as const).find((field) => namesIn(field).length > 0);

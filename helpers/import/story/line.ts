@@ -39,12 +39,12 @@ export function nameAndValue(line: string): NamedValue | undefined {
   const field = fieldOf(name);
   // `**Step 1:**` and `**AC2**` number something, and name nothing.
   if (name === "" || !(field || ((emphasised || value === "") && !/\d/.test(name)))) return undefined;
-  return { name: name.replaceAll("**", "").trim(), field: fieldOfValue(field, value), value };
+  return { name: name.replaceAll("**", "").trim(), field: fieldOfValue(name, field, value), value };
 }
 
 /** `Done: the label prints` says when a story is done, and not that it is. */
-export function fieldOfValue(field: Field | undefined, value: string): Field | undefined {
-  return field === "done" && wordCount(value) > 2 && !statusOf(value) ? "criteria" : field;
+export function fieldOfValue(name: string, field: Field | undefined, value: string): Field | undefined {
+  return /^done$/i.test(name) && wordCount(value) > 2 && !statusOf(value) ? "criteria" : field;
 }
 
 /** The entries of a list that was typed into one cell or string. */

@@ -14,7 +14,7 @@ const lookUp = wordTable({
     fuera-de-alcance objetivos riesgos fora-do-escopo riscos цели риски 非目标 目标 风险 対象外 目的`,
   /** Its numbered headings tell a reader what to do, or list what was weighed. */
   guide: `getting-started quick-start quickstart installation install usage tutorial guide troubleshooting faq examples
-    decisions key-decisions design-decisions options alternatives alternatives-considered findings`,
+    decisions key-decisions design-decisions technical-decisions key-technical-decisions options alternatives alternatives-considered findings`,
   chapter: `introduction overview summary executive-summary background context purpose problem problem-statement motivation
     scope requirements architecture design testing conclusion appendix timeline dependencies`,
 });
