@@ -12,6 +12,7 @@ test.for([
   ["a.csv", "Title,Size / Walk,3,far", "More cells than the header has, so check for a missing quote: Walk 3 far"],
   ["a.csv", "W-1,Walk out / W-2,Run home", "recognised by their values: Cell 1 as id, Cell 2 as title"],
   ["a.csv", "Title,Type / Out,Epic / Walk,Story", "Taken as epics, which only group stories: Out"],
+  ["a.csv", "Title,Created / Walk,2031-05-02 / Run,2031-05-01", "so the newest story runs first"],
   ["a.txt", "# Spring / Walk", "Left out as headings or comments: # Spring"],
   ["a.json", '[{"title": "Walk", "title": "Run"}]', "Keys given twice, of which the last counts: title"],
   ["a.json", { version: 2, runner: { command: "a b c" }, stories: ["Walk"] }, "Top-level fields left out: version, runner"],
@@ -53,6 +54,7 @@ test.for([
   ["a.md", `## Progress / - [ ] US-1 Go out / ${TWO}`, { planText: "## Progress\n- [ ] US-1 Go out" }],
   ["a.md", "<objective> / Sell tea. / </objective> / <task> / <name>Walk</name> / </task> / Be kind.", { planText: "## objective\n\nSell tea.\n\nBe kind." }],
   ["a.json", { title: "Other", name: "Shop", author: { name: "Ann Lee" }, stack: { name: "Node" }, stories: ["Walk"] }, { prefill: { project: "Shop" }, planText: "## stack\n\nNode" }],
+  ["a.json", [{ title: "Out", goal: "Get air", tasks: [{ title: "Walk" }] }], { planText: "## plan\n\nOut: Get air" }],
   ["a.json", { config: { name: "Fast" }, checks: { test: "make", name: "x y" }, stories: ["Walk"] }, { prefill: {} }],
 ])("%s: %j says this of the project", async ([name, content, expected], context) => {
   const imported = await createFolder(context).read(name, lines(content));

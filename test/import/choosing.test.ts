@@ -47,7 +47,7 @@ test("issues that are piped in keep their numbers, and the account says that the
     { source: "standard input#12", status: "todo", acceptanceCriteria: ["It prints"] },
     { source: "standard input#9", status: "passed" },
   ]);
-  expect(account).toMatch(/^Read standard input as JSON.*the ids descend.*: 12 to 9/s);
+  expect(account).toMatch(/^Read standard input as JSON.*the ids descend.*: standard input/s);
   expect((await piped(folder, issues.replace("It prints", "Edited"), { existing: stories })).stories).toEqual([]);
 });
 

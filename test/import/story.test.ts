@@ -117,6 +117,7 @@ test.for([
   ["Verify: the page loads", { commands: [] }],
   ["Checks: / ``` / # first / lint all / ```", { commands: ["lint all"] }],
   ["Do this once US-2 has landed.", says('in prose are not linked (add "Depends on: ID"): US-001 "once US-2"')],
+  ['It requires "Run" first.', says('US-001 "requires "Run""')],
   ["It depends on the login story.", says('US-001 "depends on the login story"')],
   ["| Field | Value | / |-|-| / | Status | done |", { status: "todo" }],
   ["| Field | Type | Note | / |-|-|-| / | Status | done | a | / | Title | text | b |", { status: "todo" }],
@@ -165,6 +166,7 @@ test.for([
   ["--- / title: Walk / --- / # T-1: Walk", { description: "" }],
   ['<task id="7" type="auto"> / <name>Walk</name> / First. / <action> /   Keep a < b && <T> /   as typed / </action> / <verify><automated>npm test</automated></verify> / <done>Ends</done> / <b> last / </task>', { title: "Walk", source: "a.md#7", criteria: ["Ends"], commands: ["npm test"], description: "First. / ¶ / Keep a < b && <T> / as typed / ¶ / <b> last / ¶ / verify: npm test" }],
   ["<task> / <name>Task 1: Walk</name> / </task>", { title: "Walk", source: "a.md#Task 1" }],
+  ["<task> / <what-built>Walk</what-built> / <verify>cd a &amp;&amp; make</verify> / </task>", { title: "Walk", commands: ["cd a && make"] }],
   ["<task> / <name>Day 1: Walk</name> / </task>", { title: "Day 1: Walk" }],
 ])("the file %s", async ([file, expected], context) => {
   expect(await first(context, "a.md", lines(file))).toMatchObject(expected);
@@ -196,6 +198,8 @@ test.for([
   [{ files: [{ run: "make" }], dependencies: [{ id: "b", type: { name: "blocks" } }] }, { commands: [], dependsOn: ["US-002"] }],
   [{ criteria: [{ text: "a", check: LONG }, { text: "b", steps: "c" }] }, { criteria: [`a; check: ${LONG}`, "b; steps: c"] }],
   [{ done: "", criteria: [], steps: ["a"] }, { criteria: ["a"] }],
+  [{ "Custom field （Criteria）": "a" }, { criteria: ["a"] }],
+  [{ status: "QA", resolved: "2031-05-01" }, { status: "todo" }],
   [{ role: "guest" }, { description: "role: guest" }],
   [{ checklists: [{ name: "Legs", items: ["a"] }, { name: LONG, items: ["b"] }, { items: ["c"] }] }, { criteria: ["Legs: a", LONG, "b", "c"] }],
   [{ criteria: { legs: ["a"], feet: ["b"] } }, { criteria: ["legs: a", "feet: b"] }],

@@ -20,19 +20,18 @@ export function number(entries: readonly Entry[], existing: readonly Story[], re
   if (runOrder.some((entry, at) => entry !== entries[at])) {
     for (const { story } of runOrder) remarks.push(["By the priorities given, they run in this order", story.id]);
   }
-  for (const [first, ...others] of [...byFile.values()].filter(isNewestFirst)) {
-    const span = `${first?.draft.id} to ${others.at(-1)?.draft.id}`;
-    remarks.push([
-      "Warning: the ids descend, so the newest story runs first. To start with the oldest, export it first",
-      span,
-    ]);
+  for (const [first] of [...byFile.values()].filter(isNewestFirst)) {
+    const warning =
+      "Warning: the ids descend or the dates do, so the newest story runs first (export the oldest first)";
+    remarks.push([warning, first?.file.name ?? ""]);
   }
 }
 
 /** Trackers export the newest first, and later work often needs the earlier. */
 function isNewestFirst(runOrder: readonly Entry[]): boolean {
-  const numbers = runOrder.map(({ draft }) => Number(numberOf(draft.id ?? "") || Number.NaN));
-  return numbers.length > 1 && numbers.slice(1).every((each, at) => each < (numbers[at] ?? 0));
+  const descend = (numbers: number[]): boolean => numbers.slice(1).every((each, at) => each < (numbers[at] ?? 0));
+  const ids = runOrder.map(({ draft }) => Number.parseFloat(numberOf(draft.id ?? "")));
+  return runOrder.length > 1 && (descend(ids) || descend(runOrder.map(({ draft }) => draft.created ?? Number.NaN)));
 }
 
 export function keepOneInProgress(entries: readonly Entry[], existing: readonly Story[], remarks: Remark[]): void {

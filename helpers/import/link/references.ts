@@ -8,7 +8,7 @@ const MOST_IN_A_RANGE = 50;
 const ORDERING =
   /\b(?:(depend(?:s|ent|ing)? (?:up)?on|blocked by|builds on)|requires?|needs?|after|once|waits? for)\b(?:[^.\n]|\.\d){0,60}/gi;
 const REFERENCE =
-  /\b(?:story|stories|tasks?|steps?|phases?|tickets?|issues?) #?\d+(?:\.\d+)*|#\d+|\b[a-z]{1,8}-?\d+(?:[.-]\d+)*\b/i;
+  /"[^"]+"|\b(?:story|stories|tasks?|steps?|phases?|tickets?|issues?) #?\d+(?:\.\d+)*|#\d+|\b[a-z]{1,8}-?\d+(?:[.-]\d+)*\b/i;
 
 /** The stories that a dependency field names: `T-1, T-2`, `#3 and #4`, `T1–T4`, `Tasks 1-3`, `US-2 (login)` or a title. */
 export function splitReferences(text: string): string[] {
@@ -44,10 +44,9 @@ function rangeOf(text: string): string[] | undefined {
 /** Prose that may put one story after another: `once T-2 has landed`, or with no id, `depends on the login story`. */
 export function mentionedReferences(text: string): { phrase: string; reference?: string }[] {
   return [...text.matchAll(ORDERING)].flatMap(([words, plainly]) => {
-    const match = REFERENCE.exec(words) ?? (plainly ? /\b(?:story|task|step|ticket)\b/i.exec(words) : null);
+    const named = REFERENCE.exec(words);
+    const match = named ?? (plainly ? /\b(?:story|task|step|ticket)\b/i.exec(words) : null);
     if (!match) return [];
-    return [
-      { phrase: words.slice(0, match.index + match[0].length), reference: /\d/.test(match[0]) ? match[0] : undefined },
-    ];
+    return [{ phrase: words.slice(0, match.index + match[0].length), reference: named?.[0].replaceAll('"', "") }];
   });
 }

@@ -18,13 +18,21 @@ export const headings = markdownShape("headings", "a heading with no id", (markd
 });
 
 function storiesAmong(level: Block[]): { fit: Fit; members: Block[] } {
-  if (level.filter(isFormed).length > 1) {
-    return { fit: "marked", members: level.filter((heading) => isFormed(heading) || isAnnounced(heading)) };
+  const formed = level.map(isFormed);
+  const [first, last] = [formed.indexOf(true), formed.lastIndexOf(true)];
+  const standsAmongThem = (heading: Block, at: number): boolean => at > first && at < last && hasCheckboxes(heading);
+  if (last > first) {
+    return {
+      fit: "marked",
+      members: level.filter((each, at) => formed[at] || isAnnounced(each) || standsAmongThem(each, at)),
+    };
   }
   const boxed = level.filter(hasCheckboxes);
   if (boxed.length > 1 && boxed.every(describesCheckboxes)) return { fit: "marked", members: boxed };
   const announced = level.filter(isAnnounced);
   if (announced.length > 1 && most(announced, opensWithText)) return { fit: "likely", members: announced };
+  const steps = level.filter(({ parent }) => /^(?:implementation|steps)(?: plan| steps)?$/i.test(parent?.plain ?? ""));
+  if (steps.length > 1 && !steps.some(hasCheckboxes)) return { fit: "likely", members: steps };
   return { fit: "possible", members: level };
 }
 

@@ -15,8 +15,8 @@ export interface Place {
   holder: object;
   /** The name of the epic or phase that it is in. */
   group?: string;
-  /** The key of the list whose entry holds it. */
-  outerKey?: string;
+  /** The list whose entry holds it. */
+  outer?: { key: string; entries: unknown[] };
 }
 
 const isTitle = (key: string): boolean => fieldOf(key) === "title";
@@ -39,10 +39,9 @@ export function placesIn(document: unknown): Place[][] {
     const name = entries.find(([key]) => isTitle(key))?.[1];
     const group = depth > 2 && typeof name === "string" ? clip(name, 200) : undefined;
     for (const [key, inner] of entries) {
-      if (!keys) visit(inner, { ...at, outerKey: at.key, key: "-" }, depth + 1);
+      if (Array.isArray(holder)) visit(inner, { ...at, outer: { key: at.key, entries: holder }, key: "-" }, depth + 1);
       else if (isGroups && !statusOf(key)) visit(inner, { ...at, group: clip(key, 200) }, depth + 1);
-      else if (fieldOf(key) !== "criteria" && !isAside(key))
-        visit(inner, { key, group, outerKey: at.outerKey }, depth + 1);
+      else if (fieldOf(key) !== "criteria" && !isAside(key)) visit(inner, { key, group, outer: at.outer }, depth + 1);
     }
   };
   visit(document, { key: "" }, 1);

@@ -29,7 +29,7 @@ const isWorded = ({ columns }: Candidate): boolean =>
 /** Of the lists of records, the first that meets the first rule holds the stories. */
 const RECORD_RULES: readonly [Fit, (list: Candidate) => boolean][] = [
   ["marked", ({ key }) => /stor(?:y|ies)$/i.test(key) && kindOf(key) === "story"],
-  ["marked", isCalledWork],
+  ["marked", (list) => isCalledWork(list) && !list.isSteps],
   ["marked", ({ isSteps, kind, columns }) => !isSteps && kind !== "group" && tracksWork(columns)],
   ["likely", ({ key, columns }) => (key === "" || key === "items") && isTitled(columns)],
   ["likely", ({ kind, columns }) => kind === "group" && tracksWork(columns)],
@@ -78,9 +78,12 @@ export const records: Shape = {
 };
 
 function candidateOf(family: Place[]): Candidate {
-  const { key = "", outerKey = "" } = family[0] ?? {};
+  const { key = "", outer } = family[0] ?? {};
   const entries = family.flatMap(({ holder }) => Object.values(holder));
-  const isSteps = fieldOf(key) === "steps" && !kindOf(key) && kindOf(outerKey) !== "group";
+  // `tasks` are the stories of entries that all have some and no criteria of their own.
+  const owners = outer?.entries.filter(isRecord) ?? [];
+  const areOptional = owners.some((owner) => !(key in owner) || Object.keys(owner).map(fieldOf).includes("criteria"));
+  const isSteps = fieldOf(key) === "steps" && (!kindOf(key) || areOptional) && kindOf(outer?.key ?? "") !== "group";
   return {
     family,
     key,
@@ -96,7 +99,10 @@ function matchOfFamily(document: unknown, family: Place[], fit: Fit, remarks: Re
   const read = (): Reading => {
     for (const { key } of family) if (key) remarks.push(["The stories are the list under", key]);
     const holders = new Set(family.map(({ holder }) => holder));
-    return joinReadings(readSettings(isRecord(document) ? document : {}, holders), readRows(rows, remarks));
+    return joinReadings(
+      readSettings(isRecord(document) ? document : { plan: document }, holders),
+      readRows(rows, remarks),
+    );
   };
   return { fit, count: rows.length, read };
 }

@@ -7,7 +7,7 @@ import { labelOf } from "../story/label.ts";
 import { type Field, fieldOf } from "../words/fields.ts";
 import type { Shape } from "./shape.ts";
 
-const FIELDS = new Map<string, Field>().set("action", "description").set("done", "criteria");
+const FIELDS = new Map<string, Field>().set("action", "description").set("done", "criteria").set("what-built", "title");
 
 export const taskBlocks: Shape = {
   name: "task-blocks",
@@ -32,6 +32,7 @@ function read(document: Document, before: string, tasks: string[]): Reading {
       return { name, value, field: FIELDS.get(name) ?? fieldOf(name) };
     });
     const draft = draftOfCells(cells);
+    draft.commands = draft.commands.map((command) => command.replaceAll("&amp;&amp;", "&&"));
     const label = labelOf(draft.title);
     return label?.kind === "story" ? { ...draft, id: label.id, title: label.rest } : draft;
   });

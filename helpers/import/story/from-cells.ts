@@ -39,6 +39,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
     const { name, value, field } = cell;
     const text = (): string => textOf(value, name, leftOut);
 
+    if (/^created(?:.?(?:at|on|date))?$/i.test(name)) draft.created = Date.parse(nameOfValue(value));
     if (field === "title" && !draft.title) draft.title = text();
     else if (field === "title" || field === "description") draft.description.push(text());
     else if (field === "role" || field === "want" || field === "benefit") clauses[field] += clauseOf(name, text());

@@ -16,7 +16,7 @@ export function readStateField(draft: Draft, field: StateField, name: string, te
   const reason = DATE.test(text) ? `its "${name}" has a date` : `it is marked "${name}: ${clip(oneLine(text), 40)}"`;
   const isUnknown = !status && field === "status" && !meansNone(text);
   if (isUnknown) draft.remarks.push(["States not understood, so taken as not done", text]);
-  if (status || isUnknown) draft.signs.push({ status, reason });
+  if (status || isUnknown) draft.signs.push({ status: status ?? "todo", reason });
   return flagOf(text) !== undefined || isStateAlone(text);
 }
 

@@ -21,7 +21,7 @@ const NAMES = {
     fertig-wenn terminé-quand 完了条件 完成标准 完成条件 완료-조건`,
   /** How to tell that it works. These are the criteria of a story that has no others. */
   verify: `verify verification validation validate test-strategy expected expected-result expected-outcome automated
-    automated-verification`,
+    automated-verification how-to-verify`,
   steps: `steps subtasks children checklist checklists check-items items tasks tasks-subtasks test-steps test-cases tests scenarios
     requirements todos étapes schritte pasos passos шаги 步骤 手順`,
   status: `status state story-status task-status progress resolution state-reason statut état zustand estado
@@ -71,7 +71,7 @@ export function fieldNamed(name: string): Entry<Field> | undefined {
   if (name.length > 80) return undefined;
   if (/^\s*[#№]\s*$/.test(name)) return { meaning: "id", place: 50 };
   // Trackers wrap a name, as in `Custom field (Acceptance Criteria)`, and people add to one: `Status (May)`.
-  const bare = /^custom field \((.*)\)/i.exec(name)?.[1] ?? name.replace(/[(（].*/, "");
+  const bare = /^custom field ?[(（](.*)[)）]/i.exec(name)?.[1] ?? name.replace(/[(（].*/, "");
   const known = lookUp(name) ?? lookUp(bare);
   if (known) return known;
   const folded = fold(bare);
