@@ -37,6 +37,8 @@ test.for([
   ["a.csv", "Title,Priority / Walk,high / Run,none", "not understood"],
   ["a.json", [{ id: 3, title: "Walk" }], "descend"],
   ["a.json", [{ id: 3, title: "Walk" }, { title: "Run" }], "descend"],
+  ["a.md", "## US-1: Walk / It comes after US-1. / Blocked by the rain / ## US-2: Run", "in prose|dropped"],
+  ["a.json", [{ id: "T-1", title: "Walk" }, { title: "Run", dependsOn: "T-1, none" }], "dropped"],
   ["a.json", { version: "", stories: ["Walk"] }, "left out"],
   ["a.md", "## US-1: Walk / It needs UTF-8, and US-1 needs US-1. / ## US-2: Run / Depends on: US-1 / Start after US-1, as it depends on that story.", "in prose"],
   ["a.md", `## Setup / It needs ES2022, and depends on the task runner. / ${TWO}`, "in prose"],

@@ -181,3 +181,26 @@ test("a bare number names a story in its own file, or among task files", async (
   folder.write("y.json", [{ id: 2, title: "Run", dependsOn: [1] }]);
   expect((await folder.from(["x.json", "y.json"])).stories[1].dependsOn).toBeUndefined();
 });
+
+test("a story with a new id is known by its file and title", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "## T-1: Walk\n- Ends\n## T-2: Run\n- Ends\n");
+  const { stories } = await folder.read("a.md", "## T-3: Walk\n- Stops\n## T-4: Run\n- Stops\n", { existing });
+  expect(stories).toEqual([]);
+});
+
+test("a story that is known keeps its dependencies", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", checklist("T1 Walk", "T2 Run"));
+  await folder.read("a.md", checklist("T1 Walk", "T2 Run (depends on T1)"), { existing });
+  expect(existing[1].dependsOn).toBeUndefined();
+});
+
+test.for([
+  ["an id with a comma", [{ id: "a,b" }, { id: "c", dependsOn: "a,b" }]],
+  ["a bare id by a longer name", [{ id: 1 }, { id: 2, dependsOn: "Task 1" }]],
+  ["an id in a sentence", [{ id: "T-1" }, { id: "T-2", dependsOn: "T-1 must land" }]],
+])("a dependency finds %s", async ([, records], context) => {
+  const titled = records.map((record) => ({ title: "Go on", ...record }));
+  expect((await createFolder(context).read("a.json", titled)).stories[1].dependsOn).toEqual(["US-001"]);
+});

@@ -25,6 +25,7 @@ test.for([
   ["10,001 checkboxes", "a.md", "- [ ] Go\n".repeat(10_001), "more than 10,000 stories"],
   ["a million columns", "a.csv", `title${",".repeat(1_000_000)}\nGo on\n`, "more than 16,384 columns"],
   ["JSON5", "a.json5", "{ stories: ['Go on'] }", "not valid JSON at line 1, column 3"],
+  ["a million values", "a.json", [Array(1_000_001).fill(0)], "more values than 10,000 stories need"],
   ["a million lines", "a.md", "a\n".repeat(1_000_001), "more lines than 10,000 stories need"],
   ["65 levels of JSON", "a.json", nestedJson(65), "more than 64 levels"],
   ["65 levels of YAML", "a.yaml", nestedJson(65), "more than 64 levels"],
@@ -78,4 +79,22 @@ test.for([
   const example = error.message.match(/^ {2}.*/gm).map((line) => line.trim());
   const { stories } = await createFolder(context).read("example.md", example.join("\n"));
   expect([example.length, stories.length, stories[0].acceptanceCriteria.length]).toEqual([3, 1, 2]);
+});
+
+test("a long cycle is cut short", async (context) => {
+  const stories = Array.from({ length: 20 }, (_, at) => ({ id: at, title: "Go on", dependsOn: (at + 1) % 20 }));
+  await expect(createFolder(context).read("a.json", stories)).rejects.toThrow("9 -> 10 more -> 0.");
+});
+
+test("a device is no file", async (context) => {
+  await expect(createFolder(context).from("/dev/null")).rejects.toThrow("it is not a regular file");
+});
+
+test("the limit on stories is for all the files together", async (context) => {
+  const folder = createFolder(context, { "a.txt": "Go on\n".repeat(5001), "b.txt": "Go on\n".repeat(5001) });
+  await expect(folder.from(".")).rejects.toThrow("Cannot import b.txt: there are more than 10,000 stories");
+});
+
+test("an empty folder has no stories", async (context) => {
+  await expect(createFolder(context).from(".")).rejects.toThrow("it is a folder of 0 readable files");
 });

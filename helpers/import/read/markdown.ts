@@ -116,9 +116,7 @@ function straighten(text: string): string {
 
 /** A field, a story's sentence or a line with an id is a block of its own, even with no blank line before it. */
 function standsAlone(line: string): boolean {
-  return (
-    /^(?:\*\*|<b>)[^*]*[:\d]/.test(line) || nameAndValue(line) !== undefined || hasOwnId(line) || isStorySentence(line)
-  );
+  return nameAndValue(line) !== undefined || hasOwnId(line) || isStorySentence(line);
 }
 
 function hasOwnId(line: string): boolean {
@@ -134,8 +132,9 @@ function piecesOf(paragraph: string): string[][] {
     if (runsOn && !standsAlone(line)) pieces.at(-1)?.push(line);
     else pieces.push([line]);
     const named = nameAndValue(line);
-    const isShortField = named !== undefined && (named.value === "" || (named.field && line.length < 60));
-    runsOn = (!isShortField && !hasOwnId(line)) || /,$/.test(line);
+    const isProse =
+      !named || (named.value !== "" && (!named.field || named.field === "description" || line.length > 60));
+    runsOn = isProse && !hasOwnId(line);
   }
   return pieces;
 }

@@ -11,8 +11,7 @@ const isBold = (block: Block): boolean => /^\*\*[^*]+\*\*$/.test(block.text) && 
 /** The lines that may open a story, in the order in which they are tried. */
 const OPENERS: readonly ((block: Block, following: Block[]) => boolean)[] = [
   // `**US-001: Log in**`
-  ({ kind, label }) =>
-    kind === "text" && label?.id !== undefined && label.style !== "number" && (label.kind ?? "story") === "story",
+  ({ kind, label }) => kind === "text" && label?.id !== undefined && (label.kind ?? "story") === "story",
   // `ID: US-001`
   ({ named }) => named?.field === "id",
   // A bold title over one sentence. Over several, it names their group.

@@ -1,6 +1,6 @@
 // A row of CSV.
 import type { Remark } from "../draft.ts";
-import { columnsOf, hasField, hasText, isTitled, isTotal, type Row, tracksWork, unnamed } from "../story/columns.ts";
+import { columnsOf, hasField, isTitled, isTotal, type Row, tracksWork, unnamed } from "../story/columns.ts";
 import { readRows } from "../story/from-rows.ts";
 import { isId } from "../story/label.ts";
 import { wordCount } from "../strings.ts";
@@ -30,9 +30,11 @@ export const spreadsheet: Shape = {
       }
     }
     const columns = columnsOf(rows);
-    if (!hasText(columns)) return undefined;
+
     const isWork = isTitled(columns) || tracksWork(columns) || hasField(columns, "id");
-    return { fit: isWork ? "marked" : "possible", count: rows.length, read: () => readRows(rows, remarks) };
+    return rows.length === 0
+      ? undefined
+      : { fit: isWork ? "marked" : "possible", count: rows.length, read: () => readRows(rows, remarks) };
   },
 };
 

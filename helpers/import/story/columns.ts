@@ -58,7 +58,7 @@ export function columnsOf(rows: readonly Row[]): Column[] {
     const column = columns.find((each) => !each.field && fits(each));
     if (column) Object.assign(column, { field, isGuessed: true });
   };
-  if (!has("id")) guess("id", (column) => column === columns[0] && isVaried(column) && column.sample.every(isId));
+  if (!has("id")) guess("id", (column) => column === columns[0] && column.sample.every(isId));
   // Under a name, `Done` or `✅` may answer any question. Only a column with none is taken for the state.
   if (!has("status", "done")) guess("status", ({ name, sample }) => /^Cell \d+$/.test(name) && sample.every(statusOf));
   if (!has("title", "description", "want"))
@@ -92,8 +92,7 @@ export function rowsOfTable({ children: [header, ...body] }: Block): Row[] {
   let group: Row = [];
   for (const { cells = [] } of body) {
     const [first = "", ...others] = cells.filter((cell) => cell !== "");
-    if (cells.length > 1 && others.length === 0 && /^\*\*.*\*\*$/.test(first))
-      group = [["Milestone", plain(first).slice(0, 200)]];
+    if (others.length === 0 && /^\*\*.*\*\*$/.test(first)) group = [["Milestone", plain(first).slice(0, 200)]];
     else if (!isTotal(cells.map(plain)))
       rows.push(cells.map((cell, at): Row[0] => [names[at] || unnamed(at), plain(cell)]).concat(group, linksOf(cells)));
   }

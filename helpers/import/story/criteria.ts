@@ -101,7 +101,7 @@ function joinSteps(texts: readonly string[]): string[] {
     const isNextStep: boolean = /^(?:then|and|but) /i.test(text) || (isBeforeOutcome && /^when /i.test(text));
     if (isNextStep && /^(?:given|when) /i.test(open[0] ?? "")) open.push(text);
     else scenarios.push([text]);
-    isBeforeOutcome = (/^given /i.test(text) || (isBeforeOutcome && isNextStep)) && !/\bthen\b/i.test(text);
+    isBeforeOutcome = (/^given /i.test(text) || (isBeforeOutcome && /^and /i.test(text))) && !/\bthen\b/i.test(text);
   }
   return scenarios.map((steps) => steps.join(" "));
 }

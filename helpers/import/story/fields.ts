@@ -20,7 +20,6 @@ export function setField(draft: Draft, field: Field | undefined, name: string, t
     case "started":
     case "skip":
       return readStateField(draft, field, name, text);
-    case "reason":
     case "notes":
       draft.notes.push(text);
       return true;

@@ -84,7 +84,7 @@ function readField(draft: Draft, { opener, name, field, value, blocks }: Part, r
   else if (field === "title" && !draft.title) {
     draft.title = plain(value);
     isHeld = blocks.length === 0;
-  } else if (field === "notes" || field === "reason") {
+  } else if (field === "notes") {
     draft.notes.push(`${value}\n${sourceOf(blocks)}`.trim());
     isHeld = true;
   } else if (field !== "column") {

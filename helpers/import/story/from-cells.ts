@@ -44,7 +44,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
     else if (field === "title" || field === "description") draft.description.push(text());
     else if (field === "role" || field === "want" || field === "benefit") clauses[field] += clauseOf(name, text());
     else if (field && field === criteriaField) criteria.push(criteriaOf(value, name, leftOut));
-    else if (field === "notes" || field === "reason") draft.notes.push(text());
+    else if (field === "notes") draft.notes.push(text());
     // Bare commands are in the account, and reach the story only if they are adopted.
     else if (
       field === "commands" &&

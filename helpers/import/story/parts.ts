@@ -53,8 +53,7 @@ export function allPartsOf(blocks: readonly Block[]): Part[] {
     // What stands right under a heading goes by that heading's name.
     const inner = allPartsOf(part.blocks);
     const own = inner.filter(({ opener }) => !opener).flatMap((each) => each.blocks);
-    const keepsAll = part.field === "verify" || part.opener?.label?.kind === "criterion";
-    return keepsAll ? [part] : [{ ...part, blocks: own }, ...inner.filter(({ opener }) => opener)];
+    return part.field === "verify" ? [part] : [{ ...part, blocks: own }, ...inner.filter(({ opener }) => opener)];
   });
 }
 
@@ -64,11 +63,10 @@ function nameOf(block: Block, hasFieldItems: boolean): NamedValue | undefined {
     return { name, field: fieldOf(name), value: "" };
   }
   const named = block.cells ? nameAndValue(`**${plain(block.cells[0] ?? "")}:** ${block.cells[1]}`) : block.named;
-  if (block.box || block.kind === "verbatim") return undefined;
+  if (block.box) return undefined;
   if (!named) return block.kind === "text" && /[:：]$/.test(block.plain) ? { name: block.plain, value: "" } : undefined;
   // In a list with no known field, `**Parser**: reads dates` is an entry like any other.
-  const isEntry =
-    isItem(block) && !hasFieldItems && !/^_/.test(block.text) && (named.value !== "" || block.children.length === 0);
+  const isEntry = isItem(block) && !hasFieldItems && (named.value !== "" || block.children.length === 0);
   return isEntry ? undefined : named;
 }
 

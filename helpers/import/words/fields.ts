@@ -33,14 +33,14 @@ const NAMES = {
     klaar выполнено готово 完成 完了 완료`,
   started: "in-progress is-in-progress started",
   skip: "skip skipped is-skipped blocked is-blocked disabled cancelled canceled deferred wontfix archived",
-  reason: "skip-reason skipped-reason blocked-reason block-reason reason",
   priority: `priority prio pri order rank moscow importance priorité priorität prioridad prioridade priorità prioriteit
     priorytet приоритет 优先级 優先度 우선순위`,
   dependsOn: `depends-on depends dependencies dependency deps blocked-by is-blocked-by blockers requires needs after
     prerequisites prereqs predecessors depends-on-id depends-on-ids inward-issue-link-blocks issue-links
     dépend-de dépendances abhängig-von abhängigkeiten hängt-ab-von depende-de dependencias dipende-da dipendenze afhankelijk-van zależy-od zależności
     зависит-от зависимости 依赖 依存 依存関係 의존성`,
-  notes: `notes note comments comment remarks completion-notes remarques commentaire notizen anmerkungen bemerkung
+  notes: `notes note comments comment remarks completion-notes skip-reason skipped-reason blocked-reason block-reason reason
+    remarques commentaire notizen anmerkungen bemerkung
     kommentar notas observações примечания 备注 備考 メモ 비고`,
   commands: `checks check test-command test-commands verify-command verify-commands verification-command check-command
     validation-commands verification-commands quality-gates quality-checks gates test-cmd lint-command build-command

@@ -57,7 +57,7 @@ export function statusOf(text: string): Status | undefined {
   if (/^(?:partially|partly|mostly|almost|nearly) /i.test(words)) return "in_progress";
   // `✅ Ready to build` is not done.
   if (!status) return sign === "passed" && /^\p{L}/u.test(words) ? undefined : sign;
-  if (status !== "passed" || sign === "passed") return status;
+  if (status !== "passed") return status;
   // Nor is `[ ] Complete`, `Done, except for the tests`, or the values that a field may take: `done, open`.
   const isQualified = /\b(?:except|but|not|pending|awaiting)\b|\?/i.test(words) || stateWord(words.split(",")[1] ?? "");
   return sign ?? (isQualified ? undefined : status);
