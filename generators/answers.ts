@@ -29,6 +29,8 @@ export interface AmendAnswers {
   stories?: StoryAnswer[];
   /** Files or folders to import. Their stories come before `stories`. */
   from?: string | string[];
+  shape?: string;
+  planText?: boolean;
   adoptCommands?: boolean;
   dest?: string;
   yes?: boolean;
@@ -42,6 +44,8 @@ export interface AmendAnswers {
 export interface RalphAnswers extends AmendAnswers, Settings {
   /** Settings under `loop` in prd.json that have no answer of their own. */
   loop?: LoopSettings;
+  /** Set by an import: the text of a new .ralph/rules.md. */
+  importedRules?: string;
   onConflict?: "amend" | "overwrite" | "import" | "cancel";
   force?: boolean;
   amend?: boolean;

@@ -6,7 +6,24 @@ import type { RalphAnswers } from "./answers.ts";
 import { QUESTIONS } from "./ralph/questions.ts";
 
 const IMPORT_FLAGS = {
-  from: { flag: "--from <PATH>", type: "list", validate: notEmpty, help: "Import stories from a file or folder" },
+  from: {
+    flag: "--from <PATH>",
+    type: "list",
+    validate: notEmpty,
+    help: "Import stories from a file, a folder or - for a pipe",
+  },
+  shape: {
+    flag: "--shape <NAME>",
+    type: "text",
+    validate: notEmpty,
+    help: "Read the files as this shape, such as checklist or phases",
+  },
+  planText: {
+    flag: "--plan-text",
+    type: "switch",
+    help: "Give the agent the text around the imported stories (default)",
+    negation: { flag: "--no-plan-text", help: "Leave that text out" },
+  },
   adoptCommands: { flag: "--adopt-commands", type: "switch", help: "Run the commands in imported files as checks" },
 } satisfies Record<string, Flag>;
 

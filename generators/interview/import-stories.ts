@@ -1,10 +1,12 @@
 import { homedir } from "node:os";
-import type { ImportOptions, Prefill } from "../../helpers/import/index.ts";
+import type { ImportedBacklog, ImportOptions, Prefill } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import type { Story } from "../../helpers/prd/types.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
 import { UserError } from "../../helpers/user-error.ts";
+import { countOf } from "../../helpers/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
+import { placePlanText } from "./plan-text.ts";
 
 export interface Imported {
   paths: string[];
@@ -13,25 +15,41 @@ export interface Imported {
   /** Whether the user agreed to the commands in the files, and those that are for the whole project. */
   adopted: boolean;
   checks: string[];
+  /** The shape that was asked for, if it is not the one that fits best. */
+  shape?: string;
+  /** Whether the text outside the stories is to reach the agent, and that text if it is to be .ralph/rules.md. */
+  keepsPlanText: boolean;
+  rules?: string;
 }
 
 /** Imports files and shows what was understood. With no stories in them and someone to ask, it gives nothing. */
 export async function importStories(
   interviewer: Interviewer,
-  { from = [], adoptCommands, checks: givenChecks }: RalphAnswers,
+  answers: RalphAnswers,
   options: ImportOptions,
 ): Promise<Imported | undefined> {
+  const { from = [], adoptCommands, checks: givenChecks } = answers;
   const paths = [...new Set([from].flat())];
+  if (paths.length === 0 && answers.shape)
+    throw new UserError("--shape says how to read a file. Name one with --from.");
   if (paths.length === 0) return undefined;
   // The importer and its parsers are half of the package, and most runs have no file for them.
   const { importBacklog, NoStoriesError, withStoryCommands } = await import("../../helpers/import/index.ts");
-  const backlog = await importBacklog(paths, options).catch((error) => {
+  const piped = interviewer.standardInput && replayable(interviewer.standardInput);
+  const read = (shape?: string) => importBacklog(paths, { ...options, shape, standardInput: piped });
+  let backlog = await read(answers.shape).catch((error) => {
     if (!(error instanceof NoStoriesError && interviewer.isAttended)) throw error;
     interviewer.warn(error.message);
   });
   if (!backlog) return undefined;
-
   interviewer.print(backlog.account.trimEnd());
+
+  const shape = answers.shape ?? (await askForOtherShape(interviewer, backlog));
+  if (shape !== answers.shape) {
+    backlog = await read(shape);
+    interviewer.print(backlog.account.trimEnd());
+  }
+
   const checks = options.existing || givenChecks ? [] : backlog.commands.project;
   const commands = [...checks, ...Object.values(backlog.commands.byStory).flat()];
   const adopted = commands.length > 0 && (adoptCommands ?? (await askToAdopt(interviewer, commands)));
@@ -40,7 +58,33 @@ export async function importStories(
     interviewer.warn(`Amend leaves the project's checks alone. To change them: ${command}`);
   }
   const stories = adopted ? withStoryCommands(backlog) : backlog.stories;
-  return { paths, stories, prefill: backlog.prefill, adopted, checks: adopted ? checks : [] };
+  const placed = await placePlanText(interviewer, answers, options, { stories, planText: backlog.planText });
+  return { ...placed, paths, shape, prefill: backlog.prefill, adopted, checks: adopted ? checks : [] };
+}
+
+/** A pipe gives its bytes once, and another shape needs them again. */
+function replayable(stream: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  return {
+    async *[Symbol.asyncIterator]() {
+      if (chunks.length > 0) return yield* chunks;
+      for await (const chunk of stream) {
+        chunks.push(chunk);
+        yield chunk;
+      }
+    },
+  };
+}
+
+async function askForOtherShape(interviewer: Interviewer, { shapes }: ImportedBacklog): Promise<string | undefined> {
+  if (shapes.length < 2 || !interviewer.isAttended) return undefined;
+  const best = shapes[0]?.name;
+  const choices = shapes.map(({ name, story, count }) => ({
+    name: `${name}: a story is ${story} (${countOf(count, "story", "stories")})`,
+    value: name,
+  }));
+  const chosen = await interviewer.prompterToConfirm("the shape").select("Which shape is meant?", choices, best);
+  return chosen === best ? undefined : chosen;
 }
 
 /** Asks for a file until one can be read, or the user would rather type. */

@@ -12,11 +12,14 @@ export function repeatCommand(command: string, answers: RalphAnswers, stories: S
   const given = {
     ...answers,
     from: imported?.paths,
+    shape: imported?.shape,
+    planText: undefined,
     adoptCommands: imported?.adopted,
     yes: undefined,
     dryRun: undefined,
   };
   const settings = rowsOf<FlagName, Flag>(FLAGS).flatMap(([name, flag]) => wordsFor(flag, given[name]));
+  if (imported && !imported.keepsPlanText) settings.push(FLAGS.planText.negation.flag);
   const typed = stories.filter(({ source }) => source === undefined).flatMap(storyWords);
   const line = `   ${[command, ...settings, ...typed, "--yes"].join(" ")}`;
 

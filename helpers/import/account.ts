@@ -5,7 +5,7 @@ import { countOf } from "../wording.ts";
 import { groupBy } from "./collections.ts";
 import type { FileReading, Remark } from "./draft.ts";
 import type { Entry } from "./link/entries.ts";
-import { SHAPES } from "./shapes/index.ts";
+
 import { clip, oneLine } from "./strings.ts";
 import type { FoundCommands } from "./types.ts";
 
@@ -48,7 +48,7 @@ export function accountOf(
 function formatLines(readings: readonly FileReading[]): string[] {
   const alike = groupBy(readings, ({ format, shapes }) => `${format}, in the shape ${shapes[0]?.name}`);
   return [...alike].flatMap(([how, files]) => {
-    const story = SHAPES.find(({ name }) => name === files[0]?.shapes[0]?.name)?.story;
+    const story = files[0]?.shapes[0]?.story;
     const others = files.flatMap(({ shapes }) => shapes.slice(1));
     const counted = others.map(({ name, count }) =>
       files.length > 1 ? name : `${name} (${countOf(count, "story", "stories")})`,

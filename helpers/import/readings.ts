@@ -82,9 +82,10 @@ function readFile(bytes: Buffer, path: string, name: string, shape?: string): Fi
     path,
     name,
     format: document.format,
-    shapes: [{ ...match, count: reading.drafts.length }, ...others].map((each) => ({
-      name: each.name,
-      count: each.count,
+    shapes: [{ ...match, count: reading.drafts.length }, ...others].map(({ name, story, count }) => ({
+      name,
+      story,
+      count,
     })),
     isLoose:
       match.fit === "loose" ||

@@ -32,6 +32,8 @@ export interface FoundCommands {
 
 export interface ShapeChoice {
   name: string;
+  /** Ends the sentence "A story is …". */
+  story: string;
   /** How many stories the file has in that shape. */
   count: number;
 }

@@ -46,6 +46,10 @@ export class Interviewer {
     return this.#terminal.prompter !== undefined && !this.takesDefaults;
   }
 
+  get standardInput(): Terminal["standardInput"] {
+    return this.#terminal.standardInput;
+  }
+
   prompterFor({ topic, name, flags, hasDefault }: OpenQuestion): Prompter {
     if (this.#source === "program") throw new UserError(`The answer ${name} is missing, and has no default here.`);
     if (!this.#terminal.prompter) {

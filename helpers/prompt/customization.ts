@@ -3,7 +3,7 @@ import { UserError } from "../user-error.ts";
 import { TEMPLATE_NAMES, type TemplateName } from "./template.ts";
 import { normalizeText } from "./text.ts";
 
-/** What belongs to the user in .ralph/. No generator writes or deletes these. */
+/** What belongs to the user in .ralph/. No generator changes or deletes these. */
 export const CUSTOM_FILES = ["rules.md", "roles.md", "templates"];
 export const ROLES_FILE = ".ralph/roles.md";
 export const OVERRIDES_FOLDER = ".ralph/templates";

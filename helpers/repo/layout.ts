@@ -6,6 +6,7 @@ export const ARCHIVE_FOLDER = ".ralph/archive";
 export const PROMPT_FILE = ".ralph/prompt.md";
 export const RUNBOOK_FILE = ".ralph/RUNBOOK.md";
 export const PROGRESS_FILE = ".ralph/progress.txt";
+export const RULES_FILE = ".ralph/rules.md";
 export const COMMONJS_PIN = ".ralph/package.json";
 export const LINE_ENDING_PIN = ".ralph/.gitattributes";
 export const GITIGNORE = ".gitignore";

@@ -4,13 +4,13 @@ import { Interrupted, type Prompter } from "./terminal.ts";
 import { safeLine } from "./text.ts";
 
 /** Asks in the real terminal. It is loaded at the first question, since inquirer is slow to load. */
-export const prompter: Prompter = {
+export const prompterOn = (input: NodeJS.ReadableStream): Prompter => ({
   async text({ message, prefill = "", editing, validate }) {
     const shown = safeLine(prefill);
     // A prefill that had to be made safe to show is still answered with its own text.
     const meaning = (typed: string): string => (typed === shown ? prefill : typed.trim());
     const { answer } = await untilInterrupted(() =>
-      inquirer.prompt({
+      inquirer.createPromptModule({ input })({
         type: "input",
         name: "answer",
         message: safeLine(message),
@@ -24,7 +24,7 @@ export const prompter: Prompter = {
 
   async select(message, choices, prefill) {
     const { answer } = await untilInterrupted(() =>
-      inquirer.prompt({
+      inquirer.createPromptModule({ input })({
         type: "select",
         name: "answer",
         message: safeLine(message),
@@ -38,7 +38,7 @@ export const prompter: Prompter = {
 
   // One readline for the whole list: a prompt for each line would drop all but the first line of a paste.
   async lines(message) {
-    const reader = createInterface({ input: process.stdin, output: process.stdout, prompt: "  > " });
+    const reader = createInterface({ input, output: process.stdout, prompt: "  > " });
     const answers: string[] = [];
     process.stdout.write(`? ${safeLine(message)}\n`);
     try {
@@ -60,7 +60,7 @@ export const prompter: Prompter = {
       reader.close();
     }
   },
-};
+});
 
 async function untilInterrupted<T>(ask: () => Promise<T>): Promise<T> {
   // On Ctrl-D inquirer's promise never settles. The event loop just runs dry.

@@ -26,6 +26,8 @@ export interface Terminal {
   printError(text: string): void;
   /** Absent when nobody is there to answer. */
   prompter?: Prompter;
+  /** What is piped in. */
+  standardInput?: AsyncIterable<Uint8Array>;
 }
 
 /** The user pressed Ctrl-C, or closed the input, at a question. */

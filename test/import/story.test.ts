@@ -158,6 +158,7 @@ test.for([
   ["## Shipped 2031 / ### US-1: Walk / ### US-2: Run", { status: "todo" }],
   ["- [ ] US-1: Walk / ## US-1: Walk / ## Done / ## US-2: Run", { status: "todo" }],
   ["--- / title: Walk / tags: [] / notes: / --- / # Walk / ## AC / - Ends", { description: "" }],
+  ["## Story 1: Out / - [ ] T4 Walk / ## Story 2: Back / - [ ] T5 Run", { description: "Listed under: Story 1: Out" }],
   ["- [ ] Show it (done)", { title: "Show it (done)", status: "todo" }],
   ["- [ ] Walk /   - [x] a", { status: "todo" }],
   ["- [x] Walk", says("Passed, as its checkbox is ticked: US-001")],

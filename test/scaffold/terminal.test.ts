@@ -8,8 +8,8 @@ import { PROJECT_ROOT } from "../support/tools.ts";
 const [ENTER, DOWN, CTRL_C, CTRL_D, CLEAR_LINE] = ["\r", "\x1b[B", "\x03", "\x04", "\x15"];
 
 /** Starts a program in a real pseudo-terminal. `on` waits for text that is new since the last keys, then types. */
-function openTerminal(context, sandbox, args, cwd = sandbox.root) {
-  const child = spawn(process.execPath, args, { cwd, cols: 200, rows: 50, env: sandbox.env });
+function openTerminal(context, sandbox, args, cwd = sandbox.root, program = process.execPath) {
+  const child = spawn(program, args, { cwd, cols: 200, rows: 50, env: sandbox.env });
   let screen = "";
   let seen = 0;
   let exit: { exitCode: number } | undefined;
@@ -37,6 +37,16 @@ function openTerminal(context, sandbox, args, cwd = sandbox.root) {
 }
 
 describe.concurrent("in a real terminal", () => {
+  test("a backlog is piped in, and the questions are still asked", async (context) => {
+    const sandbox = createSandbox(context);
+    const flags = "--agent claude --runtime js --description d --audience a --branch b --project p --method plain";
+    const pipe = `echo "- [ ] Walk" | node "$0" --from - --no-checks ${flags}`;
+    const terminal = openTerminal(context, sandbox, ["-c", pipe, BIN], sandbox.root, "/bin/sh");
+    await terminal.on("Looks good?", `y${ENTER}`);
+    expect(await terminal.exitCode(), terminal.screen()).toBe(0);
+    expect(sandbox.readJson("prd.json").userStories).toMatchObject([{ title: "Walk", source: "standard input" }]);
+  });
+
   test("plop ralph interviews, takes a pasted list, edits the draft and scaffolds", async (context) => {
     const sandbox = createSandbox(context);
     const terminal = openTerminal(context, sandbox, [PLOP, "ralph", "--dest", sandbox.root], PROJECT_ROOT);

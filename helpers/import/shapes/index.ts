@@ -1,6 +1,7 @@
 import { UserError } from "../../user-error.ts";
 import { listOf } from "../../wording.ts";
 import type { Document } from "../read/document.ts";
+import type { ShapeChoice } from "../types.ts";
 import { checklist } from "./checklist.ts";
 import { headings } from "./headings.ts";
 import { lines } from "./lines.ts";
@@ -16,7 +17,7 @@ import { taskBlocks } from "./task-blocks.ts";
 import { taskFile } from "./task-file.ts";
 
 /** Of two that fit equally well, the earlier is taken. So headings come before the lists that may sum them up. */
-export const SHAPES: readonly Shape[] = [
+const SHAPES: readonly Shape[] = [
   records,
   spreadsheet,
   taskBlocks,
@@ -32,10 +33,10 @@ export const SHAPES: readonly Shape[] = [
 ];
 
 /** Every shape that the document can be read as, the best fit first. */
-export function shapesOf(document: Document): (Match & { name: string })[] {
-  const matches = SHAPES.flatMap(({ name, find }) => {
+export function shapesOf(document: Document): (Match & ShapeChoice)[] {
+  const matches = SHAPES.flatMap(({ name, story, find }) => {
     const match = find(document);
-    return match ? [{ ...match, name }] : [];
+    return match ? [{ ...match, name, story }] : [];
   });
   return matches.sort(byFit);
 }

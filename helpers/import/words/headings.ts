@@ -32,13 +32,13 @@ export function isAside(heading: string): boolean {
   return roleOfHeading(heading) === "aside";
 }
 
-/** `Tasks`, `3. User stories` or `Task list`. A README's `Issues` or `Bugs` says where to report them. */
+/** `Tasks`, `3. User stories` or `Task list`. `Task 2` is one story, and a README's `Issues` says where to report them. */
 export function namesBacklog(heading: string): boolean {
   const name = heading.slice(0, 80).replace(/[:：(（].*| (?:list|breakdown)$/i, "");
   const isStories =
     kindOf(name.trim().split(" ").at(-1) ?? "") === "story" ||
     kindOf(name.replace(/\P{L}/gu, "").toLowerCase()) === "story";
-  return isStories && wordCount(name) <= 3 && !/issue|bug/i.test(name) && !isAside(name);
+  return isStories && wordCount(name) <= 3 && !/issue|bug|\d$/i.test(name) && !isAside(name);
 }
 
 /** `Phase 2: Sync`, `High priority`, `Must have` or `In progress`. */

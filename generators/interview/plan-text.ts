@@ -1,0 +1,44 @@
+// Brings what an imported plan says outside its stories, such as its goal and ground rules, to the agent.
+import { entryAt } from "../../helpers/files/read.ts";
+import type { ImportOptions } from "../../helpers/import/index.ts";
+import type { Interviewer } from "../../helpers/interview/interviewer.ts";
+import type { Story } from "../../helpers/prd/types.ts";
+import { RULES_FILE } from "../../helpers/repo/layout.ts";
+import { askYesNo } from "../../helpers/terminal/ask.ts";
+import { countOf } from "../../helpers/wording.ts";
+import type { RalphAnswers } from "../answers.ts";
+
+/** In characters. Agents read prd.json, so the copies in it must not crowd the stories out. */
+const MOST_IN_DESCRIPTIONS = 50_000;
+
+export async function placePlanText(
+  interviewer: Interviewer,
+  answers: RalphAnswers,
+  { root, existing }: ImportOptions,
+  { stories, planText }: { stories: Story[]; planText: string },
+): Promise<{ stories: Story[]; keepsPlanText: boolean; rules?: string }> {
+  const open = stories.filter(({ status }) => status !== "passed");
+  const unchanged = { stories, keepsPlanText: answers.planText ?? true };
+  if (planText === "" || open.length === 0 || answers.planText === false) return unchanged;
+
+  // Amend changes only prd.json, and a rules.md that is there is the user's own.
+  const becomesRules = !existing && !entryAt(root, RULES_FILE);
+  const what = `The plan has ${countOf(planText.split("\n").length, "line")} outside its stories`;
+  if (!becomesRules && planText.length * open.length > MOST_IN_DESCRIPTIONS) {
+    interviewer.warn(`${what}, too many to add to each. Copy what the agent must know to ${RULES_FILE}.`);
+    return unchanged;
+  }
+  const where = becomesRules ? `${RULES_FILE}, which is part of every brief` : "the description of each new story";
+  if (answers.planText === undefined && interviewer.isAttended) {
+    const prompter = interviewer.prompterToConfirm("the plan's text");
+    if (!(await askYesNo(prompter, `${what}. Put that text in ${where}?`, true)))
+      return { stories, keepsPlanText: false };
+  } else interviewer.print(`${what}. That text goes to ${where}. --no-plan-text leaves it out.`);
+
+  if (becomesRules) return { ...unchanged, rules: `${planText}\n` };
+  const withPlan = (story: Story): Story => ({
+    ...story,
+    description: `${story.description}\n\nFrom the plan:\n\n${planText}`,
+  });
+  return { ...unchanged, stories: stories.map((story) => (story.status === "passed" ? story : withPlan(story))) };
+}
