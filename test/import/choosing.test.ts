@@ -73,3 +73,9 @@ test("a plan's text is cut at a line, and says where the rest is", async (contex
   expect(planText).toMatch(/^# Plan\n\n## Rules\n\nKeep it small\..*small\.\n\nThe rest is in plan\.md\.$/s);
   expect(account).toContain("cut at 20,000 characters");
 });
+
+test("a checklist that is only about the work can still be chosen", async (context) => {
+  const folder = createFolder(context, { "a.md": "# Shop\n## Open questions\n- [ ] Which tea?\n" });
+  await expect(folder.from("a.md")).rejects.toThrow(/pass --shape .*checklist/);
+  expect(titlesOf(await folder.from("a.md", { shape: "checklist" }))).toEqual(["Which tea?"]);
+});

@@ -32,9 +32,7 @@ export const spreadsheet: Shape = {
     const columns = columnsOf(rows);
 
     const isWork = isTitled(columns) || tracksWork(columns) || hasField(columns, "id");
-    return rows.length === 0
-      ? undefined
-      : { fit: isWork ? "marked" : "possible", count: rows.length, read: () => readRows(rows, remarks) };
+    return { fit: isWork ? "marked" : "possible", count: rows.length, read: () => readRows(rows, remarks) };
   },
 };
 

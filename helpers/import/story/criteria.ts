@@ -73,12 +73,11 @@ function statementsOf({ opener, value, blocks }: Part): Block[] {
 }
 
 function textsOf(block: Block, part: Part): string[] {
-  if (block === part.opener && part.value !== "") return splitList(part.value).map(plainWithLinks);
+  if (block === part.opener && part.value !== "") return splitList(unwrapped(part.value)).map(plainWithLinks);
   if (block.kind === "verbatim") return block.text.split(/\n[ \t]*\n/).map(plainWithLinks);
   if (block.kind === "table") return block.children.slice(1).map(({ cells = [] }) => plainWithLinks(cells.join(" | ")));
-  const isWrapped = /\n\p{Ll}/u.test(block.text);
-  if (block.kind !== "text" || isWrapped) return [withDetails(block)];
-  return (block.text.includes("\n") ? splitList(block.text) : [block.text]).map(plainWithLinks);
+  const text = unwrapped(block.text);
+  return block.kind === "text" && text.includes("\n") ? splitList(text).map(plainWithLinks) : [withDetails(block)];
 }
 
 /** An item or a scenario with all the text under it, on one line. */
@@ -105,6 +104,9 @@ function joinSteps(texts: readonly string[]): string[] {
   }
   return scenarios.map((steps) => steps.join(" "));
 }
+
+/** A line that starts in lower case carries on the one before it. */
+const unwrapped = (text: string): string => text.replace(/\n(?=\p{Ll})/gu, " ");
 
 const isProse = ({ kind }: Block): boolean => kind === "item" || kind === "text";
 

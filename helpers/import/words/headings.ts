@@ -36,7 +36,7 @@ export function isAside(heading: string): boolean {
 export function namesBacklog(heading: string): boolean {
   const name = heading.slice(0, 80).replace(/[:：(（].*| (?:list|breakdown)$/i, "");
   const isStories =
-    kindOf(name.trim().split(" ").at(-1) ?? "") === "story" ||
+    kindOf(/\p{L}{4,}$/u.exec(name.trim())?.[0] ?? "") === "story" ||
     kindOf(name.replace(/\P{L}/gu, "").toLowerCase()) === "story";
   return isStories && wordCount(name) <= 3 && !/issue|bug|\d$/i.test(name) && !isAside(name);
 }
