@@ -55,6 +55,7 @@ TABLE = json.loads(r"""{
       "project": {"expected":"text, and not empty","type":"string","least":1},
       "branchName": {"expected":"text, and not empty","type":"string","least":1},
       "description": {"expected":"text","type":"string"},
+      "audience": {"expected":"text","type":"string"},
       "runner": {
         "expected": "an object",
         "type": "object",
@@ -75,7 +76,37 @@ TABLE = json.loads(r"""{
           "retrySeconds": {"expected":"a number above 0","type":"number","above":0},
           "maxWaitSeconds": {"expected":"a number from 0","type":"number","least":0},
           "budgetUsd": {"expected":"a number above 0","type":"number","above":0},
-          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1}
+          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1},
+          "jobs": {"expected":"a whole number from 1","type":"integer","least":1},
+          "setup": {"expected":"text","type":"string"},
+          "review": {"expected":"one of always, doubt, never","enum":["always","doubt","never"]},
+          "reviewer": {
+            "expected": "an object",
+            "type": "object",
+            "required": ["command","args"],
+            "properties": {
+              "command": {"expected":"text, and not empty","type":"string","least":1},
+              "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+              "stdin": {"expected":"true or false","type":"boolean"}
+            }
+          },
+          "fallbacks": {
+            "expected": "a list",
+            "type": "array",
+            "items": {
+              "expected": "an object",
+              "type": "object",
+              "required": ["command","args"],
+              "properties": {
+                "command": {"expected":"text, and not empty","type":"string","least":1},
+                "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+                "stdin": {"expected":"true or false","type":"boolean"}
+              }
+            }
+          },
+          "notify": {"expected":"text","type":"string"},
+          "wrapper": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "testPaths": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}}
         }
       },
       "userStories": {
@@ -99,7 +130,8 @@ TABLE = json.loads(r"""{
             "model": {"expected":"text, and not empty","type":"string","least":1},
             "timeoutSeconds": {"expected":"a number above 0","type":"number","above":0},
             "milestone": {"expected":"text","type":"string"},
-            "source": {"expected":"text","type":"string"}
+            "source": {"expected":"text","type":"string"},
+            "formerTitles": {"expected":"a list","type":"array","items":{"expected":"text","type":"string"}}
           }
         }
       }
@@ -111,6 +143,7 @@ TABLE = json.loads(r"""{
     "python -c \"import json; json.load(open('prd.json'))\"",
     "python3 -c \"import json; json.load(open('prd.json'))\"",
     "uv run --no-project python -c \"import json; json.load(open('prd.json'))\"",
+    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
     "jq empty prd.json"
   ],
   "presets": {

@@ -50,6 +50,7 @@ TABLE='{
       "project": {"expected":"text, and not empty","type":"string","least":1},
       "branchName": {"expected":"text, and not empty","type":"string","least":1},
       "description": {"expected":"text","type":"string"},
+      "audience": {"expected":"text","type":"string"},
       "runner": {
         "expected": "an object",
         "type": "object",
@@ -70,7 +71,37 @@ TABLE='{
           "retrySeconds": {"expected":"a number above 0","type":"number","above":0},
           "maxWaitSeconds": {"expected":"a number from 0","type":"number","least":0},
           "budgetUsd": {"expected":"a number above 0","type":"number","above":0},
-          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1}
+          "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1},
+          "jobs": {"expected":"a whole number from 1","type":"integer","least":1},
+          "setup": {"expected":"text","type":"string"},
+          "review": {"expected":"one of always, doubt, never","enum":["always","doubt","never"]},
+          "reviewer": {
+            "expected": "an object",
+            "type": "object",
+            "required": ["command","args"],
+            "properties": {
+              "command": {"expected":"text, and not empty","type":"string","least":1},
+              "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+              "stdin": {"expected":"true or false","type":"boolean"}
+            }
+          },
+          "fallbacks": {
+            "expected": "a list",
+            "type": "array",
+            "items": {
+              "expected": "an object",
+              "type": "object",
+              "required": ["command","args"],
+              "properties": {
+                "command": {"expected":"text, and not empty","type":"string","least":1},
+                "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+                "stdin": {"expected":"true or false","type":"boolean"}
+              }
+            }
+          },
+          "notify": {"expected":"text","type":"string"},
+          "wrapper": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "testPaths": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}}
         }
       },
       "userStories": {
@@ -94,7 +125,8 @@ TABLE='{
             "model": {"expected":"text, and not empty","type":"string","least":1},
             "timeoutSeconds": {"expected":"a number above 0","type":"number","above":0},
             "milestone": {"expected":"text","type":"string"},
-            "source": {"expected":"text","type":"string"}
+            "source": {"expected":"text","type":"string"},
+            "formerTitles": {"expected":"a list","type":"array","items":{"expected":"text","type":"string"}}
           }
         }
       }
@@ -106,6 +138,7 @@ TABLE='{
     "python -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
     "python3 -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
     "uv run --no-project python -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
+    "python3 -c \"import json; json.load(open(\u0027prd.json\u0027,\u0027rb\u0027))\"",
     "jq empty prd.json"
   ],
   "presets": {
