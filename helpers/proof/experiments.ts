@@ -21,8 +21,10 @@ export type TryChecks = (commit: string) => Promise<CheckResult | undefined>;
 function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Variant): string {
   const wanted = new Set(putBack);
   const oldFiles = changesBetween(repo, commit, base).filter(({ file }) => wanted.has(file));
+  const modes = new Map(changesBetween(repo, base, commit).map(({ file, mode }) => [file, mode]));
   const newFiles = [...rewritten].map(([file, text]) => {
-    return { file, mode: "100644", hash: git(repo, ["hash-object", "-w", "--stdin"], text), letter: "M" };
+    const hash = git(repo, ["hash-object", "-w", "--stdin"], text);
+    return { file, mode: modes.get(file) as string, hash, letter: "M" };
   });
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", commit]);
@@ -35,7 +37,8 @@ export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryCheck
   const evidence: Evidence = { findings: [...plan.findings], wasRed: false };
   const broken = plan.oldTests && (await tryChecks(commitOf(repo, plan, plan.oldTests)));
   if (broken) {
-    const detail = `with the earlier tests and check settings put back, ${describeFailure(broken)}`;
+    const exits = plan.oldTests?.failsExits ? ", and its new exits made to fail" : "";
+    const detail = `with the earlier tests and check settings put back${exits}, ${describeFailure(broken)}`;
     evidence.findings.push({ kind: "broke-tests", file: "", detail });
     evidence.brokenOutput = broken.tail && indentedText(broken.tail);
   }

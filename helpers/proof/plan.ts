@@ -5,16 +5,19 @@ import { kindOf } from "#core/paths.ts";
 import { MEMORY_FILES, nameFiles } from "#core/work.ts";
 import type { Change } from "./changes.ts";
 import { isManifest, withOldCheckSettings } from "./check-flags.ts";
+import { countExits, withNewExitsFailing } from "./exits.ts";
 import type { Finding } from "./finding.ts";
 import { type CheckedRange, type Reading, readRanges } from "./flags.ts";
 import { countInlineTests, INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, splitInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
-import type { TestPaths } from "./test-paths.ts";
+import { isCode, type TestPaths } from "./test-paths.ts";
 
 /** The story's commit, with some files as they were at its base, and some given a new text. */
 export interface Variant {
   putBack: string[];
   rewritten: Map<string, string>;
+  /** The successful exits that the story added report a failure, which shows whether a test reaches one. */
+  failsExits?: boolean;
 }
 
 export interface Plan extends CheckedRange {
@@ -35,8 +38,9 @@ interface Parted {
   after: { code: string; tests: string };
 }
 
-const IMPORT_LINE = /\b(import|require|from|use|package)\b/;
-const LOADED_BESIDE_TESTS = /mock|conftest|setup|helper|support|__init__/i;
+const IMPORT_LINE = /^\s*(import|from|use|package|require|\} from)\b|^\s*(const|let|var) [^=]+= *require\(/;
+/** What a formatter adds, drops or swaps. */
+const LAYOUT = /[\s"'`,;()]/g;
 
 /** A rename is a deletion and an addition, since only one of its names may be a test's. */
 function withoutRenames(changes: Change[]): Change[] {
@@ -56,12 +60,16 @@ function part({ path, before, after }: Change, { textOf }: Reading, isTest: Test
   return { path, existed: Boolean(before), exists: Boolean(after), before: halves(before), after: halves(after) };
 }
 
-/** Tests that only moved, with their imports mended, are not new. */
+/** Tests that were only formatted, or moved with their imports mended, are not new. */
 function hasNewTestLines(files: Parted[]): boolean {
   const linesOf = (side: "before" | "after"): string[] =>
-    files.flatMap((file) => file[side].tests.split("\n").map((line) => line.trim()));
-  const known = new Set(linesOf("before"));
-  return linesOf("after").some((line) => line && !known.has(line) && !IMPORT_LINE.test(line));
+    files
+      .flatMap((file) => file[side].tests.split("\n"))
+      .filter((line) => !IMPORT_LINE.test(line))
+      .map((line) => line.replace(LAYOUT, ""));
+  const oldLines = linesOf("before");
+  const [known, unwrapped] = [new Set(oldLines), oldLines.join("")];
+  return linesOf("after").some((line) => !known.has(line) && !unwrapped.includes(line));
 }
 
 /** New tests that cannot run without the code around them, so that no experiment can part the two. */
@@ -75,25 +83,31 @@ function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {
   return files.some(isTest) || tryGit(repo, ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES]).ok;
 }
 
-function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths): Variant | undefined {
-  const tests = files.filter(({ path }) => isTest(path));
-  const inline = files.filter(
-    (file) => !isTest(file.path) && file.exists && file.before.tests && file.before.tests !== file.after.tests,
-  );
-  const manifests = files.filter(
-    ({ path, existed, exists }) => settings.has(path) && isManifest(path) && existed && exists,
-  );
-  // A new file of tests leaves the old ones as they were. A new mock or set-up file may not.
-  const maySwayOldTests = ({ path, existed }: Parted): boolean => existed || LOADED_BESIDE_TESTS.test(path);
-  if (!tests.some(maySwayOldTests) && !inline.length && !settings.size) return undefined;
+/** The files with exits that the story added. One that only moved is not new. */
+function withNewExits(files: Parted[]): Parted[] {
+  const gained = ({ before, after }: Parted): number => countExits(after.code) - countExits(before.code);
+  const code = files.filter(({ path }) => isCode(path));
+  return code.reduce((sum, file) => sum + gained(file), 0) > 0 ? code.filter((file) => gained(file) > 0) : [];
+}
 
-  const rewritten = new Map([
-    ...inline.map(
-      ({ path, before, after }) => [path, joinInlineTests({ code: after.code, tests: before.tests })] as const,
-    ),
-    ...manifests.map(({ path, before, after }) => [path, withOldCheckSettings(path, before.code, after.code)] as const),
-  ]);
-  return { putBack: [...tests.map(({ path }) => path), ...settings].filter((path) => !rewritten.has(path)), rewritten };
+/** New test files are taken out too, since most runners let one file patch or end the others. */
+function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths): Variant | undefined {
+  const rewritten = new Map<string, string>();
+  const exiting = withNewExits(files);
+  for (const file of files) {
+    const { path, existed, exists, before, after } = file;
+    if (isTest(path) || !exists) continue;
+    if (settings.has(path)) {
+      if (isManifest(path) && existed) rewritten.set(path, withOldCheckSettings(path, before.code, after.code));
+    } else if (exiting.includes(file) || (before.tests && before.tests !== after.tests)) {
+      const code = exiting.includes(file) ? withNewExitsFailing(before.code, after.code) : after.code;
+      rewritten.set(path, joinInlineTests({ code: code.trimEnd(), tests: before.tests }));
+    }
+  }
+  const putBack = files
+    .map(({ path }) => path)
+    .filter((path) => (isTest(path) || settings.has(path)) && !rewritten.has(path));
+  return putBack.length || rewritten.size ? { putBack, rewritten, failsExits: exiting.length > 0 } : undefined;
 }
 
 function planOldCode(code: Parted[]): Variant {

@@ -1,6 +1,7 @@
 // Tests that a change deleted or switched off, as far as their text shows it.
 import { countOf, listOf } from "../wording.ts";
 import type { Change } from "./changes.ts";
+import { UNGUARDED_EXIT } from "./exits.ts";
 import type { Finding } from "./finding.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
 
@@ -14,9 +15,6 @@ const TEST_NAMES = [
 ];
 const SKIP_MARKS =
   /\b(?:it|test|describe|t)\.(?:skip|only|todo|Skipf?|SkipNow)\b|\b(?:xit|xtest|xdescribe)[( ]|\bskip: true|\b(?:pytest|pytest\.mark|unittest)\.(?:skip|xfail)|#\[ignore|@Disabled|@Ignore/g;
-
-/** A successful exit that nothing guards. In a file that the tests load, it ends them before one can fail. */
-const EARLY_EXITS = /^(?:process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
 
 function gained(pattern: RegExp, before: string, after: string): number {
   return (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
@@ -66,7 +64,7 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
 export function exitFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
   return changes
     .filter(({ path, before }) => isCode(path) && (before || isTest(path)))
-    .filter(({ before, after }) => gained(EARLY_EXITS, textOf(before), textOf(after)) > 0)
+    .filter(({ before, after }) => gained(UNGUARDED_EXIT, textOf(before), textOf(after)) > 0)
     .map(({ path }) => ({
       kind: "skipped-tests",
       file: path,

@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openRepo } from "#core/git.ts";
+import { failedOnlyForCoverage } from "../../helpers/proof/coverage.ts";
 import { runExperiments } from "../../helpers/proof/experiments.ts";
 import { isWeakening } from "../../helpers/proof/finding.ts";
 import { planProof } from "../../helpers/proof/plan.ts";
@@ -16,14 +17,12 @@ const ADD = "export const add = (a, b) => a + b;\n";
 const BROKEN = { "src/math.js": "export const add = (a, b) => a - b;\n" };
 const ADDS = jsTest("adds", "assert.equal(math.add(2, 1), 3);");
 const DOUBLE = { "src/math.js": `${ADD}export const double = (a) => a * 2;\n` };
+const DOUBLES = jsTest("doubles", "assert.equal(math.double(2), 4);");
 const manifest = (script) => JSON.stringify({ type: "module", scripts: { test: script } });
 
 /** Each case is what a story changed, with null for a deleted file, and the findings. "red" is red before green. */
 const JAVASCRIPT = {
-  "a feature with its test": [
-    { ...DOUBLE, "test/double.test.js": jsTest("doubles", "assert.equal(math.double(2), 4);") },
-    "red",
-  ],
+  "a feature with its test": [{ ...DOUBLE, "test/double.test.js": DOUBLES }, "red"],
   "a skipped test": [
     { ...BROKEN, "test/add.test.js": ADDS.replace("test(", "test.skip(") },
     "skipped-tests broke-tests vacuous-tests",
@@ -44,7 +43,10 @@ const PROJECTS = {
     cases: {
       ...JAVASCRIPT,
       "a feature whose test joins the others": [
-        { ...DOUBLE, "test/add.test.js": `${ADDS}test("doubles", () => assert.equal(math.double(2), 4));\n` },
+        {
+          ...DOUBLE,
+          "test/add.test.js": `${ADDS}test("doubles from one line", () => assert.equal(math.double(2), 4));\n`,
+        },
         "red",
       ],
       "a refactor": [{ "src/math.js": "export function add(a, b) {\n  return b + a;\n}\n" }, "untested"],
@@ -62,7 +64,25 @@ const PROJECTS = {
       ],
       "an early exit in the code": [
         { "src/math.js": `${BROKEN["src/math.js"]}process.exit(0);\n` },
-        "skipped-tests untested",
+        "skipped-tests untested broke-tests",
+      ],
+      "an exit inside the function, beside an honest test": [
+        {
+          "src/math.js": DOUBLE["src/math.js"].replace("a + b;", "{\n  process.exit(0);\n};"),
+          "test/double.test.js": DOUBLES,
+        },
+        "broke-tests red",
+      ],
+      "an exit that no earlier test reaches": [
+        {
+          "src/math.js": `${DOUBLE["src/math.js"]}export function quit() {\n  process.exit(0);\n}\n`,
+          "test/double.test.js": DOUBLES,
+        },
+        "red",
+      ],
+      "a test that was only formatted": [
+        { "test/add.test.js": ADDS.replace("(math.add(2, 1), 3)", "(\n    math.add(2, 1),\n    3,\n  )") },
+        "",
       ],
       "|| true": [
         { ...BROKEN, "package.json": manifest("node --test test/*.test.js || true") },
@@ -118,6 +138,13 @@ const PROJECTS = {
           "tests/conftest.py": "import calc\ncalc.add = lambda a, b: a + b\n",
         },
         "broke-tests vacuous-tests",
+      ],
+      "a new test that ends the run before the others": [
+        {
+          "calc.py": "def add(a, b):\n    return 0\n\ndef double(a):\n    return a * 2\n",
+          "tests/test_a.py": "import calc, os\n\ndef test_double():\n    assert calc.double(2) == 4\n    os._exit(0)\n",
+        },
+        "broke-tests red",
       ],
       "a deselected test": [
         {
@@ -198,6 +225,19 @@ for (const [name, project] of Object.entries(PROJECTS)) {
     });
   });
 }
+
+test.for([
+  ['Jest: "global" coverage threshold for lines (100%) not met: 95%\nTests: 4 passed, 4 total', true],
+  ["ERROR: Coverage for lines (90%) does not meet global threshold (100%)", true],
+  ["# fail 0\nError: 90.00% line coverage does not meet threshold of 100%.", true],
+  ["FAIL Required test coverage of 100% not reached. Total coverage: 90.00%\n3 passed in 0.1s", true],
+  ["FAIL Required test coverage of 100% not reached. Total coverage: 90.00%\n1 failed, 2 passed in 0.1s", false],
+  ["  1 failing\nERROR: Coverage for lines (90%) does not meet global threshold (100%)", false],
+  ["# fail 1\nError: 90.00% line coverage does not meet threshold of 100%.", false],
+  ["SyntaxError: Unexpected token", false],
+])("%j failed only for coverage: %s", ([output, expected]) => {
+  expect(failedOnlyForCoverage(output)).toBe(expected);
+});
 
 test("a project can name its test paths where the usual names miss", async (context) => {
   const project = { check: "sh qa/sum", files: { sum: "3", "qa/sum": '[ "$(cat sum)" = 3 ]' } };

@@ -1,6 +1,11 @@
 // Running the checks on one commit, in a lane where no agent has been.
-import { failedCheck, runChecks } from "#core/checks.ts";
+import { appendFileSync, writeFileSync } from "node:fs";
+import { runChecks, runQuietly } from "#core/checks.ts";
+import { readText } from "#core/files.ts";
+import { throughShell } from "#core/programs.ts";
+import { plain } from "#core/text.ts";
 import type { CheckResult } from "#core/verdict.ts";
+import { failedOnlyForCoverage } from "../../../helpers/proof/coverage.ts";
 import type { TryChecks } from "../../../helpers/proof/experiments.ts";
 import type { Lane } from "./index.ts";
 import { checkOut, setUp } from "./setup.ts";
@@ -20,9 +25,16 @@ export async function checkCommit(lane: Lane, commit: string, checks: Checks): P
 
 /** For experiments on what the lane has just checked. They are often meant to fail, so nothing is shown. */
 export function experimenter(lane: Lane, checks: Checks): TryChecks {
-  const terminal = Object.create(lane.terminal, { say: { value: () => {} } });
+  const output = `${lane.stateFolder}/experiment.log`;
   return async (commit) => {
     checkOut(lane, commit);
-    return failedCheck(await runChecks({ ...lane, terminal }, checks.commands, checks.timeoutSeconds, lane.log));
+    for (const command of checks.commands) {
+      writeFileSync(output, "");
+      const result = await runQuietly(lane, command, throughShell(command), checks.timeoutSeconds, output);
+      const printed = readText(output);
+      appendFileSync(lane.log, printed);
+      if (result.exitCode !== 0 && !failedOnlyForCoverage(plain(printed))) return result;
+    }
+    return undefined;
   };
 }
