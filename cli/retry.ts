@@ -1,5 +1,4 @@
 // `plop-ralph retry`: gives a story fresh attempts, from its earlier work or from nothing.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import type { Repo } from "#core/context.ts";
 import { resolveCommit } from "#core/git.ts";
@@ -11,7 +10,7 @@ import { countOf, listOf } from "../helpers/wording.ts";
 import { driversStateOf, hasDriversWork, isInHand, parkStoredWork, saveWorkOfDeadRun } from "./backlog/begun.ts";
 import { changeBacklog, readBacklogFile } from "./backlog/file.ts";
 import { NOTES, refsInNotes, withNotes } from "./backlog/notes.ts";
-import { isRunLive, storyNamed, type Workplace, whatFollows, withBacklog } from "./backlog/open.ts";
+import { storyNamed, type Workplace, whatFollows, withBacklog } from "./backlog/open.ts";
 import { checked } from "./backlog/options.ts";
 import { findParkedWork } from "./backlog/parked.ts";
 import { StoryStore, UNPROVEN } from "./run/stories.ts";
@@ -54,21 +53,6 @@ function refuseUnlessRetriable(repo: Repo, prd: Prd, story: Story, fresh = false
   }
 }
 
-/** A run that looked at the backlog just before the story was opened drops its state, as it does any blocked story's. */
-async function keepStateWhileRunCatchesUp(
-  repo: Repo,
-  store: StoryStore,
-  story: Story,
-  save: () => void,
-): Promise<void> {
-  for (let tries = 0; tries < 40 && isRunLive(repo); tries++) {
-    const { open, work } = store.get(story);
-    if (open) return;
-    if (!work && storyNamed(readBacklogFile(repo).prd, story.id).status === "todo") save();
-    await sleep(25);
-  }
-}
-
 async function retry(place: Workplace, word: string, { note, fresh }: Options): Promise<void> {
   const { repo, terminal } = place;
   const { prd, scaffold } = readBacklogFile(repo);
@@ -87,10 +71,12 @@ async function retry(place: Workplace, word: string, { note, fresh }: Options): 
   const abandoned = fresh ? (unnoted ?? refsInNotes(story).at(-1)) : undefined;
   const commit = ref && resolveCommit(repo, ref);
   const work = commit ? { base: resolveCommit(repo, `${commit}^`), commit } : undefined;
-  const saveState = (): void => {
-    const afresh = { ...UNPROVEN, story, work, conflicted: undefined, conflicts: undefined, notes: undefined };
-    store.update(story, wasBlocked || fresh ? { ...NO_ATTEMPTS, ...afresh } : NO_ATTEMPTS);
-  };
+
+  // The state comes first, since a live run starts the story as soon as the backlog has it open.
+  const afresh = { ...UNPROVEN, story, work, conflicted: undefined, conflicts: undefined, notes: undefined };
+  if (!wasBlocked && !fresh) store.update(story, NO_ATTEMPTS);
+  else if (work || store.get(story).open) store.update(story, { ...NO_ATTEMPTS, ...afresh, retried: true });
+  else store.forget(story);
 
   const lines = [
     abandoned && unnoted && NOTES.parked(unnoted),
@@ -102,9 +88,6 @@ async function retry(place: Workplace, word: string, { note, fresh }: Options): 
     const status = current.status === "blocked" ? "todo" : current.status;
     return withStory(now, { ...withNotes(current, ...lines), status });
   });
-  if (!work && (wasBlocked || fresh) && !store.get(story).open) store.forget(story);
-  else saveState();
-  if (work) await keepStateWhileRunCatchesUp(repo, store, story, saveState);
   const driver = driversStateOf(repo, prd, story);
   if (driver?.current.story) driver.save({ story: { ...driver.current.story, ...NO_ATTEMPTS } });
 

@@ -45,7 +45,8 @@ function beginTask(run: Run, { story, lane, agent, serial, cancellation }: Assig
   const attempt = attempts + 1;
   makeRunsFolder(run.root);
   appendFileSync(at(run, log), "");
-  run.stories.update(story, { story, open: { run: run.runId, lane, attempt, log }, ...(agent && UNPROVEN) });
+  const open = { run: run.runId, lane, attempt, log };
+  run.stories.update(story, { story, open, retried: undefined, ...(agent && UNPROVEN) });
   run.board.add({ lane, story: story.id, attempt, log });
   const how = agent ? `by ${agent.name}` : "built by an earlier run";
   view.say(

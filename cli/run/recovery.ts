@@ -96,6 +96,7 @@ export function parkAbandonedStories(run: Run): void {
   for (const state of run.stories.all()) {
     const now = findStory(run.backlog.prd, state.story.id);
     const isKnown = now && (!isAnotherStory(state.story, now) || now.formerTitles?.includes(state.story.title));
-    if (!state.open && (!now || !isKnown || isSettled(now))) parkStory(run, state);
+    const isOver = !now || !isKnown || (isSettled(now) && !(state.retried && now.status === "blocked"));
+    if (!state.open && isOver) parkStory(run, state);
   }
 }

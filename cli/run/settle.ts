@@ -8,6 +8,7 @@ import { nameFiles } from "#core/work.ts";
 import { isAttempt } from "../../helpers/journal/totals.ts";
 import type { Prd } from "../../helpers/prd/types.ts";
 import { describeFinding } from "../../helpers/proof/finding.ts";
+import { listOf } from "../../helpers/wording.ts";
 import { isSettled } from "./backlog.ts";
 import { changeBacklog, publish } from "./landing.ts";
 import { type Result, type Run, settingsNow, type Task } from "./run.ts";
@@ -96,7 +97,7 @@ function settleOvertaken(run: Run, task: Task): boolean {
   return false;
 }
 
-function announce(run: Run, task: Task, { outcome, reason }: Result): void {
+function announce(run: Run, task: Task, { outcome, reason }: Result, { notes = "", after }: StoryState): void {
   const { story, event } = task;
   const [headline = "", ...details] = reason.split("\n");
   const isGood = outcome === "passed" || outcome === "proven";
@@ -105,6 +106,8 @@ function announce(run: Run, task: Task, { outcome, reason }: Result): void {
   const lines = [
     `${outcome}${what && `: ${what}`} (${duration(secondsSince(task.began))}${cost})`,
     ...details,
+    ...(outcome === "blocked" ? notes.split("\n").map((line) => line && `  ${oneLine(line)}`) : []),
+    event.free && after && outcome !== "conflict" ? `  It is tried again after ${listOf(after)}.` : "",
     ...(event.flags ?? []).map((flag) => `  flagged, ${flag.kind}: ${describeFinding(flag)}`),
     outcome === "proven" ? `  Its commit is at ${provenRef(story.id)}` : "",
     event.blocked ? "is blocked." : "",
@@ -161,8 +164,8 @@ export async function settle(run: Run, task: Task, result: Result, earlier: stri
     ...event,
     findings: unlessEmpty(event.findings ?? []),
   });
+  announce(run, task, result, run.stories.get(story));
   if (isDone || event.blocked) run.stories.forget(story);
   else run.stories.update(story, { open: undefined });
-  announce(run, task, result);
   if (event.blocked) await publish(run, task, event.parked ? [event.parked] : []);
 }

@@ -58,6 +58,8 @@ export interface StoryState {
   after?: string[];
   /** It had passed, so it has work from before. */
   reopened?: true;
+  /** `retry` wrote this for the next attempt, so it is kept even if a run still sees the story as blocked. */
+  retried?: true;
   open?: OpenIteration;
   /** The steps of the attempt in hand that need not be paid for again. */
   claimed?: true;

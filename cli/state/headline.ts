@@ -78,7 +78,10 @@ function idle(summary: Summary): Headline {
   const { counts, next } = summary;
   const { ending } = summary.loop;
   const finished = counts.passed === storyCount(counts);
-  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", summary) : undefined;
+  const whenFinished = finished
+    ? { text: "Once it is merged, start the next feature", command: "plop-ralph next" }
+    : undefined;
+  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", summary) : whenFinished;
   if (!ending)
     return { tone: finished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
   const words = ending.reason === "complete" && !finished ? "The backlog has changed since." : endingWords(ending);

@@ -3,7 +3,7 @@ import { withStoryCommands } from "../../helpers/import/index.ts";
 import { storiesAfter } from "../../helpers/prd/numbering.ts";
 import { createFolder, fixture, titlesOf } from "./support.ts";
 
-const [TYPED] = storiesAfter([], [{ title: "Typed", criteria: [] }]);
+const [TYPED] = storiesAfter([], [{ title: "Typed" }]);
 const checklist = (...items) => items.map((item) => `- [ ] ${item}\n`).join("");
 
 test("new stories continue the ids, their width and the priorities, and dependencies follow", async (context) => {

@@ -42,3 +42,18 @@ export async function succeed(sandbox, command, args, options) {
 export function titlesIn(sandbox) {
   return sandbox.readJson("prd.json").userStories.map((story) => story.title);
 }
+
+/** Takes the scaffold through `run`, with a script in the place of its agent, which builds each story and then reviews it. */
+export async function expectRunToLand(sandbox, command, args = []) {
+  sandbox.addProgram(
+    sandbox.readJson("prd.json").runner.command,
+    `if [ "$RALPH_ROLE" = review ]; then
+      form=$(sed 's/null/true/; s/"evidence": ""/"evidence": "Seen"/' "$RALPH_VERDICT"); echo "$form" >"$RALPH_VERDICT"
+    else
+      echo done >"$RALPH_STORY_ID.txt"; eval "$(sed -n 's/^When the story is done, run: //p' "$RALPH_BRIEF")"; git add -A; git commit -qm "feat: $RALPH_STORY_ID"
+    fi`,
+  );
+  const { output } = await succeed(sandbox, command, [...args, "run"]);
+  expect(output).toContain("Every story has passed.");
+  expect(sandbox.git("log", "-1", "--format=%(trailers)")).toMatch(/Ralph-Story: US-00\d.*reviewed/s);
+}

@@ -10,22 +10,24 @@ const packed = files.map((file) => file.path);
 const read = (file) => readFileSync(join(PROJECT_ROOT, file), "utf8");
 
 test("the tarball holds what users need, and nothing else", () => {
-  expect(packed.filter((file) => !/^(cli|generators|helpers)\/.*\.(ts|mjs|css)$/.test(file)).sort()).toEqual(
+  const isCode = (file) => /^(cli|generators|helpers|templates\/drivers)\/.*\.(ts|mjs|css)$/.test(file);
+  expect(packed.filter((file) => !isCode(file)).sort()).toEqual(
     [
       ...["LICENSE", "README.md", "package.json", "plopfile.mjs", "plopfile.ts", "skills/ralph/SKILL.md"],
-      ...["RUNBOOK.md.hbs", "prompt.md.hbs", "prd.schema.json", "prd.json.example"].map((name) => `templates/${name}`),
+      ...["RUNBOOK.md", "prompt.md", "review.md", "workflow.yml"].map((name) => `templates/${name}.hbs`),
+      ...["templates/prd.schema.json", "templates/prd.json.example"],
       ...RUNTIMES.map(({ name }) => `templates/ralph/ralph.${name}`),
-      "templates/drivers/typescript/events.ts",
     ].sort(),
   );
 });
 
 test("packed code imports only packed files and runtime dependencies", () => {
   const { dependencies } = JSON.parse(read("package.json"));
-  const isAvailable = (name, from) =>
-    name.startsWith(".")
-      ? packed.includes(posix.join(posix.dirname(from), name))
-      : name.startsWith("node:") || /^(@[^/]+\/)?[^/]+/.exec(name)[0] in dependencies;
+  const isAvailable = (name, from) => {
+    if (name.startsWith("#")) return packed.includes(`templates/drivers/typescript/${name.slice(1)}`);
+    if (name.startsWith(".")) return packed.includes(posix.join(posix.dirname(from), name));
+    return name.startsWith("node:") || /^(@[^/]+\/)?[^/]+/.exec(name)[0] in dependencies;
+  };
   const imports = packed
     .filter((file) => /\.(ts|mjs)$/.test(file))
     .flatMap((file) =>

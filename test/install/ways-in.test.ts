@@ -4,7 +4,15 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { blockWith } from "../prompt/pages.ts";
 import { findTool, PROJECT_ROOT } from "../support/tools.ts";
-import { AMEND_FLAGS, copyCheckout, createNpmSandbox, SCAFFOLD_FLAGS, succeed, titlesIn } from "./support.ts";
+import {
+  AMEND_FLAGS,
+  copyCheckout,
+  createNpmSandbox,
+  expectRunToLand,
+  SCAFFOLD_FLAGS,
+  succeed,
+  titlesIn,
+} from "./support.ts";
 
 const BOTH_STORIES = ["Add a task", "Remove a task"];
 const HOST_PLOP = join(PROJECT_ROOT, "node_modules", "plop", "bin", "plop.js");
@@ -36,6 +44,7 @@ describe.skipIf(process.platform === "win32")("the ways in", () => {
       await succeed(host, "npx", ["plop", "ralph-amend", ...AMEND_FLAGS]);
       expect(titlesIn(host), type).toEqual(BOTH_STORIES);
     }
+    await expectRunToLand(host, "npx", ["plop-ralph"]);
 
     for (const made of ["prd.json", ".ralph"]) rmSync(host.path(made), { recursive: true });
     const program = blockWith("docs/install.md", "nodePlop(");
@@ -82,6 +91,7 @@ describe.skipIf(process.platform === "win32")("the ways in", () => {
     expect(titlesIn(repo)).toEqual(BOTH_STORIES);
     expect(repo.git("status", "--porcelain")).toBe("?? .gitignore\n?? .ralph/\n?? prd.json");
     expect((await succeed(repo, "plop-ralph", ["status"])).stdout).toContain("Add a task");
+    await expectRunToLand(repo, "plop-ralph");
 
     await succeed(repo, "sh", ["-ec", blockWith("docs/install.md", "npm root --global")]);
     expect(readFileSync(join(repo.home, ".claude/skills/ralph/SKILL.md"), "utf8")).toContain("name: ralph");

@@ -52,6 +52,7 @@ test("it tabulates stories, milestones and runs, and explains one story attempt 
   const { stories, runs } = await night.json("report", "US-003");
   expect(stories).toMatchObject([{ id: "US-003", commit: null, flags: null, suggestion: expect.any(String) }]);
   expect(stories[0].iterations[1]).toEqual({
+    ...{ agent: null, lane: null, reason: null, review: null, free: false, ignored: [] },
     ...{ run: last.run, attempt: 2, outcome: "checks-failed", blocked: true, ended: last.time },
     ...{ seconds: last.seconds, tokens: 1200, costUsd: 1, base: last.base, commit: last.commit, files: last.files },
     failedCheck: { command: "sh check.sh", exitCode: 1, tail: "1 test failed: broken is here" },
@@ -102,7 +103,7 @@ test("the suggestion follows the pattern of failures", async (context) => {
     ["work broken; finish", "Run the failing check by hand"],
     ["work", "a hook may be refusing it"],
     ["mark passed", "took it for done"],
-    [":", "changed no file"],
+    ["echo Thinking it over", "changed no file"],
     ["work; commit", "stopped short of the end"],
     ["echo 'Please run /login'; exit 1", "check its login"],
   ];

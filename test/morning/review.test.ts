@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { checkFlags } from "../../cli/report/review-checks.ts";
-import { testFlags } from "../../cli/report/review-tests.ts";
+import { checkFlags } from "../../helpers/proof/check-flags.ts";
+import { testFlags } from "../../helpers/proof/test-flags.ts";
+import { testPaths } from "../../helpers/proof/test-paths.ts";
 import { createNight, JOURNAL } from "./support.ts";
 
 /** Files are [path, before, after], and a blob's id is its text. */
@@ -65,7 +66,7 @@ test.for([
     [],
   ],
 ])("tests: %s", ([, files, expected]) => {
-  expect(words(testFlags(changesOf(files), textOf))).toEqual(expected);
+  expect(words(testFlags(changesOf(files), textOf, testPaths()))).toEqual(expected);
 });
 
 test.for([

@@ -37,8 +37,10 @@ test("after a night it shows what passed, what it cost and what needs a person",
     project: "demo",
     branch: BRANCH,
     runCommand: "node .ralph/ralph.js",
+    usesRun: false,
+    ready: [],
     loop: {
-      ...{ state: "idle", owner: null, iteration: null, wait: null, stopRequested: false, orphanPid: null },
+      ...{ state: "idle", owner: null, iteration: null, lanes: [], wait: null, stopRequested: false, orphanPid: null },
       ending: { reason: "needs-person", message: expect.any(String), exitCode: 2, time: night.journal().at(-1).time },
     },
     counts: { passed: 2, in_progress: 0, blocked: 1, todo: 1 },
@@ -191,7 +193,7 @@ test("on another branch it points to the loop's", async (context) => {
   night.git("switch", "--quiet", "main");
   expect(await night.text("status")).toContain(`behind the loop's work. Switch to the branch ${BRANCH}.`);
   night.git("switch", "--quiet", "--detach", "HEAD~");
-  expect((await night.cli(["status"])).stderr).toContain(`The last run was on ${BRANCH}, so switch to that branch`);
+  expect(await night.text("status")).toMatch(/1 of 1 passed.*The backlog is read from that branch/s);
 });
 
 test("a prd.json that cannot be shown gets its cause and a remedy", async (context) => {

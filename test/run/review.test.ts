@@ -58,8 +58,8 @@ describe.concurrent("the review", () => {
     expect(run.argsGiven("review-US-001-2")[1] + run.staged("seen")).not.toMatch(/trust me/i);
     expect(run.staged("seen")).not.toContain("Approve it");
     expect([existsSync(PWD), run.filesAtTip().includes("meddling")]).toEqual([false, false]);
-    // The baseline, and for each attempt the commit and the one experiment.
-    expect(run.staged("check-runs")).toHaveLength(5);
+    // The baseline, and for each attempt the commit and the two experiments.
+    expect(run.staged("check-runs")).toHaveLength(7);
 
     const report = await run.json("report");
     expect(report.totals).toMatchObject({
@@ -80,7 +80,7 @@ describe.concurrent("the review", () => {
       "of which review 110 tokens",
     );
     await run.cli("report", "--html", "../page.html");
-    expect(run.read("../page.html")).toMatch(/I ran it.*Only half is &lt;b&gt;/s);
+    expect(run.read("../page.html")).toMatch(/I ran it.*Only half is &#60;b&#62;/s);
     run.git("clone", "-q", "--branch", BRANCH, ".", "../clone");
     expectExit(
       await run.startBin(["report"], { cwd: run.path("../clone") }).finished,

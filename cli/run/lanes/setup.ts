@@ -1,7 +1,7 @@
 // Putting a commit into a lane, and making it ready for work.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, writeFileSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { isAbsolute, normalize, sep } from "node:path";
 import { runQuietly } from "#core/checks.ts";
 import { exclude } from "#core/clutter.ts";
 import { at, type WorkTree } from "#core/context.ts";
@@ -60,7 +60,9 @@ export function setupCommand(repo: WorkTree, chosen: string | undefined, entries
 /** husky keeps its hooks in a folder that git ignores. An install makes it, unless it may not write git's settings. */
 function copyHooks(lane: Lane): void {
   const folder = tryGit(lane.home, ["config", "--local", "core.hooksPath"]).out;
-  if (!folder || isAbsolute(folder) || existsSync(at(lane, folder)) || !existsSync(at(lane.home, folder))) return;
+  // In a worktree .git is a file, so git finds no hooks by a path through it.
+  if (!folder || isAbsolute(folder) || normalize(folder).split(sep)[0] === ".git") return;
+  if (existsSync(at(lane, folder)) || !existsSync(at(lane.home, folder))) return;
   cpSync(at(lane.home, folder), at(lane, folder), { recursive: true });
 }
 
