@@ -622,9 +622,8 @@ function decodeNames(bytes: Buffer): string {
   if (!text.includes("\ufffd")) return text;
   return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (high) => {
     const decoded = Buffer.from(high, "latin1").toString();
-    return decoded.includes("\ufffd")
-      ? high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)))
-      : decoded;
+    const isUtf8 = Buffer.from(decoded).toString("latin1") === high;
+    return isUtf8 ? decoded : high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)));
   });
 }
 

@@ -3,10 +3,10 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openRepo } from "#core/git.ts";
-import { failedOnlyForCoverage } from "../../helpers/proof/coverage.ts";
 import { runExperiments } from "../../helpers/proof/experiments.ts";
 import { isWeakening } from "../../helpers/proof/finding.ts";
 import { planProof } from "../../helpers/proof/plan.ts";
+import { excerptOfFailure, failedOnlyForCoverage } from "../../helpers/proof/test-output.ts";
 import { testPaths } from "../../helpers/proof/test-paths.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
@@ -237,6 +237,14 @@ test.for([
   ["SyntaxError: Unexpected token", false],
 ])("%j failed only for coverage: %s", ([output, expected]) => {
   expect(failedOnlyForCoverage(output)).toBe(expected);
+});
+
+test("the excerpt of a failure names the test that failed", () => {
+  const end = `${"ok passes\n".repeat(50)}# fail 1`;
+  expect(excerptOfFailure(`ok first\nnot ok 2 adds\n  expected: 3\n${end}`, end)).toMatch(
+    /^not ok 2 adds\n.*expected: 3/,
+  );
+  expect(excerptOfFailure("a\nSyntaxError", "SyntaxError")).toBe("SyntaxError");
 });
 
 test("a project can name its test paths where the usual names miss", async (context) => {

@@ -5,8 +5,8 @@ import { readText } from "#core/files.ts";
 import { throughShell } from "#core/programs.ts";
 import { plain } from "#core/text.ts";
 import type { CheckResult } from "#core/verdict.ts";
-import { failedOnlyForCoverage } from "../../../helpers/proof/coverage.ts";
 import type { TryChecks } from "../../../helpers/proof/experiments.ts";
+import { excerptOfFailure, failedOnlyForCoverage } from "../../../helpers/proof/test-output.ts";
 import type { Lane } from "./index.ts";
 import { checkOut, setUp } from "./setup.ts";
 
@@ -31,9 +31,10 @@ export function experimenter(lane: Lane, checks: Checks): TryChecks {
     for (const command of checks.commands) {
       writeFileSync(output, "");
       const result = await runQuietly(lane, command, throughShell(command), checks.timeoutSeconds, output);
-      const printed = readText(output);
+      const printed = plain(readText(output));
       appendFileSync(lane.log, printed);
-      if (result.exitCode !== 0 && !failedOnlyForCoverage(plain(printed))) return result;
+      if (result.exitCode !== 0 && !failedOnlyForCoverage(printed))
+        return { ...result, tail: excerptOfFailure(printed, result.tail ?? "") };
     }
     return undefined;
   };

@@ -36,7 +36,7 @@ function describeStory({ id, title, description, acceptanceCriteria }: Story): s
 
 function describeEvidence({ findings, brokenOutput }: Evidence): string {
   const list = findings.map((finding) => `- ${finding.kind}: ${describeFinding(finding)}`).join("\n");
-  return brokenOutput ? `${list}\n\nThe earlier tests ended with:\n\n${fenced(brokenOutput)}` : list;
+  return brokenOutput ? `${list}\n\nThe earlier tests printed:\n\n${fenced(brokenOutput)}` : list;
 }
 
 export function reviewPrompt(
