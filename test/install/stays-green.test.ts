@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { RUNTIMES } from "../../helpers/runtimes.ts";
 import { mustGenerate } from "../prompt/generate.ts";
 import { HOSTS } from "../support/loop.ts";
+import { sampled } from "../support/sample.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
 
@@ -35,7 +36,7 @@ async function expectGreen(repo, when) {
   }
 }
 
-test.skipIf(process.platform === "win32").for(RUNTIMES)(
+test.skipIf(process.platform === "win32").for(sampled("linters", RUNTIMES))(
   "a $name scaffold leaves default ESLint, Prettier, Ruff and tsc green, before and after a run",
   async ({ name, driver }, context) => {
     const tools = [...HOSTS[name].tools, "node", "eslint", "prettier", "ruff", "tsc"];

@@ -1,6 +1,7 @@
 // npm run test:agents [-- VITEST_ARGUMENTS]    runs the real CLIs under the generated drivers
 // npm run test:agents -- --mode thorough       also has each CLI follow the prompt under every driver
 // npm run test:agents -- --record              writes test/agent-output/captures afresh
+// npm run test:agents -- --install             only installs the CLIs
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../helpers/user-error.ts";
@@ -28,7 +29,8 @@ try {
   requireNamespaces();
   installClis();
   const args = process.argv.slice(2);
-  process.exitCode = args.includes("--record") ? record() : test(args);
+  if (args.includes("--record")) process.exitCode = record();
+  else if (!args.includes("--install")) process.exitCode = test(args);
 } catch (error) {
   if (!(error instanceof UserError)) throw error;
   console.error(error.message);

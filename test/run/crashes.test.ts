@@ -6,6 +6,7 @@ import { expectClean, expectExit } from "../loop/scenario.ts";
 import { spend } from "../support/agent-events.ts";
 import { BRANCH } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
+import { sampled } from "../support/sample.ts";
 import { findTool } from "../support/tools.ts";
 
 /** Git commands that only read. A crash after one leaves what a crash after the last one that wrote left. */
@@ -33,16 +34,16 @@ function neverCrash(run) {
 
 // RALPH_EVERY_STEP=1 also crashes after each git command that changes no ref and no work tree.
 const SKIPPED = process.env.RALPH_EVERY_STEP ? "nothing" : `${READS}|${UNSEEN}`;
-const SHARES = 3;
+const SHARES = [1, 2, 3];
 
 describe.concurrent("a crash", () => {
-  for (let share = 1; share <= SHARES; share++) {
+  for (const share of sampled("crashes", SHARES)) {
     test(`at each git step of an attempt and its landing, share ${share}`, {
       timeout: process.env.RALPH_EVERY_STEP ? 3_600_000 : undefined,
     }, async (context) => {
       const { expect } = context;
       let crashes = 0;
-      for (let step = share; ; step += SHARES) {
+      for (let step = share; ; step += SHARES.length) {
         const run = createRun(context, { loop: { review: "always" }, builds: [`${spend(1)}; finish`] });
         crashAtGitStep(run, step, SKIPPED);
         const { signal } = await run.cli("run");

@@ -1,0 +1,10 @@
+import { createHash } from "node:crypto";
+
+/**
+ * For a test that is repeated over runtimes or the like. With RALPH_ALL=1, as in .ci/run, it gets every choice.
+ * Otherwise it gets one, which its name decides, so that the choices are spread over the tests.
+ */
+export function sampled(name, choices) {
+  if (process.env.RALPH_ALL === "1") return choices;
+  return [choices[createHash("sha256").update(name).digest()[0] % choices.length]];
+}
