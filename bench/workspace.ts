@@ -13,7 +13,7 @@ export const BIN = join(PROJECT, "cli/plop-ralph.mjs");
 export const SCRATCH = mkdtempSync(join(tmpdir(), "ralph-bench-"));
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
 
-export const ENV: NodeJS.ProcessEnv = {
+const ENV: NodeJS.ProcessEnv = {
   PATH: [join(PROJECT, "node_modules", ".bin"), process.env.PATH].join(delimiter),
   HOME: SCRATCH,
   LANG: "C.UTF-8",

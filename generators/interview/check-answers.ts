@@ -47,7 +47,7 @@ function refuseBadFields(
   }
 }
 
-export function refuseBadAnswer(name: string, flag: Flag, value: unknown): void {
+function refuseBadAnswer(name: string, flag: Flag, value: unknown): void {
   const type = TYPES[flag.type];
   if (!type.holds(value)) throw new UserError(`The answer ${name} must be ${type.name}.`);
   if (flag.type !== "switch")
