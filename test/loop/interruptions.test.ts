@@ -254,7 +254,7 @@ scenario(
 );
 
 scenario(
-  "a commit that the user made after a crash is never parked, also if they then left the branch",
+  "a user who commits after a crash and then leaves the branch keeps that commit",
   { moves: ["hang", "work; mark blocked"], ownWords: true },
   async (night) => {
     night.commitAll("Scaffold");

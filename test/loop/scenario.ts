@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
+import { claimRecordFile } from "./record-file.ts";
 
 /**
  * One row of the table of nights. It is played on every runtime, and each must leave the record that is committed in
@@ -8,7 +9,7 @@ import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
  * `everyHost` adds Node 18, uv and the oldest bash. `ownWords` is for output that quotes the runtime or the system.
  */
 export function scenario(name, { everyHost, ownWords, linuxOnly, ...options }, play) {
-  const file = `expected/${name.toLowerCase().match(/\w+/g).slice(0, 12).join("-")}.txt`;
+  const file = claimRecordFile(name);
   describe.concurrent(name, () => {
     for (const host of everyHost ? Object.keys(HOSTS) : RUNTIMES) {
       test(`on ${host}`, async (context) => {
