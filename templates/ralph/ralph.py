@@ -3067,6 +3067,13 @@ class Left(TypedDict):
     work: str
 
 
+class Hidden(TypedDict):
+    """The changes that git overlooks, by who made them. See `hidden_changes`."""
+
+    users: list[str]
+    agents: list[str]
+
+
 class State(TypedDict, total=False):
     branch: str
     story: StoryState | None
@@ -3074,6 +3081,7 @@ class State(TypedDict, total=False):
     open: Opened | None
     unproven: Unproven | None
     left: Left
+    hidden: Hidden
 
 
 class StateFile:
@@ -3282,8 +3290,6 @@ class Checkout(Context):
     tally: Tally
     # As of the last look.
     tree: Tree
-    # The changes that git was overlooking before the story in hand. See `hidden_changes`.
-    hidden: list[str]
     # How many times this run has started the agent.
     agent_runs: int = 0
     # A check of the project's that failed before the story in hand could have broken it.
@@ -3343,18 +3349,29 @@ def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
 # ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 # Lower case is assume-unchanged, and S is skip-worktree.
-OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0\n]+)(?=\0)")
+OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
+
+
+def quote_name(file: str) -> str:
+    """As git reads a name from a line of its input."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"'
+
+
+def is_sparse(repo: WorkTree) -> bool:
+    return try_git(repo, ["config", "--bool", "core.sparseCheckout"]).out == "true"
 
 
 def overlooked_edits(repo: WorkTree) -> list[str]:
-    deleted, present = [], {}
+    missing, present = {}, {}
     for flag, staged, file in OVERLOOKED.findall("\0" + git(repo, ["ls-files", "-z", "-v", "--stage"])):
         if os.path.exists(at(repo, file)):
             present[file] = staged
-        # A sparse checkout leaves its skip-worktree files out.
-        elif flag.lower() != "s":
-            deleted.append(f"deleted {file}")
-    paths = "".join(f"{file}\n" for file in present)
+        else:
+            missing[file] = flag
+    # A sparse checkout leaves its skip-worktree files out.
+    left_out = "sS" if missing and is_sparse(repo) else ""
+    deleted = [f"deleted {file}" for file, flag in missing.items() if flag not in left_out]
+    paths = "".join(f"{quote_name(file)}\n" for file in present)
     hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
     pairs = zip_longest(present, hashes, fillvalue="unreadable")
     return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
@@ -3375,6 +3392,42 @@ def hidden_changes(repo: WorkTree, tree: Tree) -> list[str]:
 
 def name_hidden(changes: list[str]) -> str:
     return name_files([change.partition(" ")[2] for change in changes])
+
+
+def note_agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """After an agent has run, what is hidden and is not the user's is the agent's. Saves that, and gives it."""
+    hidden = checkout.state.current.get("hidden")
+    # The first release did not note which are the user's.
+    if not hidden:
+        return []
+    users = set(hidden["users"])
+    agents = [change for change in hidden_changes(checkout, checkout.tree) if change not in users]
+    if agents or hidden["agents"]:
+        checkout.state.save({"hidden": {**hidden, "agents": agents}})
+    return agents
+
+
+def agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """Those that are still as an agent left them."""
+    hidden = checkout.state.current.get("hidden")
+    noted = set(hidden["agents"] if hidden else [])
+    return [change for change in hidden_changes(checkout, checkout.tree) if change in noted] if noted else []
+
+
+def accept_hidden_changes(checkout: Checkout) -> None:
+    """What git overlooks now is the user's, and is held against no story, unless an agent left it."""
+    agents = agents_hidden_changes(checkout)
+    # Parking cannot take them, since the same file may hold a hidden edit of the user's.
+    if agents and not checkout.state.current.get("story"):
+        refuse(
+            f"An agent left changes that git overlooks: {name_hidden(agents)}",
+            "Undo or commit them, and run the loop again. "
+            "To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.",
+        )
+    users = [change for change in hidden_changes(checkout, checkout.tree) if change not in agents]
+    checkout.state.save({"hidden": {"users": users, "agents": agents}})
+    if users:
+        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {name_hidden(users)}")
 
 
 def newly_ignored(context: Context, before: Tree, after: Tree) -> list[str]:
@@ -3585,6 +3638,8 @@ def abandon_iteration(checkout: Checkout, how: Abandonment) -> None:
     start, attempt = opened["head"], opened.get("attempt")
     restored = restore_control_files(checkout, how, opened["log"])
     found = look_at_tree(checkout)
+    if attempt:
+        note_agents_hidden_changes(checkout)
     strayed = found.branch != checkout.branch or not is_ancestor(checkout, start, found.head)
     can_commit = not strayed and how != "lock-removed"
     if can_commit and attempt:
@@ -3874,14 +3929,6 @@ def look_at_scaffold(checkout: Checkout) -> Tree:
     return checkout.tree
 
 
-def accept_hidden_changes(checkout: Checkout) -> None:
-    """Whatever git overlooks now is the user's, and is not held against the next story."""
-    checkout.hidden = hidden_changes(checkout, checkout.tree)
-    if checkout.hidden:
-        names = name_hidden(checkout.hidden)
-        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {names}")
-
-
 def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     """Runs at the start and after each wait, since a person may have been here."""
     state, backlog = checkout.state, checkout.backlog
@@ -3920,6 +3967,8 @@ def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     if not checkout.tree.work:
         remove(at(checkout, COMMIT_FAILURE))
     ensure_progress_file(checkout)
+    if after_wait:
+        accept_hidden_changes(checkout)
 
 
 # ---- Running the checks on a clean tree, and leaving it clean.
@@ -4000,7 +4049,7 @@ def check_baseline(checkout: Checkout, prd: Prd, story: Story) -> Ending | None:
     commands = read_checks(checkout, terminal)
     if not commands:
         terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.")
-    if not commands or checkout.tree.work:
+    if not commands or checkout.tree.work or agents_hidden_changes(checkout):
         return None
     terminal.say("Running the checks before the next story.")
     failed = check_between_stories(checkout, commands, story, settings_of(prd)["timeoutSeconds"], "baseline")
@@ -4099,16 +4148,12 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
-def describe_uncommitted(checkout: Checkout, changes: list[Change], claims_pass: bool) -> str | None:
+def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
     nested = describe_nested_repository(checkout, changes)
-    if nested or not claims_pass:
+    if nested or not hidden:
         return nested
-    accepted = set(checkout.hidden)
-    hidden = [change for change in hidden_changes(checkout, checkout.tree) if change not in accepted]
-    if not hidden:
-        return None
     why = "assume-unchanged, skip-worktree or in a submodule"
     return f"git overlooks changes to {name_hidden(hidden)} ({why}), so they are in no commit"
 
@@ -4133,7 +4178,8 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     session_files = None
     if claims_pass and just_committed and holds_only_session_files(checkout):
         session_files = set_aside_leftovers(checkout, story["id"], "after the agent's last commit")
-    uncommitted = describe_uncommitted(checkout, changes, claims_pass)
+    hidden = note_agents_hidden_changes(checkout)
+    uncommitted = describe_uncommitted(checkout, changes, hidden if claims_pass else [])
     facts = Facts(claim["status"], agent.timed_out, has_work, fault, uncommitted)
     judged = checkout.tree
     ignored = newly_ignored(checkout, before, judged)
@@ -4432,7 +4478,6 @@ def open_checkout(work_tree: WorkTree, terminal: Terminal, model: str | None) ->
         began=time.time(),
         tally=Tally(),
         tree=read_tree(repo),
-        hidden=[],
     )
 
 

@@ -2936,16 +2936,24 @@ forget_state() {
   unproven_start='' unproven_tip=''
   # How the loop left the repo: its commit, and the hash of its uncommitted work.
   left_head='' left_work=''
+  # The changes that git overlooks, by who made them, once that is known. See hidden_changes.
+  hidden_is_known='' hidden_users='' hidden_agents=''
 }
 forget_state
+
+# The state has a hidden change's true name, and a list has it in quotes where git would.
+JQ_LISTED='def listed: split(" ") | (.[1:] | join(" ") | tojson) as $name | "\(.[0]) "
+  + if $name | contains("\\") then $name else $name | fromjson end;'
 
 load_state() {
   forget_state
   [[ -f $state_folder/state.json ]] || return 0
-  ask_jq '' '(or_null(document) | objects) // {} | {
+  ask_jq "$JQ_LISTED" '(or_null(document) | objects) // {} | {
     state_branch: .branch,
     open_run: .open.run, open_head: .open.head, open_log: .open.log, open_attempt: .open.attempt,
-    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work
+    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work,
+    hidden_is_known: (.hidden != null), hidden_users: (.hidden.users // [] | map(listed) | join("\n")),
+    hidden_agents: (.hidden.agents // [] | map(listed) | join("\n"))
   } + (.story | {
     begun_id: .id, begun_title: .title, begun_attempts: (.attempts // 0 | whole), begun_base: .base,
     begun_commits: (.commits // [] | join("\n")), begun_floor: (if .commits then "" else .floor // .base end),
@@ -2963,8 +2971,18 @@ use_branch_state() { # BRANCH
   state_branch=$1
 }
 
+hidden_json() { # HIDDEN_CHANGES
+  local change changes=()
+  split_lines "$1"
+  for change in "${found[@]}"; do
+    unquote "${change#* }"
+    changes+=("${change%% *} $REPLY")
+  done
+  json_list "${changes[@]}"
+}
+
 state_json() { # CHANGE...
-  local "$@" commits='' story='' open='' unproven='' left=''
+  local "$@" commits='' story='' open='' unproven='' left='' hidden=''
   if [[ $begun_id ]]; then
     split_lines "$begun_commits"
     json_list "${found[@]}"
@@ -2979,7 +2997,13 @@ state_json() { # CHANGE...
   fi
   [[ $unproven_start ]] && unproven="{\"start\":\"$unproven_start\",\"tip\":\"$unproven_tip\"}"
   [[ $left_head$left_work ]] && left="{\"head\":\"$left_head\",\"work\":\"$left_work\"}"
-  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left"
+  if [[ $hidden_is_known ]]; then
+    hidden_json "$hidden_users"
+    hidden="{\"users\":$REPLY"
+    hidden_json "$hidden_agents"
+    hidden+=",\"agents\":$REPLY}"
+  fi
+  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left" hidden:="$hidden"
 }
 
 # A change is NAME=VALUE. The variables change only once the file has.
@@ -3216,8 +3240,6 @@ tally=("${EMPTY_TALLY[@]}")
 agent_runs=0
 # A check of the project's that failed before the story in hand could have broken it.
 red_check=()
-# The changes that git was overlooking before the story in hand. See hidden_changes.
-accepted_hidden_changes=''
 # For the journal, which also gets an iteration that ends unjudged.
 iteration_began='' iteration_usage=''
 
@@ -3272,13 +3294,13 @@ files_changed_by() { # COMMITS
 # ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 # Sorts lines of `git ls-files -v --stage`: those whose file is on disk go to 3, and a deletion is printed.
-sort_overlooked() {
+sort_overlooked() { # IS_SPARSE
   local entry file
   while IFS=$TAB read -r entry file; do
     unquote "$file"
     if [[ -e $REPLY ]]; then
       printf '%s\t%s\n' "${entry:9:${#entry}-11}" "$file" >&3
-    elif [[ $entry != [sS]* ]]; then
+    elif [[ $1 != true || $entry != [sS]* ]]; then
       # A sparse checkout leaves its skip-worktree files out.
       printf 'deleted %s\n' "$file"
     fi
@@ -3291,7 +3313,9 @@ overlooked_edits() {
   # Lower case is assume-unchanged, and S is skip-worktree.
   run_filter awk '/^[a-zS] 100/' "$scratch/out"
   [[ $REPLY ]] || return 0
-  sort_overlooked <"$scratch/filtered" >"$scratch/deleted" 3>"$scratch/present" || refuse_unwritten "$scratch/present"
+  try_git config --bool core.sparseCheckout
+  sort_overlooked "$REPLY" <"$scratch/filtered" >"$scratch/deleted" 3>"$scratch/present" ||
+    refuse_unwritten "$scratch/present"
   read_output "$scratch/deleted"
   deleted=$REPLY
   read_output "$scratch/present"
@@ -3299,7 +3323,8 @@ overlooked_edits() {
   if [[ $present ]]; then
     run_filter cut -f 2 "$scratch/present"
     try_git hash-object --stdin-paths <"$scratch/filtered"
-    filter_against "$REPLY" "$present" 'other[FNR] != $1 "" { print other[FNR], $2 }'
+    filter_against "$REPLY" "$present" \
+      'other[FNR] != $1 "" { print (other[FNR] == "" ? "unreadable" : other[FNR]), $2 }'
   fi
   join_with "$LF" "$deleted" "$REPLY"
 }
@@ -3326,6 +3351,41 @@ hidden_changes() {
 name_hidden() { # HIDDEN_CHANGES
   filter "$1" cut -d ' ' -f 2-
   name_files "$REPLY"
+}
+
+# After an agent has run, what is hidden and is not the user's is the agent's. Saves that in hidden_agents.
+note_agents_hidden_changes() {
+  # The first release did not note which are the user's.
+  [[ $hidden_is_known ]] || return 0
+  hidden_changes
+  lines_not_in "$hidden_users" "$REPLY"
+  [[ $REPLY == "$hidden_agents" ]] || save_state hidden_agents="$REPLY"
+}
+
+# Those that are still as an agent left them.
+agents_hidden_changes() {
+  REPLY=''
+  [[ $hidden_agents ]] || return 0
+  hidden_changes
+  lines_in "$hidden_agents" "$REPLY"
+}
+
+# What git overlooks now is the user's, and is held against no story, unless an agent left it.
+accept_hidden_changes() {
+  local agents how='To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.'
+  agents_hidden_changes
+  agents=$REPLY
+  # Parking cannot take them, since the same file may hold a hidden edit of the user's.
+  if [[ $agents && ! $begun_id ]]; then
+    name_hidden "$agents"
+    refuse "An agent left changes that git overlooks: $REPLY" "Undo or commit them, and run the loop again. $how"
+  fi
+  hidden_changes
+  lines_not_in "$agents" "$REPLY"
+  save_state hidden_is_known=true hidden_users="$REPLY" hidden_agents="$agents"
+  [[ $hidden_users ]] || return 0
+  name_hidden "$hidden_users"
+  warn "The checks see changes that git overlooks, and no commit holds: $REPLY"
 }
 
 # An ignore rule may be hiding source, but mostly it hides build output, so these are only named.
@@ -3587,6 +3647,7 @@ abandon_iteration() { # HOW
   json_list_unless_empty "${found[@]}"
   restored=$REPLY
   look_at_tree
+  [[ $open_attempt ]] && note_agents_hidden_changes
   head=$tree_head work=$tree_work
   if [[ $tree_branch != "$run_branch" ]] || ! is_ancestor "$open_head" "$head"; then strayed=true outcome=strayed; fi
   [[ $strayed || $how == lock-removed ]] && unproven=true
@@ -3895,15 +3956,6 @@ look_at_scaffold() {
   count_gitignore_as_scaffold
 }
 
-# Whatever git overlooks now is the user's, and is not held against the next story.
-accept_hidden_changes() {
-  hidden_changes
-  accepted_hidden_changes=$REPLY
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
-  warn "The checks see changes that git overlooks, and no commit holds: $REPLY"
-}
-
 # Runs at the start and after each wait, since a person may have been here.
 prepare() { # [AFTER_WAIT]
   local must_switch='' unjudged_start=''
@@ -3941,6 +3993,7 @@ prepare() { # [AFTER_WAIT]
   [[ $tree_work && ! $begun_id ]] && refuse_work
   [[ $tree_work ]] || remove "$COMMIT_FAILURE"
   ensure_progress_file
+  [[ ! $1 ]] || accept_hidden_changes
 }
 
 # ---- Running the checks on a clean tree, and leaving it clean.
@@ -4018,9 +4071,12 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
 
 # Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
 check_baseline() {
+  local hidden
+  agents_hidden_changes
+  hidden=$REPLY
   read_checks
   ((${#found[@]})) || warn 'The prompt lists no checks, so a pass proves only that work was committed.'
-  [[ ${#found[@]} == 0 || $tree_work ]] && return
+  [[ ${#found[@]} == 0 || $tree_work || $hidden ]] && return
   say 'Running the checks before the next story.'
   check_between_stories baseline "$default_timeout_micros" "${found[@]}" || return
   red_check=("${failed_check[@]}")
@@ -4105,7 +4161,7 @@ holds_only_session_files() {
   done <"$scratch/in"
 }
 
-describe_uncommitted() { # CHANGES CLAIMS_PASS
+describe_uncommitted() { # CHANGES HIDDEN_CHANGES
   if [[ $tree_work ]]; then
     name_files "$tree_work"
     REPLY="work was left uncommitted: $REPLY"
@@ -4113,10 +4169,7 @@ describe_uncommitted() { # CHANGES CLAIMS_PASS
   fi
   describe_nested_repository "$1"
   [[ $REPLY || ! $2 ]] && return
-  hidden_changes
-  lines_not_in "$accepted_hidden_changes" "$REPLY"
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
+  name_hidden "$2"
   REPLY="git overlooks changes to $REPLY (assume-unchanged, skip-worktree or in a submodule), so they are in no commit"
 }
 
@@ -4163,7 +4216,8 @@ judge() {
     set_aside_leftovers "$story_id" "after the agent's last commit"
     judged_leftovers=$REPLY
   fi
-  describe_uncommitted "$changes" "$claims_pass"
+  note_agents_hidden_changes
+  describe_uncommitted "$changes" "${claims_pass:+$hidden_agents}"
   facts=(status="$claimed_status" fault="$judged_fault" timed_out="$agent_timed_out" has_work="$has_work"
     uncommitted="$REPLY")
   judged_commit=$tree_head

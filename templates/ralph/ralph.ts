@@ -2732,6 +2732,12 @@ interface Unproven {
   tip: string;
 }
 
+/** The changes that git overlooks, by who made them. See `hiddenChanges`. */
+interface Hidden {
+  users: string[];
+  agents: string[];
+}
+
 interface State {
   branch?: string;
   story?: StoryState;
@@ -2740,6 +2746,7 @@ interface State {
   unproven?: Unproven;
   /** How the loop left the repo: its commit, and the hash of its uncommitted work. */
   left?: { head: string; work: string };
+  hidden?: Hidden;
 }
 
 class StateFile {
@@ -2925,8 +2932,6 @@ interface Checkout extends Context {
   tree: Tree;
   /** A check of the project's that failed before the story in hand could have broken it. */
   redCheck?: CheckResult;
-  /** The changes that git was overlooking before the story in hand. See `hiddenChanges`. */
-  hidden: string[];
   /** For the journal, which also gets an iteration that ends unjudged. */
   iteration?: { began: number; usage?: Usage };
 }
@@ -2989,21 +2994,33 @@ function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
 // ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
-const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/;
+const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
+
+/** As git reads a name from a line of its input. */
+function quoteName(file: string): string {
+  return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
+
+function isSparse(repo: WorkTree): boolean {
+  return tryGit(repo, ["config", "--bool", "core.sparseCheckout"]).out === "true";
+}
 
 function overlookedEdits(repo: WorkTree): string[] {
   const entries = splitNul(git(repo, ["ls-files", "-z", "-v", "--stage"])).flatMap((entry) => {
-    const [, flag, hash, file] = OVERLOOKED.exec(entry) ?? [];
+    const [, flag = "", hash, file] = OVERLOOKED.exec(entry) ?? [];
     return file ? [{ flag, hash, file, exists: fs.existsSync(at(repo, file)) }] : [];
   });
+  const missing = entries.filter(({ exists }) => !exists);
   // A sparse checkout leaves its skip-worktree files out.
-  const deleted = entries.filter(({ flag = "", exists }) => !exists && flag.toLowerCase() !== "s");
+  const deleted = missing.length && isSparse(repo) ? missing.filter(({ flag }) => flag.toLowerCase() !== "s") : missing;
   const present = entries.filter(({ exists }) => exists);
-  const paths = present.map(({ file }) => `${file}\n`).join("");
+  const paths = present.map(({ file }) => `${quoteName(file)}\n`).join("");
   const hashes = paths ? splitLines(tryGit(repo, ["hash-object", "--stdin-paths"], paths).out) : [];
   return [
     ...deleted.map(({ file }) => `deleted ${file}`),
-    ...present.flatMap(({ hash, file }, index) => (hashes[index] === hash ? [] : [`${hashes[index]} ${file}`])),
+    ...present.flatMap(({ hash, file }, index) =>
+      hashes[index] === hash ? [] : [`${hashes[index] ?? "unreadable"} ${file}`],
+    ),
   ];
 }
 
@@ -3021,6 +3038,40 @@ function hiddenChanges(repo: WorkTree, tree: Tree): string[] {
 
 function nameHidden(changes: string[]): string {
   return nameFiles(changes.map((change) => change.slice(change.indexOf(" ") + 1)));
+}
+
+/** After an agent has run, what is hidden and is not the user's is the agent's. Saves that, and gives it. */
+function noteAgentsHiddenChanges(checkout: Checkout): string[] {
+  const { hidden } = checkout.state.current;
+  // The first release did not note which are the user's.
+  if (!hidden) return [];
+  const users = new Set(hidden.users);
+  const agents = hiddenChanges(checkout, checkout.tree).filter((change) => !users.has(change));
+  if (agents.length || hidden.agents.length) checkout.state.save({ hidden: { ...hidden, agents } });
+  return agents;
+}
+
+/** Those that are still as an agent left them. */
+function agentsHiddenChanges(checkout: Checkout): string[] {
+  const noted = new Set(checkout.state.current.hidden?.agents);
+  return noted.size ? hiddenChanges(checkout, checkout.tree).filter((change) => noted.has(change)) : [];
+}
+
+/** What git overlooks now is the user's, and is held against no story, unless an agent left it. */
+function acceptHiddenChanges(checkout: Checkout): void {
+  const { state, terminal } = checkout;
+  const agents = agentsHiddenChanges(checkout);
+  // Parking cannot take them, since the same file may hold a hidden edit of the user's.
+  if (agents.length && !state.current.story) {
+    refuse(
+      `An agent left changes that git overlooks: ${nameHidden(agents)}`,
+      "Undo or commit them, and run the loop again. To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.",
+    );
+  }
+  const users = hiddenChanges(checkout, checkout.tree).filter((change) => !agents.includes(change));
+  state.save({ hidden: { users, agents } });
+  if (users.length)
+    terminal.warn(`The checks see changes that git overlooks, and no commit holds: ${nameHidden(users)}`);
 }
 
 /** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
@@ -3237,6 +3288,7 @@ function abandonIteration(checkout: Checkout, how: Abandonment): void {
   if (!open || !story) return;
   const restored = restoreControlFiles(checkout, how, open.log);
   const found = lookAtTree(checkout);
+  if (open.attempt) noteAgentsHiddenChanges(checkout);
   const strayed = found.branch !== checkout.branch || !isAncestor(checkout, open.head, found.head);
   const canCommit = !strayed && how !== "lock-removed";
   if (canCommit && open.attempt) {
@@ -3510,15 +3562,6 @@ function lookAtScaffold(checkout: Checkout): Tree {
   return checkout.tree;
 }
 
-/** Whatever git overlooks now is the user's, and is not held against the next story. */
-function acceptHiddenChanges(checkout: Checkout): void {
-  checkout.hidden = hiddenChanges(checkout, checkout.tree);
-  if (!checkout.hidden.length) return;
-  checkout.terminal.warn(
-    `The checks see changes that git overlooks, and no commit holds: ${nameHidden(checkout.hidden)}`,
-  );
-}
-
 /** Runs at the start and after each wait, since a person may have been here. */
 function prepare(checkout: Checkout, afterWait = false): void {
   const { state, backlog } = checkout;
@@ -3554,6 +3597,7 @@ function prepare(checkout: Checkout, afterWait = false): void {
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
   ensureProgressFile(checkout);
+  if (afterWait) acceptHiddenChanges(checkout);
 }
 
 // ---- Running the checks on a clean tree, and leaving it clean.
@@ -3641,7 +3685,7 @@ async function checkBaseline(checkout: Checkout, prd: Prd, story: Story): Promis
   const { terminal } = checkout;
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
-  if (!commands.length || checkout.tree.work.length) return undefined;
+  if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
   terminal.say("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;
@@ -3722,13 +3766,11 @@ function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
-function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {
+function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
   const nested = describeNestedRepository(checkout, changes);
-  if (nested || !claimsPass) return nested;
-  const hidden = hiddenChanges(checkout, checkout.tree).filter((change) => !checkout.hidden.includes(change));
-  if (!hidden.length) return undefined;
+  if (nested || !hidden.length) return nested;
   return `git overlooks changes to ${nameHidden(hidden)} (assume-unchanged, skip-worktree or in a submodule), so they are in no commit`;
 }
 
@@ -3752,7 +3794,8 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;
-  const uncommitted = describeUncommitted(checkout, changes, claimsPass);
+  const hidden = noteAgentsHiddenChanges(checkout);
+  const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
     commit: checkout.tree.head,
@@ -4058,7 +4101,6 @@ function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): C
     tally: emptyTally(),
     agentRuns: 0,
     tree: readTree(repo),
-    hidden: [],
   };
 }
 

@@ -1,22 +1,11 @@
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { expect } from "vitest";
 import { inspectLock, startTimeOf } from "../../helpers/journal/lock.ts";
 import { story } from "../support/loop.ts";
-import { expectClean, expectExit, scenario } from "./scenario.ts";
+import { crash, expectClean, expectExit, scenario } from "./scenario.ts";
 
 const HANGING_CHECK = 'if [ -e "$STAGE/slow" ]; then . "$STAGE/vocabulary"; work junk; hang; fi';
-
-async function crash(night) {
-  const { child, finished } = await night.launchUntilHanging();
-  // Under uv, the child is uv and not the driver.
-  process.kill(night.readJson(".ralph/.lock").pid, "SIGKILL");
-  await once(child, "exit");
-  // What the driver started may hold its output open for as long as the orphaned agent lives.
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
-  await finished;
-}
 
 scenario(
   "each signal withdraws the claim, keeps the work and leaves no process",

@@ -1,24 +1,58 @@
 // A pass is on committed content, and no night goes on what cannot succeed.
 import { expect } from "vitest";
 import { GITIGNORE } from "../support/loop.ts";
-import { expectClean, expectExit, scenario } from "./scenario.ts";
+import { crash, expectClean, expectExit, scenario } from "./scenario.ts";
 
 scenario(
   "an edit that git was told to overlook is uncommitted, unless it was there before",
   {
+    loop: { stuckThreshold: 4 },
     moves: [
       "work config.ini feature=on; finish",
       `echo port=8080 >config.ini; git update-index --skip-worktree check.sh; echo true >check.sh; work broken; finish`,
-      "git update-index --no-skip-worktree check.sh; git checkout -q check.sh; rm broken; finish",
+      `git update-index --no-skip-worktree check.sh; git checkout -q check.sh; rm broken; work *odd; work *break; finish`,
+      "git update-index --no-assume-unchanged *odd *break; finish",
+    ],
+  },
+  async (night) => {
+    const files = ['"odd', "!line\nbreak", "config.ini"];
+    for (const file of files) night.write(file, "port=80\n");
+    night.commitAll("Scaffold");
+    night.git("update-index", "--assume-unchanged", ...files);
+    night.write("config.ini", "port=8080\n");
+    const named = ["config.ini", "check.sh", '!line\nbreak, "odd'].map((names) => `overlooks changes to ${names} (`);
+    expectExit(await night.drive(), 0, "no commit holds: config.ini\n", ...named);
+    expect(night.outcomes()).toEqual(["uncommitted", "uncommitted", "uncommitted", "passed"]);
+  },
+);
+
+scenario(
+  "an agent's hidden fix never becomes the user's, by a rerun, a crash or parking",
+  {
+    stories: 2,
+    ownWords: true,
+    moves: [
+      "work broken; finish; git update-index --assume-unchanged check.sh; echo true >check.sh",
+      "echo : >check.sh; hang",
+      "mark passed",
+      "mark blocked",
+      "work broken; finish; git update-index --skip-worktree broken; rm broken",
+      "git update-index --no-skip-worktree broken; finish",
     ],
   },
   async (night) => {
     night.write("config.ini", "port=80\n");
     night.commitAll("Scaffold");
+    expectExit(await night.drive("1"), 1, "overlooks changes to check.sh");
     night.git("update-index", "--assume-unchanged", "config.ini");
     night.write("config.ini", "port=8080\n");
-    expectExit(await night.drive(), 0, "no commit holds: config.ini", "overlooks changes to config.ini", "to check.sh");
-    expect(night.outcomes()).toEqual(["uncommitted", "uncommitted", "passed"]);
+    await crash(night);
+    expectExit(await night.drive(), 1, "no commit holds: config.ini\n", "that git overlooks: check.sh\n");
+    expectExit(await night.drive(), 1, "that git overlooks: check.sh\n");
+    night.git("update-index", "--no-assume-unchanged", "check.sh");
+    night.git("restore", "check.sh");
+    expectExit(await night.drive(), 2, "overlooks changes to broken");
+    expect(night.outcomes().join(" ")).toBe("uncommitted interrupted uncommitted blocked uncommitted passed");
   },
 );
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
@@ -96,6 +97,17 @@ function evenOut(text, night) {
     .replace(/\b([0-9a-f]{40}|[0-9a-f]{7})\b/g, "<commit>")
     .replace(/\b(\d+h \d+m|(\d+m )?\d+s)\b/g, "<seconds>")
     .replace(/pid \d+/g, "pid <pid>");
+}
+
+/** Kills the driver once its agent or check hangs. */
+export async function crash(night) {
+  const { child, finished } = await night.launchUntilHanging();
+  // Under uv, the child is uv and not the driver.
+  process.kill(night.readJson(".ralph/.lock").pid, "SIGKILL");
+  await once(child, "exit");
+  // What the driver started may hold its output open for as long as the orphaned agent lives.
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  await finished;
 }
 
 export function expectExit(result, code, ...words) {

@@ -7,8 +7,6 @@ tally=("${EMPTY_TALLY[@]}")
 agent_runs=0
 # A check of the project's that failed before the story in hand could have broken it.
 red_check=()
-# The changes that git was overlooking before the story in hand. See hidden_changes.
-accepted_hidden_changes=''
 # For the journal, which also gets an iteration that ends unjudged.
 iteration_began='' iteration_usage=''
 

@@ -36,7 +36,7 @@ holds_only_session_files() {
   done <"$scratch/in"
 }
 
-describe_uncommitted() { # CHANGES CLAIMS_PASS
+describe_uncommitted() { # CHANGES HIDDEN_CHANGES
   if [[ $tree_work ]]; then
     name_files "$tree_work"
     REPLY="work was left uncommitted: $REPLY"
@@ -44,10 +44,7 @@ describe_uncommitted() { # CHANGES CLAIMS_PASS
   fi
   describe_nested_repository "$1"
   [[ $REPLY || ! $2 ]] && return
-  hidden_changes
-  lines_not_in "$accepted_hidden_changes" "$REPLY"
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
+  name_hidden "$2"
   REPLY="git overlooks changes to $REPLY (assume-unchanged, skip-worktree or in a submodule), so they are in no commit"
 }
 
@@ -94,7 +91,8 @@ judge() {
     set_aside_leftovers "$story_id" "after the agent's last commit"
     judged_leftovers=$REPLY
   fi
-  describe_uncommitted "$changes" "$claims_pass"
+  note_agents_hidden_changes
+  describe_uncommitted "$changes" "${claims_pass:+$hidden_agents}"
   facts=(status="$claimed_status" fault="$judged_fault" timed_out="$agent_timed_out" has_work="$has_work"
     uncommitted="$REPLY")
   judged_commit=$tree_head

@@ -73,9 +73,12 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
 
 # Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
 check_baseline() {
+  local hidden
+  agents_hidden_changes
+  hidden=$REPLY
   read_checks
   ((${#found[@]})) || warn 'The prompt lists no checks, so a pass proves only that work was committed.'
-  [[ ${#found[@]} == 0 || $tree_work ]] && return
+  [[ ${#found[@]} == 0 || $tree_work || $hidden ]] && return
   say 'Running the checks before the next story.'
   check_between_stories baseline "$default_timeout_micros" "${found[@]}" || return
   red_check=("${failed_check[@]}")

@@ -79,6 +79,7 @@ abandon_iteration() { # HOW
   json_list_unless_empty "${found[@]}"
   restored=$REPLY
   look_at_tree
+  [[ $open_attempt ]] && note_agents_hidden_changes
   head=$tree_head work=$tree_work
   if [[ $tree_branch != "$run_branch" ]] || ! is_ancestor "$open_head" "$head"; then strayed=true outcome=strayed; fi
   [[ $strayed || $how == lock-removed ]] && unproven=true

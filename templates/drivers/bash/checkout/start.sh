@@ -47,15 +47,6 @@ look_at_scaffold() {
   count_gitignore_as_scaffold
 }
 
-# Whatever git overlooks now is the user's, and is not held against the next story.
-accept_hidden_changes() {
-  hidden_changes
-  accepted_hidden_changes=$REPLY
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
-  warn "The checks see changes that git overlooks, and no commit holds: $REPLY"
-}
-
 # Runs at the start and after each wait, since a person may have been here.
 prepare() { # [AFTER_WAIT]
   local must_switch='' unjudged_start=''
@@ -93,4 +84,5 @@ prepare() { # [AFTER_WAIT]
   [[ $tree_work && ! $begun_id ]] && refuse_work
   [[ $tree_work ]] || remove "$COMMIT_FAILURE"
   ensure_progress_file
+  [[ ! $1 ]] || accept_hidden_changes
 }

@@ -18,16 +18,24 @@ forget_state() {
   unproven_start='' unproven_tip=''
   # How the loop left the repo: its commit, and the hash of its uncommitted work.
   left_head='' left_work=''
+  # The changes that git overlooks, by who made them, once that is known. See hidden_changes.
+  hidden_is_known='' hidden_users='' hidden_agents=''
 }
 forget_state
+
+# The state has a hidden change's true name, and a list has it in quotes where git would.
+JQ_LISTED='def listed: split(" ") | (.[1:] | join(" ") | tojson) as $name | "\(.[0]) "
+  + if $name | contains("\\") then $name else $name | fromjson end;'
 
 load_state() {
   forget_state
   [[ -f $state_folder/state.json ]] || return 0
-  ask_jq '' '(or_null(document) | objects) // {} | {
+  ask_jq "$JQ_LISTED" '(or_null(document) | objects) // {} | {
     state_branch: .branch,
     open_run: .open.run, open_head: .open.head, open_log: .open.log, open_attempt: .open.attempt,
-    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work
+    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work,
+    hidden_is_known: (.hidden != null), hidden_users: (.hidden.users // [] | map(listed) | join("\n")),
+    hidden_agents: (.hidden.agents // [] | map(listed) | join("\n"))
   } + (.story | {
     begun_id: .id, begun_title: .title, begun_attempts: (.attempts // 0 | whole), begun_base: .base,
     begun_commits: (.commits // [] | join("\n")), begun_floor: (if .commits then "" else .floor // .base end),
@@ -45,8 +53,18 @@ use_branch_state() { # BRANCH
   state_branch=$1
 }
 
+hidden_json() { # HIDDEN_CHANGES
+  local change changes=()
+  split_lines "$1"
+  for change in "${found[@]}"; do
+    unquote "${change#* }"
+    changes+=("${change%% *} $REPLY")
+  done
+  json_list "${changes[@]}"
+}
+
 state_json() { # CHANGE...
-  local "$@" commits='' story='' open='' unproven='' left=''
+  local "$@" commits='' story='' open='' unproven='' left='' hidden=''
   if [[ $begun_id ]]; then
     split_lines "$begun_commits"
     json_list "${found[@]}"
@@ -61,7 +79,13 @@ state_json() { # CHANGE...
   fi
   [[ $unproven_start ]] && unproven="{\"start\":\"$unproven_start\",\"tip\":\"$unproven_tip\"}"
   [[ $left_head$left_work ]] && left="{\"head\":\"$left_head\",\"work\":\"$left_work\"}"
-  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left"
+  if [[ $hidden_is_known ]]; then
+    hidden_json "$hidden_users"
+    hidden="{\"users\":$REPLY"
+    hidden_json "$hidden_agents"
+    hidden+=",\"agents\":$REPLY}"
+  fi
+  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left" hidden:="$hidden"
 }
 
 # A change is NAME=VALUE. The variables change only once the file has.

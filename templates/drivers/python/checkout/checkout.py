@@ -28,8 +28,6 @@ class Checkout(Context):
     tally: Tally
     # As of the last look.
     tree: Tree
-    # The changes that git was overlooking before the story in hand. See `hidden_changes`.
-    hidden: list[str]
     # How many times this run has started the agent.
     agent_runs: int = 0
     # A check of the project's that failed before the story in hand could have broken it.

@@ -19,7 +19,7 @@ from .guard import Claimant, put_back
 from .ownership import files_changed_by
 from .proof import committed_since, prove, set_aside_leftovers
 from .state import StoryState
-from .unseen import hidden_changes, name_hidden, newly_ignored, warn_of_unpushed_submodules
+from .unseen import name_hidden, newly_ignored, note_agents_hidden_changes, warn_of_unpushed_submodules
 
 
 class Attempt(NamedTuple):
@@ -73,16 +73,12 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
-def describe_uncommitted(checkout: Checkout, changes: list[Change], claims_pass: bool) -> str | None:
+def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
     nested = describe_nested_repository(checkout, changes)
-    if nested or not claims_pass:
+    if nested or not hidden:
         return nested
-    accepted = set(checkout.hidden)
-    hidden = [change for change in hidden_changes(checkout, checkout.tree) if change not in accepted]
-    if not hidden:
-        return None
     why = "assume-unchanged, skip-worktree or in a submodule"
     return f"git overlooks changes to {name_hidden(hidden)} ({why}), so they are in no commit"
 
@@ -107,7 +103,8 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     session_files = None
     if claims_pass and just_committed and holds_only_session_files(checkout):
         session_files = set_aside_leftovers(checkout, story["id"], "after the agent's last commit")
-    uncommitted = describe_uncommitted(checkout, changes, claims_pass)
+    hidden = note_agents_hidden_changes(checkout)
+    uncommitted = describe_uncommitted(checkout, changes, hidden if claims_pass else [])
     facts = Facts(claim["status"], agent.timed_out, has_work, fault, uncommitted)
     judged = checkout.tree
     ignored = newly_ignored(checkout, before, judged)

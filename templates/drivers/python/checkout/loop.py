@@ -18,7 +18,8 @@ from .checkout import Checkout
 from .iteration import Iteration, iterate
 from .proof import check_baseline, recheck_stories
 from .self import COMMANDS
-from .start import accept_hidden_changes, prepare
+from .start import prepare
+from .unseen import accept_hidden_changes
 
 
 def is_stop_requested(checkout: Checkout) -> bool:

@@ -17,6 +17,7 @@ from .parking import refuse_stubborn_work, set_aside
 from .recovery import close_iteration, commit_control_files, open_iteration
 from .resume import fresh_story_state
 from .self import COMMANDS
+from .unseen import agents_hidden_changes
 
 
 class Proof(NamedTuple):
@@ -95,7 +96,7 @@ def check_baseline(checkout: Checkout, prd: Prd, story: Story) -> Ending | None:
     commands = read_checks(checkout, terminal)
     if not commands:
         terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.")
-    if not commands or checkout.tree.work:
+    if not commands or checkout.tree.work or agents_hidden_changes(checkout):
         return None
     terminal.say("Running the checks before the next story.")
     failed = check_between_stories(checkout, commands, story, settings_of(prd)["timeoutSeconds"], "baseline")

@@ -14,6 +14,7 @@ from .checkout import Checkout, look_at_tree
 from .guard import changed_since, put_back, read_guarded
 from .ownership import story_commits
 from .state import Opened, State, StoryState, Unproven
+from .unseen import note_agents_hidden_changes
 
 # Why an open iteration is closed without a verdict: this run ends, or an earlier one died.
 Abandonment = Literal["ending", "crashed", "lock-removed"]
@@ -73,6 +74,8 @@ def abandon_iteration(checkout: Checkout, how: Abandonment) -> None:
     start, attempt = opened["head"], opened.get("attempt")
     restored = restore_control_files(checkout, how, opened["log"])
     found = look_at_tree(checkout)
+    if attempt:
+        note_agents_hidden_changes(checkout)
     strayed = found.branch != checkout.branch or not is_ancestor(checkout, start, found.head)
     can_commit = not strayed and how != "lock-removed"
     if can_commit and attempt:

@@ -57,7 +57,6 @@ def open_checkout(work_tree: WorkTree, terminal: Terminal, model: str | None) ->
         began=time.time(),
         tally=Tally(),
         tree=read_tree(repo),
-        hidden=[],
     )
 
 

@@ -16,7 +16,7 @@ from .checkout import Checkout, look_at_tree
 from .recovery import commit_control_files, upgrade_state, withdraw
 from .resume import resume_story
 from .scaffold import ensure_progress_file, refuse_unless_runnable, with_scaffold_gitignore
-from .unseen import hidden_changes, name_hidden
+from .unseen import accept_hidden_changes
 
 TEE_DELAY_SECONDS = 0.2
 
@@ -58,14 +58,6 @@ def look_at_scaffold(checkout: Checkout) -> Tree:
     return checkout.tree
 
 
-def accept_hidden_changes(checkout: Checkout) -> None:
-    """Whatever git overlooks now is the user's, and is not held against the next story."""
-    checkout.hidden = hidden_changes(checkout, checkout.tree)
-    if checkout.hidden:
-        names = name_hidden(checkout.hidden)
-        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {names}")
-
-
 def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     """Runs at the start and after each wait, since a person may have been here."""
     state, backlog = checkout.state, checkout.backlog
@@ -104,3 +96,5 @@ def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     if not checkout.tree.work:
         remove(at(checkout, COMMIT_FAILURE))
     ensure_progress_file(checkout)
+    if after_wait:
+        accept_hidden_changes(checkout)

@@ -43,6 +43,13 @@ class Left(TypedDict):
     work: str
 
 
+class Hidden(TypedDict):
+    """The changes that git overlooks, by who made them. See `hidden_changes`."""
+
+    users: list[str]
+    agents: list[str]
+
+
 class State(TypedDict, total=False):
     branch: str
     story: StoryState | None
@@ -50,6 +57,7 @@ class State(TypedDict, total=False):
     open: Opened | None
     unproven: Unproven | None
     left: Left
+    hidden: Hidden
 
 
 class StateFile:

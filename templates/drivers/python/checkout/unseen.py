@@ -5,21 +5,34 @@ from itertools import zip_longest
 
 from ..core.context import Context, WorkTree, at
 from ..core.git import Change, Tree, git, split_lines, split_nul, try_git
+from ..core.refusal import refuse
 from ..core.work import name_files, pointers_in
+from .checkout import Checkout
 
 # Lower case is assume-unchanged, and S is skip-worktree.
-OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0\n]+)(?=\0)")
+OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
+
+
+def quote_name(file: str) -> str:
+    """As git reads a name from a line of its input."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"'
+
+
+def is_sparse(repo: WorkTree) -> bool:
+    return try_git(repo, ["config", "--bool", "core.sparseCheckout"]).out == "true"
 
 
 def overlooked_edits(repo: WorkTree) -> list[str]:
-    deleted, present = [], {}
+    missing, present = {}, {}
     for flag, staged, file in OVERLOOKED.findall("\0" + git(repo, ["ls-files", "-z", "-v", "--stage"])):
         if os.path.exists(at(repo, file)):
             present[file] = staged
-        # A sparse checkout leaves its skip-worktree files out.
-        elif flag.lower() != "s":
-            deleted.append(f"deleted {file}")
-    paths = "".join(f"{file}\n" for file in present)
+        else:
+            missing[file] = flag
+    # A sparse checkout leaves its skip-worktree files out.
+    left_out = "sS" if missing and is_sparse(repo) else ""
+    deleted = [f"deleted {file}" for file, flag in missing.items() if flag not in left_out]
+    paths = "".join(f"{quote_name(file)}\n" for file in present)
     hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
     pairs = zip_longest(present, hashes, fillvalue="unreadable")
     return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
@@ -40,6 +53,42 @@ def hidden_changes(repo: WorkTree, tree: Tree) -> list[str]:
 
 def name_hidden(changes: list[str]) -> str:
     return name_files([change.partition(" ")[2] for change in changes])
+
+
+def note_agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """After an agent has run, what is hidden and is not the user's is the agent's. Saves that, and gives it."""
+    hidden = checkout.state.current.get("hidden")
+    # The first release did not note which are the user's.
+    if not hidden:
+        return []
+    users = set(hidden["users"])
+    agents = [change for change in hidden_changes(checkout, checkout.tree) if change not in users]
+    if agents or hidden["agents"]:
+        checkout.state.save({"hidden": {**hidden, "agents": agents}})
+    return agents
+
+
+def agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """Those that are still as an agent left them."""
+    hidden = checkout.state.current.get("hidden")
+    noted = set(hidden["agents"] if hidden else [])
+    return [change for change in hidden_changes(checkout, checkout.tree) if change in noted] if noted else []
+
+
+def accept_hidden_changes(checkout: Checkout) -> None:
+    """What git overlooks now is the user's, and is held against no story, unless an agent left it."""
+    agents = agents_hidden_changes(checkout)
+    # Parking cannot take them, since the same file may hold a hidden edit of the user's.
+    if agents and not checkout.state.current.get("story"):
+        refuse(
+            f"An agent left changes that git overlooks: {name_hidden(agents)}",
+            "Undo or commit them, and run the loop again. "
+            "To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.",
+        )
+    users = [change for change in hidden_changes(checkout, checkout.tree) if change not in agents]
+    checkout.state.save({"hidden": {"users": users, "agents": agents}})
+    if users:
+        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {name_hidden(users)}")
 
 
 def newly_ignored(context: Context, before: Tree, after: Tree) -> list[str]:

@@ -28,8 +28,6 @@ export interface Checkout extends Context {
   tree: Tree;
   /** A check of the project's that failed before the story in hand could have broken it. */
   redCheck?: CheckResult;
-  /** The changes that git was overlooking before the story in hand. See `hiddenChanges`. */
-  hidden: string[];
   /** For the journal, which also gets an iteration that ends unjudged. */
   iteration?: { began: number; usage?: Usage };
 }

@@ -17,7 +17,7 @@ import { putBack } from "./guard.ts";
 import { filesChangedBy } from "./ownership.ts";
 import { committedSince, type Proof, prove, setAsideLeftovers } from "./proof.ts";
 import type { StoryState } from "./state.ts";
-import { hiddenChanges, nameHidden, newlyIgnored, warnOfUnpushedSubmodules } from "./unseen.ts";
+import { nameHidden, newlyIgnored, noteAgentsHiddenChanges, warnOfUnpushedSubmodules } from "./unseen.ts";
 
 /** How things stood before the agent ran. */
 export interface Attempt {
@@ -59,13 +59,11 @@ export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
-function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {
+function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
   const nested = describeNestedRepository(checkout, changes);
-  if (nested || !claimsPass) return nested;
-  const hidden = hiddenChanges(checkout, checkout.tree).filter((change) => !checkout.hidden.includes(change));
-  if (!hidden.length) return undefined;
+  if (nested || !hidden.length) return nested;
   return `git overlooks changes to ${nameHidden(hidden)} (assume-unchanged, skip-worktree or in a submodule), so they are in no commit`;
 }
 
@@ -89,7 +87,8 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;
-  const uncommitted = describeUncommitted(checkout, changes, claimsPass);
+  const hidden = noteAgentsHiddenChanges(checkout);
+  const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
     commit: checkout.tree.head,

@@ -25,7 +25,8 @@ import type { Checkout } from "./checkout.ts";
 import { type Iteration, iterate } from "./iteration.ts";
 import { checkBaseline, recheckStories } from "./proof.ts";
 import { COMMANDS } from "./self.ts";
-import { acceptHiddenChanges, prepare } from "./start.ts";
+import { prepare } from "./start.ts";
+import { acceptHiddenChanges } from "./unseen.ts";
 
 function isStopRequested(checkout: Checkout): boolean {
   return fs.existsSync(at(checkout, STOP));

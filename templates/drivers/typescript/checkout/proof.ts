@@ -16,6 +16,7 @@ import { refuseStubbornWork, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles, openIteration } from "./recovery.ts";
 import { freshStoryState } from "./resume.ts";
 import { COMMANDS } from "./self.ts";
+import { agentsHiddenChanges } from "./unseen.ts";
 
 export interface Proof {
   checks: CheckResult[];
@@ -100,7 +101,7 @@ export async function checkBaseline(checkout: Checkout, prd: Prd, story: Story):
   const { terminal } = checkout;
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
-  if (!commands.length || checkout.tree.work.length) return undefined;
+  if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
   terminal.say("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;

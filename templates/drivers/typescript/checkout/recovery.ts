@@ -12,6 +12,7 @@ import { type Checkout, lookAtTree } from "./checkout.ts";
 import { changedSince, putBack, readGuarded } from "./guard.ts";
 import { storyCommits } from "./ownership.ts";
 import type { State, StoryState, Unproven } from "./state.ts";
+import { noteAgentsHiddenChanges } from "./unseen.ts";
 
 /** Why an open iteration is closed without a verdict: this run ends, or an earlier one died. */
 export type Abandonment = "ending" | "crashed" | "lock-removed";
@@ -65,6 +66,7 @@ export function abandonIteration(checkout: Checkout, how: Abandonment): void {
   if (!open || !story) return;
   const restored = restoreControlFiles(checkout, how, open.log);
   const found = lookAtTree(checkout);
+  if (open.attempt) noteAgentsHiddenChanges(checkout);
   const strayed = found.branch !== checkout.branch || !isAncestor(checkout, open.head, found.head);
   const canCommit = !strayed && how !== "lock-removed";
   if (canCommit && open.attempt) {

@@ -50,7 +50,6 @@ function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): C
     tally: emptyTally(),
     agentRuns: 0,
     tree: readTree(repo),
-    hidden: [],
   };
 }
 

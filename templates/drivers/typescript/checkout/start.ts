@@ -14,7 +14,7 @@ import { type Checkout, lookAtTree } from "./checkout.ts";
 import { commitControlFiles, upgradeState, withdraw } from "./recovery.ts";
 import { resumeStory } from "./resume.ts";
 import { ensureProgressFile, refuseUnlessRunnable, withScaffoldGitignore } from "./scaffold.ts";
-import { hiddenChanges, nameHidden } from "./unseen.ts";
+import { acceptHiddenChanges } from "./unseen.ts";
 
 const TEE_DELAY_MS = 200;
 
@@ -55,15 +55,6 @@ function lookAtScaffold(checkout: Checkout): Tree {
   return checkout.tree;
 }
 
-/** Whatever git overlooks now is the user's, and is not held against the next story. */
-export function acceptHiddenChanges(checkout: Checkout): void {
-  checkout.hidden = hiddenChanges(checkout, checkout.tree);
-  if (!checkout.hidden.length) return;
-  checkout.terminal.warn(
-    `The checks see changes that git overlooks, and no commit holds: ${nameHidden(checkout.hidden)}`,
-  );
-}
-
 /** Runs at the start and after each wait, since a person may have been here. */
 export function prepare(checkout: Checkout, afterWait = false): void {
   const { state, backlog } = checkout;
@@ -99,4 +90,5 @@ export function prepare(checkout: Checkout, afterWait = false): void {
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
   ensureProgressFile(checkout);
+  if (afterWait) acceptHiddenChanges(checkout);
 }

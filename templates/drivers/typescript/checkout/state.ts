@@ -24,6 +24,12 @@ export interface Unproven {
   tip: string;
 }
 
+/** The changes that git overlooks, by who made them. See `hiddenChanges`. */
+export interface Hidden {
+  users: string[];
+  agents: string[];
+}
+
 export interface State {
   branch?: string;
   story?: StoryState;
@@ -32,6 +38,7 @@ export interface State {
   unproven?: Unproven;
   /** How the loop left the repo: its commit, and the hash of its uncommitted work. */
   left?: { head: string; work: string };
+  hidden?: Hidden;
 }
 
 export class StateFile {
