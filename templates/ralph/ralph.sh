@@ -3265,25 +3265,49 @@ committer_for() { # ID
   REPLY="$identity_name (ralph $1)"
 }
 
-# The story's commits in FROM..TO, newest first. A wrapper may drop the committer's name, so a commit also counts
-# if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+# The subject starts with the story's id, has it as its scope, or ends with it in brackets.
+names_story() { # SUBJECT ID
+  local pattern="^([^[:space:]]+: )?[[]?$2([^[:alnum:]_]|\$)|^[[:alnum:]_]+[(]$2[)]|[[(]$2[])][.]?\$"
+  [[ $1 =~ $pattern ]]
+}
+
+# Each commit as its hash, a tab and then these fields of git's, newest first. That is also in $scratch/out.
+list_commits() { # FIELDS REVISION...
+  git log --topo-order --no-show-signature "--format=%H%x09$1" "${@:2}" --
+}
+
+# The story's commits in FROM..TO, newest first. If none has the committer's name, a wrapper may have dropped it.
+# Then those count that were made on this branch, and whose subject names the story.
 story_commits() { # ID FROM TO
-  local names_story="^([^[:space:]]+: )?[[]?$1([^[:alnum:]_]|\$)|[(]$1[)]\$"
-  local own_committer made_here commit committer author subject commits=''
+  local mark commit fields commits=''
   REPLY=''
   [[ $2 == "$3" ]] && return
   committer_for "$1"
-  own_committer=$REPLY
-  git rev-list --first-parent "$2..$3"
-  made_here=$REPLY
-  git_to_file log --topo-order --no-show-signature --format=%H%x1f%cn%x1f%ae%x1f%s "$2..$3" --
-  while IFS=$SEPARATOR read -r commit committer author subject; do
-    if [[ $committer == "$own_committer" && $author == "$identity_email" ]] ||
-      [[ $subject =~ $names_story && $made_here == *"$commit"* ]]; then
-      commits+=${commits:+$LF}$commit
-    fi
+  mark="<$identity_email>$REPLY"
+  list_commits '<%ae>%cn' "$2..$3"
+  while IFS=$TAB read -r commit fields; do
+    [[ $fields == "$mark" ]] && commits+=${commits:+$LF}$commit
   done <"$scratch/out"
+  if [[ ! $commits ]]; then
+    list_commits '<%ae>%s' --first-parent "$2..$3"
+    while IFS=$TAB read -r commit fields; do
+      [[ $fields == "<$identity_email>"* ]] && names_story "${fields#*>}" "$1" && commits+=${commits:+$LF}$commit
+    done <"$scratch/out"
+  fi
   REPLY=$commits
+}
+
+# What COMMITS have become in FROM..TO. A rebase keeps a commit's author, its time and its subject.
+rebased_commits() { # COMMITS FROM TO
+  local kept='%ae %at %s' known
+  REPLY=''
+  [[ $1 ]] || return 0
+  split_lines "$1"
+  list_commits "$kept" --no-walk --ignore-missing "${found[@]}"
+  filter "$REPLY" cut -f 2
+  known=$REPLY
+  list_commits "$kept" "$2..$3"
+  filter_against "$known" "$REPLY" '$2 in is_other { print $1 }'
 }
 
 # The files that these commits changed, some more than once. A merge counts for what neither side had.
@@ -3823,7 +3847,7 @@ follow_history() {
     return
   fi
   if run_git cat-file -e "$begun_base"; then
-    story_commits "$begun_id" "$begun_base" "$tree_head"
+    rebased_commits "$begun_commits" "$begun_base" "$tree_head"
     commits=$REPLY
   fi
   if [[ $commits ]]; then

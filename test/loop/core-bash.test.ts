@@ -30,6 +30,10 @@ function asRecord(fields) {
 const call = (name, ...args) =>
   [name, ...args.flatMap((arg) => (arg?.constructor === Object ? asRecord(arg) : [arg])).map(quote)].join(" ");
 const givingText = (command) => `${command}; found=("$REPLY")`;
+const predicate = (name) => ({
+  script: (...args) => `found=(''); ${call(name, ...args)} && found=(true)`,
+  words: (holds) => [asText(holds)],
+});
 
 /** For each function: the bash that leaves its answer in `found`, and the words that stand for a result. */
 const FUNCTIONS = {
@@ -54,6 +58,7 @@ const FUNCTIONS = {
     script: (...args) => givingText(call("seconds_until_reset", ...args)),
     words: (seconds) => [asText(seconds)],
   },
+  namesStory: predicate("names_story"),
 };
 
 const DEFINITIONS = readFileSync(join(PROJECT_ROOT, "templates/ralph/ralph.sh"), "utf8").replace(

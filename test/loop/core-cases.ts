@@ -244,4 +244,18 @@ const secondsUntilReset = [
   ["The build took 60s", null],
 ].map(([text, seconds]) => [text, [text, NOW, 2 * HOUR], seconds]);
 
-export const CORE_CASES = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset };
+const namesStory = [
+  ["feat: add the thing (US-001)", true],
+  ["Add the thing [US-001]", true],
+  ["Add the thing (US-001).", true],
+  ["feat(US-001): add the thing", true],
+  ["US-001: add the thing", true],
+  ["[US-001] Add the thing", true],
+  ["feat: US-001 - Add the thing", true],
+  ["US-0012: add the thing", false],
+  ["Add the thing [US-0012]", false],
+  ["Mend what broke in US-001", false],
+  ['Revert "feat: add the thing (US-001)"', false],
+].map(([subject, result]) => [subject, [subject, "US-001"], result]);
+
+export const CORE_CASES = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset, namesStory };

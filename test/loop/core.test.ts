@@ -3,6 +3,7 @@ import conventional from "@commitlint/config-conventional";
 import lint from "@commitlint/lint";
 import { describe, expect, test } from "vitest";
 import { shapeOf } from "../../templates/drivers/shape.ts";
+import { namesStory } from "../../templates/drivers/typescript/checkout/ownership.ts";
 import { blame } from "../../templates/drivers/typescript/core/blame.ts";
 import { runChecks } from "../../templates/drivers/typescript/core/checks.ts";
 import { countIteration, decide, decideRetry } from "../../templates/drivers/typescript/core/decide.ts";
@@ -12,7 +13,7 @@ import { verdict } from "../../templates/drivers/typescript/core/verdict.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
 import { CORE_CASES } from "./core-cases.ts";
 
-const FUNCTIONS = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset };
+const FUNCTIONS = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset, namesStory };
 
 describe.for(Object.keys(CORE_CASES))("%s in TypeScript", (name) => {
   test.for(CORE_CASES[name])("%s", ([, args, result]) => {

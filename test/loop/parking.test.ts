@@ -18,7 +18,7 @@ scenario(
   async (night) => {
     const { finished } = await night.launchUntilHanging();
     night.write("hotfix.txt", "");
-    night.commitAll("fix: my own hotfix");
+    night.commitAll("fix: my own hotfix (US-001)");
     night.write("../stage/go", "");
     expectExit(await finished, 2, "    broken\n    early\n", "alone:\n    hotfix.txt");
     expect(["hotfix.txt", "early", "broken"].map(night.exists)).toEqual([true, false, false]);
@@ -57,7 +57,8 @@ scenario(
   "a teammate's commits that the agent pulled in stay, and its own from before and after go",
   {
     moves: [
-      "git merge -q --ff-only first; work before; commit; git merge -q --no-edit second; work after; commit; mark blocked",
+      `unset GIT_COMMITTER_NAME; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
+      work after; git add -A; git commit -qm 'Add the thing [US-001]'; mark blocked`,
     ],
   },
   async (night) => {
@@ -65,7 +66,8 @@ scenario(
     for (const name of ["first", "second"]) {
       night.git("switch", "-qc", name, "main");
       night.write(name, "");
-      night.commitAll(`Add ${name}`);
+      night.git("add", name);
+      night.git("commit", "-qm", `Add ${name} (US-001)`, "--author=Teammate <teammate@example.com>");
     }
     night.git("switch", "-q", "main");
     expectExit(await night.drive(), 2);
@@ -90,17 +92,19 @@ scenario(
 
 scenario(
   "a story keeps its commits through a new title and a rebase",
-  { moves: ["work broken; finish", "mark blocked"] },
+  { moves: ["work broken; git add -A; git commit -qm wip; finish", "mark blocked"] },
   async (night) => {
     night.commitAll("Scaffold");
     await night.drive("1");
+    night.write("fix.txt", "");
+    night.commitAll("fix: help it along (US-001)");
     night.git("switch", "-q", "main");
     night.write("mine.txt", "");
     night.commitAll("Mine");
     night.git("rebase", "-q", "main", BRANCH);
     night.editPrd((prd) => Object.assign(prd.userStories[0], { title: "A better title" }));
     expectExit(await night.drive(), 2);
-    expect(["mine.txt", "broken", "US-001.txt"].map(night.exists)).toEqual([true, false, false]);
+    expect(["mine.txt", "fix.txt", "broken", "US-001.txt"].map(night.exists)).toEqual([true, true, false, false]);
   },
 );
 

@@ -13,7 +13,7 @@ follow_history() {
     return
   fi
   if run_git cat-file -e "$begun_base"; then
-    story_commits "$begun_id" "$begun_base" "$tree_head"
+    rebased_commits "$begun_commits" "$begun_base" "$tree_head"
     commits=$REPLY
   fi
   if [[ $commits ]]; then

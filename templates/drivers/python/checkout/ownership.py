@@ -11,23 +11,42 @@ def committer_for(identity: Identity, story_id: str) -> str:
     return f"{identity.name} (ralph {story_id})"
 
 
+def names_story(subject: str, story_id: str) -> bool:
+    """The subject starts with the story's id, has it as its scope, or ends with it in brackets."""
+    pattern = rf"^(\S+: )?\[?{story_id}\b|^\w+\({story_id}\)|[(\[]{story_id}[)\]]\.?$"
+    return bool(re.search(pattern, subject, re.ASCII))
+
+
+def list_commits(repo: WorkTree, fields: list[str], revisions: list[str]) -> list[list[str]]:
+    """Each commit as its hash and then these fields of git's, newest first."""
+    form = "--format=" + "%x00".join(["%H", *fields])
+    log = git(repo, ["log", "--topo-order", "--no-show-signature", form, *revisions, "--"])
+    return [line.split("\0", len(fields)) for line in split_lines(log)]
+
+
 def story_commits(repo: WorkTree, identity: Identity, story_id: str, older: str, newer: str) -> list[str]:
     """
-    The story's commits in `older..newer`, newest first. A wrapper may drop the committer's name, so a commit also
-    counts if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+    The story's commits in `older..newer`, newest first. If none has the committer's name, a wrapper may have dropped
+    it. Then those count that were made on this branch, and whose subject names the story.
     """
     if older == newer:
         return []
-    names_story = re.compile(rf"^(\S+: )?\[?{story_id}\b|\({story_id}\)$", re.ASCII)
-    made_here = set(split_lines(git(repo, ["rev-list", "--first-parent", f"{older}..{newer}"])))
-    form = ["--topo-order", "--no-show-signature", "--format=%H%x00%cn%x00%ae%x00%s"]
-    commits = []
-    for line in split_lines(git(repo, ["log", *form, f"{older}..{newer}", "--"])):
-        commit, committer, author, subject = line.split("\0", 3)
-        is_marked = committer == committer_for(identity, story_id) and author == identity.email
-        if is_marked or (commit in made_here and names_story.search(subject)):
-            commits.append(commit)
-    return commits
+
+    def by_user(field: str, *flags: str) -> list[tuple[str, str]]:
+        rows = list_commits(repo, ["%ae", field], [*flags, f"{older}..{newer}"])
+        return [(commit, value) for commit, author, value in rows if author == identity.email]
+
+    marked = [commit for commit, committer in by_user("%cn") if committer == committer_for(identity, story_id)]
+    return marked or [commit for commit, subject in by_user("%s", "--first-parent") if names_story(subject, story_id)]
+
+
+def rebased_commits(repo: WorkTree, commits: list[str], older: str, newer: str) -> list[str]:
+    """What `commits` have become in `older..newer`. A rebase keeps a commit's author, its time and its subject."""
+    if not commits:
+        return []
+    kept = ["%ae %at %s"]
+    known = {key for _, key in list_commits(repo, kept, ["--no-walk", "--ignore-missing", *commits])}
+    return [commit for commit, key in list_commits(repo, kept, [f"{older}..{newer}"]) if key in known]
 
 
 def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:

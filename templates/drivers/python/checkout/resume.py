@@ -3,7 +3,7 @@ from ..core.decide import ready_stories
 from ..core.git import git, is_ancestor, try_git
 from ..core.prd import Prd, Story, find_story
 from .checkout import Checkout, look_at_tree
-from .ownership import story_commits
+from .ownership import rebased_commits
 from .parking import describe_parking, set_aside
 from .recovery import close_iteration, commit_control_files
 from .state import StoryState
@@ -19,7 +19,7 @@ def follow_history(checkout: Checkout, story: StoryState) -> StoryState:
     if is_ancestor(checkout, left["head"] if left else story["base"], head):
         return story if story.get("commits") else {**story, "base": head}
     base_exists = try_git(checkout, ["cat-file", "-e", story["base"]]).ok
-    commits = story_commits(checkout, checkout.identity, story["id"], story["base"], head) if base_exists else []
+    commits = rebased_commits(checkout, story.get("commits", []), story["base"], head) if base_exists else []
     if not commits:
         return fresh_story_state(story, head)
     return {**story, "commits": commits, "base": git(checkout, ["rev-parse", f"{commits[-1]}^"])}

@@ -8,31 +8,39 @@ export function committerFor({ name }: Identity, id: string): string {
   return `${name} (ralph ${id})`;
 }
 
-/** The subject starts with the story's id, or ends with it in brackets. */
+/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
 export function namesStory(subject: string, id: string): boolean {
-  return new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`).test(subject);
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
+}
+
+/** Each commit as its hash and then these fields of git's, newest first. */
+function listCommits(repo: WorkTree, fields: string[], revisions: string[]): string[][] {
+  const format = `--format=${["%H", ...fields].join("%x00")}`;
+  const log = git(repo, ["log", "--topo-order", "--no-show-signature", format, ...revisions, "--"]);
+  return splitLines(log).map((line) => line.split("\0"));
 }
 
 /**
- * The story's commits in `from..to`, newest first. A wrapper may drop the committer's name, so a commit also counts
- * if it was made on this branch, and its subject names the story.
+ * The story's commits in `from..to`, newest first. If none has the committer's name, a wrapper may have dropped it.
+ * Then those count that were made on this branch, and whose subject names the story.
  */
 export function storyCommits(repo: WorkTree, identity: Identity, id: string, from: string, to: string): string[] {
   if (from === to) return [];
-  const madeHere = new Set(splitLines(git(repo, ["rev-list", "--first-parent", `${from}..${to}`])));
-  const log = git(repo, [
-    "log",
-    "--topo-order",
-    "--no-show-signature",
-    "--format=%H%x00%cn%x00%ae%x00%s",
-    `${from}..${to}`,
-    "--",
-  ]);
-  return splitLines(log).flatMap((line) => {
-    const [commit = "", committer, author, subject = ""] = line.split("\0");
-    const isMarked = committer === committerFor(identity, id) && author === identity.email;
-    return isMarked || (madeHere.has(commit) && namesStory(subject, id)) ? [commit] : [];
-  });
+  const byUser = (...revisions: string[]): string[][] =>
+    listCommits(repo, ["%ae", "%cn", "%s"], revisions).filter(([, author]) => author === identity.email);
+  const marked = byUser(`${from}..${to}`).filter(([, , committer]) => committer === committerFor(identity, id));
+  const own = marked.length
+    ? marked
+    : byUser("--first-parent", `${from}..${to}`).filter(([, , , subject = ""]) => namesStory(subject, id));
+  return own.map(([commit = ""]) => commit);
+}
+
+/** What `commits` have become in `from..to`. A rebase keeps a commit's author, its time and its subject. */
+export function rebasedCommits(repo: WorkTree, commits: string[], from: string, to: string): string[] {
+  if (!commits.length) return [];
+  const kept = ["%ae %at %s"];
+  const known = new Set(listCommits(repo, kept, ["--no-walk", "--ignore-missing", ...commits]).map(([, key]) => key));
+  return listCommits(repo, kept, [`${from}..${to}`]).flatMap(([commit = "", key]) => (known.has(key) ? [commit] : []));
 }
 
 /** The files that these commits changed. A merge counts for what neither side had. */

@@ -3,7 +3,7 @@ import { readyStories } from "../core/decide.ts";
 import { git, isAncestor, tryGit } from "../core/git.ts";
 import { findStory, type Prd } from "../core/prd.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
-import { storyCommits } from "./ownership.ts";
+import { rebasedCommits } from "./ownership.ts";
 import { describeParking, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles } from "./recovery.ts";
 import type { StoryState } from "./state.ts";
@@ -19,7 +19,7 @@ function followHistory(checkout: Checkout, story: StoryState): StoryState {
   if (isAncestor(checkout, left?.head ?? story.base, head))
     return story.commits?.length ? story : { ...story, base: head };
   const baseExists = tryGit(checkout, ["cat-file", "-e", story.base]).ok;
-  const commits = baseExists ? storyCommits(checkout, checkout.identity, story.id, story.base, head) : [];
+  const commits = baseExists ? rebasedCommits(checkout, story.commits ?? [], story.base, head) : [];
   if (!commits.length) return freshStoryState(story, head);
   return { ...story, commits, base: git(checkout, ["rev-parse", `${commits.at(-1)}^`]) };
 }
