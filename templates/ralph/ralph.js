@@ -2258,6 +2258,18 @@ async function clearGitLocks(context) {
 
 const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const MOST_NAMES = 5;
+/** Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work. */
+const SESSION_FILES = [
+  /^\.(history|specstory)\//,
+  /^\.aider\.(chat|input|llm|tags)\./,
+  /^\.claude\/settings\.local\.json$/,
+  /^\.[^/]+\/(history|logs|sessions|transcripts)\//,
+  /^(\.[^/]+\/|logs\/)?[^/]+\.log$/,
+];
+
+function isSessionFile(file) {
+  return SESSION_FILES.some((pattern) => pattern.test(file));
+}
 
 /** A note in a memory file is not a story's work, unless the story names that file. */
 function isRealWork(files, story) {
@@ -3201,9 +3213,6 @@ async function recheckStories(checkout, prd, justProven) {
 
 // ---- Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
-/** Where agent CLIs and their hooks keep transcripts and settings. */
-const SESSION_FILE = /^\.|\.log$/;
-
 /** What the story has changed since its base, without what others have. */
 function storyChanges(checkout, { progress, before }, justCommitted) {
   if (progress.base === before.head) return justCommitted;
@@ -3214,7 +3223,7 @@ function storyChanges(checkout, { progress, before }, justCommitted) {
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 function holdsOnlySessionFiles(repo, { work }) {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 function describeUncommitted(checkout, changes, hidden) {

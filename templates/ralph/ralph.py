@@ -2979,6 +2979,18 @@ def clear_git_locks(context: Context) -> None:
 
 MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
 MOST_NAMES = 5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES = [
+    r"\.(history|specstory)/",
+    r"\.aider\.(chat|input|llm|tags)\.",
+    r"\.claude/settings\.local\.json$",
+    r"\.[^/]+/(history|logs|sessions|transcripts)/",
+    r"(\.[^/]+/|logs/)?[^/]+\.log$",
+]
+
+
+def is_session_file(file: str) -> bool:
+    return any(re.match(pattern, file) for pattern in SESSION_FILES)
 
 
 def is_real_work(files: list[str], story: Story) -> bool:
@@ -4144,11 +4156,6 @@ class Judgement(NamedTuple):
     checks: list[CheckResult]
     restored: list[str]
     leftovers: str | None
-
-
-def is_session_file(file: str) -> bool:
-    """Where agent CLIs and their hooks keep transcripts and settings."""
-    return file.startswith(".") or file.endswith(".log")
 
 
 def story_changes(checkout: Checkout, attempt: Attempt, just_committed: list[Change]) -> list[Change]:

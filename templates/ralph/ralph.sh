@@ -2863,6 +2863,20 @@ clear_git_locks() {
 
 MEMORY_FILES=(CLAUDE.md AGENTS.md GEMINI.md)
 MOST_NAMES=5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES=(
+  '^[.](history|specstory)/'
+  '^[.]aider[.](chat|input|llm|tags)[.]'
+  '^[.]claude/settings[.]local[.]json$'
+  '^[.][^/]+/(history|logs|sessions|transcripts)/'
+  '^([.][^/]+/|logs/)?[^/]+[.]log$'
+)
+
+is_session_file() { # FILE
+  local pattern
+  for pattern in "${SESSION_FILES[@]}"; do [[ $1 =~ $pattern ]] && return 0; done
+  return 1
+}
 
 # A note in a memory file is not the work of the story in hand, unless the story names that file.
 is_real_work() { # WORK_FILES
@@ -4160,9 +4174,6 @@ judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
 
-# Where agent CLIs and their hooks keep transcripts and settings.
-SESSION_FILE='^[.]|[.]log$'
-
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
   local own_files
@@ -4181,7 +4192,7 @@ holds_only_session_files() {
   put "$scratch/in" "$tree_work$LF"
   while IFS= read -r file; do
     unquote "$file"
-    [[ $REPLY =~ $SESSION_FILE && ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
+    is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
 }
 

@@ -2676,6 +2676,18 @@ async function clearGitLocks(context: Context): Promise<void> {
 
 const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const MOST_NAMES = 5;
+/** Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work. */
+const SESSION_FILES = [
+  /^\.(history|specstory)\//,
+  /^\.aider\.(chat|input|llm|tags)\./,
+  /^\.claude\/settings\.local\.json$/,
+  /^\.[^/]+\/(history|logs|sessions|transcripts)\//,
+  /^(\.[^/]+\/|logs\/)?[^/]+\.log$/,
+];
+
+function isSessionFile(file: string): boolean {
+  return SESSION_FILES.some((pattern) => pattern.test(file));
+}
 
 /** A note in a memory file is not a story's work, unless the story names that file. */
 function isRealWork(files: string[], story: Story): boolean {
@@ -3758,9 +3770,6 @@ interface Judgement extends Verdict, Proof {
   toUntrack: string[];
 }
 
-/** Where agent CLIs and their hooks keep transcripts and settings. */
-const SESSION_FILE = /^\.|\.log$/;
-
 /** What the story has changed since its base, without what others have. */
 function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCommitted: Change[]): Change[] {
   if (progress.base === before.head) return justCommitted;
@@ -3771,7 +3780,7 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {

@@ -56,13 +56,20 @@ scenario(
     stories: 2,
     moves: [
       "finish; mkdir .history; work .history/log.md",
-      "work; git add -A; work .eslintrc; touch -t 200101010000 .eslintrc; mark passed; git commit -qam 'feat: US-002'",
+      "work; git add -A; work old.log; touch -t 200101010000 old.log; mark passed; git commit -qam 'feat: US-002'",
+      "finish; mkdir -p .github/workflows; work .github/workflows/ci.yml",
       "commit; mark passed",
     ],
   },
   async (night) => {
-    expectExit(await night.drive(), 0, ": .history/log.md", "uncommitted: .eslintrc");
-    expect(night.outcomes()).toEqual(["passed", "uncommitted", "passed"]);
+    expectExit(
+      await night.drive(),
+      0,
+      ": .history/log.md",
+      "uncommitted: old.log",
+      "uncommitted: .github/workflows/ci.yml",
+    );
+    expect(night.outcomes()).toEqual(["passed", "uncommitted", "uncommitted", "passed"]);
     expect(night.git("show", `${night.refs("leftovers")[0]}:.history/log.md`)).toBe("work of call 1");
   },
 );

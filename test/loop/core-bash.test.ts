@@ -59,6 +59,7 @@ const FUNCTIONS = {
     words: (seconds) => [asText(seconds)],
   },
   namesStory: predicate("names_story"),
+  isSessionFile: predicate("is_session_file"),
 };
 
 const DEFINITIONS = readFileSync(join(PROJECT_ROOT, "templates/ralph/ralph.sh"), "utf8").replace(

@@ -258,4 +258,31 @@ const namesStory = [
   ['Revert "feat: add the thing (US-001)"', false],
 ].map(([subject, result]) => [subject, [subject, "US-001"], result]);
 
-export const CORE_CASES = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset, namesStory };
+const isSessionFile = [
+  [".history/log.md", true],
+  [".specstory/history/today.md", true],
+  [".aider.chat.history.md", true],
+  [".claude/settings.local.json", true],
+  [".agent/sessions/1.json", true],
+  [".claude/hooks.log", true],
+  ["debug.log", true],
+  ["logs/agent.log", true],
+  [".github/workflows/ci.yml", false],
+  [".claude/commands/review.md", false],
+  [".aider.conf.yml", false],
+  [".eslintrc", false],
+  [".gitignore", false],
+  ["src/sessions/store.ts", false],
+  ["test/fixtures/access.log", false],
+].map(([file, result]) => [file, [file], result]);
+
+export const CORE_CASES = {
+  decide,
+  countIteration,
+  decideRetry,
+  verdict,
+  blame,
+  secondsUntilReset,
+  namesStory,
+  isSessionFile,
+};

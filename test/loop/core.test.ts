@@ -10,10 +10,11 @@ import { countIteration, decide, decideRetry } from "../../templates/drivers/typ
 import { openRepo } from "../../templates/drivers/typescript/core/git.ts";
 import { secondsUntilReset } from "../../templates/drivers/typescript/core/reset.ts";
 import { verdict } from "../../templates/drivers/typescript/core/verdict.ts";
+import { isSessionFile } from "../../templates/drivers/typescript/core/work.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
 import { CORE_CASES } from "./core-cases.ts";
 
-const FUNCTIONS = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset, namesStory };
+const FUNCTIONS = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset, namesStory, isSessionFile };
 
 describe.for(Object.keys(CORE_CASES))("%s in TypeScript", (name) => {
   test.for(CORE_CASES[name])("%s", ([, args, result]) => {

@@ -11,9 +11,6 @@ judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
 
-# Where agent CLIs and their hooks keep transcripts and settings.
-SESSION_FILE='^[.]|[.]log$'
-
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
   local own_files
@@ -32,7 +29,7 @@ holds_only_session_files() {
   put "$scratch/in" "$tree_work$LF"
   while IFS= read -r file; do
     unquote "$file"
-    [[ $REPLY =~ $SESSION_FILE && ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
+    is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
 }
 

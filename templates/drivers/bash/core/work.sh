@@ -2,6 +2,20 @@
 
 MEMORY_FILES=(CLAUDE.md AGENTS.md GEMINI.md)
 MOST_NAMES=5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES=(
+  '^[.](history|specstory)/'
+  '^[.]aider[.](chat|input|llm|tags)[.]'
+  '^[.]claude/settings[.]local[.]json$'
+  '^[.][^/]+/(history|logs|sessions|transcripts)/'
+  '^([.][^/]+/|logs/)?[^/]+[.]log$'
+)
+
+is_session_file() { # FILE
+  local pattern
+  for pattern in "${SESSION_FILES[@]}"; do [[ $1 =~ $pattern ]] && return 0; done
+  return 1
+}
 
 # A note in a memory file is not the work of the story in hand, unless the story names that file.
 is_real_work() { # WORK_FILES

@@ -13,7 +13,7 @@ from ..core.journal import file_list
 from ..core.paths import only
 from ..core.prd import Prd, Story, find_story
 from ..core.verdict import CheckResult, Facts, Outcome, is_ready_for_checks, verdict
-from ..core.work import describe_nested_repository, is_real_work, name_files
+from ..core.work import describe_nested_repository, is_real_work, is_session_file, name_files
 from .checkout import Checkout
 from .guard import Claimant, put_back
 from .ownership import files_changed_by
@@ -50,11 +50,6 @@ class Judgement(NamedTuple):
     checks: list[CheckResult]
     restored: list[str]
     leftovers: str | None
-
-
-def is_session_file(file: str) -> bool:
-    """Where agent CLIs and their hooks keep transcripts and settings."""
-    return file.startswith(".") or file.endswith(".log")
 
 
 def story_changes(checkout: Checkout, attempt: Attempt, just_committed: list[Change]) -> list[Change]:

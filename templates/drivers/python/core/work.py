@@ -1,4 +1,6 @@
 # Whether a story's commits hold work, and all of it.
+import re
+
 from .context import WorkTree
 from .git import GITLINK, Change, split_nul, try_git
 from .paths import only
@@ -6,6 +8,18 @@ from .prd import Story, story_text
 
 MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
 MOST_NAMES = 5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES = [
+    r"\.(history|specstory)/",
+    r"\.aider\.(chat|input|llm|tags)\.",
+    r"\.claude/settings\.local\.json$",
+    r"\.[^/]+/(history|logs|sessions|transcripts)/",
+    r"(\.[^/]+/|logs/)?[^/]+\.log$",
+]
+
+
+def is_session_file(file: str) -> bool:
+    return any(re.match(pattern, file) for pattern in SESSION_FILES)
 
 
 def is_real_work(files: list[str], story: Story) -> bool:

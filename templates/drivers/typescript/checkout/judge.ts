@@ -11,7 +11,7 @@ import { fileList } from "../core/journal.ts";
 import { kindOf, only } from "../core/paths.ts";
 import { findStory, type Prd, type Story } from "../core/prd.ts";
 import { type Facts, isReadyForChecks, type Verdict, verdict } from "../core/verdict.ts";
-import { describeNestedRepository, isRealWork, nameFiles } from "../core/work.ts";
+import { describeNestedRepository, isRealWork, isSessionFile, nameFiles } from "../core/work.ts";
 import type { Checkout } from "./checkout.ts";
 import { putBack } from "./guard.ts";
 import { filesChangedBy } from "./ownership.ts";
@@ -43,9 +43,6 @@ export interface Judgement extends Verdict, Proof {
   toUntrack: string[];
 }
 
-/** Where agent CLIs and their hooks keep transcripts and settings. */
-const SESSION_FILE = /^\.|\.log$/;
-
 /** What the story has changed since its base, without what others have. */
 function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCommitted: Change[]): Change[] {
   if (progress.base === before.head) return justCommitted;
@@ -56,7 +53,7 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {

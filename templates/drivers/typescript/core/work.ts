@@ -6,6 +6,18 @@ import { type Story, storyText } from "./prd.ts";
 
 export const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const MOST_NAMES = 5;
+/** Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work. */
+const SESSION_FILES = [
+  /^\.(history|specstory)\//,
+  /^\.aider\.(chat|input|llm|tags)\./,
+  /^\.claude\/settings\.local\.json$/,
+  /^\.[^/]+\/(history|logs|sessions|transcripts)\//,
+  /^(\.[^/]+\/|logs\/)?[^/]+\.log$/,
+];
+
+export function isSessionFile(file: string): boolean {
+  return SESSION_FILES.some((pattern) => pattern.test(file));
+}
 
 /** A note in a memory file is not a story's work, unless the story names that file. */
 export function isRealWork(files: string[], story: Story): boolean {
