@@ -1497,13 +1497,15 @@ def needs_retry(outcome: Outcome) -> bool:
     return outcome == "agent-error" or outcome in PROVIDERS_OUTCOMES
 
 
-def count_iteration(tally: Tally, outcome: Outcome, blocked: bool) -> Tally:
+def count_iteration(tally: Tally, outcome: Outcome, blocked: bool, advanced: bool) -> Tally:
+    """`advanced` says that the agent changed the story's work, even if it was then cut off."""
+    is_stalled = needs_retry(outcome) and not advanced
     return tally._replace(
         iterations=tally.iterations + (0 if outcome in PROVIDERS_OUTCOMES else 1),
         blocked_in_a_row=0 if outcome == "passed" else tally.blocked_in_a_row + (1 if blocked else 0),
         errors_in_a_row=tally.errors_in_a_row + 1 if outcome == "agent-error" else 0,
-        waits=tally.waits if needs_retry(outcome) else 0,
-        waited_seconds=tally.waited_seconds if needs_retry(outcome) else 0,
+        waits=tally.waits if is_stalled else 0,
+        waited_seconds=tally.waited_seconds if is_stalled else 0,
     )
 
 
@@ -4145,6 +4147,8 @@ class Judgement(NamedTuple):
     outcome: Outcome
     reason: str
     fault: Fault | None
+    # This attempt changed the story's work.
+    advanced: bool
     # The story's notes, as the agent left them.
     notes: str | None
     commit: str
@@ -4174,6 +4178,13 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
+def has_advanced(checkout: Checkout, just_committed: list[Change], changed_drafts: bool) -> bool:
+    """A CLI may write its transcript even when it cannot reach its model, so that shows no progress."""
+    began = modified_at(at(checkout, BRIEF))
+    written = [file for file in checkout.tree.work if changed_drafts and modified_at(at(checkout, file)) >= began]
+    return not all(map(is_session_file, only("work", files_of(just_committed)) + written))
+
+
 def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
@@ -4196,8 +4207,9 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     has_work = is_real_work(committed, story) or attempt.progress.get("reopened", False)
 
     claimed = claim["status"] in ("passed", "blocked")
-    touched_files = bool(restored) or hash_work(checkout, checkout.tree) != attempt.work_hash
-    acted = claimed or checkout.tree.head != before.head or touched_files
+    changed_drafts = hash_work(checkout, checkout.tree) != attempt.work_hash
+    acted = claimed or checkout.tree.head != before.head or bool(restored) or changed_drafts
+    advanced = has_advanced(checkout, just_committed, changed_drafts)
     fault = blame(agent.symptoms._replace(acted=acted, claimed=claimed))
 
     claims_pass = claim["status"] == "passed" and has_work
@@ -4221,6 +4233,7 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
         outcome=outcome,
         reason=reason,
         fault=fault,
+        advanced=advanced,
         notes=claim.get("notes"),
         commit=judged.head,
         files=file_list(committed + judged.work),
@@ -4464,7 +4477,9 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         if isinstance(iteration, Ending):
             return iteration
         last, outcome = iteration, iteration.judgement.outcome
-        checkout.tally = count_iteration(checkout.tally, outcome, iteration.parked is not None)
+        checkout.tally = count_iteration(
+            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
+        )
         failed = failed_check(iteration.judgement.checks)
         if failed and still_cannot_start(checkout.red_check, failed):
             return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)

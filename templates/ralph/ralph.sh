@@ -1494,15 +1494,16 @@ needs_retry() { # OUTCOME
   has "$1" agent-error "${PROVIDERS_OUTCOMES[@]}"
 }
 
-count_iteration() { # OUTCOME BLOCKED TALLY...
-  local outcome=$1 blocked=$2 changes=()
-  shift 2
+# ADVANCED says that the agent changed the story's work, even if it was then cut off.
+count_iteration() { # OUTCOME BLOCKED ADVANCED TALLY...
+  local outcome=$1 blocked=$2 advanced=$3 changes=()
+  shift 3
   local iterations blocked_in_a_row errors_in_a_row "$@"
   has "$outcome" "${PROVIDERS_OUTCOMES[@]}" || changes+=(iterations=$((iterations + 1)))
   [[ $blocked ]] && changes+=(blocked_in_a_row=$((blocked_in_a_row + 1)))
   [[ $outcome == passed ]] && changes+=(blocked_in_a_row=0)
   if [[ $outcome == agent-error ]]; then errors_in_a_row=$((errors_in_a_row + 1)); else errors_in_a_row=0; fi
-  needs_retry "$outcome" || changes+=(waits=0 waited_micros=0)
+  if [[ $advanced ]] || ! needs_retry "$outcome"; then changes+=(waits=0 waited_micros=0); fi
   make_tally "$@" "${changes[@]}" errors_in_a_row="$errors_in_a_row"
 }
 
@@ -4173,6 +4174,8 @@ judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_lefto
 judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
+# This attempt changed the story's work. It is found out only after a fault.
+judged_advanced=''
 
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
@@ -4194,6 +4197,25 @@ holds_only_session_files() {
     unquote "$file"
     is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
+}
+
+# A CLI may write its transcript even when it cannot reach its model, so that shows no progress.
+has_advanced() { # JUST_COMMITTED_FILES
+  local file
+  only work "$1"
+  put "$scratch/in" "$REPLY$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ $file ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  hash_work
+  [[ $tree_work && $REPLY != "$attempt_work_hash" ]] || return
+  put "$scratch/in" "$tree_work$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ ! $REPLY -ot $BRIEF ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  return 1
 }
 
 describe_uncommitted() { # CHANGES HIDDEN_CHANGES
@@ -4244,7 +4266,8 @@ judge() {
   committed=$REPLY
   if [[ $begun_reopened ]] || is_real_work "$committed"; then has_work=true; fi
   find_fault "${restored[@]}"
-  judged_fault=$REPLY
+  judged_fault=$REPLY judged_advanced=''
+  [[ $judged_fault ]] && has_advanced "$just_committed_files" && judged_advanced=true
 
   [[ $claimed_status == passed && $has_work ]] && claims_pass=true
   if [[ $claims_pass && $just_committed ]] && holds_only_session_files; then
@@ -4480,7 +4503,7 @@ run_loop() { # LIMIT
     fi
 
     iterate "$1" || return
-    count_iteration "$judged_outcome" "$was_blocked" "${tally[@]}"
+    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
     tally=("${found[@]}")
     if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
       check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"

@@ -1300,14 +1300,16 @@ function needsRetry(outcome: Outcome): boolean {
   return outcome === "agent-error" || PROVIDERS_OUTCOMES.includes(outcome);
 }
 
-function countIteration(tally: Tally, outcome: Outcome, blocked: boolean): Tally {
+/** `advanced` says that the agent changed the story's work, even if it was then cut off. */
+function countIteration(tally: Tally, outcome: Outcome, blocked: boolean, advanced = false): Tally {
+  const isStalled = needsRetry(outcome) && !advanced;
   return {
     ...tally,
     iterations: tally.iterations + (PROVIDERS_OUTCOMES.includes(outcome) ? 0 : 1),
     blockedInARow: outcome === "passed" ? 0 : tally.blockedInARow + (blocked ? 1 : 0),
     errorsInARow: outcome === "agent-error" ? tally.errorsInARow + 1 : 0,
-    waits: needsRetry(outcome) ? tally.waits : 0,
-    waitedSeconds: needsRetry(outcome) ? tally.waitedSeconds : 0,
+    waits: isStalled ? tally.waits : 0,
+    waitedSeconds: isStalled ? tally.waitedSeconds : 0,
   };
 }
 
@@ -3760,6 +3762,8 @@ interface Attempt {
 
 interface Judgement extends Verdict, Proof {
   fault?: Fault;
+  /** This attempt changed the story's work. */
+  advanced: boolean;
   /** The story's notes, as the agent left them. */
   notes?: string;
   commit: string;
@@ -3783,6 +3787,13 @@ function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
+/** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
+function hasAdvanced(checkout: Checkout, justCommitted: Change[], changedDrafts: boolean): boolean {
+  const began = modifiedAt(at(checkout, BRIEF));
+  const written = changedDrafts ? checkout.tree.work.filter((file) => modifiedAt(at(checkout, file)) >= began) : [];
+  return ![...only("work", filesOf(justCommitted)), ...written].every(isSessionFile);
+}
+
 function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
@@ -3802,8 +3813,8 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
   const hasWork = isRealWork(committed, story) || attempt.progress.reopened === true;
 
   const claimed = status === "passed" || status === "blocked";
-  const touchedFiles = restored.length > 0 || hashWork(checkout, checkout.tree) !== attempt.workHash;
-  const acted = claimed || checkout.tree.head !== before.head || touchedFiles;
+  const changedDrafts = hashWork(checkout, checkout.tree) !== attempt.workHash;
+  const acted = claimed || checkout.tree.head !== before.head || restored.length > 0 || changedDrafts;
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
@@ -3815,6 +3826,7 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
   const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
+    advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,
     files: fileList([...committed, ...checkout.tree.work]),
     ignored: fileList(newlyIgnored(checkout, before, checkout.tree)),
@@ -4077,7 +4089,12 @@ async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
     const iteration = await iterate(checkout, prd, story, limit);
     if (iteration instanceof Ending) return iteration;
     last = iteration;
-    checkout.tally = countIteration(checkout.tally, iteration.outcome, iteration.parked !== undefined);
+    checkout.tally = countIteration(
+      checkout.tally,
+      iteration.outcome,
+      iteration.parked !== undefined,
+      iteration.advanced,
+    );
     const failed = failedCheck(iteration.checks);
     if (failed && stillCannotStart(checkout.redCheck, failed)) {
       return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);

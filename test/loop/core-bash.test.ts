@@ -39,7 +39,7 @@ const predicate = (name) => ({
 const FUNCTIONS = {
   decide: { script: (situation) => givingText(call("decide", situation)), words: (decision) => [decision] },
   countIteration: {
-    script: (tally, outcome, blocked) => call("count_iteration", outcome, blocked, tally),
+    script: (tally, outcome, blocked, advanced) => call("count_iteration", outcome, blocked, advanced, tally),
     words: asRecord,
   },
   decideRetry: {

@@ -47,9 +47,10 @@ const countIteration = [
   ["rate-limited", false, { errorsInARow: 0 }],
   ["outage", false, { errorsInARow: 0 }],
   ["agent-error", false, { iterations: 2, errorsInARow: 2 }],
-].map(([outcome, blocked, change]) => [
-  `${outcome}, blocked: ${blocked}`,
-  [BUSY, outcome, blocked],
+  ["rate-limited", false, { ...WORKED, iterations: 1 }, true],
+].map(([outcome, blocked, change, advanced = false]) => [
+  `${outcome}, blocked: ${blocked}, advanced: ${advanced}`,
+  [BUSY, outcome, blocked, advanced],
   { ...BUSY, ...change },
 ]);
 

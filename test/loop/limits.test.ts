@@ -18,10 +18,21 @@ scenario(
 
 scenario(
   "a rate limit that does not lift ends at the wait limit",
-  { moves: [LIMITED, "echo Hm", LIMITED], loop: { maxWaitSeconds: 0.25 } },
+  {
+    // Work starts the count afresh, committed or not. A transcript is no work.
+    moves: [
+      LIMITED,
+      "echo Hm",
+      LIMITED,
+      `work; commit; ${LIMITED}`,
+      `work; ${LIMITED}`,
+      `touch -t 200101010000 US-001.txt; work debug.log; ${LIMITED}`,
+    ],
+    loop: { maxWaitSeconds: 0.25 },
+  },
   async (night) => {
     expectExit(await night.drive(), 1, "of waiting");
-    expect(night.events("wait").map(({ seconds }) => seconds)).toEqual([0.05, 0.05, 0.1, 0.1]);
+    expect(night.events("wait").map(({ seconds }) => seconds)).toEqual([0.05, 0.05, 0.05, 0.05, 0.1, 0.1]);
     expect(night.events("run-end")).toMatchObject([{ reason: "wait-limit", exitCode: 1 }]);
   },
 );

@@ -10,6 +10,8 @@ judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_lefto
 judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
+# This attempt changed the story's work. It is found out only after a fault.
+judged_advanced=''
 
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
@@ -31,6 +33,25 @@ holds_only_session_files() {
     unquote "$file"
     is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
+}
+
+# A CLI may write its transcript even when it cannot reach its model, so that shows no progress.
+has_advanced() { # JUST_COMMITTED_FILES
+  local file
+  only work "$1"
+  put "$scratch/in" "$REPLY$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ $file ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  hash_work
+  [[ $tree_work && $REPLY != "$attempt_work_hash" ]] || return
+  put "$scratch/in" "$tree_work$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ ! $REPLY -ot $BRIEF ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  return 1
 }
 
 describe_uncommitted() { # CHANGES HIDDEN_CHANGES
@@ -81,7 +102,8 @@ judge() {
   committed=$REPLY
   if [[ $begun_reopened ]] || is_real_work "$committed"; then has_work=true; fi
   find_fault "${restored[@]}"
-  judged_fault=$REPLY
+  judged_fault=$REPLY judged_advanced=''
+  [[ $judged_fault ]] && has_advanced "$just_committed_files" && judged_advanced=true
 
   [[ $claimed_status == passed && $has_work ]] && claims_pass=true
   if [[ $claims_pass && $just_committed ]] && holds_only_session_files; then

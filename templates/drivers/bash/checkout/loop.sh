@@ -88,7 +88,7 @@ run_loop() { # LIMIT
     fi
 
     iterate "$1" || return
-    count_iteration "$judged_outcome" "$was_blocked" "${tally[@]}"
+    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
     tally=("${found[@]}")
     if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
       check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"

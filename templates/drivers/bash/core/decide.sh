@@ -50,15 +50,16 @@ needs_retry() { # OUTCOME
   has "$1" agent-error "${PROVIDERS_OUTCOMES[@]}"
 }
 
-count_iteration() { # OUTCOME BLOCKED TALLY...
-  local outcome=$1 blocked=$2 changes=()
-  shift 2
+# ADVANCED says that the agent changed the story's work, even if it was then cut off.
+count_iteration() { # OUTCOME BLOCKED ADVANCED TALLY...
+  local outcome=$1 blocked=$2 advanced=$3 changes=()
+  shift 3
   local iterations blocked_in_a_row errors_in_a_row "$@"
   has "$outcome" "${PROVIDERS_OUTCOMES[@]}" || changes+=(iterations=$((iterations + 1)))
   [[ $blocked ]] && changes+=(blocked_in_a_row=$((blocked_in_a_row + 1)))
   [[ $outcome == passed ]] && changes+=(blocked_in_a_row=0)
   if [[ $outcome == agent-error ]]; then errors_in_a_row=$((errors_in_a_row + 1)); else errors_in_a_row=0; fi
-  needs_retry "$outcome" || changes+=(waits=0 waited_micros=0)
+  if [[ $advanced ]] || ! needs_retry "$outcome"; then changes+=(waits=0 waited_micros=0); fi
   make_tally "$@" "${changes[@]}" errors_in_a_row="$errors_in_a_row"
 }
 

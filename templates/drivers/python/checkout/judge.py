@@ -10,7 +10,7 @@ from ..core.ending import Ending
 from ..core.files import modified_at
 from ..core.git import Change, Tree, changes_between, files_of, in_git_folder
 from ..core.journal import file_list
-from ..core.paths import only
+from ..core.paths import BRIEF, only
 from ..core.prd import Prd, Story, find_story
 from ..core.verdict import CheckResult, Facts, Outcome, is_ready_for_checks, verdict
 from ..core.work import describe_nested_repository, is_real_work, is_session_file, name_files
@@ -39,6 +39,8 @@ class Judgement(NamedTuple):
     outcome: Outcome
     reason: str
     fault: Fault | None
+    # This attempt changed the story's work.
+    advanced: bool
     # The story's notes, as the agent left them.
     notes: str | None
     commit: str
@@ -68,6 +70,13 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
+def has_advanced(checkout: Checkout, just_committed: list[Change], changed_drafts: bool) -> bool:
+    """A CLI may write its transcript even when it cannot reach its model, so that shows no progress."""
+    began = modified_at(at(checkout, BRIEF))
+    written = [file for file in checkout.tree.work if changed_drafts and modified_at(at(checkout, file)) >= began]
+    return not all(map(is_session_file, only("work", files_of(just_committed)) + written))
+
+
 def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
@@ -90,8 +99,9 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     has_work = is_real_work(committed, story) or attempt.progress.get("reopened", False)
 
     claimed = claim["status"] in ("passed", "blocked")
-    touched_files = bool(restored) or hash_work(checkout, checkout.tree) != attempt.work_hash
-    acted = claimed or checkout.tree.head != before.head or touched_files
+    changed_drafts = hash_work(checkout, checkout.tree) != attempt.work_hash
+    acted = claimed or checkout.tree.head != before.head or bool(restored) or changed_drafts
+    advanced = has_advanced(checkout, just_committed, changed_drafts)
     fault = blame(agent.symptoms._replace(acted=acted, claimed=claimed))
 
     claims_pass = claim["status"] == "passed" and has_work
@@ -115,6 +125,7 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
         outcome=outcome,
         reason=reason,
         fault=fault,
+        advanced=advanced,
         notes=claim.get("notes"),
         commit=judged.head,
         files=file_list(committed + judged.work),

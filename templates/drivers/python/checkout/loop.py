@@ -112,7 +112,9 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         if isinstance(iteration, Ending):
             return iteration
         last, outcome = iteration, iteration.judgement.outcome
-        checkout.tally = count_iteration(checkout.tally, outcome, iteration.parked is not None)
+        checkout.tally = count_iteration(
+            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
+        )
         failed = failed_check(iteration.judgement.checks)
         if failed and still_cannot_start(checkout.red_check, failed):
             return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)

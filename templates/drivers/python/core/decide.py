@@ -84,13 +84,15 @@ def needs_retry(outcome: Outcome) -> bool:
     return outcome == "agent-error" or outcome in PROVIDERS_OUTCOMES
 
 
-def count_iteration(tally: Tally, outcome: Outcome, blocked: bool) -> Tally:
+def count_iteration(tally: Tally, outcome: Outcome, blocked: bool, advanced: bool) -> Tally:
+    """`advanced` says that the agent changed the story's work, even if it was then cut off."""
+    is_stalled = needs_retry(outcome) and not advanced
     return tally._replace(
         iterations=tally.iterations + (0 if outcome in PROVIDERS_OUTCOMES else 1),
         blocked_in_a_row=0 if outcome == "passed" else tally.blocked_in_a_row + (1 if blocked else 0),
         errors_in_a_row=tally.errors_in_a_row + 1 if outcome == "agent-error" else 0,
-        waits=tally.waits if needs_retry(outcome) else 0,
-        waited_seconds=tally.waited_seconds if needs_retry(outcome) else 0,
+        waits=tally.waits if is_stalled else 0,
+        waited_seconds=tally.waited_seconds if is_stalled else 0,
     )
 
 

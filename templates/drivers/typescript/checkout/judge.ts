@@ -8,7 +8,7 @@ import { Ending } from "../core/ending.ts";
 import { modifiedAt } from "../core/files.ts";
 import { type Change, changesBetween, filesOf, inGitFolder, type Tree } from "../core/git.ts";
 import { fileList } from "../core/journal.ts";
-import { kindOf, only } from "../core/paths.ts";
+import { BRIEF, kindOf, only } from "../core/paths.ts";
 import { findStory, type Prd, type Story } from "../core/prd.ts";
 import { type Facts, isReadyForChecks, type Verdict, verdict } from "../core/verdict.ts";
 import { describeNestedRepository, isRealWork, isSessionFile, nameFiles } from "../core/work.ts";
@@ -33,6 +33,8 @@ export interface Attempt {
 
 export interface Judgement extends Verdict, Proof {
   fault?: Fault;
+  /** This attempt changed the story's work. */
+  advanced: boolean;
   /** The story's notes, as the agent left them. */
   notes?: string;
   commit: string;
@@ -56,6 +58,13 @@ export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
+/** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
+function hasAdvanced(checkout: Checkout, justCommitted: Change[], changedDrafts: boolean): boolean {
+  const began = modifiedAt(at(checkout, BRIEF));
+  const written = changedDrafts ? checkout.tree.work.filter((file) => modifiedAt(at(checkout, file)) >= began) : [];
+  return ![...only("work", filesOf(justCommitted)), ...written].every(isSessionFile);
+}
+
 function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
@@ -75,8 +84,8 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const hasWork = isRealWork(committed, story) || attempt.progress.reopened === true;
 
   const claimed = status === "passed" || status === "blocked";
-  const touchedFiles = restored.length > 0 || hashWork(checkout, checkout.tree) !== attempt.workHash;
-  const acted = claimed || checkout.tree.head !== before.head || touchedFiles;
+  const changedDrafts = hashWork(checkout, checkout.tree) !== attempt.workHash;
+  const acted = claimed || checkout.tree.head !== before.head || restored.length > 0 || changedDrafts;
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
@@ -88,6 +97,7 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
+    advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,
     files: fileList([...committed, ...checkout.tree.work]),
     ignored: fileList(newlyIgnored(checkout, before, checkout.tree)),

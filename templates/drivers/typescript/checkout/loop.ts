@@ -118,7 +118,12 @@ export async function runLoop(checkout: Checkout, limit: number): Promise<Ending
     const iteration = await iterate(checkout, prd, story, limit);
     if (iteration instanceof Ending) return iteration;
     last = iteration;
-    checkout.tally = countIteration(checkout.tally, iteration.outcome, iteration.parked !== undefined);
+    checkout.tally = countIteration(
+      checkout.tally,
+      iteration.outcome,
+      iteration.parked !== undefined,
+      iteration.advanced,
+    );
     const failed = failedCheck(iteration.checks);
     if (failed && stillCannotStart(checkout.redCheck, failed)) {
       return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);

@@ -66,14 +66,16 @@ export function needsRetry(outcome: Outcome): boolean {
   return outcome === "agent-error" || PROVIDERS_OUTCOMES.includes(outcome);
 }
 
-export function countIteration(tally: Tally, outcome: Outcome, blocked: boolean): Tally {
+/** `advanced` says that the agent changed the story's work, even if it was then cut off. */
+export function countIteration(tally: Tally, outcome: Outcome, blocked: boolean, advanced = false): Tally {
+  const isStalled = needsRetry(outcome) && !advanced;
   return {
     ...tally,
     iterations: tally.iterations + (PROVIDERS_OUTCOMES.includes(outcome) ? 0 : 1),
     blockedInARow: outcome === "passed" ? 0 : tally.blockedInARow + (blocked ? 1 : 0),
     errorsInARow: outcome === "agent-error" ? tally.errorsInARow + 1 : 0,
-    waits: needsRetry(outcome) ? tally.waits : 0,
-    waitedSeconds: needsRetry(outcome) ? tally.waitedSeconds : 0,
+    waits: isStalled ? tally.waits : 0,
+    waitedSeconds: isStalled ? tally.waitedSeconds : 0,
   };
 }
 
