@@ -3371,6 +3371,19 @@ def rebased_commits(repo: WorkTree, commits: list[str], older: str, newer: str) 
     return [commit for commit, key in list_commits(repo, kept, [f"{older}..{newer}"]) if key in known]
 
 
+def picked_back_commit(repo: WorkTree, story_id: str) -> str | None:
+    """
+    The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+    worked on since.
+    """
+    steps = rf"^chore\(ralph\): (record|(bring back|set aside|note where) the work of) {story_id}( |$)"
+    [(commit, subject)] = list_commits(repo, ["%s"], ["-1", "-E", f"--grep={steps}", "HEAD"]) or [["", ""]]
+    if subject != f"chore(ralph): bring back the work of {story_id}":
+        return None
+    since = list_commits(repo, [], ["-1", "-F", f"--committer=(ralph {story_id})", f"{commit}..HEAD"])
+    return None if since else commit
+
+
 def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
     """The files that these commits changed. A merge counts for what neither side had."""
     if not commits:
@@ -3880,6 +3893,18 @@ def resume_story(checkout: Checkout, prd: Prd) -> None:
     if not now or now["status"] != "passed":
         park_left_story(checkout, story)
     close_iteration(checkout, {"story": None})
+
+
+def adopt_picked_back_work(checkout: Checkout, story: Story) -> None:
+    """Parked work that is back on the branch is the story's again: it counts for a pass, and is parked on a block."""
+    was_parked = f"refs/ralph/parked/{story['id']}-" in story.get("notes", "")
+    commit = picked_back_commit(checkout, story["id"]) if was_parked else None
+    begun = checkout.state.current.get("story") or fresh_story_state(story, checkout.tree.head)
+    commits = begun.get("commits", [])
+    if not commit or commit in commits:
+        return
+    base = begun["base"] if commits else git(checkout, ["rev-parse", f"{commit}^"])
+    checkout.state.save({"story": {**begun, "base": base, "commits": [commit, *commits]}})
 
 
 # ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -4468,6 +4493,7 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         # A key that was unlocked at dusk may be locked again by midnight.
         if must_sign:
             refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        adopt_picked_back_work(checkout, story)
         if not last or last.parked:
             if ending := refresh_baseline(checkout, prd, story, last):
                 return ending

@@ -3325,6 +3325,17 @@ rebased_commits() { # COMMITS FROM TO
   filter_against "$known" "$REPLY" '$2 in is_other { print $1 }'
 }
 
+# The commit by which a person has cherry-picked the story's parked work onto the branch. Fails if there is none, or
+# if the story has been worked on since.
+picked_back_commit() { # ID
+  local commit steps="^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) $1( |\$)"
+  list_commits %s -1 -E "--grep=$steps" HEAD
+  [[ ${REPLY#*"$TAB"} == "chore(ralph): bring back the work of $1" ]] || return
+  commit=${REPLY%%"$TAB"*}
+  list_commits '' -1 -F "--committer=(ralph $1)" "$commit..HEAD"
+  [[ ! $REPLY ]] && REPLY=$commit
+}
+
 # The files that these commits changed, some more than once. A merge counts for what neither side had.
 files_changed_by() { # COMMITS
   git_with "$1" "${DIFF_TREE[@]}" --stdin --root -c --name-only --no-commit-id
@@ -3904,6 +3915,18 @@ resume_story() {
   else
     close_iteration begun_title="$story_title" begun_attempts=0 begun_feedback=
   fi
+}
+
+# Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block.
+adopt_picked_back_work() {
+  local commit base=$begun_base
+  [[ $story_notes == *"refs/ralph/parked/$story_id-"* ]] && picked_back_commit "$story_id" || return 0
+  commit=$REPLY
+  [[ $begun_commits == *"$commit"* ]] && return
+  [[ $begun_commits ]] || { git rev-parse "$commit^" && base=$REPLY; }
+  found=()
+  [[ $begun_id ]] || fresh_story_state "$story_id" "$story_title"
+  save_state "${found[@]}" begun_base="$base" begun_commits="$commit${begun_commits:+$LF}$begun_commits"
 }
 
 # ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -4497,6 +4520,7 @@ run_loop() { # LIMIT
 
     # A key that was unlocked at dusk may be locked again by midnight.
     [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
+    adopt_picked_back_work
     if [[ ! $judged_outcome || $was_blocked ]]; then
       refresh_baseline || return
       accept_hidden_changes

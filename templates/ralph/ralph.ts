@@ -3006,6 +3006,19 @@ function rebasedCommits(repo: WorkTree, commits: string[], from: string, to: str
   return listCommits(repo, kept, [`${from}..${to}`]).flatMap(([commit = "", key]) => (known.has(key) ? [commit] : []));
 }
 
+/**
+ * The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+ * worked on since.
+ */
+function pickedBackCommit(repo: WorkTree, id: string): string | undefined {
+  const steps = `^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) ${id}( |$)`;
+  const [[commit, subject] = []] = listCommits(repo, ["%s"], ["-1", "-E", `--grep=${steps}`, "HEAD"]);
+  if (subject !== `chore(ralph): bring back the work of ${id}`) return undefined;
+  return listCommits(repo, [], ["-1", "-F", `--committer=(ralph ${id})`, `${commit}..HEAD`]).length
+    ? undefined
+    : commit;
+}
+
 /** The files that these commits changed. A merge counts for what neither side had. */
 function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
   if (!commits.length) return new Set();
@@ -3505,6 +3518,16 @@ function resumeStory(checkout: Checkout, prd: Prd): void {
   // A person who marks a story passed vouches for its work.
   if (now?.status !== "passed") parkLeftStory(checkout, story);
   closeIteration(checkout, { story: undefined });
+}
+
+/** Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block. */
+function adoptPickedBackWork(checkout: Checkout, story: Story): void {
+  const commit = story.notes?.includes(`refs/ralph/parked/${story.id}-`) && pickedBackCommit(checkout, story.id);
+  const begun = checkout.state.current.story ?? freshStoryState(story, checkout.tree.head);
+  const { commits = [] } = begun;
+  if (!commit || commits.includes(commit)) return;
+  const base = commits.length ? begun.base : git(checkout, ["rev-parse", `${commit}^`]);
+  checkout.state.save({ story: { ...begun, base, commits: [commit, ...commits] } });
 }
 
 // ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -4080,6 +4103,7 @@ async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
 
     // A key that was unlocked at dusk may be locked again by midnight.
     if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
       if (ending) return ending;

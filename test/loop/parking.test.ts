@@ -28,6 +28,29 @@ scenario(
 );
 
 scenario(
+  "parked work that the user picks back is the story's again, to be parked or to pass",
+  { moves: ["work; mark blocked", "mark blocked", "mark passed"] },
+  async (night) => {
+    expectExit(await night.drive(), 2);
+    for (const [code, isOnBranch] of [
+      [2, false],
+      [0, true],
+    ]) {
+      night.git("cherry-pick", night.prd().userStories[0].notes.split(" ").at(-1));
+      night.write("mine.txt", `${code}`);
+      night.commitAll("fix: my part (US-001)");
+      await night.drive("mark", "US-001", "todo");
+      expectExit(await night.drive(), code);
+      expect(["US-001.txt", "mine.txt"].map(night.exists)).toEqual([isOnBranch, true]);
+    }
+    // Work that has passed once does not pass the story again.
+    await night.drive("mark", "US-001", "todo");
+    await night.drive("1");
+    expect(night.outcomes()).toEqual(["blocked", "blocked", "passed", "no-change"]);
+  },
+);
+
+scenario(
   "parking reaches past the user's commits between runs, line by line where they share a file",
   {
     stories: 2,

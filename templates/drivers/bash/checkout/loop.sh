@@ -82,6 +82,7 @@ run_loop() { # LIMIT
 
     # A key that was unlocked at dusk may be locked again by midnight.
     [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
+    adopt_picked_back_work
     if [[ ! $judged_outcome || $was_blocked ]]; then
       refresh_baseline || return
       accept_hidden_changes

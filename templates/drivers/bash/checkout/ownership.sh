@@ -50,6 +50,17 @@ rebased_commits() { # COMMITS FROM TO
   filter_against "$known" "$REPLY" '$2 in is_other { print $1 }'
 }
 
+# The commit by which a person has cherry-picked the story's parked work onto the branch. Fails if there is none, or
+# if the story has been worked on since.
+picked_back_commit() { # ID
+  local commit steps="^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) $1( |\$)"
+  list_commits %s -1 -E "--grep=$steps" HEAD
+  [[ ${REPLY#*"$TAB"} == "chore(ralph): bring back the work of $1" ]] || return
+  commit=${REPLY%%"$TAB"*}
+  list_commits '' -1 -F "--committer=(ralph $1)" "$commit..HEAD"
+  [[ ! $REPLY ]] && REPLY=$commit
+}
+
 # The files that these commits changed, some more than once. A merge counts for what neither side had.
 files_changed_by() { # COMMITS
   git_with "$1" "${DIFF_TREE[@]}" --stdin --root -c --name-only --no-commit-id

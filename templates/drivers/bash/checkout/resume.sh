@@ -56,3 +56,15 @@ resume_story() {
     close_iteration begun_title="$story_title" begun_attempts=0 begun_feedback=
   fi
 }
+
+# Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block.
+adopt_picked_back_work() {
+  local commit base=$begun_base
+  [[ $story_notes == *"refs/ralph/parked/$story_id-"* ]] && picked_back_commit "$story_id" || return 0
+  commit=$REPLY
+  [[ $begun_commits == *"$commit"* ]] && return
+  [[ $begun_commits ]] || { git rev-parse "$commit^" && base=$REPLY; }
+  found=()
+  [[ $begun_id ]] || fresh_story_state "$story_id" "$story_title"
+  save_state "${found[@]}" begun_base="$base" begun_commits="$commit${begun_commits:+$LF}$begun_commits"
+}

@@ -17,6 +17,7 @@ from ..core.text import duration, timestamp
 from .checkout import Checkout
 from .iteration import Iteration, iterate
 from .proof import check_baseline, recheck_stories
+from .resume import adopt_picked_back_work
 from .self import COMMANDS
 from .start import prepare
 from .unseen import accept_hidden_changes
@@ -103,6 +104,7 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         # A key that was unlocked at dusk may be locked again by midnight.
         if must_sign:
             refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        adopt_picked_back_work(checkout, story)
         if not last or last.parked:
             if ending := refresh_baseline(checkout, prd, story, last):
                 return ending

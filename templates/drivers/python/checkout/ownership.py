@@ -49,6 +49,19 @@ def rebased_commits(repo: WorkTree, commits: list[str], older: str, newer: str) 
     return [commit for commit, key in list_commits(repo, kept, [f"{older}..{newer}"]) if key in known]
 
 
+def picked_back_commit(repo: WorkTree, story_id: str) -> str | None:
+    """
+    The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+    worked on since.
+    """
+    steps = rf"^chore\(ralph\): (record|(bring back|set aside|note where) the work of) {story_id}( |$)"
+    [(commit, subject)] = list_commits(repo, ["%s"], ["-1", "-E", f"--grep={steps}", "HEAD"]) or [["", ""]]
+    if subject != f"chore(ralph): bring back the work of {story_id}":
+        return None
+    since = list_commits(repo, [], ["-1", "-F", f"--committer=(ralph {story_id})", f"{commit}..HEAD"])
+    return None if since else commit
+
+
 def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
     """The files that these commits changed. A merge counts for what neither side had."""
     if not commits:

@@ -3,7 +3,7 @@ from ..core.decide import ready_stories
 from ..core.git import git, is_ancestor, try_git
 from ..core.prd import Prd, Story, find_story
 from .checkout import Checkout, look_at_tree
-from .ownership import rebased_commits
+from .ownership import picked_back_commit, rebased_commits
 from .parking import describe_parking, set_aside
 from .recovery import close_iteration, commit_control_files
 from .state import StoryState
@@ -63,3 +63,15 @@ def resume_story(checkout: Checkout, prd: Prd) -> None:
     if not now or now["status"] != "passed":
         park_left_story(checkout, story)
     close_iteration(checkout, {"story": None})
+
+
+def adopt_picked_back_work(checkout: Checkout, story: Story) -> None:
+    """Parked work that is back on the branch is the story's again: it counts for a pass, and is parked on a block."""
+    was_parked = f"refs/ralph/parked/{story['id']}-" in story.get("notes", "")
+    commit = picked_back_commit(checkout, story["id"]) if was_parked else None
+    begun = checkout.state.current.get("story") or fresh_story_state(story, checkout.tree.head)
+    commits = begun.get("commits", [])
+    if not commit or commit in commits:
+        return
+    base = begun["base"] if commits else git(checkout, ["rev-parse", f"{commit}^"])
+    checkout.state.save({"story": {**begun, "base": base, "commits": [commit, *commits]}})

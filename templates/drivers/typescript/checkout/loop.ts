@@ -24,6 +24,7 @@ import { duration, timestamp } from "../core/text.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Iteration, iterate } from "./iteration.ts";
 import { checkBaseline, recheckStories } from "./proof.ts";
+import { adoptPickedBackWork } from "./resume.ts";
 import { COMMANDS } from "./self.ts";
 import { prepare } from "./start.ts";
 import { acceptHiddenChanges } from "./unseen.ts";
@@ -109,6 +110,7 @@ export async function runLoop(checkout: Checkout, limit: number): Promise<Ending
 
     // A key that was unlocked at dusk may be locked again by midnight.
     if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
       if (ending) return ending;

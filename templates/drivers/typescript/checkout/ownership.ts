@@ -43,6 +43,19 @@ export function rebasedCommits(repo: WorkTree, commits: string[], from: string, 
   return listCommits(repo, kept, [`${from}..${to}`]).flatMap(([commit = "", key]) => (known.has(key) ? [commit] : []));
 }
 
+/**
+ * The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+ * worked on since.
+ */
+export function pickedBackCommit(repo: WorkTree, id: string): string | undefined {
+  const steps = `^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) ${id}( |$)`;
+  const [[commit, subject] = []] = listCommits(repo, ["%s"], ["-1", "-E", `--grep=${steps}`, "HEAD"]);
+  if (subject !== `chore(ralph): bring back the work of ${id}`) return undefined;
+  return listCommits(repo, [], ["-1", "-F", `--committer=(ralph ${id})`, `${commit}..HEAD`]).length
+    ? undefined
+    : commit;
+}
+
 /** The files that these commits changed. A merge counts for what neither side had. */
 export function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
   if (!commits.length) return new Set();

@@ -1,9 +1,9 @@
 // Picking up the story that an earlier run left, after whatever a person has done since.
 import { readyStories } from "../core/decide.ts";
 import { git, isAncestor, tryGit } from "../core/git.ts";
-import { findStory, type Prd } from "../core/prd.ts";
+import { findStory, type Prd, type Story } from "../core/prd.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
-import { rebasedCommits } from "./ownership.ts";
+import { pickedBackCommit, rebasedCommits } from "./ownership.ts";
 import { describeParking, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles } from "./recovery.ts";
 import type { StoryState } from "./state.ts";
@@ -55,4 +55,14 @@ export function resumeStory(checkout: Checkout, prd: Prd): void {
   // A person who marks a story passed vouches for its work.
   if (now?.status !== "passed") parkLeftStory(checkout, story);
   closeIteration(checkout, { story: undefined });
+}
+
+/** Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block. */
+export function adoptPickedBackWork(checkout: Checkout, story: Story): void {
+  const commit = story.notes?.includes(`refs/ralph/parked/${story.id}-`) && pickedBackCommit(checkout, story.id);
+  const begun = checkout.state.current.story ?? freshStoryState(story, checkout.tree.head);
+  const { commits = [] } = begun;
+  if (!commit || commits.includes(commit)) return;
+  const base = commits.length ? begun.base : git(checkout, ["rev-parse", `${commit}^`]);
+  checkout.state.save({ story: { ...begun, base, commits: [commit, ...commits] } });
 }
