@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { readText } from "#core/files.ts";
-import { isLocal, livenessOfOwner, parseLock } from "#core/lock.ts";
+import { tryGit } from "#core/git.ts";
+import { isLocal, livenessOfOwner, parseLock, readOwnerOfCopy } from "#core/lock.ts";
 import { LOCK } from "#core/paths.ts";
 import { livenessOf } from "#core/processes.ts";
 import type { Lock } from "./types.ts";
@@ -11,18 +12,31 @@ export { startTimeOf } from "#core/processes.ts";
 /** "other-host" is an owner whose process cannot be seen from here, and whose lock has not gone stale. */
 export type LockState = { state: "none" | "unreadable" } | { state: "alive" | "dead" | "other-host"; lock: Lock };
 
-/** Reads .ralph/.lock and finds out whether its owner still runs. */
+function stateOf(file: string, lock: Lock): LockState {
+  const liveness = livenessOfOwner(file, lock);
+  return { state: liveness === "unknown" ? "other-host" : liveness, lock };
+}
+
+/** A loop whose agent has deleted .ralph/.lock still runs. A dead one's lock was removed on purpose. */
+function inspectCopy(root: string): LockState {
+  const { ok, out } = tryGit({ root, env: process.env }, ["rev-parse", "--git-path", "ralph/lock"]);
+  const copy = resolve(root, out);
+  const lock = ok ? readOwnerOfCopy<Lock>(copy) : undefined;
+  const found = lock && stateOf(copy, lock);
+  return found && found.state !== "dead" ? found : { state: "none" };
+}
+
+/** Reads .ralph/.lock and finds out, as a starting loop would, whether its owner still runs. */
 export function inspectLock(root: string): LockState {
   const file = join(root, LOCK);
-  let lock: Lock | undefined;
   try {
-    lock = parseLock<Lock>(readText(file));
+    if (!existsSync(file)) return inspectCopy(root);
+    const lock = parseLock<Lock>(readText(file));
+    if (lock && lock.pid > 0) return stateOf(file, lock);
   } catch {
     // It was released just now, or is another user's.
   }
-  if (!lock || lock.pid <= 0) return { state: existsSync(file) ? "unreadable" : "none" };
-  const liveness = livenessOfOwner(file, lock);
-  return { state: liveness === "unknown" ? "other-host" : liveness, lock };
+  return { state: existsSync(file) ? "unreadable" : "none" };
 }
 
 /** The branch of the `plop-ralph run` that holds the lock. Nothing if a driver holds it, or nobody. */

@@ -13,6 +13,7 @@ const os = require("node:os");
 const path = require("node:path");
 const tty = require("node:tty");
 const util = require("node:util");
+const worker_threads = require("node:worker_threads");
 
 // The braces let one comment keep Prettier off the whole file, whatever the project's settings.
 // prettier-ignore
@@ -1392,6 +1393,12 @@ function endWindowsFamily({ pid, started }) {
 const HEARTBEAT_SECONDS = 5;
 const MISSED_BEATS = 6;
 const BY_HAND = `If no loop is running, delete ${LOCK}.`;
+/** It runs on a thread of its own, since git can hold the main one up for minutes. */
+const HEARTBEAT = `
+  const { files, milliseconds } = require("node:worker_threads").workerData;
+  const touch = (file) => require("node:fs").utimes(file, new Date(), new Date(), () => {});
+  setInterval(() => files.forEach(touch), milliseconds);
+`;
 
 function ownPidNamespace() {
   return LINUX && fs.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : undefined;
@@ -1420,6 +1427,12 @@ function secondsUntilStale(file, { heartbeatSeconds }) {
 function livenessOfOwner(file, owner) {
   const liveness = isLocal(owner) ? livenessOf(owner) : "unknown";
   return liveness === "unknown" && secondsUntilStale(file, owner) <= 0 ? "dead" : liveness;
+}
+
+/** The owner that the lock's copy in the git folder names, if there can be any telling whether it lives. */
+function readOwnerOfCopy(copy) {
+  const owner = parseLock(readText(copy));
+  return owner && (isLocal(owner) || owner.heartbeatSeconds) ? owner : undefined;
 }
 
 /** Refuses unless the owner is known to be dead. */
@@ -1464,14 +1477,14 @@ class Lock {
 
   /** Takes the lock. Gives its dead owner, if it had one. */
   async take(taker) {
-    const ownerOfCopy = fs.existsSync(this.file) ? undefined : parseLock(readText(this.copy));
-    if (ownerOfCopy && (isLocal(ownerOfCopy) || ownerOfCopy.heartbeatSeconds)) {
+    const ownerOfCopy = fs.existsSync(this.file) ? undefined : readOwnerOfCopy(this.copy);
+    if (ownerOfCopy) {
       await refuseLiveOwner(this.copy, ownerOfCopy, taker);
       await endOrphans(ownerOfCopy);
     }
     const deadOwner = this.create() ? undefined : await this.takeOver(taker);
     this.write();
-    this.heartbeat = setInterval(() => this.touch(), HEARTBEAT_SECONDS * 1000).unref();
+    this.startHeartbeat(taker);
     return deadOwner;
   }
 
@@ -1487,7 +1500,7 @@ class Lock {
   }
 
   release() {
-    clearInterval(this.heartbeat);
+    void this.heartbeat?.terminate();
     for (const file of [this.file, this.copy]) if (parseLock(readText(file))?.run === this.owner.run) remove(file);
   }
 
@@ -1542,8 +1555,12 @@ class Lock {
     }
   }
 
-  touch() {
-    for (const file of [this.file, this.copy]) fs.utimes(file, new Date(), new Date(), () => {});
+  startHeartbeat({ terminal }) {
+    const { heartbeatSeconds = HEARTBEAT_SECONDS } = this.owner;
+    const workerData = { files: [this.file, this.copy], milliseconds: heartbeatSeconds * 1000 };
+    this.heartbeat = new worker_threads.Worker(HEARTBEAT, { eval: true, execArgv: [], workerData });
+    this.heartbeat.on("error", (error) => terminal.warn(`The lock has no heartbeat: ${error.message}`));
+    this.heartbeat.unref();
   }
 }
 

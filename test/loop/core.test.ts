@@ -6,8 +6,11 @@ import { shapeOf } from "../../templates/drivers/shape.ts";
 import { namesStory } from "../../templates/drivers/typescript/checkout/ownership.ts";
 import { blame } from "../../templates/drivers/typescript/core/blame.ts";
 import { runChecks } from "../../templates/drivers/typescript/core/checks.ts";
+import { pauseThread } from "../../templates/drivers/typescript/core/clock.ts";
 import { countIteration, decide, decideRetry } from "../../templates/drivers/typescript/core/decide.ts";
+import { modifiedAt } from "../../templates/drivers/typescript/core/files.ts";
 import { openRepo } from "../../templates/drivers/typescript/core/git.ts";
+import { Lock } from "../../templates/drivers/typescript/core/lock.ts";
 import { secondsUntilReset } from "../../templates/drivers/typescript/core/reset.ts";
 import { verdict } from "../../templates/drivers/typescript/core/verdict.ts";
 import { isSessionFile } from "../../templates/drivers/typescript/core/work.ts";
@@ -42,6 +45,18 @@ test("two contexts live in one process, and interrupting one leaves the other al
     ["first\n", 0],
     ["second\n", 1],
   ]);
+});
+
+test("the lock's heartbeat goes on while the loop's thread is held up", async (context) => {
+  const sandbox = createSandbox(context);
+  sandbox.write(".ralph/prompt.md", "");
+  const lock = new Lock(openRepo(sandbox), "one-run", { heartbeatSeconds: 0.05 });
+  await lock.take({});
+  context.onTestFinished(() => lock.release());
+  const file = sandbox.path(".ralph/.lock");
+  fs.utimesSync(file, 0, 0);
+  for (let naps = 0; naps < 1000 && !modifiedAt(file); naps++) pauseThread(20);
+  expect(modifiedAt(file)).toBeGreaterThan(0);
 });
 
 test.for([

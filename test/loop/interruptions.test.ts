@@ -104,6 +104,7 @@ scenario(
   async (night) => {
     await crash(night);
     rmSync(night.path(".ralph/.lock"));
+    expect(inspectLock(night.root).state).toBe("none");
     night.editPrd((prd) => prd.userStories.push(story(2)));
     expectExit(await night.drive(), 0, "never judged");
     expect(night.outcomes()).toEqual(["interrupted", "passed", "passed"]);
@@ -117,6 +118,7 @@ scenario("a second driver is refused, also when the agent has deleted the lock",
   expectExit(await night.drive(), 1, "already running");
   expect([".ralph/.lock", ".ralph/.stop"].map(night.exists)).toEqual([true, true]);
   rmSync(night.path(".ralph/.lock"));
+  expect(inspectLock(night.root).state).toBe("alive");
   expectExit(await night.drive(), 1, "already running");
   first.child.kill();
   expectExit(await first.finished, 143);
@@ -177,6 +179,7 @@ scenario(
   async (night) => {
     const first = await night.launchUntilHanging();
     editLock(night, { pidNamespace: "pid:[1]", pid: 1, started: "0" });
+    expect(inspectLock(night.root).state).toBe("other-host");
     expectExit(await night.drive(), 1, "already running");
     first.child.kill();
     expectExit(await first.finished, 143);

@@ -1,6 +1,7 @@
 // .ralph/.lock: one loop to a work tree.
 import fs from "node:fs";
 import os from "node:os";
+import worker_threads from "node:worker_threads";
 import { endFamily, endWindowsFamily } from "./cleanup.ts";
 import { waitUntil } from "./clock.ts";
 import { at, type Context, type ProcessId, type Repo } from "./context.ts";
@@ -26,6 +27,12 @@ export interface LockRecord extends ProcessId {
 const HEARTBEAT_SECONDS = 5;
 const MISSED_BEATS = 6;
 const BY_HAND = `If no loop is running, delete ${LOCK}.`;
+/** It runs on a thread of its own, since git can hold the main one up for minutes. */
+const HEARTBEAT = `
+  const { files, milliseconds } = require("node:worker_threads").workerData;
+  const touch = (file) => require("node:fs").utimes(file, new Date(), new Date(), () => {});
+  setInterval(() => files.forEach(touch), milliseconds);
+`;
 
 function ownPidNamespace(): string | undefined {
   return LINUX && fs.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : undefined;
@@ -54,6 +61,12 @@ function secondsUntilStale(file: string, { heartbeatSeconds }: LockRecord): numb
 export function livenessOfOwner(file: string, owner: LockRecord): "alive" | "dead" | "unknown" {
   const liveness = isLocal(owner) ? livenessOf(owner) : "unknown";
   return liveness === "unknown" && secondsUntilStale(file, owner) <= 0 ? "dead" : liveness;
+}
+
+/** The owner that the lock's copy in the git folder names, if there can be any telling whether it lives. */
+export function readOwnerOfCopy<Owner extends LockRecord>(copy: string): Owner | undefined {
+  const owner = parseLock<Owner>(readText(copy));
+  return owner && (isLocal(owner) || owner.heartbeatSeconds) ? owner : undefined;
 }
 
 type Taker = Pick<Context, "terminal" | "interruption">;
@@ -88,7 +101,7 @@ export class Lock<Owner extends LockRecord = LockRecord> {
   private file: string;
   /** An agent's clean-up can delete .ralph/.lock, so it has a copy in the git folder. */
   private copy: string;
-  private heartbeat?: NodeJS.Timeout;
+  private heartbeat?: worker_threads.Worker;
 
   constructor(repo: Repo, run: string, fields: Partial<Owner> = {}) {
     const self = { host: os.hostname(), pid: process.pid, started: startTimeOf(process.pid), run };
@@ -100,14 +113,14 @@ export class Lock<Owner extends LockRecord = LockRecord> {
 
   /** Takes the lock. Gives its dead owner, if it had one. */
   async take(taker: Taker): Promise<Owner | undefined> {
-    const ownerOfCopy = fs.existsSync(this.file) ? undefined : parseLock(readText(this.copy));
-    if (ownerOfCopy && (isLocal(ownerOfCopy) || ownerOfCopy.heartbeatSeconds)) {
+    const ownerOfCopy = fs.existsSync(this.file) ? undefined : readOwnerOfCopy(this.copy);
+    if (ownerOfCopy) {
       await refuseLiveOwner(this.copy, ownerOfCopy, taker);
       await endOrphans(ownerOfCopy);
     }
     const deadOwner = this.create() ? undefined : await this.takeOver(taker);
     this.write();
-    this.heartbeat = setInterval(() => this.touch(), HEARTBEAT_SECONDS * 1000).unref();
+    this.startHeartbeat(taker);
     return deadOwner;
   }
 
@@ -123,7 +136,7 @@ export class Lock<Owner extends LockRecord = LockRecord> {
   }
 
   release(): void {
-    clearInterval(this.heartbeat);
+    void this.heartbeat?.terminate();
     for (const file of [this.file, this.copy]) if (parseLock(readText(file))?.run === this.owner.run) remove(file);
   }
 
@@ -178,7 +191,11 @@ export class Lock<Owner extends LockRecord = LockRecord> {
     }
   }
 
-  private touch(): void {
-    for (const file of [this.file, this.copy]) fs.utimes(file, new Date(), new Date(), () => {});
+  private startHeartbeat({ terminal }: Taker): void {
+    const { heartbeatSeconds = HEARTBEAT_SECONDS } = this.owner;
+    const workerData = { files: [this.file, this.copy], milliseconds: heartbeatSeconds * 1000 };
+    this.heartbeat = new worker_threads.Worker(HEARTBEAT, { eval: true, execArgv: [], workerData });
+    this.heartbeat.on("error", (error: Error) => terminal.warn(`The lock has no heartbeat: ${error.message}`));
+    this.heartbeat.unref();
   }
 }
