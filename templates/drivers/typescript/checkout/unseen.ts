@@ -1,13 +1,36 @@
 // What the checks can see and a commit lacks, although `git status` calls the tree clean.
 import fs from "node:fs";
-import { at, type Context, type WorkTree } from "../core/context.ts";
-import { type Change, git, splitLines, splitNul, type Tree, tryGit } from "../core/git.ts";
+import { at, type Context, type Repo, type WorkTree } from "../core/context.ts";
+import { readBytes } from "../core/files.ts";
+import { type Change, git, inGitFolder, splitLines, splitNul, type Tree, tryGit } from "../core/git.ts";
 import { refuse } from "../core/refusal.ts";
 import { nameFiles, pointersIn } from "../core/work.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
+
+/** The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version. */
+const INDEX = { signature: "DIRC\0\0\0\x02", headerBytes: 12, statBytes: 40, longestName: 0xffe };
+
+/**
+ * The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
+ * git and a listing of every file. Any other index is left to git.
+ */
+export function isPlainIndex(repo: Repo, head: string): boolean {
+  const index = readBytes(inGitFolder(repo, "index"));
+  if (!head || index?.toString("latin1", 0, 8) !== INDEX.signature) return false;
+  const nameAt = INDEX.statBytes + head.length / 2 + 2;
+  let offset = INDEX.headerBytes;
+  for (let left = index.readUInt32BE(8); left > 0; left--) {
+    // These two bytes hold the name's length, and above it the flags.
+    const length = index.readUInt16BE(offset + nameAt - 2);
+    if (length > INDEX.longestName) return false;
+    offset += (nameAt + length + 8) & ~7;
+  }
+  // A split index has this extension, and keeps most of its entries in another file.
+  return !index.includes("link", offset);
+}
 
 /** As git reads a name from a line of its input. */
 function quoteName(file: string): string {
@@ -41,12 +64,12 @@ function overlookedEdits(repo: WorkTree): string[] {
  * Edits to files that git was told to overlook, and untracked files in submodules.
  * Each is a word that stands for its content, a space, and its path.
  */
-function hiddenChanges(repo: WorkTree, tree: Tree): string[] {
+function hiddenChanges(repo: Repo, tree: Tree): string[] {
   const inSubmodules = tree.untidySubmodules.flatMap((folder) => {
     const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
     return untracked.map((file) => `untracked ${folder}/${file}`);
   });
-  return [...overlookedEdits(repo), ...inSubmodules];
+  return [...(isPlainIndex(repo, tree.head) ? [] : overlookedEdits(repo)), ...inSubmodules];
 }
 
 export function nameHidden(changes: string[]): string {
