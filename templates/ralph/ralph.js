@@ -3238,6 +3238,7 @@ async function checkBetweenStories(checkout, commands, story, timeoutSeconds, na
 /** Finds out whether the project's checks fail before `story` has touched anything, and sets `redCheck`. */
 async function checkBaseline(checkout, prd, story) {
   const { terminal } = checkout;
+  checkout.redCheck = undefined;
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
   if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;

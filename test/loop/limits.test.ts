@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { claudeError, emit, spend } from "../support/agent-events.ts";
+import { promptWith } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { expectExit, scenario } from "./scenario.ts";
 
@@ -63,6 +64,23 @@ scenario(
     night.write("mine.txt", "mine");
     expectExit(await finished, 1, "mine.txt");
     expect(night.calls()).toBe(1);
+  },
+);
+
+scenario(
+  "a red check that a person removes during a wait is not held against the run",
+  {
+    stories: [{ checks: ["false"] }, {}],
+    loop: { retrySeconds: 4, stuckThreshold: 1 },
+    checks: ["test -e never"],
+    moves: [LIMITED, "finish"],
+  },
+  async (night) => {
+    const { finished, seen } = night.launch();
+    await until(() => seen().includes("Waiting"), "the wait");
+    night.write(".ralph/prompt.md", promptWith([]));
+    expectExit(await finished, 2);
+    expect(night.statuses()).toEqual(["blocked", "passed"]);
   },
 );
 

@@ -74,6 +74,7 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
 # Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
 check_baseline() {
   local hidden
+  red_check=()
   agents_hidden_changes
   hidden=$REPLY
   read_checks

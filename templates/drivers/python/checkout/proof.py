@@ -93,6 +93,7 @@ def check_between_stories(
 def check_baseline(checkout: Checkout, prd: Prd, story: Story) -> Ending | None:
     """Finds out whether the project's checks fail before `story` has touched anything, and sets `red_check`."""
     terminal = checkout.terminal
+    checkout.red_check = None
     commands = read_checks(checkout, terminal)
     if not commands:
         terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.")

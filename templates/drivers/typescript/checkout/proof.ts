@@ -99,6 +99,7 @@ async function checkBetweenStories(
 /** Finds out whether the project's checks fail before `story` has touched anything, and sets `redCheck`. */
 export async function checkBaseline(checkout: Checkout, prd: Prd, story: Story): Promise<Ending | undefined> {
   const { terminal } = checkout;
+  checkout.redCheck = undefined;
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
   if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
