@@ -2680,6 +2680,9 @@ function warnOfUnpushedSubmodules(context, changes) {
 
 // ---- Setting work aside under a ref, so that the tree is clean and nothing is lost.
 
+/** Their names must fit on a command line. */
+const FILES_PER_PATCH = 50;
+
 /** What each operation leaves in the git folder, and the command that forgets it and touches no file. */
 const OPEN_OPERATIONS = {
   sequencer: ["cherry-pick", "--quit"],
@@ -2714,10 +2717,14 @@ function keepIgnoring(repo, base, othersFiles) {
   }
 }
 
-/** Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay. */
-function revertLines(scratch, commit, file) {
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", `:(literal)${file}`]);
-  if (patch) tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`);
+/** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
+function revertLines(scratch, commit, files) {
+  const paths = files.map((file) => `:(literal)${file}`);
+  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+    return;
+  // Git applies all of a patch or none of it.
+  if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
 }
 
 /** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
@@ -2728,10 +2735,10 @@ function treeWithout(repo, everything, base, commits, shared, spared) {
   git(scratch, ["read-tree", base]);
   const stays = ({ file, letter }) => !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
   stageChanges(scratch, changes.filter(stays));
-  for (const commit of commits) {
-    for (const file of filesChangedBy(repo, [commit])) {
-      if (ownFiles.has(file) && shared.has(file)) revertLines(scratch, commit, file);
-    }
+  const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
+  for (const commit of contested.size ? commits : []) {
+    const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));
+    while (files.length) revertLines(scratch, commit, files.splice(0, FILES_PER_PATCH));
   }
   return git(scratch, ["write-tree"]);
 }

@@ -3174,6 +3174,9 @@ interface SetAside {
   kept: string[];
 }
 
+/** Their names must fit on a command line. */
+const FILES_PER_PATCH = 50;
+
 /** What each operation leaves in the git folder, and the command that forgets it and touches no file. */
 const OPEN_OPERATIONS = {
   sequencer: ["cherry-pick", "--quit"],
@@ -3208,10 +3211,14 @@ function keepIgnoring(repo: Repo, base: string, othersFiles: Set<string>): void 
   }
 }
 
-/** Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay. */
-function revertLines(scratch: Repo, commit: string, file: string): void {
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", `:(literal)${file}`]);
-  if (patch) tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`);
+/** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
+function revertLines(scratch: Repo, commit: string, files: string[]): void {
+  const paths = files.map((file) => `:(literal)${file}`);
+  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+    return;
+  // Git applies all of a patch or none of it.
+  if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
 }
 
 /** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
@@ -3230,10 +3237,10 @@ function treeWithout(
   const stays = ({ file, letter }: (typeof changes)[number]): boolean =>
     !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
   stageChanges(scratch, changes.filter(stays));
-  for (const commit of commits) {
-    for (const file of filesChangedBy(repo, [commit])) {
-      if (ownFiles.has(file) && shared.has(file)) revertLines(scratch, commit, file);
-    }
+  const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
+  for (const commit of contested.size ? commits : []) {
+    const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));
+    while (files.length) revertLines(scratch, commit, files.splice(0, FILES_PER_PATCH));
   }
   return git(scratch, ["write-tree"]);
 }

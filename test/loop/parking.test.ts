@@ -57,20 +57,21 @@ scenario(
     loop: { stuckThreshold: 2 },
     moves: [
       "work broken; edit shared.txt 's/line 2$/agent/'; edit clash.txt 's/line 2$/agent/'; finish",
-      "edit shared.txt 's/line 6$/draft/'",
+      "edit shared.txt 's/line 6$/draft/'; edit also.txt 's/line 6$/draft/'",
       "finish",
     ],
   },
   async (night) => {
-    for (const file of ["shared.txt", "clash.txt"]) night.write(file, numbered());
+    for (const file of ["shared.txt", "clash.txt", "also.txt"]) night.write(file, numbered());
     night.commitAll("Scaffold");
     await night.drive("1");
     night.write("shared.txt", numbered({ 2: "agent", 11: "user" }));
+    night.write("also.txt", numbered({ 11: "user" }));
     night.write("clash.txt", numbered({ 2: "agent, then user" }));
     night.commitAll("fix: US-001 needs this");
-    expectExit(await night.drive(), 2, "alone:\n    clash.txt\n    shared.txt");
+    expectExit(await night.drive(), 2, "alone:\n    also.txt\n    clash.txt\n    shared.txt");
     expect(night.statuses()).toEqual(["blocked", "passed"]);
-    expect(night.read("shared.txt")).toBe(numbered({ 11: "user" }));
+    for (const file of ["shared.txt", "also.txt"]) expect(night.read(file)).toBe(numbered({ 11: "user" }));
     expect(night.read("clash.txt")).toBe(numbered({ 2: "agent, then user" }));
     expectClean(night);
   },

@@ -4,6 +4,9 @@
 # it, and is empty if there were none. Kept files still differ from the base, because somebody else changed them too.
 aside_ref='' aside_files='' aside_kept=''
 
+# Their names must fit on a command line.
+FILES_PER_PATCH=50
+
 # Each command forgets an operation, and touches no file.
 close_operations() {
   # This ends a merge, and a single cherry-pick or revert.
@@ -39,23 +42,30 @@ keep_ignoring() { # BASE OTHERS_FILES
   done
 }
 
-# Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay.
-revert_lines() { # COMMIT FILE
-  git_to_file diff-tree -p --binary --no-commit-id "$1" -- ":(literal)$2"
+# Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them.
+revert_lines() { # COMMIT FILE...
+  local commit=$1 file
+  shift
+  git_to_file --literal-pathspecs diff-tree -p --binary --no-commit-id "$commit" -- "$@"
   [[ -s $scratch/out ]] || return 0
   must mv -f "$scratch/out" "$scratch/in"
-  run_git apply --cached --reverse -C1 --whitespace=nowarn <"$scratch/in"
+  run_git apply --cached --reverse -C1 --whitespace=nowarn <"$scratch/in" && return
+  # Git applies all of a patch or none of it.
+  if (($# > 1)); then for file; do revert_lines "$commit" "$file"; done; fi
 }
 
 revert_shared_files() { # COMMITS FILES
-  local commit file
+  local commit files start
   [[ $2 ]] || return 0
   split_lines "$1"
   for commit in "${found[@]}"; do
     files_changed_by "$commit"
     lines_in "$2" "$REPLY"
     true_names "$REPLY"
-    for file in "${found[@]}"; do revert_lines "$commit" "$file"; done
+    files=("${found[@]}")
+    for ((start = 0; start < ${#files[@]}; start += FILES_PER_PATCH)); do
+      revert_lines "$commit" "${files[@]:start:FILES_PER_PATCH}"
+    done
   done
 }
 

@@ -34,6 +34,9 @@ class SetAside(NamedTuple):
     kept: list[str]
 
 
+# Their names must fit on a command line.
+FILES_PER_PATCH = 50
+
 # What each operation leaves in the git folder, and the command that forgets it and touches no file.
 OPEN_OPERATIONS = {
     "sequencer": ["cherry-pick", "--quit"],
@@ -70,10 +73,16 @@ def keep_ignoring(repo: Repo, base: str, others_files: set[str]) -> None:
             write_file(at(repo, file), ("\n" if lines[-1] else "") + "".join(lost), append=True)
 
 
-def revert_lines(scratch: Repo, commit: str, file: str) -> None:
-    """Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay."""
-    if patch := git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", f":(literal){file}"]):
-        try_git(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], f"{patch}\n")
+def revert_lines(scratch: Repo, commit: str, files: list[str]) -> None:
+    """Takes one commit's lines out of files in the index. A file where somebody has since changed them keeps them."""
+    paths = [f":(literal){file}" for file in files]
+    patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", *paths])
+    if not patch or try_git(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], f"{patch}\n").ok:
+        return
+    # Git applies all of a patch or none of it.
+    if len(files) > 1:
+        for file in files:
+            revert_lines(scratch, commit, [file])
 
 
 def tree_without(repo: Repo, everything: str, base: str, commits: list[str], shared: set[str], spared: set[str]) -> str:
@@ -88,8 +97,9 @@ def tree_without(repo: Repo, everything: str, base: str, commits: list[str], sha
     stage_changes(scratch, [change for change in changes_between(repo, base, everything) if stays(change)])
     if contested := own_files & shared:
         for commit in commits:
-            for file in sorted(files_changed_by(repo, [commit]) & contested):
-                revert_lines(scratch, commit, file)
+            files = sorted(files_changed_by(repo, [commit]) & contested)
+            for start in range(0, len(files), FILES_PER_PATCH):
+                revert_lines(scratch, commit, files[start : start + FILES_PER_PATCH])
     return git(scratch, ["write-tree"])
 
 
