@@ -1109,6 +1109,9 @@ class Ending {
   }
 }
 
+const NEXT_FEATURE =
+  "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.";
+
 function carryOn(commands) {
   return `Carry on with: ${commands.run}`;
 }
@@ -1116,14 +1119,24 @@ function carryOn(commands) {
 function callForPerson(reason, headline, prd, commands) {
   const blocked = prd.userStories.filter((story) => story.status === "blocked");
   const lines = blocked.map(({ id, title, notes = "" }) => oneLine(`${id} ${title}${notes && `: ${notes}`}`));
-  const next = `Mend the cause, and run: ${commands.retry(blocked[0]?.id ?? "ID")}\n${carryOn(commands)}`;
+  const { id = "ID", notes = "" } = blocked[0] ?? {};
+  const fromParked =
+    commands.retriesAfresh && notes.includes("refs/ralph/parked/")
+      ? `To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry ${id}\n`
+      : "";
+  const next = `Mend the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
   return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
 }
 
 function haltEnding(reason, situation, prd, commands) {
   switch (reason) {
     case "complete":
-      return new Ending(reason, "Every story has passed.", `Review ${prd.branchName}, and merge it.`, 0);
+      return new Ending(
+        reason,
+        "Every story has passed.",
+        `Review ${prd.branchName}, and merge it.\n${NEXT_FEATURE}`,
+        0,
+      );
     case "stop-requested":
       return new Ending(reason, "A stop was requested.", carryOn(commands), 0);
     case "needs-person":
@@ -2077,6 +2090,8 @@ async function refuseIfSigningFails(context, log) {
 const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
 const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
+/** The source of a story that was piped in, which names no document to read. */
+const PIPED_SOURCE = /^standard input(#|$)/;
 const PATTERNS_BYTES = 800;
 const PROGRESS_BYTES = 500;
 const RED_CHECK_BYTES = 400;
@@ -2124,7 +2139,9 @@ function storySections(prd, story) {
     milestone ? `Milestone: ${milestone}` : "",
     dependencies.length ? `It builds on:\n${indented(dependencies, MOST_DEPENDENCIES)}` : "",
     notes ? `Notes: ${notes}` : "",
-    source ? `This story comes from ${source}. Read that document for constraints and non-goals.` : "",
+    source && !PIPED_SOURCE.test(source)
+      ? `This story comes from ${source}. Read that document for constraints and non-goals.`
+      : "",
   ];
 }
 
@@ -2319,7 +2336,7 @@ function nameFiles(files) {
 
 const RUNTIME = process.versions.bun ? "ts" : "js";
 const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
-const COMMANDS = { run: SELF, retry: (id) => `${SELF} mark ${id} todo` };
+const COMMANDS = { run: SELF, retry: (id) => `${SELF} mark ${id} todo`, retriesAfresh: true };
 
 // ---- What one run leaves for the next, in the git folder.
 
@@ -2954,7 +2971,7 @@ function refuseToLeaveChanges(context, tree, target, here, differing) {
   const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
   refuse(
     `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run:\n${commands}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
   );
 }
 

@@ -1533,6 +1533,7 @@ def decide_retry(fault: Fault, reset_seconds: int | None, settings: Settings, ta
 # ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
 
 EndReason = Halt | GivingUp | Literal["checks", "strayed", "signal", "error"]
+NEXT_FEATURE = "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json."
 
 
 class Ending(NamedTuple):
@@ -1573,14 +1574,20 @@ def describe_blocked(story: Story) -> str:
 def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -> Ending:
     blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
     lines = [describe_blocked(story) for story in blocked]
-    remedy = f"Mend the cause, and run: {commands.retry(blocked[0]['id'] if blocked else 'ID')}\n{carry_on(commands)}"
+    story_id, notes = (blocked[0]["id"], blocked[0].get("notes", "")) if blocked else ("ID", "")
+    remedy = f"Mend the cause, and run: {commands.retry(story_id)}\n"
+    if "refs/ralph/parked/" in notes:
+        remedy += "To start from its parked work, git cherry-pick that ref first, "
+        remedy += f"or instead run: plop-ralph retry {story_id}\n"
+    remedy += carry_on(commands)
     return Ending(reason, f"{headline}\n{indented(lines)}", remedy, 2)
 
 
 def halt_ending(reason: Halt, situation: Situation, prd: Prd, commands: Commands) -> Ending:
     match reason:
         case "complete":
-            return Ending(reason, "Every story has passed.", f"Review {prd['branchName']}, and merge it.", 0)
+            remedy = f"Review {prd['branchName']}, and merge it.\n{NEXT_FEATURE}"
+            return Ending(reason, "Every story has passed.", remedy, 0)
         case "stop-requested":
             return Ending(reason, "A stop was requested.", carry_on(commands), 0)
         case "needs-person":
@@ -2771,6 +2778,8 @@ class Briefing(NamedTuple):
 PATTERNS_HEADING = "## Codebase Patterns"
 # What follows the patterns: a heading, a rule, or a note that starts with a story's id.
 END_OF_PATTERNS = re.compile("#|---|[^A-Za-z]*US-[0-9]")
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE = "standard input"
 PATTERNS_BYTES = 800
 PROGRESS_BYTES = 500
 RED_CHECK_BYTES = 400
@@ -2814,7 +2823,8 @@ def progress_sections(progress: str) -> list[str]:
 def story_sections(prd: Prd, story: Story) -> list[str]:
     needed = [find_story(prd, story_id) for story_id in story.get("dependsOn", [])]
     dependencies = [one_line(f"{other['id']} {other['title']}") for other in needed if other]
-    source = story.get("source")
+    source = story.get("source", "")
+    has_document = source and source.partition("#")[0] != PIPED_SOURCE
     return [
         f"## {story['id']}: {story['title']}",
         "" if story["description"] == story["title"] else story["description"],
@@ -2823,7 +2833,7 @@ def story_sections(prd: Prd, story: Story) -> list[str]:
         section("Milestone: ", story.get("milestone", "")),
         section("It builds on:\n", indented(dependencies, MOST_DEPENDENCIES)),
         section("Notes: ", story.get("notes", "")),
-        f"This story comes from {source}. Read that document for constraints and non-goals." if source else "",
+        f"This story comes from {source}. Read that document for constraints and non-goals." if has_document else "",
     ]
 
 
@@ -3819,7 +3829,8 @@ def refuse_to_leave_changes(context: Context, tree: Tree, target: str, here: str
         commands = indented([f"git switch {context.branch}", f"git merge {name_of_head(tree)}"])
         refuse(
             f"The branch {context.branch} exists, and lacks changes made here to:\n{indented(lacking)}",
-            f"Make them on that branch instead, or commit them here and run:\n{commands}",
+            f"Make them on that branch instead, or commit them here and run:\n{commands}\n"
+            "If it is finished, start another with plop-ralph next, or change branchName in prd.json.",
         )
 
 

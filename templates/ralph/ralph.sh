@@ -1548,14 +1548,19 @@ decide_retry() { # FAULT RESET_SECONDS SETTINGS... TALLY...
 # An ending is returned: the function that meets one sets it and fails, and so does each caller, up to run_driver.
 ending_reason='' ending_message='' ending_next='' ending_code=0
 
+NEXT_FEATURE='Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.'
+
 set_ending() { # REASON MESSAGE NEXT [EXIT_CODE]
   ending_reason=$1 ending_message=$2 ending_next=$3 ending_code=${4:-1}
 }
 
 call_for_person() { # REASON HEADLINE
-  local id=${prd_blocked[0]%% *}
+  local id=${prd_blocked[0]%% *} from_parked=''
+  if [[ ${prd_blocked[0]} == *refs/ralph/parked/* ]]; then
+    from_parked="To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry $id$LF"
+  fi
   indented_at_most 20 "${prd_blocked[@]}"
-  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$CARRY_ON" 2
+  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
 }
 
 halt_ending() { # REASON SITUATION...
@@ -1563,7 +1568,7 @@ halt_ending() { # REASON SITUATION...
   shift
   local limit "$@"
   case $reason in
-    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it." 0 ;;
+    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it.$LF$NEXT_FEATURE" 0 ;;
     stop-requested) set_ending "$reason" 'A stop was requested.' "$CARRY_ON" 0 ;;
     needs-person) call_for_person "$reason" 'The stories left are blocked, or wait on blocked ones:' ;;
     blocked-streak) call_for_person "$reason" 'Three stories in a row were blocked:' ;;
@@ -2608,6 +2613,8 @@ refuse_if_signing_fails() { # LOG
 # ---- .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
 
 PATTERNS_HEADING='## Codebase Patterns'
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE='standard input'
 PATTERNS_BYTES=800
 PROGRESS_BYTES=500
 RED_CHECK_BYTES=400
@@ -2668,7 +2675,7 @@ story_sections() {
   indented_at_most "$MOST_DEPENDENCIES" "${story_dependencies[@]}"
   [[ $REPLY ]] && sections+=("It builds on:$LF$REPLY")
   [[ $story_notes ]] && sections+=("Notes: $story_notes")
-  [[ $story_source ]] &&
+  [[ $story_source && ${story_source%%#*} != "$PIPED_SOURCE" ]] &&
     sections+=("This story comes from $story_source. Read that document for constraints and non-goals.")
   join_with "$LF$LF" "${sections[@]}"
 }
@@ -3801,9 +3808,10 @@ refuse_to_leave_changes() { # TARGET HERE DIFFERING_FILES
   indented_files "$REPLY"
   lacking=$REPLY
   name_of_head
+  local or_start_anew='If it is finished, start another with plop-ralph next, or change branchName in prd.json.'
   indented "git switch $run_branch" "git merge $REPLY"
   refuse "The branch $run_branch exists, and lacks changes made here to:$LF$lacking" \
-    "Make them on that branch instead, or commit them here and run:$LF$REPLY"
+    "Make them on that branch instead, or commit them here and run:$LF$REPLY$LF$or_start_anew"
 }
 
 control_files_between() { # OLDER NEWER

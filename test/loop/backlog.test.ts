@@ -110,7 +110,7 @@ scenario(
 
 scenario(
   "the brief gives the milestone, what the story builds on, the patterns, the latest progress and the command to mark",
-  { stories: [{ status: "passed" }, { milestone: "Beta", dependsOn: ["US-001"] }] },
+  { stories: [{ status: "passed" }, { milestone: "Beta", dependsOn: ["US-001"], source: "standard input#T2" }] },
   async (night) => {
     const lines = (count, text) => Array.from({ length: count }, (_, index) => `${text} ${index + 1}, é.\n`).join("");
     night.write(".ralph/progress.txt", `## Codebase Patterns\n${lines(60, "- Rule")}\n${lines(900, "US-001 note")}`);
@@ -119,6 +119,7 @@ scenario(
     for (const part of ["Milestone: Beta", "US-001 Story 1", "- Rule 1,", "There are more", "note 900", mark]) {
       expect(night.briefOf(1)).toContain(part);
     }
+    expect(night.briefOf(1)).not.toContain("standard input");
     expect(Buffer.byteLength(night.briefOf(1))).toBeLessThan(2000);
   },
 );

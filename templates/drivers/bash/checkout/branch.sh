@@ -27,9 +27,10 @@ refuse_to_leave_changes() { # TARGET HERE DIFFERING_FILES
   indented_files "$REPLY"
   lacking=$REPLY
   name_of_head
+  local or_start_anew='If it is finished, start another with plop-ralph next, or change branchName in prd.json.'
   indented "git switch $run_branch" "git merge $REPLY"
   refuse "The branch $run_branch exists, and lacks changes made here to:$LF$lacking" \
-    "Make them on that branch instead, or commit them here and run:$LF$REPLY"
+    "Make them on that branch instead, or commit them here and run:$LF$REPLY$LF$or_start_anew"
 }
 
 control_files_between() { # OLDER NEWER

@@ -1,6 +1,8 @@
 # .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
 
 PATTERNS_HEADING='## Codebase Patterns'
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE='standard input'
 PATTERNS_BYTES=800
 PROGRESS_BYTES=500
 RED_CHECK_BYTES=400
@@ -61,7 +63,7 @@ story_sections() {
   indented_at_most "$MOST_DEPENDENCIES" "${story_dependencies[@]}"
   [[ $REPLY ]] && sections+=("It builds on:$LF$REPLY")
   [[ $story_notes ]] && sections+=("Notes: $story_notes")
-  [[ $story_source ]] &&
+  [[ $story_source && ${story_source%%#*} != "$PIPED_SOURCE" ]] &&
     sections+=("This story comes from $story_source. Read that document for constraints and non-goals.")
   join_with "$LF$LF" "${sections[@]}"
 }

@@ -3,14 +3,19 @@
 # An ending is returned: the function that meets one sets it and fails, and so does each caller, up to run_driver.
 ending_reason='' ending_message='' ending_next='' ending_code=0
 
+NEXT_FEATURE='Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.'
+
 set_ending() { # REASON MESSAGE NEXT [EXIT_CODE]
   ending_reason=$1 ending_message=$2 ending_next=$3 ending_code=${4:-1}
 }
 
 call_for_person() { # REASON HEADLINE
-  local id=${prd_blocked[0]%% *}
+  local id=${prd_blocked[0]%% *} from_parked=''
+  if [[ ${prd_blocked[0]} == *refs/ralph/parked/* ]]; then
+    from_parked="To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry $id$LF"
+  fi
   indented_at_most 20 "${prd_blocked[@]}"
-  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$CARRY_ON" 2
+  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
 }
 
 halt_ending() { # REASON SITUATION...
@@ -18,7 +23,7 @@ halt_ending() { # REASON SITUATION...
   shift
   local limit "$@"
   case $reason in
-    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it." 0 ;;
+    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it.$LF$NEXT_FEATURE" 0 ;;
     stop-requested) set_ending "$reason" 'A stop was requested.' "$CARRY_ON" 0 ;;
     needs-person) call_for_person "$reason" 'The stories left are blocked, or wait on blocked ones:' ;;
     blocked-streak) call_for_person "$reason" 'Three stories in a row were blocked:' ;;

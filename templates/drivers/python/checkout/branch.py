@@ -34,7 +34,8 @@ def refuse_to_leave_changes(context: Context, tree: Tree, target: str, here: str
         commands = indented([f"git switch {context.branch}", f"git merge {name_of_head(tree)}"])
         refuse(
             f"The branch {context.branch} exists, and lacks changes made here to:\n{indented(lacking)}",
-            f"Make them on that branch instead, or commit them here and run:\n{commands}",
+            f"Make them on that branch instead, or commit them here and run:\n{commands}\n"
+            "If it is finished, start another with plop-ralph next, or change branchName in prd.json.",
         )
 
 

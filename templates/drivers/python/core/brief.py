@@ -28,6 +28,8 @@ class Briefing(NamedTuple):
 PATTERNS_HEADING = "## Codebase Patterns"
 # What follows the patterns: a heading, a rule, or a note that starts with a story's id.
 END_OF_PATTERNS = re.compile("#|---|[^A-Za-z]*US-[0-9]")
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE = "standard input"
 PATTERNS_BYTES = 800
 PROGRESS_BYTES = 500
 RED_CHECK_BYTES = 400
@@ -71,7 +73,8 @@ def progress_sections(progress: str) -> list[str]:
 def story_sections(prd: Prd, story: Story) -> list[str]:
     needed = [find_story(prd, story_id) for story_id in story.get("dependsOn", [])]
     dependencies = [one_line(f"{other['id']} {other['title']}") for other in needed if other]
-    source = story.get("source")
+    source = story.get("source", "")
+    has_document = source and source.partition("#")[0] != PIPED_SOURCE
     return [
         f"## {story['id']}: {story['title']}",
         "" if story["description"] == story["title"] else story["description"],
@@ -80,7 +83,7 @@ def story_sections(prd: Prd, story: Story) -> list[str]:
         section("Milestone: ", story.get("milestone", "")),
         section("It builds on:\n", indented(dependencies, MOST_DEPENDENCIES)),
         section("Notes: ", story.get("notes", "")),
-        f"This story comes from {source}. Read that document for constraints and non-goals." if source else "",
+        f"This story comes from {source}. Read that document for constraints and non-goals." if has_document else "",
     ]
 
 

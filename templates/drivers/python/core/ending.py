@@ -11,6 +11,7 @@ from .text import duration, indented, indented_text, one_line, timestamp
 from .verdict import CheckResult, describe_failure
 
 EndReason = Halt | GivingUp | Literal["checks", "strayed", "signal", "error"]
+NEXT_FEATURE = "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json."
 
 
 class Ending(NamedTuple):
@@ -51,14 +52,20 @@ def describe_blocked(story: Story) -> str:
 def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -> Ending:
     blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
     lines = [describe_blocked(story) for story in blocked]
-    remedy = f"Mend the cause, and run: {commands.retry(blocked[0]['id'] if blocked else 'ID')}\n{carry_on(commands)}"
+    story_id, notes = (blocked[0]["id"], blocked[0].get("notes", "")) if blocked else ("ID", "")
+    remedy = f"Mend the cause, and run: {commands.retry(story_id)}\n"
+    if "refs/ralph/parked/" in notes:
+        remedy += "To start from its parked work, git cherry-pick that ref first, "
+        remedy += f"or instead run: plop-ralph retry {story_id}\n"
+    remedy += carry_on(commands)
     return Ending(reason, f"{headline}\n{indented(lines)}", remedy, 2)
 
 
 def halt_ending(reason: Halt, situation: Situation, prd: Prd, commands: Commands) -> Ending:
     match reason:
         case "complete":
-            return Ending(reason, "Every story has passed.", f"Review {prd['branchName']}, and merge it.", 0)
+            remedy = f"Review {prd['branchName']}, and merge it.\n{NEXT_FEATURE}"
+            return Ending(reason, "Every story has passed.", remedy, 0)
         case "stop-requested":
             return Ending(reason, "A stop was requested.", carry_on(commands), 0)
         case "needs-person":

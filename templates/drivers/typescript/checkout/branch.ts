@@ -32,7 +32,7 @@ function refuseToLeaveChanges(context: Context, tree: Tree, target: string, here
   const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
   refuse(
     `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run:\n${commands}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
   );
 }
 

@@ -3,4 +3,4 @@ import type { Commands } from "../core/ending.ts";
 
 export const RUNTIME = process.versions.bun ? "ts" : "js";
 export const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
-export const COMMANDS: Commands = { run: SELF, retry: (id) => `${SELF} mark ${id} todo` };
+export const COMMANDS: Commands = { run: SELF, retry: (id) => `${SELF} mark ${id} todo`, retriesAfresh: true };

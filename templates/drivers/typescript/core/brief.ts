@@ -23,6 +23,8 @@ export interface Briefing {
 export const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
 export const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
+/** The source of a story that was piped in, which names no document to read. */
+const PIPED_SOURCE = /^standard input(#|$)/;
 const PATTERNS_BYTES = 800;
 const PROGRESS_BYTES = 500;
 const RED_CHECK_BYTES = 400;
@@ -70,7 +72,9 @@ function storySections(prd: Prd, story: Story): string[] {
     milestone ? `Milestone: ${milestone}` : "",
     dependencies.length ? `It builds on:\n${indented(dependencies, MOST_DEPENDENCIES)}` : "",
     notes ? `Notes: ${notes}` : "",
-    source ? `This story comes from ${source}. Read that document for constraints and non-goals.` : "",
+    source && !PIPED_SOURCE.test(source)
+      ? `This story comes from ${source}. Read that document for constraints and non-goals.`
+      : "",
   ];
 }
 

@@ -29,6 +29,8 @@ export interface Commands {
   run: string;
   /** Gives a blocked story fresh attempts. */
   retry(id: string): string;
+  /** `retry` starts the story from nothing, and leaves its parked work where it is. */
+  retriesAfresh?: boolean;
 }
 
 /** What the agent's last failure said. */
@@ -39,6 +41,9 @@ export interface LastFailure {
   login?: string;
 }
 
+const NEXT_FEATURE =
+  "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.";
+
 function carryOn(commands: Commands): string {
   return `Carry on with: ${commands.run}`;
 }
@@ -46,14 +51,24 @@ function carryOn(commands: Commands): string {
 function callForPerson(reason: Halt, headline: string, prd: Prd, commands: Commands): Ending {
   const blocked = prd.userStories.filter((story) => story.status === "blocked");
   const lines = blocked.map(({ id, title, notes = "" }) => oneLine(`${id} ${title}${notes && `: ${notes}`}`));
-  const next = `Mend the cause, and run: ${commands.retry(blocked[0]?.id ?? "ID")}\n${carryOn(commands)}`;
+  const { id = "ID", notes = "" } = blocked[0] ?? {};
+  const fromParked =
+    commands.retriesAfresh && notes.includes("refs/ralph/parked/")
+      ? `To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry ${id}\n`
+      : "";
+  const next = `Mend the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
   return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
 }
 
 export function haltEnding(reason: Halt, situation: Situation, prd: Prd, commands: Commands): Ending {
   switch (reason) {
     case "complete":
-      return new Ending(reason, "Every story has passed.", `Review ${prd.branchName}, and merge it.`, 0);
+      return new Ending(
+        reason,
+        "Every story has passed.",
+        `Review ${prd.branchName}, and merge it.\n${NEXT_FEATURE}`,
+        0,
+      );
     case "stop-requested":
       return new Ending(reason, "A stop was requested.", carryOn(commands), 0);
     case "needs-person":
