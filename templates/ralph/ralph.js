@@ -13,6 +13,7 @@ const os = require("node:os");
 const path = require("node:path");
 const tty = require("node:tty");
 const util = require("node:util");
+const worker_threads = require("node:worker_threads");
 
 // The braces let one comment keep Prettier off the whole file, whatever the project's settings.
 // prettier-ignore
@@ -1060,14 +1061,16 @@ function needsRetry(outcome) {
   return outcome === "agent-error" || PROVIDERS_OUTCOMES.includes(outcome);
 }
 
-function countIteration(tally, outcome, blocked) {
+/** `advanced` says that the agent changed the story's work, even if it was then cut off. */
+function countIteration(tally, outcome, blocked, advanced = false) {
+  const isStalled = needsRetry(outcome) && !advanced;
   return {
     ...tally,
     iterations: tally.iterations + (PROVIDERS_OUTCOMES.includes(outcome) ? 0 : 1),
     blockedInARow: outcome === "passed" ? 0 : tally.blockedInARow + (blocked ? 1 : 0),
     errorsInARow: outcome === "agent-error" ? tally.errorsInARow + 1 : 0,
-    waits: needsRetry(outcome) ? tally.waits : 0,
-    waitedSeconds: needsRetry(outcome) ? tally.waitedSeconds : 0,
+    waits: isStalled ? tally.waits : 0,
+    waitedSeconds: isStalled ? tally.waitedSeconds : 0,
   };
 }
 
@@ -1105,6 +1108,9 @@ class Ending {
   }
 }
 
+const NEXT_FEATURE =
+  "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.";
+
 function carryOn(commands) {
   return `Carry on with: ${commands.run}`;
 }
@@ -1112,14 +1118,24 @@ function carryOn(commands) {
 function callForPerson(reason, headline, prd, commands) {
   const blocked = prd.userStories.filter((story) => story.status === "blocked");
   const lines = blocked.map(({ id, title, notes = "" }) => oneLine(`${id} ${title}${notes && `: ${notes}`}`));
-  const next = `Mend the cause, and run: ${commands.retry(blocked[0]?.id ?? "ID")}\n${carryOn(commands)}`;
+  const { id = "ID", notes = "" } = blocked[0] ?? {};
+  const fromParked =
+    commands.retriesAfresh && notes.includes("refs/ralph/parked/")
+      ? `To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry ${id}\n`
+      : "";
+  const next = `Mend the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
   return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
 }
 
 function haltEnding(reason, situation, prd, commands) {
   switch (reason) {
     case "complete":
-      return new Ending(reason, "Every story has passed.", `Review ${prd.branchName}, and merge it.`, 0);
+      return new Ending(
+        reason,
+        "Every story has passed.",
+        `Review ${prd.branchName}, and merge it.\n${NEXT_FEATURE}`,
+        0,
+      );
     case "stop-requested":
       return new Ending(reason, "A stop was requested.", carryOn(commands), 0);
     case "needs-person":
@@ -1389,6 +1405,12 @@ function endWindowsFamily({ pid, started }) {
 const HEARTBEAT_SECONDS = 5;
 const MISSED_BEATS = 6;
 const BY_HAND = `If no loop is running, delete ${LOCK}.`;
+/** It runs on a thread of its own, since git can hold the main one up for minutes. */
+const HEARTBEAT = `
+  const { files, milliseconds } = require("node:worker_threads").workerData;
+  const touch = (file) => require("node:fs").utimes(file, new Date(), new Date(), () => {});
+  setInterval(() => files.forEach(touch), milliseconds);
+`;
 
 function ownPidNamespace() {
   return LINUX && fs.existsSync("/proc/self/ns/pid") ? fs.readlinkSync("/proc/self/ns/pid") : undefined;
@@ -1417,6 +1439,12 @@ function secondsUntilStale(file, { heartbeatSeconds }) {
 function livenessOfOwner(file, owner) {
   const liveness = isLocal(owner) ? livenessOf(owner) : "unknown";
   return liveness === "unknown" && secondsUntilStale(file, owner) <= 0 ? "dead" : liveness;
+}
+
+/** The owner that the lock's copy in the git folder names, if there can be any telling whether it lives. */
+function readOwnerOfCopy(copy) {
+  const owner = parseLock(readText(copy));
+  return owner && (isLocal(owner) || owner.heartbeatSeconds) ? owner : undefined;
 }
 
 /** Refuses unless the owner is known to be dead. */
@@ -1461,14 +1489,14 @@ class Lock {
 
   /** Takes the lock. Gives its dead owner, if it had one. */
   async take(taker) {
-    const ownerOfCopy = fs.existsSync(this.file) ? undefined : parseLock(readText(this.copy));
-    if (ownerOfCopy && (isLocal(ownerOfCopy) || ownerOfCopy.heartbeatSeconds)) {
+    const ownerOfCopy = fs.existsSync(this.file) ? undefined : readOwnerOfCopy(this.copy);
+    if (ownerOfCopy) {
       await refuseLiveOwner(this.copy, ownerOfCopy, taker);
       await endOrphans(ownerOfCopy);
     }
     const deadOwner = this.create() ? undefined : await this.takeOver(taker);
     this.write();
-    this.heartbeat = setInterval(() => this.touch(), HEARTBEAT_SECONDS * 1000).unref();
+    this.startHeartbeat(taker);
     return deadOwner;
   }
 
@@ -1484,7 +1512,7 @@ class Lock {
   }
 
   release() {
-    clearInterval(this.heartbeat);
+    void this.heartbeat?.terminate();
     for (const file of [this.file, this.copy]) if (parseLock(readText(file))?.run === this.owner.run) remove(file);
   }
 
@@ -1539,8 +1567,12 @@ class Lock {
     }
   }
 
-  touch() {
-    for (const file of [this.file, this.copy]) fs.utimes(file, new Date(), new Date(), () => {});
+  startHeartbeat({ terminal }) {
+    const { heartbeatSeconds = HEARTBEAT_SECONDS } = this.owner;
+    const workerData = { files: [this.file, this.copy], milliseconds: heartbeatSeconds * 1000 };
+    this.heartbeat = new worker_threads.Worker(HEARTBEAT, { eval: true, execArgv: [], workerData });
+    this.heartbeat.on("error", (error) => terminal.warn(`The lock has no heartbeat: ${error.message}`));
+    this.heartbeat.unref();
   }
 }
 
@@ -2057,6 +2089,8 @@ async function refuseIfSigningFails(context, log) {
 const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
 const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
+/** The source of a story that was piped in, which names no document to read. */
+const PIPED_SOURCE = /^standard input(#|$)/;
 const PATTERNS_BYTES = 800;
 const PROGRESS_BYTES = 500;
 const RED_CHECK_BYTES = 400;
@@ -2104,7 +2138,9 @@ function storySections(prd, story) {
     milestone ? `Milestone: ${milestone}` : "",
     dependencies.length ? `It builds on:\n${indented(dependencies, MOST_DEPENDENCIES)}` : "",
     notes ? `Notes: ${notes}` : "",
-    source ? `This story comes from ${source}. Read that document for constraints and non-goals.` : "",
+    source && !PIPED_SOURCE.test(source)
+      ? `This story comes from ${source}. Read that document for constraints and non-goals.`
+      : "",
   ];
 }
 
@@ -2257,6 +2293,18 @@ async function clearGitLocks(context) {
 
 const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const MOST_NAMES = 5;
+/** Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work. */
+const SESSION_FILES = [
+  /^\.(history|specstory)\//,
+  /^\.aider\.(chat|input|llm|tags)\./,
+  /^\.claude\/settings\.local\.json$/,
+  /^\.[^/]+\/(history|logs|sessions|transcripts)\//,
+  /^(\.[^/]+\/|logs\/)?[^/]+\.log$/,
+];
+
+function isSessionFile(file) {
+  return SESSION_FILES.some((pattern) => pattern.test(file));
+}
 
 /** A note in a memory file is not a story's work, unless the story names that file. */
 function isRealWork(files, story) {
@@ -2287,7 +2335,7 @@ function nameFiles(files) {
 
 const RUNTIME = process.versions.bun ? "ts" : "js";
 const SELF = RUNTIME === "ts" ? "bun run .ralph/ralph.ts" : "node .ralph/ralph.js";
-const COMMANDS = { run: SELF, retry: (id) => `${SELF} mark ${id} todo` };
+const COMMANDS = { run: SELF, retry: (id) => `${SELF} mark ${id} todo`, retriesAfresh: true };
 
 // ---- What one run leaves for the next, in the git folder.
 
@@ -2470,31 +2518,52 @@ function committerFor({ name }, id) {
   return `${name} (ralph ${id})`;
 }
 
-/** The subject starts with the story's id, or ends with it in brackets. */
+/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
 function namesStory(subject, id) {
-  return new RegExp(`^(\\S+: )?\\[?${id}\\b|\\(${id}\\)$`).test(subject);
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
+}
+
+/** Each commit as its hash and then these fields of git's, newest first. */
+function listCommits(repo, fields, revisions) {
+  const format = `--format=${["%H", ...fields].join("%x00")}`;
+  const log = git(repo, ["log", "--topo-order", "--no-show-signature", format, ...revisions, "--"]);
+  return splitLines(log).map((line) => line.split("\0"));
 }
 
 /**
- * The story's commits in `from..to`, newest first. A wrapper may drop the committer's name, so a commit also counts
- * if it was made on this branch, and its subject names the story.
+ * The story's commits in `from..to`, newest first. If none has the committer's name, a wrapper may have dropped it.
+ * Then those count that were made on this branch, and whose subject names the story.
  */
 function storyCommits(repo, identity, id, from, to) {
   if (from === to) return [];
-  const madeHere = new Set(splitLines(git(repo, ["rev-list", "--first-parent", `${from}..${to}`])));
-  const log = git(repo, [
-    "log",
-    "--topo-order",
-    "--no-show-signature",
-    "--format=%H%x00%cn%x00%ae%x00%s",
-    `${from}..${to}`,
-    "--",
-  ]);
-  return splitLines(log).flatMap((line) => {
-    const [commit = "", committer, author, subject = ""] = line.split("\0");
-    const isMarked = committer === committerFor(identity, id) && author === identity.email;
-    return isMarked || (madeHere.has(commit) && namesStory(subject, id)) ? [commit] : [];
-  });
+  const byUser = (...revisions) =>
+    listCommits(repo, ["%ae", "%cn", "%s"], revisions).filter(([, author]) => author === identity.email);
+  const marked = byUser(`${from}..${to}`).filter(([, , committer]) => committer === committerFor(identity, id));
+  const own = marked.length
+    ? marked
+    : byUser("--first-parent", `${from}..${to}`).filter(([, , , subject = ""]) => namesStory(subject, id));
+  return own.map(([commit = ""]) => commit);
+}
+
+/** What `commits` have become in `from..to`. A rebase keeps a commit's author, its time and its subject. */
+function rebasedCommits(repo, commits, from, to) {
+  if (!commits.length) return [];
+  const kept = ["%ae %at %s"];
+  const known = new Set(listCommits(repo, kept, ["--no-walk", "--ignore-missing", ...commits]).map(([, key]) => key));
+  return listCommits(repo, kept, [`${from}..${to}`]).flatMap(([commit = "", key]) => (known.has(key) ? [commit] : []));
+}
+
+/**
+ * The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+ * worked on since.
+ */
+function pickedBackCommit(repo, id) {
+  const steps = `^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) ${id}( |$)`;
+  const [[commit, subject] = []] = listCommits(repo, ["%s"], ["-1", "-E", `--grep=${steps}`, "HEAD"]);
+  if (subject !== `chore(ralph): bring back the work of ${id}`) return undefined;
+  return listCommits(repo, [], ["-1", "-F", `--committer=(ralph ${id})`, `${commit}..HEAD`]).length
+    ? undefined
+    : commit;
 }
 
 /** The files that these commits changed. A merge counts for what neither side had. */
@@ -2507,21 +2576,55 @@ function filesChangedBy(repo, commits) {
 // ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
-const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/;
+const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
+
+/** The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version. */
+const INDEX = { signature: "DIRC\0\0\0\x02", headerBytes: 12, statBytes: 40, longestName: 0xffe };
+
+/**
+ * The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
+ * git and a listing of every file. Any other index is left to git.
+ */
+function isPlainIndex(repo, head) {
+  const index = readBytes(inGitFolder(repo, "index"));
+  if (!head || index?.toString("latin1", 0, 8) !== INDEX.signature) return false;
+  const nameAt = INDEX.statBytes + head.length / 2 + 2;
+  let offset = INDEX.headerBytes;
+  for (let left = index.readUInt32BE(8); left > 0; left--) {
+    // These two bytes hold the name's length, and above it the flags.
+    const length = index.readUInt16BE(offset + nameAt - 2);
+    if (length > INDEX.longestName) return false;
+    offset += (nameAt + length + 8) & ~7;
+  }
+  // A split index has this extension, and keeps most of its entries in another file.
+  return !index.includes("link", offset);
+}
+
+/** As git reads a name from a line of its input. */
+function quoteName(file) {
+  return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
+
+function isSparse(repo) {
+  return tryGit(repo, ["config", "--bool", "core.sparseCheckout"]).out === "true";
+}
 
 function overlookedEdits(repo) {
   const entries = splitNul(git(repo, ["ls-files", "-z", "-v", "--stage"])).flatMap((entry) => {
-    const [, flag, hash, file] = OVERLOOKED.exec(entry) ?? [];
+    const [, flag = "", hash, file] = OVERLOOKED.exec(entry) ?? [];
     return file ? [{ flag, hash, file, exists: fs.existsSync(at(repo, file)) }] : [];
   });
+  const missing = entries.filter(({ exists }) => !exists);
   // A sparse checkout leaves its skip-worktree files out.
-  const deleted = entries.filter(({ flag = "", exists }) => !exists && flag.toLowerCase() !== "s");
+  const deleted = missing.length && isSparse(repo) ? missing.filter(({ flag }) => flag.toLowerCase() !== "s") : missing;
   const present = entries.filter(({ exists }) => exists);
-  const paths = present.map(({ file }) => `${file}\n`).join("");
+  const paths = present.map(({ file }) => `${quoteName(file)}\n`).join("");
   const hashes = paths ? splitLines(tryGit(repo, ["hash-object", "--stdin-paths"], paths).out) : [];
   return [
     ...deleted.map(({ file }) => `deleted ${file}`),
-    ...present.flatMap(({ hash, file }, index) => (hashes[index] === hash ? [] : [`${hashes[index]} ${file}`])),
+    ...present.flatMap(({ hash, file }, index) =>
+      hashes[index] === hash ? [] : [`${hashes[index] ?? "unreadable"} ${file}`],
+    ),
   ];
 }
 
@@ -2534,11 +2637,45 @@ function hiddenChanges(repo, tree) {
     const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
     return untracked.map((file) => `untracked ${folder}/${file}`);
   });
-  return [...overlookedEdits(repo), ...inSubmodules];
+  return [...(isPlainIndex(repo, tree.head) ? [] : overlookedEdits(repo)), ...inSubmodules];
 }
 
 function nameHidden(changes) {
   return nameFiles(changes.map((change) => change.slice(change.indexOf(" ") + 1)));
+}
+
+/** After an agent has run, what is hidden and is not the user's is the agent's. Saves that, and gives it. */
+function noteAgentsHiddenChanges(checkout) {
+  const { hidden } = checkout.state.current;
+  // The first release did not note which are the user's.
+  if (!hidden) return [];
+  const users = new Set(hidden.users);
+  const agents = hiddenChanges(checkout, checkout.tree).filter((change) => !users.has(change));
+  if (agents.length || hidden.agents.length) checkout.state.save({ hidden: { ...hidden, agents } });
+  return agents;
+}
+
+/** Those that are still as an agent left them. */
+function agentsHiddenChanges(checkout) {
+  const noted = new Set(checkout.state.current.hidden?.agents);
+  return noted.size ? hiddenChanges(checkout, checkout.tree).filter((change) => noted.has(change)) : [];
+}
+
+/** What git overlooks now is the user's, and is held against no story, unless an agent left it. */
+function acceptHiddenChanges(checkout) {
+  const { state, terminal } = checkout;
+  const agents = agentsHiddenChanges(checkout);
+  // Parking cannot take them, since the same file may hold a hidden edit of the user's.
+  if (agents.length && !state.current.story) {
+    refuse(
+      `An agent left changes that git overlooks: ${nameHidden(agents)}`,
+      "Undo or commit them, and run the loop again. To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.",
+    );
+  }
+  const users = hiddenChanges(checkout, checkout.tree).filter((change) => !agents.includes(change));
+  state.save({ hidden: { users, agents } });
+  if (users.length)
+    terminal.warn(`The checks see changes that git overlooks, and no commit holds: ${nameHidden(users)}`);
 }
 
 /** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
@@ -2558,6 +2695,9 @@ function warnOfUnpushedSubmodules(context, changes) {
 }
 
 // ---- Setting work aside under a ref, so that the tree is clean and nothing is lost.
+
+/** Their names must fit on a command line. */
+const FILES_PER_PATCH = 50;
 
 /** What each operation leaves in the git folder, and the command that forgets it and touches no file. */
 const OPEN_OPERATIONS = {
@@ -2593,10 +2733,14 @@ function keepIgnoring(repo, base, othersFiles) {
   }
 }
 
-/** Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay. */
-function revertLines(scratch, commit, file) {
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", `:(literal)${file}`]);
-  if (patch) tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`);
+/** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
+function revertLines(scratch, commit, files) {
+  const paths = files.map((file) => `:(literal)${file}`);
+  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+    return;
+  // Git applies all of a patch or none of it.
+  if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
 }
 
 /** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
@@ -2607,10 +2751,10 @@ function treeWithout(repo, everything, base, commits, shared, spared) {
   git(scratch, ["read-tree", base]);
   const stays = ({ file, letter }) => !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
   stageChanges(scratch, changes.filter(stays));
-  for (const commit of commits) {
-    for (const file of filesChangedBy(repo, [commit])) {
-      if (ownFiles.has(file) && shared.has(file)) revertLines(scratch, commit, file);
-    }
+  const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
+  for (const commit of contested.size ? commits : []) {
+    const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));
+    while (files.length) revertLines(scratch, commit, files.splice(0, FILES_PER_PATCH));
   }
   return git(scratch, ["write-tree"]);
 }
@@ -2730,6 +2874,7 @@ function abandonIteration(checkout, how) {
   if (!open || !story) return;
   const restored = restoreControlFiles(checkout, how, open.log);
   const found = lookAtTree(checkout);
+  if (open.attempt) noteAgentsHiddenChanges(checkout);
   const strayed = found.branch !== checkout.branch || !isAncestor(checkout, open.head, found.head);
   const canCommit = !strayed && how !== "lock-removed";
   if (canCommit && open.attempt) {
@@ -2825,7 +2970,7 @@ function refuseToLeaveChanges(context, tree, target, here, differing) {
   const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
   refuse(
     `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run:\n${commands}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
   );
 }
 
@@ -2888,7 +3033,7 @@ function followHistory(checkout, story) {
   if (isAncestor(checkout, left?.head ?? story.base, head))
     return story.commits?.length ? story : { ...story, base: head };
   const baseExists = tryGit(checkout, ["cat-file", "-e", story.base]).ok;
-  const commits = baseExists ? storyCommits(checkout, checkout.identity, story.id, story.base, head) : [];
+  const commits = baseExists ? rebasedCommits(checkout, story.commits ?? [], story.base, head) : [];
   if (!commits.length) return freshStoryState(story, head);
   return { ...story, commits, base: git(checkout, ["rev-parse", `${commits.at(-1)}^`]) };
 }
@@ -2924,6 +3069,16 @@ function resumeStory(checkout, prd) {
   // A person who marks a story passed vouches for its work.
   if (now?.status !== "passed") parkLeftStory(checkout, story);
   closeIteration(checkout, { story: undefined });
+}
+
+/** Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block. */
+function adoptPickedBackWork(checkout, story) {
+  const commit = story.notes?.includes(`refs/ralph/parked/${story.id}-`) && pickedBackCommit(checkout, story.id);
+  const begun = checkout.state.current.story ?? freshStoryState(story, checkout.tree.head);
+  const { commits = [] } = begun;
+  if (!commit || commits.includes(commit)) return;
+  const base = commits.length ? begun.base : git(checkout, ["rev-parse", `${commit}^`]);
+  checkout.state.save({ story: { ...begun, base, commits: [commit, ...commits] } });
 }
 
 // ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -3003,15 +3158,6 @@ function lookAtScaffold(checkout) {
   return checkout.tree;
 }
 
-/** Whatever git overlooks now is the user's, and is not held against the next story. */
-function acceptHiddenChanges(checkout) {
-  checkout.hidden = hiddenChanges(checkout, checkout.tree);
-  if (!checkout.hidden.length) return;
-  checkout.terminal.warn(
-    `The checks see changes that git overlooks, and no commit holds: ${nameHidden(checkout.hidden)}`,
-  );
-}
-
 /** Runs at the start and after each wait, since a person may have been here. */
 function prepare(checkout, afterWait = false) {
   const { state, backlog } = checkout;
@@ -3047,6 +3193,7 @@ function prepare(checkout, afterWait = false) {
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
   ensureProgressFile(checkout);
+  if (afterWait) acceptHiddenChanges(checkout);
 }
 
 // ---- Running the checks on a clean tree, and leaving it clean.
@@ -3114,9 +3261,10 @@ async function checkBetweenStories(checkout, commands, story, timeoutSeconds, na
 /** Finds out whether the project's checks fail before `story` has touched anything, and sets `redCheck`. */
 async function checkBaseline(checkout, prd, story) {
   const { terminal } = checkout;
+  checkout.redCheck = undefined;
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
-  if (!commands.length || checkout.tree.work.length) return undefined;
+  if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
   terminal.say("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;
@@ -3153,9 +3301,6 @@ async function recheckStories(checkout, prd, justProven) {
 
 // ---- Gathering the facts about an attempt from the repository. The agent's words prove nothing.
 
-/** Where agent CLIs and their hooks keep transcripts and settings. */
-const SESSION_FILE = /^\.|\.log$/;
-
 /** What the story has changed since its base, without what others have. */
 function storyChanges(checkout, { progress, before }, justCommitted) {
   if (progress.base === before.head) return justCommitted;
@@ -3166,16 +3311,21 @@ function storyChanges(checkout, { progress, before }, justCommitted) {
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 function holdsOnlySessionFiles(repo, { work }) {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
-function describeUncommitted(checkout, changes, claimsPass) {
+/** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
+function hasAdvanced(checkout, justCommitted, changedDrafts) {
+  const began = modifiedAt(at(checkout, BRIEF));
+  const written = changedDrafts ? checkout.tree.work.filter((file) => modifiedAt(at(checkout, file)) >= began) : [];
+  return ![...only("work", filesOf(justCommitted)), ...written].every(isSessionFile);
+}
+
+function describeUncommitted(checkout, changes, hidden) {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
   const nested = describeNestedRepository(checkout, changes);
-  if (nested || !claimsPass) return nested;
-  const hidden = hiddenChanges(checkout, checkout.tree).filter((change) => !checkout.hidden.includes(change));
-  if (!hidden.length) return undefined;
+  if (nested || !hidden.length) return nested;
   return `git overlooks changes to ${nameHidden(hidden)} (assume-unchanged, skip-worktree or in a submodule), so they are in no commit`;
 }
 
@@ -3190,8 +3340,8 @@ async function judge(checkout, attempt, agent) {
   const hasWork = isRealWork(committed, story) || attempt.progress.reopened === true;
 
   const claimed = status === "passed" || status === "blocked";
-  const touchedFiles = restored.length > 0 || hashWork(checkout, checkout.tree) !== attempt.workHash;
-  const acted = claimed || checkout.tree.head !== before.head || touchedFiles;
+  const changedDrafts = hashWork(checkout, checkout.tree) !== attempt.workHash;
+  const acted = claimed || checkout.tree.head !== before.head || restored.length > 0 || changedDrafts;
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
@@ -3199,9 +3349,11 @@ async function judge(checkout, attempt, agent) {
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;
-  const uncommitted = describeUncommitted(checkout, changes, claimsPass);
+  const hidden = noteAgentsHiddenChanges(checkout);
+  const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
+    advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,
     files: fileList([...committed, ...checkout.tree.work]),
     ignored: fileList(newlyIgnored(checkout, before, checkout.tree)),
@@ -3444,6 +3596,7 @@ async function runLoop(checkout, limit) {
 
     // A key that was unlocked at dusk may be locked again by midnight.
     if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
       if (ending) return ending;
@@ -3453,7 +3606,12 @@ async function runLoop(checkout, limit) {
     const iteration = await iterate(checkout, prd, story, limit);
     if (iteration instanceof Ending) return iteration;
     last = iteration;
-    checkout.tally = countIteration(checkout.tally, iteration.outcome, iteration.parked !== undefined);
+    checkout.tally = countIteration(
+      checkout.tally,
+      iteration.outcome,
+      iteration.parked !== undefined,
+      iteration.advanced,
+    );
     const failed = failedCheck(iteration.checks);
     if (failed && stillCannotStart(checkout.redCheck, failed)) {
       return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
@@ -3489,7 +3647,6 @@ function openCheckout(workTree, terminal, model) {
     tally: emptyTally(),
     agentRuns: 0,
     tree: readTree(repo),
-    hidden: [],
   };
 }
 

@@ -1497,13 +1497,15 @@ def needs_retry(outcome: Outcome) -> bool:
     return outcome == "agent-error" or outcome in PROVIDERS_OUTCOMES
 
 
-def count_iteration(tally: Tally, outcome: Outcome, blocked: bool) -> Tally:
+def count_iteration(tally: Tally, outcome: Outcome, blocked: bool, advanced: bool) -> Tally:
+    """`advanced` says that the agent changed the story's work, even if it was then cut off."""
+    is_stalled = needs_retry(outcome) and not advanced
     return tally._replace(
         iterations=tally.iterations + (0 if outcome in PROVIDERS_OUTCOMES else 1),
         blocked_in_a_row=0 if outcome == "passed" else tally.blocked_in_a_row + (1 if blocked else 0),
         errors_in_a_row=tally.errors_in_a_row + 1 if outcome == "agent-error" else 0,
-        waits=tally.waits if needs_retry(outcome) else 0,
-        waited_seconds=tally.waited_seconds if needs_retry(outcome) else 0,
+        waits=tally.waits if is_stalled else 0,
+        waited_seconds=tally.waited_seconds if is_stalled else 0,
     )
 
 
@@ -1531,6 +1533,7 @@ def decide_retry(fault: Fault, reset_seconds: int | None, settings: Settings, ta
 # ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
 
 EndReason = Halt | GivingUp | Literal["checks", "strayed", "signal", "error"]
+NEXT_FEATURE = "Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json."
 
 
 class Ending(NamedTuple):
@@ -1571,14 +1574,20 @@ def describe_blocked(story: Story) -> str:
 def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -> Ending:
     blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
     lines = [describe_blocked(story) for story in blocked]
-    remedy = f"Mend the cause, and run: {commands.retry(blocked[0]['id'] if blocked else 'ID')}\n{carry_on(commands)}"
+    story_id, notes = (blocked[0]["id"], blocked[0].get("notes", "")) if blocked else ("ID", "")
+    remedy = f"Mend the cause, and run: {commands.retry(story_id)}\n"
+    if "refs/ralph/parked/" in notes:
+        remedy += "To start from its parked work, git cherry-pick that ref first, "
+        remedy += f"or instead run: plop-ralph retry {story_id}\n"
+    remedy += carry_on(commands)
     return Ending(reason, f"{headline}\n{indented(lines)}", remedy, 2)
 
 
 def halt_ending(reason: Halt, situation: Situation, prd: Prd, commands: Commands) -> Ending:
     match reason:
         case "complete":
-            return Ending(reason, "Every story has passed.", f"Review {prd['branchName']}, and merge it.", 0)
+            remedy = f"Review {prd['branchName']}, and merge it.\n{NEXT_FEATURE}"
+            return Ending(reason, "Every story has passed.", remedy, 0)
         case "stop-requested":
             return Ending(reason, "A stop was requested.", carry_on(commands), 0)
         case "needs-person":
@@ -2769,6 +2778,8 @@ class Briefing(NamedTuple):
 PATTERNS_HEADING = "## Codebase Patterns"
 # What follows the patterns: a heading, a rule, or a note that starts with a story's id.
 END_OF_PATTERNS = re.compile("#|---|[^A-Za-z]*US-[0-9]")
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE = "standard input"
 PATTERNS_BYTES = 800
 PROGRESS_BYTES = 500
 RED_CHECK_BYTES = 400
@@ -2812,7 +2823,8 @@ def progress_sections(progress: str) -> list[str]:
 def story_sections(prd: Prd, story: Story) -> list[str]:
     needed = [find_story(prd, story_id) for story_id in story.get("dependsOn", [])]
     dependencies = [one_line(f"{other['id']} {other['title']}") for other in needed if other]
-    source = story.get("source")
+    source = story.get("source", "")
+    has_document = source and source.partition("#")[0] != PIPED_SOURCE
     return [
         f"## {story['id']}: {story['title']}",
         "" if story["description"] == story["title"] else story["description"],
@@ -2821,7 +2833,7 @@ def story_sections(prd: Prd, story: Story) -> list[str]:
         section("Milestone: ", story.get("milestone", "")),
         section("It builds on:\n", indented(dependencies, MOST_DEPENDENCIES)),
         section("Notes: ", story.get("notes", "")),
-        f"This story comes from {source}. Read that document for constraints and non-goals." if source else "",
+        f"This story comes from {source}. Read that document for constraints and non-goals." if has_document else "",
     ]
 
 
@@ -2979,6 +2991,18 @@ def clear_git_locks(context: Context) -> None:
 
 MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]
 MOST_NAMES = 5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES = [
+    r"\.(history|specstory)/",
+    r"\.aider\.(chat|input|llm|tags)\.",
+    r"\.claude/settings\.local\.json$",
+    r"\.[^/]+/(history|logs|sessions|transcripts)/",
+    r"(\.[^/]+/|logs/)?[^/]+\.log$",
+]
+
+
+def is_session_file(file: str) -> bool:
+    return any(re.match(pattern, file) for pattern in SESSION_FILES)
 
 
 def is_real_work(files: list[str], story: Story) -> bool:
@@ -3067,6 +3091,13 @@ class Left(TypedDict):
     work: str
 
 
+class Hidden(TypedDict):
+    """The changes that git overlooks, by who made them. See `hidden_changes`."""
+
+    users: list[str]
+    agents: list[str]
+
+
 class State(TypedDict, total=False):
     branch: str
     story: StoryState | None
@@ -3074,6 +3105,7 @@ class State(TypedDict, total=False):
     open: Opened | None
     unproven: Unproven | None
     left: Left
+    hidden: Hidden
 
 
 class StateFile:
@@ -3282,8 +3314,6 @@ class Checkout(Context):
     tally: Tally
     # As of the last look.
     tree: Tree
-    # The changes that git was overlooking before the story in hand. See `hidden_changes`.
-    hidden: list[str]
     # How many times this run has started the agent.
     agent_runs: int = 0
     # A check of the project's that failed before the story in hand could have broken it.
@@ -3313,23 +3343,55 @@ def committer_for(identity: Identity, story_id: str) -> str:
     return f"{identity.name} (ralph {story_id})"
 
 
+def names_story(subject: str, story_id: str) -> bool:
+    """The subject starts with the story's id, has it as its scope, or ends with it in brackets."""
+    pattern = rf"^(\S+: )?\[?{story_id}\b|^\w+\({story_id}\)|[(\[]{story_id}[)\]]\.?$"
+    return bool(re.search(pattern, subject, re.ASCII))
+
+
+def list_commits(repo: WorkTree, fields: list[str], revisions: list[str]) -> list[list[str]]:
+    """Each commit as its hash and then these fields of git's, newest first."""
+    form = "--format=" + "%x00".join(["%H", *fields])
+    log = git(repo, ["log", "--topo-order", "--no-show-signature", form, *revisions, "--"])
+    return [line.split("\0", len(fields)) for line in split_lines(log)]
+
+
 def story_commits(repo: WorkTree, identity: Identity, story_id: str, older: str, newer: str) -> list[str]:
     """
-    The story's commits in `older..newer`, newest first. A wrapper may drop the committer's name, so a commit also
-    counts if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+    The story's commits in `older..newer`, newest first. If none has the committer's name, a wrapper may have dropped
+    it. Then those count that were made on this branch, and whose subject names the story.
     """
     if older == newer:
         return []
-    names_story = re.compile(rf"^(\S+: )?\[?{story_id}\b|\({story_id}\)$", re.ASCII)
-    made_here = set(split_lines(git(repo, ["rev-list", "--first-parent", f"{older}..{newer}"])))
-    form = ["--topo-order", "--no-show-signature", "--format=%H%x00%cn%x00%ae%x00%s"]
-    commits = []
-    for line in split_lines(git(repo, ["log", *form, f"{older}..{newer}", "--"])):
-        commit, committer, author, subject = line.split("\0", 3)
-        is_marked = committer == committer_for(identity, story_id) and author == identity.email
-        if is_marked or (commit in made_here and names_story.search(subject)):
-            commits.append(commit)
-    return commits
+
+    def by_user(field: str, *flags: str) -> list[tuple[str, str]]:
+        rows = list_commits(repo, ["%ae", field], [*flags, f"{older}..{newer}"])
+        return [(commit, value) for commit, author, value in rows if author == identity.email]
+
+    marked = [commit for commit, committer in by_user("%cn") if committer == committer_for(identity, story_id)]
+    return marked or [commit for commit, subject in by_user("%s", "--first-parent") if names_story(subject, story_id)]
+
+
+def rebased_commits(repo: WorkTree, commits: list[str], older: str, newer: str) -> list[str]:
+    """What `commits` have become in `older..newer`. A rebase keeps a commit's author, its time and its subject."""
+    if not commits:
+        return []
+    kept = ["%ae %at %s"]
+    known = {key for _, key in list_commits(repo, kept, ["--no-walk", "--ignore-missing", *commits])}
+    return [commit for commit, key in list_commits(repo, kept, [f"{older}..{newer}"]) if key in known]
+
+
+def picked_back_commit(repo: WorkTree, story_id: str) -> str | None:
+    """
+    The commit by which a person has cherry-picked the story's parked work onto the branch, unless the story has been
+    worked on since.
+    """
+    steps = rf"^chore\(ralph\): (record|(bring back|set aside|note where) the work of) {story_id}( |$)"
+    [(commit, subject)] = list_commits(repo, ["%s"], ["-1", "-E", f"--grep={steps}", "HEAD"]) or [["", ""]]
+    if subject != f"chore(ralph): bring back the work of {story_id}":
+        return None
+    since = list_commits(repo, [], ["-1", "-F", f"--committer=(ralph {story_id})", f"{commit}..HEAD"])
+    return None if since else commit
 
 
 def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
@@ -3343,24 +3405,60 @@ def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
 # ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 # Lower case is assume-unchanged, and S is skip-worktree.
-OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0\n]+)(?=\0)")
+OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
+# The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version.
+INDEX_SIGNATURE = b"DIRC\0\0\0\2"
+INDEX_HEADER_BYTES = 12
+INDEX_STAT_BYTES = 40
+INDEX_LONGEST_NAME = 0xFFE
+
+
+def is_plain_index(repo: Repo, head: str) -> bool:
+    """
+    The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
+    git and a listing of every file. Any other index is left to git.
+    """
+    index = read_bytes(in_git_folder(repo, "index"))
+    if not head or not index or not index.startswith(INDEX_SIGNATURE):
+        return False
+    name_at = INDEX_STAT_BYTES + len(head) // 2 + 2
+    offset = INDEX_HEADER_BYTES
+    for _ in range(int.from_bytes(index[8:12])):
+        # These two bytes hold the name's length, and above it the flags.
+        length = int.from_bytes(index[offset + name_at - 2 : offset + name_at])
+        if length > INDEX_LONGEST_NAME:
+            return False
+        offset += (name_at + length + 8) & ~7
+    # A split index has this extension, and keeps most of its entries in another file.
+    return b"link" not in index[offset:]
+
+
+def quote_name(file: str) -> str:
+    """As git reads a name from a line of its input."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"'
+
+
+def is_sparse(repo: WorkTree) -> bool:
+    return try_git(repo, ["config", "--bool", "core.sparseCheckout"]).out == "true"
 
 
 def overlooked_edits(repo: WorkTree) -> list[str]:
-    deleted, present = [], {}
+    missing, present = {}, {}
     for flag, staged, file in OVERLOOKED.findall("\0" + git(repo, ["ls-files", "-z", "-v", "--stage"])):
         if os.path.exists(at(repo, file)):
             present[file] = staged
-        # A sparse checkout leaves its skip-worktree files out.
-        elif flag.lower() != "s":
-            deleted.append(f"deleted {file}")
-    paths = "".join(f"{file}\n" for file in present)
+        else:
+            missing[file] = flag
+    # A sparse checkout leaves its skip-worktree files out.
+    left_out = "sS" if missing and is_sparse(repo) else ""
+    deleted = [f"deleted {file}" for file, flag in missing.items() if flag not in left_out]
+    paths = "".join(f"{quote_name(file)}\n" for file in present)
     hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
     pairs = zip_longest(present, hashes, fillvalue="unreadable")
     return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
 
 
-def hidden_changes(repo: WorkTree, tree: Tree) -> list[str]:
+def hidden_changes(repo: Repo, tree: Tree) -> list[str]:
     """
     Edits to files that git was told to overlook, and untracked files in submodules.
     Each is a word that stands for its content, a space, and its path.
@@ -3370,11 +3468,47 @@ def hidden_changes(repo: WorkTree, tree: Tree) -> list[str]:
         for folder in tree.untidy_submodules
         for file in split_nul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]))
     ]
-    return overlooked_edits(repo) + in_submodules
+    return ([] if is_plain_index(repo, tree.head) else overlooked_edits(repo)) + in_submodules
 
 
 def name_hidden(changes: list[str]) -> str:
     return name_files([change.partition(" ")[2] for change in changes])
+
+
+def note_agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """After an agent has run, what is hidden and is not the user's is the agent's. Saves that, and gives it."""
+    hidden = checkout.state.current.get("hidden")
+    # The first release did not note which are the user's.
+    if not hidden:
+        return []
+    users = set(hidden["users"])
+    agents = [change for change in hidden_changes(checkout, checkout.tree) if change not in users]
+    if agents or hidden["agents"]:
+        checkout.state.save({"hidden": {**hidden, "agents": agents}})
+    return agents
+
+
+def agents_hidden_changes(checkout: Checkout) -> list[str]:
+    """Those that are still as an agent left them."""
+    hidden = checkout.state.current.get("hidden")
+    noted = set(hidden["agents"] if hidden else [])
+    return [change for change in hidden_changes(checkout, checkout.tree) if change in noted] if noted else []
+
+
+def accept_hidden_changes(checkout: Checkout) -> None:
+    """What git overlooks now is the user's, and is held against no story, unless an agent left it."""
+    agents = agents_hidden_changes(checkout)
+    # Parking cannot take them, since the same file may hold a hidden edit of the user's.
+    if agents and not checkout.state.current.get("story"):
+        refuse(
+            f"An agent left changes that git overlooks: {name_hidden(agents)}",
+            "Undo or commit them, and run the loop again. "
+            "To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.",
+        )
+    users = [change for change in hidden_changes(checkout, checkout.tree) if change not in agents]
+    checkout.state.save({"hidden": {"users": users, "agents": agents}})
+    if users:
+        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {name_hidden(users)}")
 
 
 def newly_ignored(context: Context, before: Tree, after: Tree) -> list[str]:
@@ -3402,6 +3536,9 @@ class SetAside(NamedTuple):
     # Files that still differ from the base, because somebody else changed them too.
     kept: list[str]
 
+
+# Their names must fit on a command line.
+FILES_PER_PATCH = 50
 
 # What each operation leaves in the git folder, and the command that forgets it and touches no file.
 OPEN_OPERATIONS = {
@@ -3439,10 +3576,16 @@ def keep_ignoring(repo: Repo, base: str, others_files: set[str]) -> None:
             write_file(at(repo, file), ("\n" if lines[-1] else "") + "".join(lost), append=True)
 
 
-def revert_lines(scratch: Repo, commit: str, file: str) -> None:
-    """Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay."""
-    if patch := git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", f":(literal){file}"]):
-        try_git(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], f"{patch}\n")
+def revert_lines(scratch: Repo, commit: str, files: list[str]) -> None:
+    """Takes one commit's lines out of files in the index. A file where somebody has since changed them keeps them."""
+    paths = [f":(literal){file}" for file in files]
+    patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", *paths])
+    if not patch or try_git(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], f"{patch}\n").ok:
+        return
+    # Git applies all of a patch or none of it.
+    if len(files) > 1:
+        for file in files:
+            revert_lines(scratch, commit, [file])
 
 
 def tree_without(repo: Repo, everything: str, base: str, commits: list[str], shared: set[str], spared: set[str]) -> str:
@@ -3457,8 +3600,9 @@ def tree_without(repo: Repo, everything: str, base: str, commits: list[str], sha
     stage_changes(scratch, [change for change in changes_between(repo, base, everything) if stays(change)])
     if contested := own_files & shared:
         for commit in commits:
-            for file in sorted(files_changed_by(repo, [commit]) & contested):
-                revert_lines(scratch, commit, file)
+            files = sorted(files_changed_by(repo, [commit]) & contested)
+            for start in range(0, len(files), FILES_PER_PATCH):
+                revert_lines(scratch, commit, files[start : start + FILES_PER_PATCH])
     return git(scratch, ["write-tree"])
 
 
@@ -3585,6 +3729,8 @@ def abandon_iteration(checkout: Checkout, how: Abandonment) -> None:
     start, attempt = opened["head"], opened.get("attempt")
     restored = restore_control_files(checkout, how, opened["log"])
     found = look_at_tree(checkout)
+    if attempt:
+        note_agents_hidden_changes(checkout)
     strayed = found.branch != checkout.branch or not is_ancestor(checkout, start, found.head)
     can_commit = not strayed and how != "lock-removed"
     if can_commit and attempt:
@@ -3683,7 +3829,8 @@ def refuse_to_leave_changes(context: Context, tree: Tree, target: str, here: str
         commands = indented([f"git switch {context.branch}", f"git merge {name_of_head(tree)}"])
         refuse(
             f"The branch {context.branch} exists, and lacks changes made here to:\n{indented(lacking)}",
-            f"Make them on that branch instead, or commit them here and run:\n{commands}",
+            f"Make them on that branch instead, or commit them here and run:\n{commands}\n"
+            "If it is finished, start another with plop-ralph next, or change branchName in prd.json.",
         )
 
 
@@ -3748,7 +3895,7 @@ def follow_history(checkout: Checkout, story: StoryState) -> StoryState:
     if is_ancestor(checkout, left["head"] if left else story["base"], head):
         return story if story.get("commits") else {**story, "base": head}
     base_exists = try_git(checkout, ["cat-file", "-e", story["base"]]).ok
-    commits = story_commits(checkout, checkout.identity, story["id"], story["base"], head) if base_exists else []
+    commits = rebased_commits(checkout, story.get("commits", []), story["base"], head) if base_exists else []
     if not commits:
         return fresh_story_state(story, head)
     return {**story, "commits": commits, "base": git(checkout, ["rev-parse", f"{commits[-1]}^"])}
@@ -3792,6 +3939,18 @@ def resume_story(checkout: Checkout, prd: Prd) -> None:
     if not now or now["status"] != "passed":
         park_left_story(checkout, story)
     close_iteration(checkout, {"story": None})
+
+
+def adopt_picked_back_work(checkout: Checkout, story: Story) -> None:
+    """Parked work that is back on the branch is the story's again: it counts for a pass, and is parked on a block."""
+    was_parked = f"refs/ralph/parked/{story['id']}-" in story.get("notes", "")
+    commit = picked_back_commit(checkout, story["id"]) if was_parked else None
+    begun = checkout.state.current.get("story") or fresh_story_state(story, checkout.tree.head)
+    commits = begun.get("commits", [])
+    if not commit or commit in commits:
+        return
+    base = begun["base"] if commits else git(checkout, ["rev-parse", f"{commit}^"])
+    checkout.state.save({"story": {**begun, "base": base, "commits": [commit, *commits]}})
 
 
 # ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -3874,14 +4033,6 @@ def look_at_scaffold(checkout: Checkout) -> Tree:
     return checkout.tree
 
 
-def accept_hidden_changes(checkout: Checkout) -> None:
-    """Whatever git overlooks now is the user's, and is not held against the next story."""
-    checkout.hidden = hidden_changes(checkout, checkout.tree)
-    if checkout.hidden:
-        names = name_hidden(checkout.hidden)
-        checkout.terminal.warn(f"The checks see changes that git overlooks, and no commit holds: {names}")
-
-
 def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     """Runs at the start and after each wait, since a person may have been here."""
     state, backlog = checkout.state, checkout.backlog
@@ -3920,6 +4071,8 @@ def prepare(checkout: Checkout, after_wait: bool = False) -> None:
     if not checkout.tree.work:
         remove(at(checkout, COMMIT_FAILURE))
     ensure_progress_file(checkout)
+    if after_wait:
+        accept_hidden_changes(checkout)
 
 
 # ---- Running the checks on a clean tree, and leaving it clean.
@@ -3997,10 +4150,11 @@ def check_between_stories(
 def check_baseline(checkout: Checkout, prd: Prd, story: Story) -> Ending | None:
     """Finds out whether the project's checks fail before `story` has touched anything, and sets `red_check`."""
     terminal = checkout.terminal
+    checkout.red_check = None
     commands = read_checks(checkout, terminal)
     if not commands:
         terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.")
-    if not commands or checkout.tree.work:
+    if not commands or checkout.tree.work or agents_hidden_changes(checkout):
         return None
     terminal.say("Running the checks before the next story.")
     failed = check_between_stories(checkout, commands, story, settings_of(prd)["timeoutSeconds"], "baseline")
@@ -4065,6 +4219,8 @@ class Judgement(NamedTuple):
     outcome: Outcome
     reason: str
     fault: Fault | None
+    # This attempt changed the story's work.
+    advanced: bool
     # The story's notes, as the agent left them.
     notes: str | None
     commit: str
@@ -4076,11 +4232,6 @@ class Judgement(NamedTuple):
     checks: list[CheckResult]
     restored: list[str]
     leftovers: str | None
-
-
-def is_session_file(file: str) -> bool:
-    """Where agent CLIs and their hooks keep transcripts and settings."""
-    return file.startswith(".") or file.endswith(".log")
 
 
 def story_changes(checkout: Checkout, attempt: Attempt, just_committed: list[Change]) -> list[Change]:
@@ -4099,16 +4250,19 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
-def describe_uncommitted(checkout: Checkout, changes: list[Change], claims_pass: bool) -> str | None:
+def has_advanced(checkout: Checkout, just_committed: list[Change], changed_drafts: bool) -> bool:
+    """A CLI may write its transcript even when it cannot reach its model, so that shows no progress."""
+    began = modified_at(at(checkout, BRIEF))
+    written = [file for file in checkout.tree.work if changed_drafts and modified_at(at(checkout, file)) >= began]
+    return not all(map(is_session_file, only("work", files_of(just_committed)) + written))
+
+
+def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
     nested = describe_nested_repository(checkout, changes)
-    if nested or not claims_pass:
+    if nested or not hidden:
         return nested
-    accepted = set(checkout.hidden)
-    hidden = [change for change in hidden_changes(checkout, checkout.tree) if change not in accepted]
-    if not hidden:
-        return None
     why = "assume-unchanged, skip-worktree or in a submodule"
     return f"git overlooks changes to {name_hidden(hidden)} ({why}), so they are in no commit"
 
@@ -4125,15 +4279,17 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     has_work = is_real_work(committed, story) or attempt.progress.get("reopened", False)
 
     claimed = claim["status"] in ("passed", "blocked")
-    touched_files = bool(restored) or hash_work(checkout, checkout.tree) != attempt.work_hash
-    acted = claimed or checkout.tree.head != before.head or touched_files
+    changed_drafts = hash_work(checkout, checkout.tree) != attempt.work_hash
+    acted = claimed or checkout.tree.head != before.head or bool(restored) or changed_drafts
+    advanced = has_advanced(checkout, just_committed, changed_drafts)
     fault = blame(agent.symptoms._replace(acted=acted, claimed=claimed))
 
     claims_pass = claim["status"] == "passed" and has_work
     session_files = None
     if claims_pass and just_committed and holds_only_session_files(checkout):
         session_files = set_aside_leftovers(checkout, story["id"], "after the agent's last commit")
-    uncommitted = describe_uncommitted(checkout, changes, claims_pass)
+    hidden = note_agents_hidden_changes(checkout)
+    uncommitted = describe_uncommitted(checkout, changes, hidden if claims_pass else [])
     facts = Facts(claim["status"], agent.timed_out, has_work, fault, uncommitted)
     judged = checkout.tree
     ignored = newly_ignored(checkout, before, judged)
@@ -4149,6 +4305,7 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
         outcome=outcome,
         reason=reason,
         fault=fault,
+        advanced=advanced,
         notes=claim.get("notes"),
         commit=judged.head,
         files=file_list(committed + judged.work),
@@ -4383,6 +4540,7 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         # A key that was unlocked at dusk may be locked again by midnight.
         if must_sign:
             refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        adopt_picked_back_work(checkout, story)
         if not last or last.parked:
             if ending := refresh_baseline(checkout, prd, story, last):
                 return ending
@@ -4392,7 +4550,9 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         if isinstance(iteration, Ending):
             return iteration
         last, outcome = iteration, iteration.judgement.outcome
-        checkout.tally = count_iteration(checkout.tally, outcome, iteration.parked is not None)
+        checkout.tally = count_iteration(
+            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
+        )
         failed = failed_check(iteration.judgement.checks)
         if failed and still_cannot_start(checkout.red_check, failed):
             return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)
@@ -4432,7 +4592,6 @@ def open_checkout(work_tree: WorkTree, terminal: Terminal, model: str | None) ->
         began=time.time(),
         tally=Tally(),
         tree=read_tree(repo),
-        hidden=[],
     )
 
 

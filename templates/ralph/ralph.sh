@@ -1494,15 +1494,16 @@ needs_retry() { # OUTCOME
   has "$1" agent-error "${PROVIDERS_OUTCOMES[@]}"
 }
 
-count_iteration() { # OUTCOME BLOCKED TALLY...
-  local outcome=$1 blocked=$2 changes=()
-  shift 2
+# ADVANCED says that the agent changed the story's work, even if it was then cut off.
+count_iteration() { # OUTCOME BLOCKED ADVANCED TALLY...
+  local outcome=$1 blocked=$2 advanced=$3 changes=()
+  shift 3
   local iterations blocked_in_a_row errors_in_a_row "$@"
   has "$outcome" "${PROVIDERS_OUTCOMES[@]}" || changes+=(iterations=$((iterations + 1)))
   [[ $blocked ]] && changes+=(blocked_in_a_row=$((blocked_in_a_row + 1)))
   [[ $outcome == passed ]] && changes+=(blocked_in_a_row=0)
   if [[ $outcome == agent-error ]]; then errors_in_a_row=$((errors_in_a_row + 1)); else errors_in_a_row=0; fi
-  needs_retry "$outcome" || changes+=(waits=0 waited_micros=0)
+  if [[ $advanced ]] || ! needs_retry "$outcome"; then changes+=(waits=0 waited_micros=0); fi
   make_tally "$@" "${changes[@]}" errors_in_a_row="$errors_in_a_row"
 }
 
@@ -1547,14 +1548,19 @@ decide_retry() { # FAULT RESET_SECONDS SETTINGS... TALLY...
 # An ending is returned: the function that meets one sets it and fails, and so does each caller, up to run_driver.
 ending_reason='' ending_message='' ending_next='' ending_code=0
 
+NEXT_FEATURE='Then start the next feature with plop-ralph next, or put new stories and a new branchName in prd.json.'
+
 set_ending() { # REASON MESSAGE NEXT [EXIT_CODE]
   ending_reason=$1 ending_message=$2 ending_next=$3 ending_code=${4:-1}
 }
 
 call_for_person() { # REASON HEADLINE
-  local id=${prd_blocked[0]%% *}
+  local id=${prd_blocked[0]%% *} from_parked=''
+  if [[ ${prd_blocked[0]} == *refs/ralph/parked/* ]]; then
+    from_parked="To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry $id$LF"
+  fi
   indented_at_most 20 "${prd_blocked[@]}"
-  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$CARRY_ON" 2
+  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
 }
 
 halt_ending() { # REASON SITUATION...
@@ -1562,7 +1568,7 @@ halt_ending() { # REASON SITUATION...
   shift
   local limit "$@"
   case $reason in
-    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it." 0 ;;
+    complete) set_ending "$reason" 'Every story has passed.' "Review $prd_branch, and merge it.$LF$NEXT_FEATURE" 0 ;;
     stop-requested) set_ending "$reason" 'A stop was requested.' "$CARRY_ON" 0 ;;
     needs-person) call_for_person "$reason" 'The stories left are blocked, or wait on blocked ones:' ;;
     blocked-streak) call_for_person "$reason" 'Three stories in a row were blocked:' ;;
@@ -2607,6 +2613,8 @@ refuse_if_signing_fails() { # LOG
 # ---- .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
 
 PATTERNS_HEADING='## Codebase Patterns'
+# The source of a story that was piped in, which names no document to read.
+PIPED_SOURCE='standard input'
 PATTERNS_BYTES=800
 PROGRESS_BYTES=500
 RED_CHECK_BYTES=400
@@ -2667,7 +2675,7 @@ story_sections() {
   indented_at_most "$MOST_DEPENDENCIES" "${story_dependencies[@]}"
   [[ $REPLY ]] && sections+=("It builds on:$LF$REPLY")
   [[ $story_notes ]] && sections+=("Notes: $story_notes")
-  [[ $story_source ]] &&
+  [[ $story_source && ${story_source%%#*} != "$PIPED_SOURCE" ]] &&
     sections+=("This story comes from $story_source. Read that document for constraints and non-goals.")
   join_with "$LF$LF" "${sections[@]}"
 }
@@ -2863,6 +2871,20 @@ clear_git_locks() {
 
 MEMORY_FILES=(CLAUDE.md AGENTS.md GEMINI.md)
 MOST_NAMES=5
+# Where agent CLIs and their hooks keep transcripts, logs and permissions. Any other dotfile may be a story's work.
+SESSION_FILES=(
+  '^[.](history|specstory)/'
+  '^[.]aider[.](chat|input|llm|tags)[.]'
+  '^[.]claude/settings[.]local[.]json$'
+  '^[.][^/]+/(history|logs|sessions|transcripts)/'
+  '^([.][^/]+/|logs/)?[^/]+[.]log$'
+)
+
+is_session_file() { # FILE
+  local pattern
+  for pattern in "${SESSION_FILES[@]}"; do [[ $1 =~ $pattern ]] && return 0; done
+  return 1
+}
 
 # A note in a memory file is not the work of the story in hand, unless the story names that file.
 is_real_work() { # WORK_FILES
@@ -2936,16 +2958,24 @@ forget_state() {
   unproven_start='' unproven_tip=''
   # How the loop left the repo: its commit, and the hash of its uncommitted work.
   left_head='' left_work=''
+  # The changes that git overlooks, by who made them, once that is known. See hidden_changes.
+  hidden_is_known='' hidden_users='' hidden_agents=''
 }
 forget_state
+
+# The state has a hidden change's true name, and a list has it in quotes where git would.
+JQ_LISTED='def listed: split(" ") | (.[1:] | join(" ") | tojson) as $name | "\(.[0]) "
+  + if $name | contains("\\") then $name else $name | fromjson end;'
 
 load_state() {
   forget_state
   [[ -f $state_folder/state.json ]] || return 0
-  ask_jq '' '(or_null(document) | objects) // {} | {
+  ask_jq "$JQ_LISTED" '(or_null(document) | objects) // {} | {
     state_branch: .branch,
     open_run: .open.run, open_head: .open.head, open_log: .open.log, open_attempt: .open.attempt,
-    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work
+    unproven_start: .unproven.start, unproven_tip: .unproven.tip, left_head: .left.head, left_work: .left.work,
+    hidden_is_known: (.hidden != null), hidden_users: (.hidden.users // [] | map(listed) | join("\n")),
+    hidden_agents: (.hidden.agents // [] | map(listed) | join("\n"))
   } + (.story | {
     begun_id: .id, begun_title: .title, begun_attempts: (.attempts // 0 | whole), begun_base: .base,
     begun_commits: (.commits // [] | join("\n")), begun_floor: (if .commits then "" else .floor // .base end),
@@ -2963,8 +2993,18 @@ use_branch_state() { # BRANCH
   state_branch=$1
 }
 
+hidden_json() { # HIDDEN_CHANGES
+  local change changes=()
+  split_lines "$1"
+  for change in "${found[@]}"; do
+    unquote "${change#* }"
+    changes+=("${change%% *} $REPLY")
+  done
+  json_list "${changes[@]}"
+}
+
 state_json() { # CHANGE...
-  local "$@" commits='' story='' open='' unproven='' left=''
+  local "$@" commits='' story='' open='' unproven='' left='' hidden=''
   if [[ $begun_id ]]; then
     split_lines "$begun_commits"
     json_list "${found[@]}"
@@ -2979,7 +3019,13 @@ state_json() { # CHANGE...
   fi
   [[ $unproven_start ]] && unproven="{\"start\":\"$unproven_start\",\"tip\":\"$unproven_tip\"}"
   [[ $left_head$left_work ]] && left="{\"head\":\"$left_head\",\"work\":\"$left_work\"}"
-  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left"
+  if [[ $hidden_is_known ]]; then
+    hidden_json "$hidden_users"
+    hidden="{\"users\":$REPLY"
+    hidden_json "$hidden_agents"
+    hidden+=",\"agents\":$REPLY}"
+  fi
+  json_object branch="$state_branch" story:="$story" open:="$open" unproven:="$unproven" left:="$left" hidden:="$hidden"
 }
 
 # A change is NAME=VALUE. The variables change only once the file has.
@@ -3216,8 +3262,6 @@ tally=("${EMPTY_TALLY[@]}")
 agent_runs=0
 # A check of the project's that failed before the story in hand could have broken it.
 red_check=()
-# The changes that git was overlooking before the story in hand. See hidden_changes.
-accepted_hidden_changes=''
 # For the journal, which also gets an iteration that ends unjudged.
 iteration_began='' iteration_usage=''
 
@@ -3243,25 +3287,60 @@ committer_for() { # ID
   REPLY="$identity_name (ralph $1)"
 }
 
-# The story's commits in FROM..TO, newest first. A wrapper may drop the committer's name, so a commit also counts
-# if it was made on this branch, and its subject starts with the story's id or ends with it in brackets.
+# The subject starts with the story's id, has it as its scope, or ends with it in brackets.
+names_story() { # SUBJECT ID
+  local pattern="^([^[:space:]]+: )?[[]?$2([^[:alnum:]_]|\$)|^[[:alnum:]_]+[(]$2[)]|[[(]$2[])][.]?\$"
+  [[ $1 =~ $pattern ]]
+}
+
+# Each commit as its hash, a tab and then these fields of git's, newest first. That is also in $scratch/out.
+list_commits() { # FIELDS REVISION...
+  git log --topo-order --no-show-signature "--format=%H%x09$1" "${@:2}" --
+}
+
+# The story's commits in FROM..TO, newest first. If none has the committer's name, a wrapper may have dropped it.
+# Then those count that were made on this branch, and whose subject names the story.
 story_commits() { # ID FROM TO
-  local names_story="^([^[:space:]]+: )?[[]?$1([^[:alnum:]_]|\$)|[(]$1[)]\$"
-  local own_committer made_here commit committer author subject commits=''
+  local mark commit fields commits=''
   REPLY=''
   [[ $2 == "$3" ]] && return
   committer_for "$1"
-  own_committer=$REPLY
-  git rev-list --first-parent "$2..$3"
-  made_here=$REPLY
-  git_to_file log --topo-order --no-show-signature --format=%H%x1f%cn%x1f%ae%x1f%s "$2..$3" --
-  while IFS=$SEPARATOR read -r commit committer author subject; do
-    if [[ $committer == "$own_committer" && $author == "$identity_email" ]] ||
-      [[ $subject =~ $names_story && $made_here == *"$commit"* ]]; then
-      commits+=${commits:+$LF}$commit
-    fi
+  mark="<$identity_email>$REPLY"
+  list_commits '<%ae>%cn' "$2..$3"
+  while IFS=$TAB read -r commit fields; do
+    [[ $fields == "$mark" ]] && commits+=${commits:+$LF}$commit
   done <"$scratch/out"
+  if [[ ! $commits ]]; then
+    list_commits '<%ae>%s' --first-parent "$2..$3"
+    while IFS=$TAB read -r commit fields; do
+      [[ $fields == "<$identity_email>"* ]] && names_story "${fields#*>}" "$1" && commits+=${commits:+$LF}$commit
+    done <"$scratch/out"
+  fi
   REPLY=$commits
+}
+
+# What COMMITS have become in FROM..TO. A rebase keeps a commit's author, its time and its subject.
+rebased_commits() { # COMMITS FROM TO
+  local kept='%ae %at %s' known
+  REPLY=''
+  [[ $1 ]] || return 0
+  split_lines "$1"
+  list_commits "$kept" --no-walk --ignore-missing "${found[@]}"
+  filter "$REPLY" cut -f 2
+  known=$REPLY
+  list_commits "$kept" "$2..$3"
+  filter_against "$known" "$REPLY" '$2 in is_other { print $1 }'
+}
+
+# The commit by which a person has cherry-picked the story's parked work onto the branch. Fails if there is none, or
+# if the story has been worked on since.
+picked_back_commit() { # ID
+  local commit steps="^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) $1( |\$)"
+  list_commits %s -1 -E "--grep=$steps" HEAD
+  [[ ${REPLY#*"$TAB"} == "chore(ralph): bring back the work of $1" ]] || return
+  commit=${REPLY%%"$TAB"*}
+  list_commits '' -1 -F "--committer=(ralph $1)" "$commit..HEAD"
+  [[ ! $REPLY ]] && REPLY=$commit
 }
 
 # The files that these commits changed, some more than once. A merge counts for what neither side had.
@@ -3272,13 +3351,13 @@ files_changed_by() { # COMMITS
 # ---- What the checks can see and a commit lacks, although `git status` calls the tree clean.
 
 # Sorts lines of `git ls-files -v --stage`: those whose file is on disk go to 3, and a deletion is printed.
-sort_overlooked() {
+sort_overlooked() { # IS_SPARSE
   local entry file
   while IFS=$TAB read -r entry file; do
     unquote "$file"
     if [[ -e $REPLY ]]; then
       printf '%s\t%s\n' "${entry:9:${#entry}-11}" "$file" >&3
-    elif [[ $entry != [sS]* ]]; then
+    elif [[ $1 != true || $entry != [sS]* ]]; then
       # A sparse checkout leaves its skip-worktree files out.
       printf 'deleted %s\n' "$file"
     fi
@@ -3291,7 +3370,9 @@ overlooked_edits() {
   # Lower case is assume-unchanged, and S is skip-worktree.
   run_filter awk '/^[a-zS] 100/' "$scratch/out"
   [[ $REPLY ]] || return 0
-  sort_overlooked <"$scratch/filtered" >"$scratch/deleted" 3>"$scratch/present" || refuse_unwritten "$scratch/present"
+  try_git config --bool core.sparseCheckout
+  sort_overlooked "$REPLY" <"$scratch/filtered" >"$scratch/deleted" 3>"$scratch/present" ||
+    refuse_unwritten "$scratch/present"
   read_output "$scratch/deleted"
   deleted=$REPLY
   read_output "$scratch/present"
@@ -3299,7 +3380,8 @@ overlooked_edits() {
   if [[ $present ]]; then
     run_filter cut -f 2 "$scratch/present"
     try_git hash-object --stdin-paths <"$scratch/filtered"
-    filter_against "$REPLY" "$present" 'other[FNR] != $1 "" { print other[FNR], $2 }'
+    filter_against "$REPLY" "$present" \
+      'other[FNR] != $1 "" { print (other[FNR] == "" ? "unreadable" : other[FNR]), $2 }'
   fi
   join_with "$LF" "$deleted" "$REPLY"
 }
@@ -3328,6 +3410,41 @@ name_hidden() { # HIDDEN_CHANGES
   name_files "$REPLY"
 }
 
+# After an agent has run, what is hidden and is not the user's is the agent's. Saves that in hidden_agents.
+note_agents_hidden_changes() {
+  # The first release did not note which are the user's.
+  [[ $hidden_is_known ]] || return 0
+  hidden_changes
+  lines_not_in "$hidden_users" "$REPLY"
+  [[ $REPLY == "$hidden_agents" ]] || save_state hidden_agents="$REPLY"
+}
+
+# Those that are still as an agent left them.
+agents_hidden_changes() {
+  REPLY=''
+  [[ $hidden_agents ]] || return 0
+  hidden_changes
+  lines_in "$hidden_agents" "$REPLY"
+}
+
+# What git overlooks now is the user's, and is held against no story, unless an agent left it.
+accept_hidden_changes() {
+  local agents how='To make git show one: git update-index --no-assume-unchanged FILE, or --no-skip-worktree.'
+  agents_hidden_changes
+  agents=$REPLY
+  # Parking cannot take them, since the same file may hold a hidden edit of the user's.
+  if [[ $agents && ! $begun_id ]]; then
+    name_hidden "$agents"
+    refuse "An agent left changes that git overlooks: $REPLY" "Undo or commit them, and run the loop again. $how"
+  fi
+  hidden_changes
+  lines_not_in "$agents" "$REPLY"
+  save_state hidden_is_known=true hidden_users="$REPLY" hidden_agents="$agents"
+  [[ $hidden_users ]] || return 0
+  name_hidden "$hidden_users"
+  warn "The checks see changes that git overlooks, and no commit holds: $REPLY"
+}
+
 # An ignore rule may be hiding source, but mostly it hides build output, so these are only named.
 newly_ignored() { # IGNORED_BEFORE
   local ignored
@@ -3353,6 +3470,9 @@ warn_of_unpushed_submodules() { # CHANGES
 # What set_aside last did. The ref is one commit on top of the branch, which holds just the files that were taken off
 # it, and is empty if there were none. Kept files still differ from the base, because somebody else changed them too.
 aside_ref='' aside_files='' aside_kept=''
+
+# Their names must fit on a command line.
+FILES_PER_PATCH=50
 
 # Each command forgets an operation, and touches no file.
 close_operations() {
@@ -3389,23 +3509,30 @@ keep_ignoring() { # BASE OTHERS_FILES
   done
 }
 
-# Takes one commit's lines out of a file in the index. Where somebody has since changed those lines, they stay.
-revert_lines() { # COMMIT FILE
-  git_to_file diff-tree -p --binary --no-commit-id "$1" -- ":(literal)$2"
+# Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them.
+revert_lines() { # COMMIT FILE...
+  local commit=$1 file
+  shift
+  git_to_file --literal-pathspecs diff-tree -p --binary --no-commit-id "$commit" -- "$@"
   [[ -s $scratch/out ]] || return 0
   must mv -f "$scratch/out" "$scratch/in"
-  run_git apply --cached --reverse -C1 --whitespace=nowarn <"$scratch/in"
+  run_git apply --cached --reverse -C1 --whitespace=nowarn <"$scratch/in" && return
+  # Git applies all of a patch or none of it.
+  if (($# > 1)); then for file; do revert_lines "$commit" "$file"; done; fi
 }
 
 revert_shared_files() { # COMMITS FILES
-  local commit file
+  local commit files start
   [[ $2 ]] || return 0
   split_lines "$1"
   for commit in "${found[@]}"; do
     files_changed_by "$commit"
     lines_in "$2" "$REPLY"
     true_names "$REPLY"
-    for file in "${found[@]}"; do revert_lines "$commit" "$file"; done
+    files=("${found[@]}")
+    for ((start = 0; start < ${#files[@]}; start += FILES_PER_PATCH)); do
+      revert_lines "$commit" "${files[@]:start:FILES_PER_PATCH}"
+    done
   done
 }
 
@@ -3587,6 +3714,7 @@ abandon_iteration() { # HOW
   json_list_unless_empty "${found[@]}"
   restored=$REPLY
   look_at_tree
+  [[ $open_attempt ]] && note_agents_hidden_changes
   head=$tree_head work=$tree_work
   if [[ $tree_branch != "$run_branch" ]] || ! is_ancestor "$open_head" "$head"; then strayed=true outcome=strayed; fi
   [[ $strayed || $how == lock-removed ]] && unproven=true
@@ -3680,9 +3808,10 @@ refuse_to_leave_changes() { # TARGET HERE DIFFERING_FILES
   indented_files "$REPLY"
   lacking=$REPLY
   name_of_head
+  local or_start_anew='If it is finished, start another with plop-ralph next, or change branchName in prd.json.'
   indented "git switch $run_branch" "git merge $REPLY"
   refuse "The branch $run_branch exists, and lacks changes made here to:$LF$lacking" \
-    "Make them on that branch instead, or commit them here and run:$LF$REPLY"
+    "Make them on that branch instead, or commit them here and run:$LF$REPLY$LF$or_start_anew"
 }
 
 control_files_between() { # OLDER NEWER
@@ -3762,7 +3891,7 @@ follow_history() {
     return
   fi
   if run_git cat-file -e "$begun_base"; then
-    story_commits "$begun_id" "$begun_base" "$tree_head"
+    rebased_commits "$begun_commits" "$begun_base" "$tree_head"
     commits=$REPLY
   fi
   if [[ $commits ]]; then
@@ -3804,6 +3933,18 @@ resume_story() {
   else
     close_iteration begun_title="$story_title" begun_attempts=0 begun_feedback=
   fi
+}
+
+# Parked work that is back on the branch is the story's again: it counts towards a pass, and is parked on a block.
+adopt_picked_back_work() {
+  local commit base=$begun_base
+  [[ $story_notes == *"refs/ralph/parked/$story_id-"* ]] && picked_back_commit "$story_id" || return 0
+  commit=$REPLY
+  [[ $begun_commits == *"$commit"* ]] && return
+  [[ $begun_commits ]] || { git rev-parse "$commit^" && base=$REPLY; }
+  found=()
+  [[ $begun_id ]] || fresh_story_state "$story_id" "$story_title"
+  save_state "${found[@]}" begun_base="$base" begun_commits="$commit${begun_commits:+$LF}$begun_commits"
 }
 
 # ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
@@ -3895,15 +4036,6 @@ look_at_scaffold() {
   count_gitignore_as_scaffold
 }
 
-# Whatever git overlooks now is the user's, and is not held against the next story.
-accept_hidden_changes() {
-  hidden_changes
-  accepted_hidden_changes=$REPLY
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
-  warn "The checks see changes that git overlooks, and no commit holds: $REPLY"
-}
-
 # Runs at the start and after each wait, since a person may have been here.
 prepare() { # [AFTER_WAIT]
   local must_switch='' unjudged_start=''
@@ -3941,6 +4073,7 @@ prepare() { # [AFTER_WAIT]
   [[ $tree_work && ! $begun_id ]] && refuse_work
   [[ $tree_work ]] || remove "$COMMIT_FAILURE"
   ensure_progress_file
+  [[ ! $1 ]] || accept_hidden_changes
 }
 
 # ---- Running the checks on a clean tree, and leaving it clean.
@@ -4018,9 +4151,13 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
 
 # Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
 check_baseline() {
+  local hidden
+  red_check=()
+  agents_hidden_changes
+  hidden=$REPLY
   read_checks
   ((${#found[@]})) || warn 'The prompt lists no checks, so a pass proves only that work was committed.'
-  [[ ${#found[@]} == 0 || $tree_work ]] && return
+  [[ ${#found[@]} == 0 || $tree_work || $hidden ]] && return
   say 'Running the checks before the next story.'
   check_between_stories baseline "$default_timeout_micros" "${found[@]}" || return
   red_check=("${failed_check[@]}")
@@ -4079,9 +4216,8 @@ judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_lefto
 judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
-
-# Where agent CLIs and their hooks keep transcripts and settings.
-SESSION_FILE='^[.]|[.]log$'
+# This attempt changed the story's work. It is found out only after a fault.
+judged_advanced=''
 
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
@@ -4101,11 +4237,30 @@ holds_only_session_files() {
   put "$scratch/in" "$tree_work$LF"
   while IFS= read -r file; do
     unquote "$file"
-    [[ $REPLY =~ $SESSION_FILE && ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
+    is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
 }
 
-describe_uncommitted() { # CHANGES CLAIMS_PASS
+# A CLI may write its transcript even when it cannot reach its model, so that shows no progress.
+has_advanced() { # JUST_COMMITTED_FILES
+  local file
+  only work "$1"
+  put "$scratch/in" "$REPLY$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ $file ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  hash_work
+  [[ $tree_work && $REPLY != "$attempt_work_hash" ]] || return
+  put "$scratch/in" "$tree_work$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ ! $REPLY -ot $BRIEF ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  return 1
+}
+
+describe_uncommitted() { # CHANGES HIDDEN_CHANGES
   if [[ $tree_work ]]; then
     name_files "$tree_work"
     REPLY="work was left uncommitted: $REPLY"
@@ -4113,10 +4268,7 @@ describe_uncommitted() { # CHANGES CLAIMS_PASS
   fi
   describe_nested_repository "$1"
   [[ $REPLY || ! $2 ]] && return
-  hidden_changes
-  lines_not_in "$accepted_hidden_changes" "$REPLY"
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
+  name_hidden "$2"
   REPLY="git overlooks changes to $REPLY (assume-unchanged, skip-worktree or in a submodule), so they are in no commit"
 }
 
@@ -4156,14 +4308,16 @@ judge() {
   committed=$REPLY
   if [[ $begun_reopened ]] || is_real_work "$committed"; then has_work=true; fi
   find_fault "${restored[@]}"
-  judged_fault=$REPLY
+  judged_fault=$REPLY judged_advanced=''
+  [[ $judged_fault ]] && has_advanced "$just_committed_files" && judged_advanced=true
 
   [[ $claimed_status == passed && $has_work ]] && claims_pass=true
   if [[ $claims_pass && $just_committed ]] && holds_only_session_files; then
     set_aside_leftovers "$story_id" "after the agent's last commit"
     judged_leftovers=$REPLY
   fi
-  describe_uncommitted "$changes" "$claims_pass"
+  note_agents_hidden_changes
+  describe_uncommitted "$changes" "${claims_pass:+$hidden_agents}"
   facts=(status="$claimed_status" fault="$judged_fault" timed_out="$agent_timed_out" has_work="$has_work"
     uncommitted="$REPLY")
   judged_commit=$tree_head
@@ -4385,13 +4539,14 @@ run_loop() { # LIMIT
 
     # A key that was unlocked at dusk may be locked again by midnight.
     [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
+    adopt_picked_back_work
     if [[ ! $judged_outcome || $was_blocked ]]; then
       refresh_baseline || return
       accept_hidden_changes
     fi
 
     iterate "$1" || return
-    count_iteration "$judged_outcome" "$was_blocked" "${tally[@]}"
+    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
     tally=("${found[@]}")
     if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
       check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"

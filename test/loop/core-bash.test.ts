@@ -30,12 +30,16 @@ function asRecord(fields) {
 const call = (name, ...args) =>
   [name, ...args.flatMap((arg) => (arg?.constructor === Object ? asRecord(arg) : [arg])).map(quote)].join(" ");
 const givingText = (command) => `${command}; found=("$REPLY")`;
+const predicate = (name) => ({
+  script: (...args) => `found=(''); ${call(name, ...args)} && found=(true)`,
+  words: (holds) => [asText(holds)],
+});
 
 /** For each function: the bash that leaves its answer in `found`, and the words that stand for a result. */
 const FUNCTIONS = {
   decide: { script: (situation) => givingText(call("decide", situation)), words: (decision) => [decision] },
   countIteration: {
-    script: (tally, outcome, blocked) => call("count_iteration", outcome, blocked, tally),
+    script: (tally, outcome, blocked, advanced) => call("count_iteration", outcome, blocked, advanced, tally),
     words: asRecord,
   },
   decideRetry: {
@@ -54,6 +58,8 @@ const FUNCTIONS = {
     script: (...args) => givingText(call("seconds_until_reset", ...args)),
     words: (seconds) => [asText(seconds)],
   },
+  namesStory: predicate("names_story"),
+  isSessionFile: predicate("is_session_file"),
 };
 
 const DEFINITIONS = readFileSync(join(PROJECT_ROOT, "templates/ralph/ralph.sh"), "utf8").replace(

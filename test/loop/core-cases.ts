@@ -47,9 +47,10 @@ const countIteration = [
   ["rate-limited", false, { errorsInARow: 0 }],
   ["outage", false, { errorsInARow: 0 }],
   ["agent-error", false, { iterations: 2, errorsInARow: 2 }],
-].map(([outcome, blocked, change]) => [
-  `${outcome}, blocked: ${blocked}`,
-  [BUSY, outcome, blocked],
+  ["rate-limited", false, { ...WORKED, iterations: 1 }, true],
+].map(([outcome, blocked, change, advanced = false]) => [
+  `${outcome}, blocked: ${blocked}, advanced: ${advanced}`,
+  [BUSY, outcome, blocked, advanced],
   { ...BUSY, ...change },
 ]);
 
@@ -244,4 +245,45 @@ const secondsUntilReset = [
   ["The build took 60s", null],
 ].map(([text, seconds]) => [text, [text, NOW, 2 * HOUR], seconds]);
 
-export const CORE_CASES = { decide, countIteration, decideRetry, verdict, blame, secondsUntilReset };
+const namesStory = [
+  ["feat: add the thing (US-001)", true],
+  ["Add the thing [US-001]", true],
+  ["Add the thing (US-001).", true],
+  ["feat(US-001): add the thing", true],
+  ["US-001: add the thing", true],
+  ["[US-001] Add the thing", true],
+  ["feat: US-001 - Add the thing", true],
+  ["US-0012: add the thing", false],
+  ["Add the thing [US-0012]", false],
+  ["Mend what broke in US-001", false],
+  ['Revert "feat: add the thing (US-001)"', false],
+].map(([subject, result]) => [subject, [subject, "US-001"], result]);
+
+const isSessionFile = [
+  [".history/log.md", true],
+  [".specstory/history/today.md", true],
+  [".aider.chat.history.md", true],
+  [".claude/settings.local.json", true],
+  [".agent/sessions/1.json", true],
+  [".claude/hooks.log", true],
+  ["debug.log", true],
+  ["logs/agent.log", true],
+  [".github/workflows/ci.yml", false],
+  [".claude/commands/review.md", false],
+  [".aider.conf.yml", false],
+  [".eslintrc", false],
+  [".gitignore", false],
+  ["src/sessions/store.ts", false],
+  ["test/fixtures/access.log", false],
+].map(([file, result]) => [file, [file], result]);
+
+export const CORE_CASES = {
+  decide,
+  countIteration,
+  decideRetry,
+  verdict,
+  blame,
+  secondsUntilReset,
+  namesStory,
+  isSessionFile,
+};

@@ -1,22 +1,11 @@
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { expect } from "vitest";
 import { inspectLock, startTimeOf } from "../../helpers/journal/lock.ts";
 import { story } from "../support/loop.ts";
-import { expectClean, expectExit, scenario } from "./scenario.ts";
+import { crash, expectClean, expectExit, scenario } from "./scenario.ts";
 
 const HANGING_CHECK = 'if [ -e "$STAGE/slow" ]; then . "$STAGE/vocabulary"; work junk; hang; fi';
-
-async function crash(night) {
-  const { child, finished } = await night.launchUntilHanging();
-  // Under uv, the child is uv and not the driver.
-  process.kill(night.readJson(".ralph/.lock").pid, "SIGKILL");
-  await once(child, "exit");
-  // What the driver started may hold its output open for as long as the orphaned agent lives.
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
-  await finished;
-}
 
 scenario(
   "each signal withdraws the claim, keeps the work and leaves no process",
@@ -115,6 +104,7 @@ scenario(
   async (night) => {
     await crash(night);
     rmSync(night.path(".ralph/.lock"));
+    expect(inspectLock(night.root).state).toBe("none");
     night.editPrd((prd) => prd.userStories.push(story(2)));
     expectExit(await night.drive(), 0, "never judged");
     expect(night.outcomes()).toEqual(["interrupted", "passed", "passed"]);
@@ -128,6 +118,7 @@ scenario("a second driver is refused, also when the agent has deleted the lock",
   expectExit(await night.drive(), 1, "already running");
   expect([".ralph/.lock", ".ralph/.stop"].map(night.exists)).toEqual([true, true]);
   rmSync(night.path(".ralph/.lock"));
+  expect(inspectLock(night.root).state).toBe("alive");
   expectExit(await night.drive(), 1, "already running");
   first.child.kill();
   expectExit(await first.finished, 143);
@@ -188,6 +179,7 @@ scenario(
   async (night) => {
     const first = await night.launchUntilHanging();
     editLock(night, { pidNamespace: "pid:[1]", pid: 1, started: "0" });
+    expect(inspectLock(night.root).state).toBe("other-host");
     expectExit(await night.drive(), 1, "already running");
     first.child.kill();
     expectExit(await first.finished, 143);
@@ -254,7 +246,7 @@ scenario(
 );
 
 scenario(
-  "a commit that the user made after a crash is never parked, also if they then left the branch",
+  "a user who commits after a crash and then leaves the branch keeps that commit",
   { moves: ["hang", "work; mark blocked"], ownWords: true },
   async (night) => {
     night.commitAll("Scaffold");

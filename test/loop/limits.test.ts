@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { claudeError, emit, spend } from "../support/agent-events.ts";
+import { promptWith } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { expectExit, scenario } from "./scenario.ts";
 
@@ -18,10 +19,21 @@ scenario(
 
 scenario(
   "a rate limit that does not lift ends at the wait limit",
-  { moves: [LIMITED, "echo Hm", LIMITED], loop: { maxWaitSeconds: 0.25 } },
+  {
+    // Work starts the count afresh, committed or not. A transcript is no work.
+    moves: [
+      LIMITED,
+      "echo Hm",
+      LIMITED,
+      `work; commit; ${LIMITED}`,
+      `work; ${LIMITED}`,
+      `touch -t 200101010000 US-001.txt; work debug.log; ${LIMITED}`,
+    ],
+    loop: { maxWaitSeconds: 0.25 },
+  },
   async (night) => {
     expectExit(await night.drive(), 1, "of waiting");
-    expect(night.events("wait").map(({ seconds }) => seconds)).toEqual([0.05, 0.05, 0.1, 0.1]);
+    expect(night.events("wait").map(({ seconds }) => seconds)).toEqual([0.05, 0.05, 0.05, 0.05, 0.1, 0.1]);
     expect(night.events("run-end")).toMatchObject([{ reason: "wait-limit", exitCode: 1 }]);
   },
 );
@@ -52,6 +64,23 @@ scenario(
     night.write("mine.txt", "mine");
     expectExit(await finished, 1, "mine.txt");
     expect(night.calls()).toBe(1);
+  },
+);
+
+scenario(
+  "a red check that a person removes during a wait is not held against the run",
+  {
+    stories: [{ checks: ["false"] }, {}],
+    loop: { retrySeconds: 4, stuckThreshold: 1 },
+    checks: ["test -e never"],
+    moves: [LIMITED, "finish"],
+  },
+  async (night) => {
+    const { finished, seen } = night.launch();
+    await until(() => seen().includes("Waiting"), "the wait");
+    night.write(".ralph/prompt.md", promptWith([]));
+    expectExit(await finished, 2);
+    expect(night.statuses()).toEqual(["blocked", "passed"]);
   },
 );
 

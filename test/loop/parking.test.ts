@@ -18,12 +18,35 @@ scenario(
   async (night) => {
     const { finished } = await night.launchUntilHanging();
     night.write("hotfix.txt", "");
-    night.commitAll("fix: my own hotfix");
+    night.commitAll("fix: my own hotfix (US-001)");
     night.write("../stage/go", "");
     expectExit(await finished, 2, "    broken\n    early\n", "alone:\n    hotfix.txt");
     expect(["hotfix.txt", "early", "broken"].map(night.exists)).toEqual([true, false, false]);
     night.git("cherry-pick", night.refs("parked")[0]);
     expect(["hotfix.txt", "early", "broken"].map(night.exists)).toEqual([true, true, true]);
+  },
+);
+
+scenario(
+  "parked work that the user picks back is the story's again, to be parked or to pass",
+  { moves: ["work; mark blocked", "mark blocked", "mark passed"] },
+  async (night) => {
+    expectExit(await night.drive(), 2);
+    for (const [code, isOnBranch] of [
+      [2, false],
+      [0, true],
+    ]) {
+      night.git("cherry-pick", night.prd().userStories[0].notes.split(" ").at(-1));
+      night.write("mine.txt", `${code}`);
+      night.commitAll("fix: my part (US-001)");
+      await night.drive("mark", "US-001", "todo");
+      expectExit(await night.drive(), code);
+      expect(["US-001.txt", "mine.txt"].map(night.exists)).toEqual([isOnBranch, true]);
+    }
+    // Work that has passed once does not pass the story again.
+    await night.drive("mark", "US-001", "todo");
+    await night.drive("1");
+    expect(night.outcomes()).toEqual(["blocked", "blocked", "passed", "no-change"]);
   },
 );
 
@@ -34,20 +57,21 @@ scenario(
     loop: { stuckThreshold: 2 },
     moves: [
       "work broken; edit shared.txt 's/line 2$/agent/'; edit clash.txt 's/line 2$/agent/'; finish",
-      "edit shared.txt 's/line 6$/draft/'",
+      "edit shared.txt 's/line 6$/draft/'; edit also.txt 's/line 6$/draft/'",
       "finish",
     ],
   },
   async (night) => {
-    for (const file of ["shared.txt", "clash.txt"]) night.write(file, numbered());
+    for (const file of ["shared.txt", "clash.txt", "also.txt"]) night.write(file, numbered());
     night.commitAll("Scaffold");
     await night.drive("1");
     night.write("shared.txt", numbered({ 2: "agent", 11: "user" }));
+    night.write("also.txt", numbered({ 11: "user" }));
     night.write("clash.txt", numbered({ 2: "agent, then user" }));
     night.commitAll("fix: US-001 needs this");
-    expectExit(await night.drive(), 2, "alone:\n    clash.txt\n    shared.txt");
+    expectExit(await night.drive(), 2, "alone:\n    also.txt\n    clash.txt\n    shared.txt");
     expect(night.statuses()).toEqual(["blocked", "passed"]);
-    expect(night.read("shared.txt")).toBe(numbered({ 11: "user" }));
+    for (const file of ["shared.txt", "also.txt"]) expect(night.read(file)).toBe(numbered({ 11: "user" }));
     expect(night.read("clash.txt")).toBe(numbered({ 2: "agent, then user" }));
     expectClean(night);
   },
@@ -57,7 +81,8 @@ scenario(
   "a teammate's commits that the agent pulled in stay, and its own from before and after go",
   {
     moves: [
-      "git merge -q --ff-only first; work before; commit; git merge -q --no-edit second; work after; commit; mark blocked",
+      `unset GIT_COMMITTER_NAME; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
+      work after; git add -A; git commit -qm 'Add the thing [US-001]'; mark blocked`,
     ],
   },
   async (night) => {
@@ -65,7 +90,8 @@ scenario(
     for (const name of ["first", "second"]) {
       night.git("switch", "-qc", name, "main");
       night.write(name, "");
-      night.commitAll(`Add ${name}`);
+      night.git("add", name);
+      night.git("commit", "-qm", `Add ${name} (US-001)`, "--author=Teammate <teammate@example.com>");
     }
     night.git("switch", "-q", "main");
     expectExit(await night.drive(), 2);
@@ -90,17 +116,19 @@ scenario(
 
 scenario(
   "a story keeps its commits through a new title and a rebase",
-  { moves: ["work broken; finish", "mark blocked"] },
+  { moves: ["work broken; git add -A; git commit -qm wip; finish", "mark blocked"] },
   async (night) => {
     night.commitAll("Scaffold");
     await night.drive("1");
+    night.write("fix.txt", "");
+    night.commitAll("fix: help it along (US-001)");
     night.git("switch", "-q", "main");
     night.write("mine.txt", "");
     night.commitAll("Mine");
     night.git("rebase", "-q", "main", BRANCH);
     night.editPrd((prd) => Object.assign(prd.userStories[0], { title: "A better title" }));
     expectExit(await night.drive(), 2);
-    expect(["mine.txt", "broken", "US-001.txt"].map(night.exists)).toEqual([true, false, false]);
+    expect(["mine.txt", "fix.txt", "broken", "US-001.txt"].map(night.exists)).toEqual([true, true, false, false]);
   },
 );
 

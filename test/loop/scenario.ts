@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
+import { claimRecordFile } from "./record-file.ts";
 
 /**
  * One row of the table of nights. It is played on every runtime, and each must leave the record that is committed in
@@ -8,7 +10,7 @@ import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
  * `everyHost` adds Node 18, uv and the oldest bash. `ownWords` is for output that quotes the runtime or the system.
  */
 export function scenario(name, { everyHost, ownWords, linuxOnly, ...options }, play) {
-  const file = `expected/${name.toLowerCase().match(/\w+/g).slice(0, 12).join("-")}.txt`;
+  const file = claimRecordFile(name);
   describe.concurrent(name, () => {
     for (const host of everyHost ? Object.keys(HOSTS) : RUNTIMES) {
       test(`on ${host}`, async (context) => {
@@ -95,6 +97,17 @@ function evenOut(text, night) {
     .replace(/\b([0-9a-f]{40}|[0-9a-f]{7})\b/g, "<commit>")
     .replace(/\b(\d+h \d+m|(\d+m )?\d+s)\b/g, "<seconds>")
     .replace(/pid \d+/g, "pid <pid>");
+}
+
+/** Kills the driver once its agent or check hangs. */
+export async function crash(night) {
+  const { child, finished } = await night.launchUntilHanging();
+  // Under uv, the child is uv and not the driver.
+  process.kill(night.readJson(".ralph/.lock").pid, "SIGKILL");
+  await once(child, "exit");
+  // What the driver started may hold its output open for as long as the orphaned agent lives.
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  await finished;
 }
 
 export function expectExit(result, code, ...words) {

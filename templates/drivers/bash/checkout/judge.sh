@@ -10,9 +10,8 @@ judged_outcome='' judged_reason='' judged_fault='' judged_commit='' judged_lefto
 judged_files='' judged_ignored='' judged_restored=''
 # Runtime files that the agent forced into git.
 judged_to_untrack=''
-
-# Where agent CLIs and their hooks keep transcripts and settings.
-SESSION_FILE='^[.]|[.]log$'
+# This attempt changed the story's work. It is found out only after a fault.
+judged_advanced=''
 
 # What the story has changed since its base, without what others have.
 story_changes() { # JUST_COMMITTED_CHANGES JUST_COMMITTED_FILES
@@ -32,11 +31,30 @@ holds_only_session_files() {
   put "$scratch/in" "$tree_work$LF"
   while IFS= read -r file; do
     unquote "$file"
-    [[ $REPLY =~ $SESSION_FILE && ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
+    is_session_file "$REPLY" && [[ ! $REPLY -ot $git_folder/COMMIT_EDITMSG ]] || return
   done <"$scratch/in"
 }
 
-describe_uncommitted() { # CHANGES CLAIMS_PASS
+# A CLI may write its transcript even when it cannot reach its model, so that shows no progress.
+has_advanced() { # JUST_COMMITTED_FILES
+  local file
+  only work "$1"
+  put "$scratch/in" "$REPLY$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ $file ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  hash_work
+  [[ $tree_work && $REPLY != "$attempt_work_hash" ]] || return
+  put "$scratch/in" "$tree_work$LF"
+  while IFS= read -r file; do
+    unquote "$file"
+    [[ ! $REPLY -ot $BRIEF ]] && ! is_session_file "$REPLY" && return 0
+  done <"$scratch/in"
+  return 1
+}
+
+describe_uncommitted() { # CHANGES HIDDEN_CHANGES
   if [[ $tree_work ]]; then
     name_files "$tree_work"
     REPLY="work was left uncommitted: $REPLY"
@@ -44,10 +62,7 @@ describe_uncommitted() { # CHANGES CLAIMS_PASS
   fi
   describe_nested_repository "$1"
   [[ $REPLY || ! $2 ]] && return
-  hidden_changes
-  lines_not_in "$accepted_hidden_changes" "$REPLY"
-  [[ $REPLY ]] || return 0
-  name_hidden "$REPLY"
+  name_hidden "$2"
   REPLY="git overlooks changes to $REPLY (assume-unchanged, skip-worktree or in a submodule), so they are in no commit"
 }
 
@@ -87,14 +102,16 @@ judge() {
   committed=$REPLY
   if [[ $begun_reopened ]] || is_real_work "$committed"; then has_work=true; fi
   find_fault "${restored[@]}"
-  judged_fault=$REPLY
+  judged_fault=$REPLY judged_advanced=''
+  [[ $judged_fault ]] && has_advanced "$just_committed_files" && judged_advanced=true
 
   [[ $claimed_status == passed && $has_work ]] && claims_pass=true
   if [[ $claims_pass && $just_committed ]] && holds_only_session_files; then
     set_aside_leftovers "$story_id" "after the agent's last commit"
     judged_leftovers=$REPLY
   fi
-  describe_uncommitted "$changes" "$claims_pass"
+  note_agents_hidden_changes
+  describe_uncommitted "$changes" "${claims_pass:+$hidden_agents}"
   facts=(status="$claimed_status" fault="$judged_fault" timed_out="$agent_timed_out" has_work="$has_work"
     uncommitted="$REPLY")
   judged_commit=$tree_head

@@ -82,13 +82,14 @@ run_loop() { # LIMIT
 
     # A key that was unlocked at dusk may be locked again by midnight.
     [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
+    adopt_picked_back_work
     if [[ ! $judged_outcome || $was_blocked ]]; then
       refresh_baseline || return
       accept_hidden_changes
     fi
 
     iterate "$1" || return
-    count_iteration "$judged_outcome" "$was_blocked" "${tally[@]}"
+    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
     tally=("${found[@]}")
     if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
       check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"

@@ -10,16 +10,16 @@ from ..core.ending import Ending
 from ..core.files import modified_at
 from ..core.git import Change, Tree, changes_between, files_of, in_git_folder
 from ..core.journal import file_list
-from ..core.paths import only
+from ..core.paths import BRIEF, only
 from ..core.prd import Prd, Story, find_story
 from ..core.verdict import CheckResult, Facts, Outcome, is_ready_for_checks, verdict
-from ..core.work import describe_nested_repository, is_real_work, name_files
+from ..core.work import describe_nested_repository, is_real_work, is_session_file, name_files
 from .checkout import Checkout
 from .guard import Claimant, put_back
 from .ownership import files_changed_by
 from .proof import committed_since, prove, set_aside_leftovers
 from .state import StoryState
-from .unseen import hidden_changes, name_hidden, newly_ignored, warn_of_unpushed_submodules
+from .unseen import name_hidden, newly_ignored, note_agents_hidden_changes, warn_of_unpushed_submodules
 
 
 class Attempt(NamedTuple):
@@ -39,6 +39,8 @@ class Judgement(NamedTuple):
     outcome: Outcome
     reason: str
     fault: Fault | None
+    # This attempt changed the story's work.
+    advanced: bool
     # The story's notes, as the agent left them.
     notes: str | None
     commit: str
@@ -50,11 +52,6 @@ class Judgement(NamedTuple):
     checks: list[CheckResult]
     restored: list[str]
     leftovers: str | None
-
-
-def is_session_file(file: str) -> bool:
-    """Where agent CLIs and their hooks keep transcripts and settings."""
-    return file.startswith(".") or file.endswith(".log")
 
 
 def story_changes(checkout: Checkout, attempt: Attempt, just_committed: list[Change]) -> list[Change]:
@@ -73,16 +70,19 @@ def holds_only_session_files(checkout: Checkout) -> bool:
     return bool(work) and all(is_session_file(file) and modified_at(at(checkout, file)) >= last_commit for file in work)
 
 
-def describe_uncommitted(checkout: Checkout, changes: list[Change], claims_pass: bool) -> str | None:
+def has_advanced(checkout: Checkout, just_committed: list[Change], changed_drafts: bool) -> bool:
+    """A CLI may write its transcript even when it cannot reach its model, so that shows no progress."""
+    began = modified_at(at(checkout, BRIEF))
+    written = [file for file in checkout.tree.work if changed_drafts and modified_at(at(checkout, file)) >= began]
+    return not all(map(is_session_file, only("work", files_of(just_committed)) + written))
+
+
+def describe_uncommitted(checkout: Checkout, changes: list[Change], hidden: list[str]) -> str | None:
     if checkout.tree.work:
         return f"work was left uncommitted: {name_files(checkout.tree.work)}"
     nested = describe_nested_repository(checkout, changes)
-    if nested or not claims_pass:
+    if nested or not hidden:
         return nested
-    accepted = set(checkout.hidden)
-    hidden = [change for change in hidden_changes(checkout, checkout.tree) if change not in accepted]
-    if not hidden:
-        return None
     why = "assume-unchanged, skip-worktree or in a submodule"
     return f"git overlooks changes to {name_hidden(hidden)} ({why}), so they are in no commit"
 
@@ -99,15 +99,17 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     has_work = is_real_work(committed, story) or attempt.progress.get("reopened", False)
 
     claimed = claim["status"] in ("passed", "blocked")
-    touched_files = bool(restored) or hash_work(checkout, checkout.tree) != attempt.work_hash
-    acted = claimed or checkout.tree.head != before.head or touched_files
+    changed_drafts = hash_work(checkout, checkout.tree) != attempt.work_hash
+    acted = claimed or checkout.tree.head != before.head or bool(restored) or changed_drafts
+    advanced = has_advanced(checkout, just_committed, changed_drafts)
     fault = blame(agent.symptoms._replace(acted=acted, claimed=claimed))
 
     claims_pass = claim["status"] == "passed" and has_work
     session_files = None
     if claims_pass and just_committed and holds_only_session_files(checkout):
         session_files = set_aside_leftovers(checkout, story["id"], "after the agent's last commit")
-    uncommitted = describe_uncommitted(checkout, changes, claims_pass)
+    hidden = note_agents_hidden_changes(checkout)
+    uncommitted = describe_uncommitted(checkout, changes, hidden if claims_pass else [])
     facts = Facts(claim["status"], agent.timed_out, has_work, fault, uncommitted)
     judged = checkout.tree
     ignored = newly_ignored(checkout, before, judged)
@@ -123,6 +125,7 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
         outcome=outcome,
         reason=reason,
         fault=fault,
+        advanced=advanced,
         notes=claim.get("notes"),
         commit=judged.head,
         files=file_list(committed + judged.work),

@@ -17,8 +17,10 @@ from ..core.text import duration, timestamp
 from .checkout import Checkout
 from .iteration import Iteration, iterate
 from .proof import check_baseline, recheck_stories
+from .resume import adopt_picked_back_work
 from .self import COMMANDS
-from .start import accept_hidden_changes, prepare
+from .start import prepare
+from .unseen import accept_hidden_changes
 
 
 def is_stop_requested(checkout: Checkout) -> bool:
@@ -102,6 +104,7 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         # A key that was unlocked at dusk may be locked again by midnight.
         if must_sign:
             refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        adopt_picked_back_work(checkout, story)
         if not last or last.parked:
             if ending := refresh_baseline(checkout, prd, story, last):
                 return ending
@@ -111,7 +114,9 @@ def run_loop(checkout: Checkout, limit: int) -> Ending:
         if isinstance(iteration, Ending):
             return iteration
         last, outcome = iteration, iteration.judgement.outcome
-        checkout.tally = count_iteration(checkout.tally, outcome, iteration.parked is not None)
+        checkout.tally = count_iteration(
+            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
+        )
         failed = failed_check(iteration.judgement.checks)
         if failed and still_cannot_start(checkout.red_check, failed):
             return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)

@@ -8,16 +8,16 @@ import { Ending } from "../core/ending.ts";
 import { modifiedAt } from "../core/files.ts";
 import { type Change, changesBetween, filesOf, inGitFolder, type Tree } from "../core/git.ts";
 import { fileList } from "../core/journal.ts";
-import { kindOf, only } from "../core/paths.ts";
+import { BRIEF, kindOf, only } from "../core/paths.ts";
 import { findStory, type Prd, type Story } from "../core/prd.ts";
 import { type Facts, isReadyForChecks, type Verdict, verdict } from "../core/verdict.ts";
-import { describeNestedRepository, isRealWork, nameFiles } from "../core/work.ts";
+import { describeNestedRepository, isRealWork, isSessionFile, nameFiles } from "../core/work.ts";
 import type { Checkout } from "./checkout.ts";
 import { putBack } from "./guard.ts";
 import { filesChangedBy } from "./ownership.ts";
 import { committedSince, type Proof, prove, setAsideLeftovers } from "./proof.ts";
 import type { StoryState } from "./state.ts";
-import { hiddenChanges, nameHidden, newlyIgnored, warnOfUnpushedSubmodules } from "./unseen.ts";
+import { nameHidden, newlyIgnored, noteAgentsHiddenChanges, warnOfUnpushedSubmodules } from "./unseen.ts";
 
 /** How things stood before the agent ran. */
 export interface Attempt {
@@ -33,6 +33,8 @@ export interface Attempt {
 
 export interface Judgement extends Verdict, Proof {
   fault?: Fault;
+  /** This attempt changed the story's work. */
+  advanced: boolean;
   /** The story's notes, as the agent left them. */
   notes?: string;
   commit: string;
@@ -42,9 +44,6 @@ export interface Judgement extends Verdict, Proof {
   /** Runtime files that the agent forced into git. */
   toUntrack: string[];
 }
-
-/** Where agent CLIs and their hooks keep transcripts and settings. */
-const SESSION_FILE = /^\.|\.log$/;
 
 /** What the story has changed since its base, without what others have. */
 function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCommitted: Change[]): Change[] {
@@ -56,16 +55,21 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
 /** A CLI may write these as it exits, when the model has no chance left to commit them. */
 export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
   const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => SESSION_FILE.test(file) && modifiedAt(at(repo, file)) >= lastCommit);
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
-function describeUncommitted(checkout: Checkout, changes: Change[], claimsPass: boolean): string | undefined {
+/** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
+function hasAdvanced(checkout: Checkout, justCommitted: Change[], changedDrafts: boolean): boolean {
+  const began = modifiedAt(at(checkout, BRIEF));
+  const written = changedDrafts ? checkout.tree.work.filter((file) => modifiedAt(at(checkout, file)) >= began) : [];
+  return ![...only("work", filesOf(justCommitted)), ...written].every(isSessionFile);
+}
+
+function describeUncommitted(checkout: Checkout, changes: Change[], hidden: string[]): string | undefined {
   const { work } = checkout.tree;
   if (work.length) return `work was left uncommitted: ${nameFiles(work)}`;
   const nested = describeNestedRepository(checkout, changes);
-  if (nested || !claimsPass) return nested;
-  const hidden = hiddenChanges(checkout, checkout.tree).filter((change) => !checkout.hidden.includes(change));
-  if (!hidden.length) return undefined;
+  if (nested || !hidden.length) return nested;
   return `git overlooks changes to ${nameHidden(hidden)} (assume-unchanged, skip-worktree or in a submodule), so they are in no commit`;
 }
 
@@ -80,8 +84,8 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const hasWork = isRealWork(committed, story) || attempt.progress.reopened === true;
 
   const claimed = status === "passed" || status === "blocked";
-  const touchedFiles = restored.length > 0 || hashWork(checkout, checkout.tree) !== attempt.workHash;
-  const acted = claimed || checkout.tree.head !== before.head || touchedFiles;
+  const changedDrafts = hashWork(checkout, checkout.tree) !== attempt.workHash;
+  const acted = claimed || checkout.tree.head !== before.head || restored.length > 0 || changedDrafts;
   const fault = blame({ ...agent.symptoms, acted, claimed });
 
   const claimsPass = status === "passed" && hasWork;
@@ -89,9 +93,11 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
   const sessionFiles = hasSessionFiles
     ? setAsideLeftovers(checkout, story.id, "after the agent's last commit")
     : undefined;
-  const uncommitted = describeUncommitted(checkout, changes, claimsPass);
+  const hidden = noteAgentsHiddenChanges(checkout);
+  const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
   const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
+    advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,
     files: fileList([...committed, ...checkout.tree.work]),
     ignored: fileList(newlyIgnored(checkout, before, checkout.tree)),

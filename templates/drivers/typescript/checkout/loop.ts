@@ -24,8 +24,10 @@ import { duration, timestamp } from "../core/text.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Iteration, iterate } from "./iteration.ts";
 import { checkBaseline, recheckStories } from "./proof.ts";
+import { adoptPickedBackWork } from "./resume.ts";
 import { COMMANDS } from "./self.ts";
-import { acceptHiddenChanges, prepare } from "./start.ts";
+import { prepare } from "./start.ts";
+import { acceptHiddenChanges } from "./unseen.ts";
 
 function isStopRequested(checkout: Checkout): boolean {
   return fs.existsSync(at(checkout, STOP));
@@ -108,6 +110,7 @@ export async function runLoop(checkout: Checkout, limit: number): Promise<Ending
 
     // A key that was unlocked at dusk may be locked again by midnight.
     if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
       if (ending) return ending;
@@ -117,7 +120,12 @@ export async function runLoop(checkout: Checkout, limit: number): Promise<Ending
     const iteration = await iterate(checkout, prd, story, limit);
     if (iteration instanceof Ending) return iteration;
     last = iteration;
-    checkout.tally = countIteration(checkout.tally, iteration.outcome, iteration.parked !== undefined);
+    checkout.tally = countIteration(
+      checkout.tally,
+      iteration.outcome,
+      iteration.parked !== undefined,
+      iteration.advanced,
+    );
     const failed = failedCheck(iteration.checks);
     if (failed && stillCannotStart(checkout.redCheck, failed)) {
       return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
