@@ -17,18 +17,48 @@ async function first(context, name, content) {
   };
 }
 const says = (text) => ({ account: expect.stringContaining(text) });
+const DOUBT = "may be part of a title (mark it [DONE] or [SKIPPED])";
+
+test.for([
+  "Kanban column - Done",
+  "Kanban column - Blocked",
+  "Rename the column (Done)",
+  "Rename the column (DONE)",
+  "Rename the column [Done]",
+  "[Done] Button is blue",
+  "Done: add a toast",
+  "Mark a task (complete)",
+  "Show progress (done 3)",
+  "按钮 [完成]",
+  "Replace ❌ with ✅",
+  "✅ shows on saved rows",
+  "Show a tick (✓)",
+  "Parse `[x]`",
+  "Read cells[x]",
+  "~~Email~~ SMS alerts",
+  "x axis labels",
+])("the title %s stays whole and todo, with a remark", async (title, context) => {
+  const files = {
+    "headings.md": `## US-1: ${title}\n## US-2: Run`,
+    "list.md": `## Tasks\n- ${title}\n- Run`,
+    "lines.txt": `${title}\nRun`,
+    "records.json": [{ title }],
+  };
+  for (const [name, content] of Object.entries(files)) {
+    expect(await first(context, name, content), name).toMatchObject({ title, status: "todo", ...says(DOUBT) });
+  }
+});
 
 // biome-ignore format: a row on each line
 test.for([
   ["Write tests [done]", "Write tests", "passed"],
-  ["Write tests (DONE)", "Write tests", "passed"],
-  ["Write tests *(done)*", "Write tests", "passed"],
-  ["Write tests (done 2031-05-01)", "Write tests", "passed"],
-  ["Write it (done)", "Write it", "passed"],
-  ["Write it (Completed)", "Write it", "passed"],
-  ["Write it (deferred)", "Write it", "blocked"],
+  ["Write tests [DONE]", "Write tests", "passed"],
+  ["Write tests [x]", "Write tests", "passed"],
+  ["Write it [DEFERRED]", "Write it", "blocked"],
+  ["Write it ⏸", "Write it", "blocked"],
+  ["🚧 write it", "write it", "in_progress"],
+  ["~~Write it~~ - cancelled", "Write it", "blocked"],
   ["~~Write it~~", "Write it", "passed"],
-  ["~~Write~~ it", "Write it", "todo"],
   ["List users (blocked)", "List users (blocked)", "todo"],
   ["Show it (completed)", "Show it (completed)", "todo"],
   ["Show it (SHIPPED)", "Show it (SHIPPED)", "todo"],
@@ -51,7 +81,15 @@ test.for([
   ["Status: Done, except for the tests", { status: "todo", ...says("States not understood, so taken as not done: Done, except") }],
   ["Status: done, open", { status: "todo" }],
   ["Status: ✅ Ready to build", { status: "todo" }],
-  ["Status: ✅ Done, but slow", { status: "passed" }],
+  ["Status: ✅ Done, but for the tests", { status: "todo" }],
+  ["Status: Done (backend only)", { status: "todo" }],
+  ["Status: Done?", { status: "todo" }],
+  ["Status: Complete: 2/5", { status: "todo" }],
+  ["Status: Complete (80%)", { status: "todo" }],
+  ["Status: Complete (5/5)", { status: "passed" }],
+  ["Status: Done, merged", { status: "passed" }],
+  ["Status: Accepted", { status: "todo" }],
+  ["Before starting: / - [x] Get the key", { status: "todo" }],
   ["Status: 1", { status: "todo" }],
   ["Status: QA / - [x] a", { status: "todo" }],
   ["Status: none / - [x] a", { status: "passed" }],
@@ -138,6 +176,9 @@ test.for([
   ["It depends on the login story.", says('US-001 "depends on the login story"')],
   ["| Field | Value | / |-|-| / | Status | done |", { status: "todo" }],
   ["| Field | Type | Note | / |-|-|-| / | Status | done | a | / | Title | text | b |", { status: "todo" }],
+  ["Verify: `sqlite3 db < schema.sql`", { commands: ["sqlite3 db < schema.sql"] }],
+  ["Go far. Prerequisite: US-2.", says('US-001 "Prerequisite: US-2"')],
+  ["Go far. Blocked on US-2.", { dependsOn: ["US-002"] }],
 ])("the body %s", async ([body, expected], context) => {
   const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest`;
   expect(await first(context, "a.md", file)).toMatchObject(expected);
@@ -186,7 +227,11 @@ test.for([
   ["## Progress / - [x] US-1 Go out / ## US-1: Walk / ## US-2: Run", { status: "passed", ...says("the summary marks it so") }],
   ["| ID | Status | Note | / |-|-|-| / | US-1 | Done | a | / ## US-1: Walk / ## US-2: Run", { status: "todo" }],
   ["- [x] US-1: Walk / ## US-1: Walk / Status: open / ## US-2: Run", { status: "todo" }],
-  ["## US-1: Show it (completed) / ## US-2: Run", says("may be part of the title (mark it [DONE]): Show it (completed)")],
+  ["## Phase 1: Out (done) / ### US-1: Walk / ### US-2: Run", { status: "todo", ...says(DOUBT) }],
+  ["## Done 3 of 5 / ### US-1: Walk / ### US-2: Run", { status: "todo" }],
+  ["## Done (May 2031) / ### US-1: Walk / ### US-2: Run", { status: "passed" }],
+  ["## ~~US-1: Walk~~ (done in 2031) / ## US-2: Run", { title: "Walk", status: "passed", description: "(done in 2031)" }],
+  ["- [ ] ~~Walk~~", { status: "blocked" }],
   ["# T-1: Walk / - **Complexity**: light", { timeoutSeconds: 1800, ...says("a time limit of 30 minutes: US-001") }],
   ["# T-1: Walk / Complexity: heavy", { timeoutSeconds: 7200 }],
   ["# T-1: Walk / Complexity: heavy / Timeout seconds: 90", { timeoutSeconds: 90 }],
@@ -252,6 +297,8 @@ test.for([
   [{ description: "<div> is the tag to use" }, { description: "<div> is the tag to use" }],
   [{ title: `${LONG}. ${`${LONG} `.repeat(8)}` }, { title: `${LONG}.`, description: expect.stringContaining(`${LONG} ${LONG}`), ...says("A long title was shortened") }],
   [{ title: "", description: `${LONG}. Go.` }, { title: `${LONG}. Go.`, ...says("No title, so it is taken from the text") }],
+  [{ body: "- [ ] a\r\n\r\nMind the step" }, { criteria: ["a"], description: "Mind the step" }],
+  [{ color: "red on warnings" }, { description: "color: red on warnings" }],
 ])("the record %j", async ([fields, expected], context) => {
   const stories = [{ title: TITLE, ...fields }, { id: "b", title: "Run" }, { id: "c", title: "Rest" }];
   expect(await first(context, "a.json", stories)).toMatchObject(expected);

@@ -2,6 +2,7 @@
 import type { Story } from "../../prd/types.ts";
 import type { Draft, FileReading } from "../draft.ts";
 import { settleState } from "../story/state.ts";
+import { hintsAtState } from "../story/title.ts";
 import { clip, oneLine } from "../strings.ts";
 import { isStorySentence } from "../words/kinds.ts";
 
@@ -13,7 +14,7 @@ export interface Entry {
   story: Story;
   /** The story was in the backlog before this import. */
   known?: boolean;
-  /** What the account says of it: what was topics in, and why it is passed. */
+  /** What the account says of it: what was filled in, and why it is passed. */
   topics: string[];
 }
 
@@ -50,6 +51,9 @@ export function entryOf(draft: Draft, file: FileReading, origin: string): Entry 
   const status = sign?.status ?? "todo";
   if (isDisputed) topics.push("Marked both done and not done, so taken as not done");
   if (status === "passed") topics.push(`Passed, as ${sign?.reason}`);
+  if (status === "todo" && [title, draft.milestone ?? ""].some(hintsAtState)) {
+    topics.push("Left as todo, as what looks like a state may be part of a title (mark it [DONE] or [SKIPPED])");
+  }
   const notes = [
     status === "blocked" && `Set aside in the source: ${sign?.reason}.`,
     ...draft.notes,

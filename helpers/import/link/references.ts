@@ -6,7 +6,7 @@ import { meansNone } from "../words/values.ts";
 
 const MOST_IN_A_RANGE = 50;
 const ORDERING =
-  /\b(?:(depend(?:s|ent|ing)? (?:up)?on|blocked by|builds on)|requires?|needs?|after|once|waits? for)\b(?:[^.\n]|\.\d){0,60}/gi;
+  /\b(?:(depend(?:s|ent|ing)? (?:up)?on|blocked (?:by|on)|builds on)|prerequisites?|until|requires?|needs?|after|once|waits? for)\b(?:[^.\n]|\.\d){0,60}/gi;
 const REFERENCE =
   /"[^"]+"|\b(?:story|stories|tasks?|steps?|phases?|tickets?|issues?) #?\d+(?:\.\d+)*|#\d+|\b[a-z]{1,8}-?\d+(?:[.-]\d+)*\b/i;
 

@@ -53,8 +53,8 @@ function entriesOf(kept: string[]): string[][] {
   for (const line of kept) {
     const isUnder =
       line.search(/\S/) > margin + 1 || line[margin] === "\t" || (hasPlainLines && LIST_MARKER.test(line));
-    // A lone `x` is how todo.txt marks a finished line.
-    const text = oneLine(line.replace(LIST_MARKER, "").replace(/^x /, "[x] "));
+    // A lone `x` is how todo.txt marks a finished line, but `x axis` is a subject.
+    const text = oneLine(line.replace(LIST_MARKER, "").replace(/^x (?!\p{Ll})/u, "[x] "));
     const above = isUnder ? entries.at(-1) : undefined;
     if (above) above.push(text);
     else entries.push([text]);

@@ -17,7 +17,7 @@ export function verifyCommandsIn(text: string): string[] {
   return lines.flatMap((line) => {
     const bare = line.trim().replace(/^(?:- )?(?:run:? |[^`:]{1,40}: (?=`))?| (?:passes|succeeds|exits 0)\.?$/gi, "");
     const quoted = /^`([^`]+)`\.?$/.exec(bare)?.[1];
-    if (quoted) return PROGRAM.test(quoted) || /^[a-z][\w-]* -/.test(quoted) ? [quoted] : [];
+    if (quoted) return PROGRAM.test(quoted) || /^[a-z][\w-]* /.test(quoted) ? [quoted] : [];
     return PROGRAM.test(bare) && !PROSE.test(bare.replace(/"[^"]*"|'[^']*'/g, "")) ? [bare] : [];
   });
 }

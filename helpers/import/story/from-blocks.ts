@@ -65,13 +65,10 @@ function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | 
   draft.description = draft.description.concat(splits ? rest.replace(/^ ?[:：—–-]? /, "") : [], links);
 
   const line = takeLeadingTags(draft, splits ? boldOpening : opener.plain);
-  const label = isLabelled ? labelOf(line.replace(/^~~/, "")) : undefined;
+  const strike = line.startsWith("~~") ? "~~" : "";
+  const label = isLabelled ? labelOf(line.slice(strike.length)) : undefined;
   if (label?.id && label.style !== "number") setField(draft, "id", "", label.id);
-  setTitle(draft, label ? label.rest : line);
-  // With an empty box beside it, struck text was dropped and not finished.
-  if ([line, label?.rest].some((text) => /^~~.*~~(?! ?\p{Ll}| \p{Lu}\p{Ll})/u.test(text ?? ""))) {
-    draft.signs.push({ status: opener.box === "todo" ? "blocked" : "passed", reason: "it is struck out" });
-  }
+  setTitle(draft, label ? strike + label.rest : line);
   return label?.style === "number" ? label.id : undefined;
 }
 

@@ -10,11 +10,10 @@ const SIGN = "✅✔✓☑☒🚧🔄⛔🚫⏭⏸⬜☐🔲❌⏳📋";
 const LEADING_TAG = new RegExp(String.raw`^(?:\[([^[\]]{1,30})\](?!\()|([${SIGN}]\ufe0f?))\s*`, "u");
 const TRAILING_TAGS = [
   "[*_]?[(（]([^()（）]{1,120})[)）][*_]?",
-  String.raw`\x60?(\[[ xX]\])\x60?`,
-  String.raw`\[([^[\]]{1,30})\]`,
-  `([${SIGN}][^${SIGN}]{0,60})`,
+  String.raw`(?<= )(\[[ xX]\])`,
+  String.raw`(?<!\w)\[([^[\]]{1,30})\]`,
+  `(?<![("\x60/])([${SIGN}][^${SIGN}]{0,60})`,
   String.raw`([🎯⭐]\ufe0f?(?: ?\p{Lu}+)?)`,
-  String.raw`(?:[—–-]|(?<=~~)) (\p{L}{2,12}(?: \p{L}{2,12})?(?: \([^()]{1,40}\))?)`,
 ].map((source) => new RegExp(`${source}$`, "u"));
 const MOST_TAGS = 8;
 
@@ -23,8 +22,8 @@ interface Tag {
   text: string;
   /** As typed. */
   source: string;
-  /** The title's text before it. */
-  before: string;
+  /** The title's sentence runs into it, as in `Replace it with ✅` and `✅ shows when saved`. */
+  isInSentence: boolean;
 }
 
 /** Takes the tags off the start of a line, which may stand before an id, and gives the rest. */
@@ -32,8 +31,11 @@ export function takeLeadingTags(draft: Draft, line: string): string {
   let rest = line;
   for (let count = 0; count < MOST_TAGS; count++) {
     const match = LEADING_TAG.exec(rest);
-    if (!match || !applyTag(draft, { text: match[1] ?? match[2] ?? "", source: match[0], before: "" })) break;
-    rest = rest.slice(match[0].length);
+    if (!match) break;
+    const after = rest.slice(match[0].length);
+    const tag = { text: match[1] ?? match[2] ?? "", source: match[0].trim(), isInSentence: /^\p{Ll}+ /u.test(after) };
+    if (!applyTag(draft, tag)) break;
+    rest = after;
   }
   return rest;
 }
@@ -44,28 +46,45 @@ export function setTitle(draft: Draft, line: string): void {
   if (marks) draft.description.push(`Tags: ${marks.trim()}`);
   let title = takeLeadingTags(draft, line.slice(marks.length));
   for (let count = 0; count < MOST_TAGS; count++) {
-    const matches = TRAILING_TAGS.flatMap((form) => [form.exec(title.slice(-140))].filter((match) => match !== null));
-    const tags = matches.map(([source, text = ""]) => ({
-      source,
-      text,
-      before: title.slice(0, -source.length).trimEnd(),
-    }));
-    const tag = tags.find((each) => applyTag(draft, each));
+    const tag = trailingTagsOf(title).find((each) => applyTag(draft, each));
     if (!tag) break;
-    title = tag.before;
+    title = title.slice(0, -tag.source.length).trimEnd();
   }
-  draft.title = title.replaceAll("~~", "").replace(/ ?(?:[:：]| [—–-])$/, "");
+  draft.title = takeStrike(draft, title.replace(/ ?(?:[:：]| [—–-])$/, ""));
+}
+
+function trailingTagsOf(title: string): Tag[] {
+  const end = title.slice(-140);
+  const matches = TRAILING_TAGS.map((form) => form.exec(end)).filter((match) => match !== null);
+  return matches.map(({ 0: source, 1: text = "", index }) => ({
+    source,
+    text,
+    isInSentence: /\b(?:an?|the|as|to|with|of|or|and|by|shows?) $/i.test(end.slice(0, index)),
+  }));
+}
+
+/** `~~Email~~ SMS alerts` is a correction, so only a title that is struck as a whole has a state. */
+function takeStrike(draft: Draft, title: string): string {
+  const [, struck, after = ""] = /^~~([^~]+)~~(.*)$/.exec(title) ?? [];
+  const said = after === "" ? "passed" : statusOfCaption(after);
+  if (!struck || !said) return title;
+  // With an empty box beside it, it was dropped and not finished.
+  const isOpen = draft.signs.some(({ status }) => status === "todo");
+  draft.signs.push({ status: isOpen ? "blocked" : said, reason: "it is struck out" });
+  if (!isStateAlone(after)) draft.description.push(after.trim());
+  return struck;
 }
 
 function applyTag(draft: Draft, tag: Tag): boolean {
   const { text, source } = tag;
-  const status = statusOfTag(draft, tag);
+  const status = statusOfMark(tag);
   const [, name = "", value = ""] = /^([^:：]+)[:：] ?(.+)$/.exec(text) ?? /^(\D+) (\S*\d.*)$/.exec(text) ?? [];
   const field = fieldOf(name);
-  const isRank = /^P\d$/.test(text) || /^(?:\[\D+\]\s*|\(\p{Lu}+\))$/u.test(source);
+  const isRank = /^P\d$/.test(text) || /^(?:\[\D+\]|\(\p{Lu}+\))$/u.test(source);
   let isSpent: boolean;
+  if (status === "passed" && tag.isInSentence) return false;
   if (status) {
-    draft.signs.push({ status, reason: `its title is marked "${source.trim()}"` });
+    draft.signs.push({ status, reason: `its title is marked "${source}"` });
     isSpent = isStateAlone(text);
   } else if (isRank && rankOf(text) !== undefined) isSpent = setField(draft, "priority", "Priority", text);
   // `(needs 2 replicas)` names no story.
@@ -77,23 +96,17 @@ function applyTag(draft: Draft, tag: Tag): boolean {
   return true;
 }
 
-/** A word is a mark only where it cannot be read as part of the title, as it can in `List orders (completed)`. */
-function statusOfTag(draft: Draft, { text, source, before }: Tag): Status | undefined {
-  // In `Show ✅ when saved`, the sign is what is shown.
-  if (statusOfSign(text))
-    return /\p{L}{2}/u.test(text) && statusOf(text.replace(/^\P{L}+/u, "")) === undefined ? undefined : statusOf(text);
-  const status = statusOfCaption(text.replace(/^status: ?/i, ""));
-  const isSetOff = /^[[*_]/.test(source) || !/\p{Ll}/u.test(text) || /[\d:]/.test(text);
-  if (isSetOff) return status;
-  const hasCheckbox = draft.signs.length > 0;
-  const mayDescribe =
-    /\p{Ll}s$/u.test(before.slice(-2)) || (status === "passed" && (hasCheckbox || /^[a-z]+ed$/.test(text)));
-  if (!mayDescribe) return status;
-  if (status === "passed") {
-    draft.remarks.push([
-      "Not taken as done, as the word may be part of the title (mark it [DONE])",
-      `${before} ${source}`,
-    ]);
-  }
-  return undefined;
+/** A mark is a bare sign, `[DONE]` or `[done]`. `(Done)`, `- Done` and `[Done]` may name a column or a button. */
+function statusOfMark({ text, source }: Tag): Status | undefined {
+  // In `Show ❌ on failure`, the sign is what is shown.
+  if (statusOfSign(text) && text === source)
+    return isStateAlone(text) || statusOf(text.replace(/^\P{L}+/u, "")) ? statusOf(text) : undefined;
+  return /^\[(?:[\p{Lu} ]+|[\p{Ll} ]+)\]$/u.test(source) ? statusOfCaption(text) : undefined;
+}
+
+/** Whether a title still holds what its author may have meant as "done" or "not to be built". */
+export function hintsAtState(title: string): boolean {
+  if (/[✅✔✓☑☒]|~~|^x |\[[xX]\]/u.test(title)) return true;
+  const pieces = title.split(/[([（\]]| [—–-] |: /);
+  return pieces.length > 1 && pieces.map(statusOf).some((status) => status === "passed" || status === "blocked");
 }

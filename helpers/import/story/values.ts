@@ -12,7 +12,7 @@ export function isEmpty(value: unknown): boolean {
 
 /** Ids, dates and people, as opposed to anything that a builder may need. Prose is never that, whatever its name. */
 export function isBookkeeping(name: string, value: unknown): boolean {
-  if (typeof value === "string" && wordCount(value) > 5) return false;
+  if (typeof value === "string" && wordCount(value) > 2) return false;
   const field = fieldOf(name);
   return (
     field === "bookkeeping" ||
@@ -37,7 +37,12 @@ export function textOf(value: unknown, path: string, leftOut: Set<string>): stri
     const texts = value.map((inner) => textOf(inner, path, leftOut)).filter((text) => text !== "");
     return texts.length > 1 ? texts.map((text) => `- ${text.replaceAll("\n", "\n  ")}`).join("\n") : texts.join("");
   }
-  if (!isRecord(value)) return withoutHtml(String(value ?? "").trim());
+  if (!isRecord(value))
+    return withoutHtml(
+      String(value ?? "")
+        .replace(/\r\n?/g, "\n")
+        .trim(),
+    );
   if (value.type === "doc" && Array.isArray(value.content)) return richTextOf(value).trim();
   const own: string[] = [];
   const others: string[] = [];

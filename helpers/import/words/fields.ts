@@ -27,7 +27,7 @@ const NAMES = {
   status: `status state story-status task-status progress resolution state-reason statut état zustand estado
     situação stato stan stav tila durum статус состояние 状态 狀態 状態 ステータス 상태`,
   /** A board's column, which may name a state or anything else. */
-  column: "column list list-name  stage section-column",
+  column: "column list list-name stage section-column",
   done: `passes passed pass passing done is-done completed is-completed complete is-complete finished implemented checked
     closed resolved completed-at closed-at terminé fait erledigt fertig hecho completado concluído feito completato
     klaar выполнено готово 完成 完了 완료`,
@@ -35,7 +35,7 @@ const NAMES = {
   skip: "skip skipped is-skipped blocked is-blocked disabled cancelled canceled deferred wontfix archived",
   priority: `priority prio pri order rank moscow importance priorité priorität prioridad prioridade priorità prioriteit
     priorytet приоритет 优先级 優先度 우선순위`,
-  dependsOn: `depends-on depends dependencies dependency deps blocked-by is-blocked-by blockers requires needs after
+  dependsOn: `depends-on depends dependencies dependency deps blocked-by blocked-on is-blocked-by blockers requires needs after
     prerequisites prereqs predecessors depends-on-id depends-on-ids inward-issue-link-blocks issue-links
     dépend-de dépendances abhängig-von abhängigkeiten hängt-ab-von depende-de dependencias dipende-da dipendenze afhankelijk-van zależy-od zależności
     зависит-от зависимости 依赖 依存 依存関係 의존성`,

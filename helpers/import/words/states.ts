@@ -7,7 +7,7 @@ const DONE = `done complete completed finished terminé terminée fait fini erle
 
 const stateWord = wordTable<Status>({
   passed: `${DONE} passed pass passes passing closed resolved fixed shipped merged implemented released deployed delivered
-    verified accepted fermé livré umgesetzt geschlossen cerrado закрыто`,
+    verified fermé livré umgesetzt geschlossen cerrado закрыто`,
   in_progress: `in-progress doing started active wip ongoing running working review in-review
     ready-for-review code-review testing in-development partial en-cours in-arbeit in-bearbeitung en-curso
     en-progreso em-andamento em-progresso in-corso bezig w-toku pågår в-работе в-процессе 进行中 進行中 対応中 作業中 진행-중`,
@@ -35,6 +35,10 @@ const SIGNS: readonly [RegExp, Status][] = [
   [/^\W{0,4}?(?:[⬜☐🔲❌⏳📋]|\[ \])/u, "todo"],
 ];
 
+/** What takes a "done" back: `Done (backend only)`, `Done?`, `Complete: 2/5`. */
+const RESERVATION =
+  /\b(?:except|but|not|only|pending|awaiting|needs?|partial|partially|partly|missing|remaining)\b|\?|\b\d\d?%|[ (](\d+)(?:\/| of )(?!\1\b)\d+\b(?!\/)/i;
+
 /** The state of the sign that the text opens with. */
 export function statusOfSign(text: string): Status | undefined {
   return SIGNS.find(([sign]) => sign.test(text))?.[1];
@@ -59,16 +63,16 @@ export function statusOf(text: string): Status | undefined {
   if (!status) return sign === "passed" && /^\p{L}/u.test(words) ? undefined : sign;
   if (status !== "passed") return status;
   // Nor is `[ ] Complete`, `Done, except for the tests`, or the values that a field may take: `done, open`.
-  const isQualified = /\b(?:except|but|not|pending|awaiting)\b|\?/i.test(words) || stateWord(words.split(",")[1] ?? "");
-  return sign ?? (isQualified ? undefined : status);
+  const isQualified = RESERVATION.test(words) || (stateWord(words.split(",")[1] ?? "")?.meaning ?? status) !== status;
+  return isQualified ? undefined : (sign ?? status);
 }
 
 /** Reads a heading or a tag on a title, where only a word that plainly says "done" means passed. */
 export function statusOfCaption(text: string): Status | undefined {
   const words = wordsOf(text).replace(/ (?:tasks|items|stories|work)$/i, "");
   const opening = openingOf(words);
-  // `Done in bulk` and `Complete: the form` may as well be subjects. A date or a number after the word is not.
-  const isDone = doneWord(words) ?? (/\d/.test(words) && doneWord(opening));
+  // `Done in bulk` and `Complete: the form` may as well be subjects. A date after the word is not.
+  const isDone = doneWord(words) ?? (/\b20\d\d\b/.test(words) && doneWord(opening));
   const status = statusOf(words);
   return everydayWord(opening) || (status === "passed" && !isDone) ? undefined : status;
 }
