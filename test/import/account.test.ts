@@ -44,6 +44,12 @@ test.for([
   ["a.md", `## Setup / It needs ES2022, and depends on the task runner. / ${TWO}`, "in prose"],
   ["a.md", "## US-1: Walk / Show it after the task is saved. / Look at US-2. / Blocked by rain. / ## US-2: Run", "in prose|after US-002"],
   ["a.md", `## Empty / ## Stories / These. / ${TWO.replaceAll("##", "###")}`, "not taken"],
+  ["a.md", "## US-1: Walk / Slowly.", "Commands found|No description"],
+  ["a.md", `Text of / two lines / --- / More. / ${TWO}`, "not taken"],
+  ["a.txt", "Walk", "Left out"],
+  ["a.json", [{ title: "Walk" }], "list under"],
+  ["a.csv", "Title,Due / Walk,2031-05-02 / Run,2031-05-01", "descend"],
+  ["a.csv", "Room,Id,Title / R1,1,Walk", "by their values"],
 ])("%s: %j is not", async ([name, content, remark], context) => {
   expect((await createFolder(context).read(name, lines(content))).account).not.toMatch(new RegExp(remark));
 });
@@ -58,6 +64,9 @@ test.for([
   ["a.json", { title: "Other", name: "Shop", author: { name: "Ann Lee" }, stack: { name: "Node" }, stories: ["Walk"] }, { prefill: { project: "Shop" }, planText: "## stack\n\nNode" }],
   ["a.json", [{ title: "Out", goal: "Get air", tasks: [{ title: "Walk" }] }], { planText: "## plan\n\nOut: Get air" }],
   ["a.json", { config: { name: "Fast" }, checks: { test: "make", name: "x y" }, stories: ["Walk"] }, { prefill: {} }],
+  ["a.md", `# PRD - Shop / ## Notes / **Branch:** other / ${TWO}`, { prefill: { project: "Shop" } }],
+  ["a.md", `# Plan for Shop / ${"行".repeat(30)}。走。 / ${TWO}`, { prefill: { project: "Shop", description: `${"行".repeat(30)}。` } }],
+  ["a.md", "A shop for tea. / <task> / <name>Walk</name> / </task>", { prefill: { description: "A shop for tea." } }],
 ])("%s: %j says this of the project", async ([name, content, expected], context) => {
   const imported = await createFolder(context).read(name, lines(content));
   for (const [part, value] of Object.entries(expected)) expect(imported[part]).toEqual(value);

@@ -106,6 +106,19 @@ finds("headings.md", [
   ["one word over text and checkboxes", "# Shop / ## Web / The site. / - [ ] Walk / ## App / The phone. / - [ ] Run", "checklist: Walk, Run"],
   ["a backlog's groups", "# Backlog / ## Web site / Ours. / - Walk out far / ## Phone app / Theirs. / - Run home", "list: Walk out far, Run home"],
   ["groups under Tasks", "# Shop / ## Tasks / ### Web / - Walk / ### App / - Run", "list: Walk, Run"],
+  ["open questions are not", "# Shop / ## Open questions / ### 1. Fire / Hot? / ### 2. Flood / Wet?", "none"],
+  ["nor are columns and fields", "# Backlog / ## Walk / Slowly. / ## Run / Fast. / ## On hold / Nothing. / ## Details / None.", "headings: Walk, Run"],
+  ["ids in brackets", "## [W-1] Walk / - [ ] a / ## [W-2] Run / - [ ] b", NUMBERED],
+  ["ids in small letters", "## web_1: Walk / - [ ] a / ## web_2: Run / - [ ] b", NUMBERED],
+  ["letters for numbers", "## Task A: Walk / a / ## Task B: Run / b", NUMBERED],
+  ["Chinese ordinals", "## 第一步：Walk / a / ## 第二步：Run / b", NUMBERED],
+  ["Chinese numerals", "## 任务一：Walk / a / ## 任务二：Run / b", NUMBERED],
+  ["emoji before ids", "## 🛠️ Task 1: Walk / a / ## 🧑‍💻 Task 2: Run / b", NUMBERED],
+  ["no space after the marks", "##Task 1: Walk / ##Task 2: Run", NUMBERED],
+  ["hard spaces after them", "##\u00a0Task 1: Walk / a / ##\u00a0Task 2: Run / b", NUMBERED],
+  ["headings that open sentences with dots", "# Shop / ## As a guest, I want... / - Air / ## As a cook, I want... / - Pots", "none"],
+  ["or with a colon", "# Shop / ## As a guest, I want: / - Air / ## As a cook, I want: / - Pots", "none"],
+  ["text over tasks with their own ids", "## Story 1: Out / Go. / ¶ / Far. / - [ ] T004 Walk / ## Story 2: Back / Go. / ¶ / Home. / - [ ] T005 Run", "checklist: Walk, Run"],
 ]);
 
 // biome-ignore format: a row on each line
@@ -127,6 +140,8 @@ finds("one.md", [
   ["formed headings in it", "# Shop / ## Walk / Status: open / ## Run / Status: open / ## Acceptance criteria / - Sells", "headings: Walk, Run"],
   ["front matter that is not YAML", "--- / title: Walk: far / status: open / --- / # T-1: Walk", "task-file: Walk"],
   ["a sample of a task block", "# How / ``` / <task> / <name>Walk</name> / </task> / ```", "none"],
+  ["a group's word with no number", `# Release: Walk / ${AC}`, "task-file: Walk"],
+  ["a task's word with no number or criteria", "# Task: Shop / - [ ] Walk / - [ ] Run", "checklist: Walk, Run"],
 ]);
 
 // biome-ignore format: a row on each line
@@ -200,6 +215,17 @@ finds("lists.md", [
   ["a table of risks", "# Shop / | Risk | Title | Status | / |-|-|-| / | 1 | Fire | Open |", "none"],
   ["a table under Risks", "# Shop / ## Risks / | ID | Title | Status | / |-|-|-| / | 1 | Fire | Open |", "none"],
   ["rows that are partly bold or empty", "| Task | Who | Size | / |-|-|-| / | **Walk** | Al | | / | Run | | |", "table: Walk, Run"],
+  ["boxes with no bullet", "☐ Walk / [ ] Run / -[ ] Sit", "checklist: Walk, Run, Sit"],
+  ["hard spaces after bullets", "-\u00a0[ ] Walk / 1.\u00a0[ ] Run", "checklist: Walk, Run"],
+  ["ids right after a sentence", "All of this is for the spring. / US-1 - Walk / Slowly, now. / **US-2 Run** / Fast, now. / <b>US-3 Sit</b>", "paragraphs: Walk, Run, Sit"],
+  ["an id that a sentence wraps to", "- [ ] Walk as far as / US-2 goes", "checklist: Walk as far as US-2 goes"],
+  ["lines with ids over headings", "US-1: Walk / - a / ## More / US-2: Run / - b", "paragraphs: Walk, Run"],
+  ["an aside with a remark", "# Shop / ## Goals (v1) / - [ ] Sell / ## Open questions: tea / - [ ] Ask / ## More / - [ ] Walk", "checklist: Walk"],
+  ["under a backlog's name with a remark", `# Shop / ${PROSE} / ## Tasks (for May) / - Walk`, "list: Walk"],
+  ["under a breakdown", `# Shop / ${PROSE} / ## Story breakdown / - Walk`, "list: Walk"],
+  ["under groups with titles", "# Shop / ## Sprint A: out to the far gate / - Walk to the far gate of the field / ## Sprint B - back to the old barn / - Run home to the old barn", "list: Walk to the far gate of the field, Run home to the old barn"],
+  ["a table's total", "| Task | Size | / |-|-| / | Walk | 3 | / | Total | 3 |", "table: Walk"],
+  ["a table with no text beside it", "| Task | Size | / |-|-| / | Walk | 3 | / ¶ / | ID | Criteria | / |-|-| / | 1 | a |", "table: Walk"],
 ]);
 
 // biome-ignore format: a row on each line
@@ -227,6 +253,17 @@ finds("plan.txt", [
   ["code", "function walk() { / step(); / }", "none"],
   ["HTML", "<html> / <p>Walk</p>", "none"],
   ["Markdown", "## US-1 Walk / Slowly / ## US-2 Run / Fast", NUMBERED],
+  ["JSON with a comment", '// Spring / [{"title": "Walk"}]', "records: Walk"],
+  ["or a long one", '/* Spring */ [{"title": "Walk"}]', "records: Walk"],
+  ["an empty list", "[]", "none"],
+  ["a fence", "- [ ] Walk / ``` / a / b / ```", "checklist: Walk"],
+  ["numbers over checkboxes", "1. Walk /    - [ ] a / 2. Run /    - [ ] b", "list: Walk, Run"],
+  ["ids between blank lines", "W-1: Walk / ¶ / W-2: Run / ¶ / ¶", "lines: Walk, Run"],
+  ["bullets from a word processor", "// Spring / • Walk / • Run", "lines: Walk, Run"],
+  ["a wrapped line with no capitals", "walk out to the far gate of the field behind the old barn / run home by the road that leads past the mill", "lines: walk out to the far gate of the field behind the old barn, run home by the road that leads past the mill"],
+  ["Chinese prose", `${"行".repeat(30)}。${"走".repeat(30)}。`, "none"],
+  ["braces", "a { / b: c / }", "none"],
+  ["calls", "walk(); / run();", "none"],
 ]);
 
 // biome-ignore format: a row on each line
@@ -243,7 +280,6 @@ finds("plan.csv", [
   ["semicolons with no header", "W-1;Walk, far;open / W-2;Run home;open", "spreadsheet: Walk, far, Run home"],
   ["a title above that names the field", "Task / Name,Priority / Walk,1", "spreadsheet: Walk"],
   ["a feature that repeats, with no description", "Feature,Status / Walk,open / Walk,done", "spreadsheet: Walk, Walk"],
-  ["short rows under a header", "Title,Status / Walk / Run / Sit,open", "spreadsheet: Walk, Run, Sit"],
   ["a state in another column", "Name,Mood / Ann,open", "none"],
   ["a comment", "Title,Size / # not yet / Walk,3", "spreadsheet: Walk"],
   ["names with a state", "Name,Status / Walk,open", "spreadsheet: Walk"],
@@ -260,6 +296,15 @@ finds("plan.csv", [
   ["a parent with a type", "Title,Type,Parent / Out,Story, / Walk,,Out / Run,,Out", "spreadsheet: Out, Walk, Run"],
   ["a parent with criteria", "Title,Criteria,Parent / Out,Ends, / Walk,,Out / Run,,Out", "spreadsheet: Out, Walk, Run"],
   ["nothing but epics", "Title,Type / Out,Epic", "spreadsheet: Out"],
+  ["pipes", "Title|Size / Walk|3", "spreadsheet: Walk"],
+  ["no header, by a long title", "Walk out to the far gate,a, / Run home,b,done", "spreadsheet: Walk out to the far gate, Run home"],
+  ["mostly short rows under a header", "Title,Status / Walk / Run / Lie / Sit,open", "spreadsheet: Walk, Run, Lie, Sit"],
+]);
+
+// biome-ignore format: a row on each line
+finds("plan.yaml", [
+  ["a story to a document", "title: Walk / --- / title: Run", "records: Walk, Run"],
+  ["an empty last document", "- title: Walk / ---", "records: Walk"],
 ]);
 
 const open = (title) => ({ title, status: "open" });
@@ -298,11 +343,14 @@ finds("plan.json", [
   ["tasks of entries with criteria", [{ title: "Walk", criteria: ["Ends"], tasks: [open("a")] }], "records: Walk"],
   ["tasks that all entries have", [{ title: "Out", tasks: [open("Walk")] }], "records: Walk"],
   ["lists with no cards", { lists: [], tasks: ["Walk"] }, "records: Walk"],
-  ["sentences under unknown names", { things: [{ size: "very large" }] }, "none"],
+  ["sentences under unknown names", { things: [{ size: "very large", hue: "red" }] }, "none"],
   ["one story by its criteria", { title: "Walk", criteria: ["Ends"], subtasks: [open("a")] }, "records: Walk"],
   ["one story by its id and state", { id: 1, ...open("Walk") }, "records: Walk"],
   ["a document with an id and a state", { id: 1, ...open("Shop"), tasks: ["Walk"] }, "records: Walk"],
   ["a title and a state alone", open("Shop"), "none"],
   ["a title and an id alone", { id: 1, title: "Shop" }, "none"],
   ["criteria alone", { criteria: ["Ends"] }, "none"],
+  ["a short word at a key's end", { contact_us: ["By mail"] }, "none"],
+  ["a sentence as a key", { ways_to_sort_the_tasks: ["By age"] }, "none"],
+  ["a task's key over its fields", { task: { title: "Shop", owner: "Ann" } }, "none"],
 ]);

@@ -204,3 +204,14 @@ test.for([
   const titled = records.map((record) => ({ title: "Go on", ...record }));
   expect((await createFolder(context).read("a.json", titled)).stories[1].dependsOn).toEqual(["US-001"]);
 });
+
+test("priorities compare only within a file", async (context) => {
+  const folder = createFolder(context, { "a.md": "- [ ] Walk (P2)", "b.md": "- [ ] Run (P1)" });
+  expect((await folder.from(["a.md", "b.md"])).stories).toMatchObject([{ priority: 1 }, { priority: 2 }]);
+});
+
+test("where ids start again, a dependency means the one in its own run", async (context) => {
+  const run = ["1,Walk,", "2,Run,", "3,Sit,1"];
+  const { stories } = await createFolder(context).read("a.csv", ["Id,Title,After", ...run, ...run].join("\n"));
+  expect(stories.flatMap(({ dependsOn = [] }) => dependsOn)).toEqual(["US-001", "US-004"]);
+});

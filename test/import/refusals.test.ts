@@ -98,3 +98,16 @@ test("the limit on stories is for all the files together", async (context) => {
 test("an empty folder has no stories", async (context) => {
   await expect(createFolder(context).from(".")).rejects.toThrow("it is a folder of 0 readable files");
 });
+
+test.for([
+  ["a.json", " ", /it is an empty file/],
+  ["a.json", { name: "Shop", stories: [] }, /the keys name, stories \(empty\)/],
+  ["a.json", { name: "Shop" }, /refused\nTo turn free prose/],
+  ["a.csv", "Id,Status\n1,open", /refused\nTo turn free prose/],
+] as const)("%s with %j has no stories, and no shape to offer", async ([name, content, message], context) => {
+  await expect(createFolder(context).read(name, content)).rejects.toThrow(message);
+});
+
+test("a path through a file is not there", async (context) => {
+  await expect(createFolder(context, { a: "" }).from("a/b")).rejects.toThrow("no such file");
+});

@@ -9,6 +9,9 @@ async function first(context, name, content) {
   const { stories, commands, account } = await createFolder(context).read(name, content);
   const { acceptanceCriteria, description, ...story } = stories[0];
   return {
+    milestone: "",
+    timeoutSeconds: 0,
+    dependsOn: [],
     ...story,
     criteria: acceptanceCriteria.filter((text) => text !== story.title),
     description: description === story.title ? "" : description.replaceAll("\n\n", " / ¶ / ").replaceAll("\n", " / "),
@@ -17,6 +20,7 @@ async function first(context, name, content) {
   };
 }
 const says = (text) => ({ account: expect.stringContaining(text) });
+const omits = (text) => ({ account: expect.not.stringContaining(text) });
 const DOUBT = "may be part of a title (mark it [DONE] or [SKIPPED])";
 
 test.for([
@@ -72,6 +76,9 @@ test.for([
   ["Show it (size: 2)", "Show it (size: 2)", "todo"],
   ["**Show it** — now", "Show it — now", "todo"],
   ["Match src/**/a and lib/**/b", "Match src/**/a and lib/**/b", "todo"],
+  ["[Beta] Show it", "[Beta] Show it", "todo"],
+  ["Show it [high]", "Show it", "todo"],
+  ["Toggle ✅/❌", "Toggle ✅/❌", "todo"],
 ])("the heading %s", async ([heading, title, status], context) => {
   expect(await first(context, "a.md", `## US-1: ${heading}\n## US-2: Run`)).toMatchObject({ title, status });
 });
@@ -179,6 +186,55 @@ test.for([
   ["Verify: `sqlite3 db < schema.sql`", { commands: ["sqlite3 db < schema.sql"] }],
   ["Go far. Prerequisite: US-2.", says('US-001 "Prerequisite: US-2"')],
   ["Go far. Blocked on US-2.", { dependsOn: ["US-002"] }],
+  ["Verify: ./check.sh", { commands: ["./check.sh"] }],
+  ["Verify: test -f a.js", { commands: ["test -f a.js"] }],
+  ["Verify: pytest", { commands: ["pytest"] }],
+  ["Verify: npm test — no warnings", { commands: [] }],
+  ["Verify: / - Unit tests: `npm test`", { commands: ["npm test"] }],
+  [`Verify: grep "it is on" 'a and b'`, { commands: [`grep "it is on" 'a and b'`] }],
+  ["Depends on: `US-2` (not US-3)", { dependsOn: ["US-002"] }],
+  ["Depends on: US-2 for the form", { dependsOn: ["US-002"] }],
+  ["Depends on: US-2..3", { dependsOn: ["US-002", "US-003"] }],
+  ["Depends on: US-2 - US-3", { dependsOn: ["US-002", "US-003"] }],
+  ["Depends on: Stories 2 to Stories 3", { dependsOn: ["US-002", "US-003"] }],
+  ["Depends on: US-3 - US-2", { dependsOn: ["US-003", "US-002"] }],
+  ["Go far / Blocked by US-2, US-3", { dependsOn: ["US-002", "US-003"] }],
+  ["Do this after story 2.", says('"after story 2"')],
+  ["Do this once #2 is out.", says('"once #2"')],
+  ["Completed: 2031-05-03", { status: "passed" }],
+  ["Completed: May 3, 2031", { status: "passed" }],
+  ["Status: Done. See the log", { status: "passed" }],
+  ["Status: 🚧 Halfway", { status: "in_progress" }],
+  ["Status: false / - [x] a", { status: "todo" }],
+  ["Blocked: -", { status: "todo" }],
+  ["### Details / - Status: done", { status: "passed" }],
+  ["### Status / Done / ¶ / Ann saw to it", { status: "passed" }],
+  ["**Priority:** high | **Status:** done", { status: "passed" }],
+  ["__Status:__ done", { status: "passed" }],
+  ["*Status:* done", { status: "passed" }],
+  ["_Status:_ done", { status: "passed" }],
+  ["**Status: done**", { status: "passed" }],
+  ["*Status: done*", { status: "passed" }],
+  ["_Status: done_", { status: "passed" }],
+  ["**Size:** 2", omits("Cited")],
+  ["Model: GPT-5", { model: "GPT-5" }],
+  ["Complexity: medium", { timeoutSeconds: 0 }],
+  ["Go. / ¶ /     indented code", { description: "Go. / ¶ /     indented code" }],
+  ["- Priority: high / - [ ] Title: shows", { criteria: ["Title: shows"] }],
+  ["Status: open / - **Parser**: reads", { criteria: ["Parser: reads"] }],
+  ["### Steps / - a / #### Files / - b", { criteria: ["a"] }],
+  ["- Walks 2 ways: /   - far", { criteria: ["Walks 2 ways: far"] }],
+  ["Prerequisites: / - [x] a / - [x] b", { status: "todo" }],
+  ["Prerequisites: / ¶ / Ask first. / - [x] a", { status: "todo" }],
+  ["Go far. / Prerequisites: / - [x] a", { status: "todo" }],
+  ["Go far. / Mood: calm / - a", { criteria: ["a"], description: "Go far. / Mood: calm" }],
+  ["Criteria: / it ends", { criteria: ["it ends"] }],
+  ["Criteria: a | b", { criteria: ["a", "b"] }],
+  ["### Criteria / It ends; all rest", { criteria: ["It ends; all rest"] }],
+  ["- [ ] Ends at /   Oslo", { criteria: ["Ends at Oslo"] }],
+  ["Criteria: / - Given a then b / - When c", { criteria: ["Given a then b", "When c"] }],
+  ["- Given a / - Then b / - And c / - When d", { criteria: ["Given a Then b And c", "When d"] }],
+  ["- Given a / - Then b / - When c", { criteria: ["Given a Then b", "When c"] }],
 ])("the body %s", async ([body, expected], context) => {
   const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest`;
   expect(await first(context, "a.md", file)).toMatchObject(expected);
@@ -241,6 +297,25 @@ test.for([
   ["<task> / <name>Task 1: Walk</name> / </task>", { title: "Walk", source: "a.md#Task 1" }],
   ["<task> / <what-built>Walk</what-built> / <verify>cd a &amp;&amp; make</verify> / </task>", { title: "Walk", commands: ["cd a && make"] }],
   ["<task> / <name>Day 1: Walk</name> / </task>", { title: "Day 1: Walk" }],
+  ["# T-1: Walk / Complexity: medium", { timeoutSeconds: 3600 }],
+  ["# T-1: Walk / Complexity: low / Timeout seconds: 90", omits("time limit")],
+  ["## US-1 / Go far. / ¶ / Then rest. / ## US-2: Run", { title: "Go far." }],
+  ["## US-1 / Go far. / **Mood:** calm / ## US-2: Run", { title: "Go far." }],
+  ["## US-1 / ## US-2: Run", { title: "US-1" }],
+  ["## Story 1.1: Walk / Do it after Story 1.2. / ## Story 1.2: Run", says('"after Story 1.2"')],
+  ["## T-1: Walk / Depends on: US-2 / ## T-2: Run", { dependsOn: [] }],
+  ["## Work / ### 1. Walk / Depends on: T-2 / Status: open / ### 2. Run / Status: open", { dependsOn: ["US-002"] }],
+  ["- [!] Walk", { status: "blocked", notes: "Set aside in the source: its checkbox is marked so." }],
+  ["- [ ] Press **Go**: now", { title: "Press Go: now" }],
+  ["- [ ] Walk /   # Far", { description: "# Far" }],
+  ["## Phase: Out / - [ ] Walk", { milestone: "" }],
+  ["- [ ] Use Node 20 /   - a / - [ ] Use Node 22", { title: "Use Node 20" }],
+  ["## Backlog / | Task | Status | / |-|-| / | Walk | Done |", { status: "passed" }],
+  ["| Task | Status | | / |-|-|-| / | Walk | Done | ❌ |", { status: "passed" }],
+  ["## Overview / - US-1 was read ✅ / ## US-1: Walk / ## US-2: Run", { status: "todo" }],
+  ["## Progress / 1. [x] Order it / ## Work / ### 1. Walk / - [ ] a b / ### 2. Run far / Go. / - [ ] b / ### 3. Sit down / Go. / - [ ] c", { title: "Walk", status: "todo" }],
+  ["--- / # a card / ¶ / title: Walk / status: done / ---", { title: "Walk", status: "passed", description: "" }],
+  ["<task> / <name>Walk</name> / <done></done> / <verify>Ends</verify> / </task>", { criteria: ["Ends"] }],
 ])("the file %s", async ([file, expected], context) => {
   expect(await first(context, "a.md", lines(file))).toMatchObject(expected);
 });
@@ -299,6 +374,17 @@ test.for([
   [{ title: "", description: `${LONG}. Go.` }, { title: `${LONG}. Go.`, ...says("No title, so it is taken from the text") }],
   [{ body: "- [ ] a\r\n\r\nMind the step" }, { criteria: ["a"], description: "Mind the step" }],
   [{ color: "red on warnings" }, { description: "color: red on warnings" }],
+  [{ checks: { lint: "make lint" } }, { commands: ["make lint"] }],
+  [{ checks: ["Rscript check.R", "全部测试通过"] }, { commands: ["Rscript check.R"] }],
+  [{ updatedAt: "2031-05-01" }, { description: "", ...says("Fields left out: updatedAt") }],
+  [{ more: { owner: "" } }, omits("left out")],
+  [{ status: { level: "top" } }, { description: "status: level: top" }],
+  [{ criteria: ["a"], body: "- [ ] b" }, { criteria: ["a"], description: "- [ ] b" }],
+  [{ body: "Criteria:\n1. a" }, { criteria: ["a"] }],
+  [{ criteria: "・a\n・b" }, { criteria: ["a", "b"] }],
+  [{ asA: "guest", iWant: "air" }, { description: "as a guest, I want air" }],
+  [{ description: "<h2>Go</h2><p>far</p>" }, { description: "Go / ¶ / far" }],
+  [{ title: "", description: `${"行".repeat(30)}。${"走".repeat(200)}` }, { title: `${"行".repeat(30)}。` }],
 ])("the record %j", async ([fields, expected], context) => {
   const stories = [{ title: TITLE, ...fields }, { id: "b", title: "Run" }, { id: "c", title: "Rest" }];
   expect(await first(context, "a.json", stories)).toMatchObject(expected);
@@ -323,6 +409,14 @@ test.for([
   [{ lists: [], cards: [{ name: "Walk", closed: true }] }, { status: "blocked" }],
   [{ lists: [{ name: "Done" }], cards: [{ name: "Walk" }] }, { status: "todo" }],
   [{ cards: [{ name: "Walk", closed: true }] }, { status: "passed" }],
+  [{ backlog: { doing: ["Walk"], open: ["Run"] } }, { status: "in_progress" }],
+  [{ tasks: { "Task 1": "Walk out" } }, { title: "Walk out", source: "a.json#Task 1", ...omits("No title") }],
+  [{ tasks: { "Task 1": { body: "Walk out" } } }, { source: "a.json#Task 1" }],
 ])("the document %j", async ([document, expected], context) => {
   expect(await first(context, "a.json", document)).toMatchObject(expected);
+});
+
+test("the title stands in for missing criteria and a missing description", async (context) => {
+  const { stories } = await createFolder(context).read("a.txt", "Walk");
+  expect(stories).toMatchObject([{ description: "Walk", acceptanceCriteria: ["Walk"] }]);
 });

@@ -83,3 +83,21 @@ test("a README's list is no part of the plan beside it", async (context) => {
   });
   expect(titlesOf(await folder.from("."))).toEqual(["Walk"]);
 });
+
+test("numbers in a cited file's name or in brackets are no sections", async (context) => {
+  const folder = createFolder(context, { "v2.md": "## 1\nWalk far.\n## 2\nRun.\n## 3\nSit." });
+  const { account } = await folder.read("T-1.md", "# T-1: Walk\n- **Spec**: v2.md §1 (page 3)");
+  expect(account).toMatch(/^Quoted from v2\.md: §1$/m);
+});
+
+test("a task outside the repo goes by its whole path, and cannot cite a file far from it", async (context) => {
+  const files = { "../a/b/T-1.md": "# T-1: Walk\n- **Spec**: ../../far.md §1", "../far.md": "## 1. Private" };
+  const { stories, account } = await createFolder(context, files).from("../a/b");
+  expect(stories[0].source).not.toContain("..");
+  expect(account).toContain("document was not found");
+});
+
+test("a README's list of tasks gives way to a plan, and a list in JSON does not", async (context) => {
+  const files = { "README.md": "## Todo\n- Sit", "a.md": "## US-1: Walk", "b.json": [{ title: "Run" }] };
+  expect(titlesOf(await createFolder(context, files).from("."))).toEqual(["Walk", "Run"]);
+});

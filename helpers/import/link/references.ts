@@ -20,7 +20,7 @@ export function splitReferences(text: string): string[] {
     .filter((piece) => !meansNone(piece))
     .flatMap((piece) => {
       const ids = piece.split(/[ :/]/).filter(isId);
-      return rangeOf(piece) ?? (isId(piece) && ids.length < 2 ? [piece] : ids.length > 0 ? ids : [piece]);
+      return rangeOf(piece) ?? (isId(piece) || ids.length === 0 ? [piece] : ids);
     });
 }
 
@@ -28,8 +28,8 @@ export function splitReferences(text: string): string[] {
 export function statedReferences(text: string): string[] {
   return text.split(/\n|\. /).flatMap((sentence) => {
     const [, name = "", ids = ""] = /^[-* ]{0,4}(\p{L}{2,12} \p{L}{2,4})[:*]{0,3} (.{1,200})$/u.exec(sentence) ?? [];
-    const isOnlyIds = (): boolean => ids.split(/, | and /).every((id) => isId(id.replace(/\.$/, "")));
-    return name && fieldOf(name) === "dependsOn" && isOnlyIds() ? [ids] : [];
+    const isOnlyIds = ids.split(/, | and /).every((id) => isId(id.replace(/\.$/, "")));
+    return isOnlyIds && fieldOf(name) === "dependsOn" ? [ids] : [];
   });
 }
 

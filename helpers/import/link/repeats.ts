@@ -27,7 +27,7 @@ export function matchRepeats(entries: readonly Entry[], existing: readonly Story
   const isFromFile = ({ origin }: Entry): boolean => origin !== STANDARD_INPUT;
   matchBy(
     (story) => story.source && `${story.source}\n${story.title}`,
-    (entry) => isFromFile(entry) || entry.draft.id !== undefined,
+    ({ draft }) => draft.id !== undefined,
   );
   matchBy((story) => story.source && `${fileOf(story)}\n${story.title}`, isFromFile);
   // Any two plans may have a bare `Update the docs`. It is a repeat only in a file that is mostly repeats.
@@ -37,7 +37,7 @@ export function matchRepeats(entries: readonly Entry[], existing: readonly Story
   const copies = new Set(
     [...groupBy(entries, ({ file }) => file)].filter(([, all]) => isCopy(all)).map(([file]) => file),
   );
-  matchBy(outline, ({ file, draft }) => copies.has(file) && (!file.isOneStory || draft.criteria.length > 0));
+  matchBy(outline, ({ file, draft }) => copies.has(file) && draft.criteria.length > 0);
   matchBy(
     (story) => `${story.title}\n${text(story)}`,
     ({ file, draft }) => copies.has(file) || draft.criteria.length > 0,

@@ -34,7 +34,7 @@ export function readSettings(whole: Record<string, unknown>, stories: ReadonlySe
   const remarks: Remark[] = [];
   const commands: string[] = [];
   // Settings are often one level down, in `defaults`, `config` or `project`.
-  const inner = Object.entries(document).filter(([name, value]) => isRecord(value) && fieldOf(name) !== "commands");
+  const inner = Object.entries(document).filter(([, value]) => isRecord(value));
   for (const [key, holder] of [["project", document], ...inner] as [string, Record<string, unknown>][]) {
     const describes = /^(?:project|meta|prd|info|feature|product|plan)/i.test(key);
     const placeOf = (name: string): number => settingNamed(name)?.place ?? 0;

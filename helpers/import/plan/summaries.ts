@@ -18,12 +18,10 @@ export function applySummaries(drafts: readonly Draft[], blocks: readonly Block[
       // `- [x] US-1 was reviewed` ticks something else off.
       const isSame = fold(row.title) === fold(draft?.title ?? "");
       if (!draft || !(isSame || isProgress)) continue;
-      const ticks = row.signs.filter(({ status }) => status !== "todo");
       if (draft.signs.length === 0)
-        draft.signs = ticks.map(({ status }) => ({ status, reason: "the summary marks it so" }));
+        draft.signs = row.signs.map(({ status }) => ({ status, reason: "the summary marks it so" }));
       if (draft.dependsOn.length === 0) draft.dependsOn = row.dependsOn;
-      if (isSame && hasCheckbox(block) && row.description.join("") === "" && block.children.length === 0)
-        repeats.push(block);
+      if (isSame && row.description.join("") === "" && block.children.length === 0) repeats.push(block);
     }
   }
   return repeats;

@@ -22,5 +22,5 @@ export function decode(bytes: Buffer, remarks: Remark[]): string {
     throw new UserError("it is a binary file. Save or export it as CSV, Markdown, JSON, YAML or plain text.");
   }
   if (encoding !== "utf-8") remarks.push(["Not UTF-8, so check the accents and letters. Read as", encoding]);
-  return text.replace(/\r\r?\n|\r/g, "\n");
+  return text.replace(/\r\n?/g, "\n");
 }

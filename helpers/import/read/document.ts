@@ -5,7 +5,6 @@ import { UserError } from "../../user-error.ts";
 import { most } from "../collections.ts";
 import type { Remark } from "../draft.ts";
 import { MAX_PIECES, tooManyPieces } from "../limits.ts";
-import { labelOf } from "../story/label.ts";
 import { fieldOf } from "../words/fields.ts";
 import { parseCsv } from "./csv.ts";
 import { EXTENSIONS } from "./files.ts";
@@ -54,7 +53,7 @@ export function markdownOf(text: string): Markdown {
   const root = parseMarkdown(text);
   const blocks = walk(root.children);
   const [first, second] = root.children.filter(isHeading);
-  const title = first && (second ? undefined : first);
+  const title = second ? undefined : first;
   const headings = blocks.filter((block) => isHeading(block) && block !== title);
   return { root, blocks, title, headings, frontMatter: {} };
 }
@@ -66,13 +65,13 @@ function formatOf(text: string, extension: string): Format {
   const named = (Object.keys(EXTENSIONS) as Format[]).find((format) => EXTENSIONS[format].includes(extension));
   if (named && named !== "plain text") return named;
   const lines = start.split("\n", 200).filter((line) => line.trim() !== "");
-  if (/^(?:\{|\[\s*[[{"]|\/[/*]|\[\s*\]\s*$|```json)/.test(start)) return "JSON";
-  if (/^(?:##+ |```|\|? ?:?-{3,}:? ?\||<tasks?\b)/m.test(start)) return "Markdown";
+  if (/^(?:\/\/.*\n\s*)*(?:\{|\[\s*[[{"]|\/\*|\[\s*\]\s*$|```json)/.test(start)) return "JSON";
+  if (/^(?:##+ |```|\|? ?:?-{3,}:? ?\|)/m.test(start)) return "Markdown";
   if (/^ *- [\w-]+:(?: .*)?\n +[\w-]+:\s/m.test(start)) return "YAML";
   const cellsAtTheTop = lines.slice(0, 5).map((line) => line.split(/[,;\t]/, 100));
   if (cellsAtTheTop.some((cells) => cells.filter(fieldOf).length > 1 && most(cells, fieldOf))) return "CSV";
   // Lines with ids, and other lines between them, are stories with bodies.
-  const withIds = lines.filter((line) => /^\D.{0,30}\d ?[:：]/.test(line) && labelOf(line)?.id).length;
+  const withIds = lines.filter((line) => /^\D.{0,30}\d ?[:：]/.test(line)).length;
   if (withIds > 1 && withIds * 2 <= lines.length) return "Markdown";
   const outer = lines.filter((line) => !/^[\s#]/.test(line));
   return most(outer, (line) => /^(?:[-*+]|\d+[.)])\s/.test(line)) ? "Markdown" : "plain text";
@@ -87,7 +86,7 @@ function unfenced(text: string): string {
 function splitFrontMatter(file: string): { frontMatter: Record<string, unknown>; text: string } {
   const start = file.trimStart();
   const opens = /^---[ \t]*\n(?:#.*\n|\n){0,20}["']?[\p{L}_][^\n:]{0,60}:/u.test(start.slice(0, 4000));
-  const end = opens ? start.search(/\n(?:---|\.\.\.)[ \t]*(?:\n|$)/) : -1;
+  const end = opens ? start.search(/\n---[ \t]*(?:\n|$)/) : -1;
   if (end < 0) return { frontMatter: {}, text: file };
   const text = start.slice(end + 4);
   try {

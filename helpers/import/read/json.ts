@@ -5,9 +5,9 @@ import { MAX_DEPTH, tooDeep } from "../limits.ts";
 
 /** JSON Lines gives the list of its values. */
 export function parseJson(text: string, remarks: Remark[]): unknown {
-  const isJsonLines = /^\s*(?:(?:#|\/\/).*\n\s*){0,9}\{.*\}[ \t]*\n\s*\{/.test(text.slice(0, 1_000_000));
+  const isJsonLines = /^\s*\{.*\}[ \t]*\n\s*\{/.test(text.slice(0, 1_000_000));
   if (!isJsonLines) return parseValue(text, 0, remarks);
-  return text.split("\n").flatMap((line, at) => (/^\s*(?:$|#|\/\/)/.test(line) ? [] : [parseValue(line, at, remarks)]));
+  return text.split("\n").flatMap((line, at) => (line.trim() === "" ? [] : [parseValue(line, at, remarks)]));
 }
 
 /** Allows comments and trailing commas. Scalars stay as they were typed, so that the ids `1.1` and `1.10` differ. */

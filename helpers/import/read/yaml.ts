@@ -20,10 +20,7 @@ export function parseYaml(text: string): unknown {
     if (depth > MAX_DEPTH) throw tooDeep();
     const size =
       sizes.get(value) ??
-      Object.entries(value).reduce(
-        (sum, [key, inner]) => sum + (Array.isArray(value) ? 0 : key.length) + sizeOf(inner, depth + 1),
-        1,
-      );
+      Object.entries(value).reduce((sum, [key, inner]) => sum + key.length + sizeOf(inner, depth + 1), 1);
     if (size > budget) throw new UserError("its aliases expand to many times its size. Write the stories out in full.");
     sizes.set(value, size);
     return size;

@@ -17,7 +17,7 @@ export interface List {
 
 /** The lists that stand right in a section, with an item that only groups others replaced by the list in it. */
 export function listsIn(holder: Block): List[] {
-  const around = holder.parent ? [holder, ...ancestorsOf(holder)] : [];
+  const around = [holder, ...ancestorsOf(holder)];
   const lists: List[][] = [];
   let open: List | undefined;
   for (const [at, block] of holder.children.entries()) {

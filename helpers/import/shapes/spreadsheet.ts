@@ -23,7 +23,7 @@ export const spreadsheet: Shape = {
     for (const [at, cells] of all.entries()) {
       const text = filled(cells).join(" ");
       if (at < headerAt) remarks.push(["Left out, above the header", text]);
-      else if (isTotal(cells) || /^(?:# |\/\/)/.test(text)) remarks.push(["Left out as totals or comments", text]);
+      else if (isTotal(cells) || text.startsWith("# ")) remarks.push(["Left out as totals or comments", text]);
       else if (cells.join("\n") !== headerLine) rows.push(cells.map((cell, x) => [header[x] || unnamed(x), cell]));
       if (header.length > 0 && filled(cells.slice(header.length)).length > 0) {
         remarks.push(["More cells than the header has, so check for a missing quote", text]);

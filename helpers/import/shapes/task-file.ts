@@ -38,7 +38,7 @@ function fitOf({ frontMatter, headings, blocks }: Markdown, title: Block | undef
   const criteria = allPartsOf(body).filter(({ field, name }) => field === "criteria" && !isAside(name));
   const hasId = inFrontMatter("id") || style === "code";
   if ((id && kind === "story") || ((hasId || kind === "story") && criteria.length > 0)) return "marked";
-  const isCard = inFrontMatter("title") && !blocks.some(isHeading);
+  const isCard = !blocks.some(isHeading);
   const isTracked = has("status") && (hasId || isCard || has("dependsOn"));
   if (!isTracked && criteria.length === 0) return hasId ? "loose" : "possible";
 
@@ -56,9 +56,6 @@ function read({ frontMatter }: Markdown, title: Block | undefined, body: Block[]
   const draft = draftOfPassage({ ...(title && passageOf(title)), body }, { ...given, description: [] });
   draft.title ||= given.title;
   // The file's own words come first.
-  draft.description = draft.description.concat(
-    title?.plain.includes(given.title) ? [] : given.title,
-    given.description,
-  );
+  draft.description = draft.description.concat(given.title, given.description);
   return { drafts: [draft], remarks: [] };
 }

@@ -37,9 +37,7 @@ export const unnamed = (at: number): string => `Cell ${at + 1}`;
 export function columnsOf(rows: readonly Row[]): Column[] {
   const cells = rows.flat().filter(([, value]) => !isEmpty(value));
   const columns = [...groupBy(cells, ([name]) => name)].map(([name, all]): Column => {
-    const sample = all
-      .slice(0, 200)
-      .map(([, value]) => (typeof value === "object" ? "" : nameOfValue(value).slice(0, 400)));
+    const sample = all.slice(0, 200).map(([, value]) => nameOfValue(value).slice(0, 400));
     const known = fieldNamed(name);
     return { name, sample, field: known?.meaning, place: known?.place ?? 1000 };
   });
@@ -79,8 +77,7 @@ export const hasText = (columns: readonly Column[]): boolean => hasField(columns
 /** People and products have a `Name`, and requirements an id. Work has criteria, a state, a priority or an order. */
 export function tracksWork(columns: readonly Column[]): boolean {
   const hasState = columns.some(
-    ({ field, sample }) =>
-      (field === "status" || field === "column") && sample.some((text) => text === "" || statusOf(text)),
+    ({ field, sample }) => (field === "status" || field === "column") && sample.some(statusOf),
   );
   return hasState || hasField(columns, "criteria", "want", "done", "priority", "dependsOn");
 }

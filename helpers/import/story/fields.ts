@@ -28,7 +28,6 @@ export function setField(draft: Draft, field: Field | undefined, name: string, t
       if (draft.rank === undefined && !meansNone(text)) draft.remarks.push(["Priorities not understood", text]);
       return draft.rank !== undefined && wordCount(text) <= 2;
     case "dependsOn":
-      if (meansNone(text)) return wordCount(text) <= 1;
       draft.dependsOn.push(text);
       return text.split(/,| and /).every((id) => isId(id.trim()) || /^\S{1,40}$/.test(id.trim()));
     case "model":

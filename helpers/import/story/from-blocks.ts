@@ -47,7 +47,7 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   const ticked = boxes.filter(({ box }) => box === "passed").length;
   if (ticked > 0) draft.ticks = `${ticked} of ${boxes.length} boxes were ticked in the source.`;
   const isAllBoxes = criteria.blocks.filter(isItem).every((item) => walk([item]).some(hasCheckbox));
-  if (ticked > 0 && ticked === boxes.length && isAllBoxes && draft.signs.length === 0) {
+  if (ticked > 0 && ticked === boxes.length && isAllBoxes) {
     draft.signs.push({ status: "passed", reason: "all its checkboxes are ticked" });
   }
   if (opener) readHeadingsOver(draft, opener, ticked < boxes.length);
@@ -112,7 +112,7 @@ function readHeadingsOver(draft: Draft, opener: Block, hasOpenBoxes: boolean): v
   setTitle(marked, phase ?? "");
   const status = column ? statusOfCaption(column) : marked.signs.find((sign) => sign.status === "passed")?.status;
   // The story's own word comes first, and an empty box under `Done` is still empty.
-  const isUnsaid = draft.signs.every((sign) => sign.status === "todo" && status !== "passed");
+  const isUnsaid = draft.signs.every((sign) => sign.status === "todo");
   if (status && isUnsaid && !(status === "passed" && hasOpenBoxes)) {
     draft.signs.push({ status, reason: `it is under "${(column ?? phase)?.slice(0, 60)}"` });
   }

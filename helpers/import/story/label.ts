@@ -57,9 +57,7 @@ export function labelOf(text: string): Label | undefined {
 
 /** The numbers of an id, without padding: `T-04-1` gives `4.1`. */
 export function numberOf(id: string): string {
-  return (id.toLowerCase().match(/\d+[a-z]?(?![a-z])|\d+/g) ?? [])
-    .map((part) => part.replace(/^0+(?=\d)/, ""))
-    .join(".");
+  return (id.toLowerCase().match(/\d+[a-z]?/g) ?? []).map((part) => part.replace(/^0+(?=\d)/, "")).join(".");
 }
 
 /** Equal for spellings of one id, such as `US-001`, `us1` and `US 1`. */

@@ -1,10 +1,8 @@
 // Cuts a story's blocks into named parts, whether a subheading, a lead-in line or `Name: value` names them.
 import { plain } from "../read/inline.ts";
 import { type Block, hasCheckbox, isHeading, isItem } from "../read/outline.ts";
-
 import { type Field, fieldOf } from "../words/fields.ts";
 import { isAside } from "../words/headings.ts";
-
 import { type NamedValue, nameAndValue } from "./line.ts";
 
 export interface Part {
@@ -48,12 +46,11 @@ export function allPartsOf(blocks: readonly Block[]): Part[] {
   return partsOf(blocks).flatMap((part) => {
     if (part.field === "criteria") return [part];
     if (isAside(part.name) || part.field === "dependsOn") return [];
-    const hasInner = part.opener && isHeading(part.opener);
-    if (!hasInner) return [part];
+    if (!part.opener || !isHeading(part.opener) || part.field === "verify") return [part];
     // What stands right under a heading goes by that heading's name.
     const inner = allPartsOf(part.blocks);
     const own = inner.filter(({ opener }) => !opener).flatMap((each) => each.blocks);
-    return part.field === "verify" ? [part] : [{ ...part, blocks: own }, ...inner.filter(({ opener }) => opener)];
+    return [{ ...part, blocks: own }, ...inner.filter(({ opener }) => opener)];
   });
 }
 
@@ -73,7 +70,6 @@ function nameOf(block: Block, hasFieldItems: boolean): NamedValue | undefined {
 /** A lead-in names the text after it, up to the end of one list. */
 function belongsTo({ blocks, field, value }: Part, block: Block, named?: NamedValue): boolean {
   const last = blocks.at(-1);
-  if (isHeading(block)) return false;
   // Markdown joins a list of files and the checklist after it into one list.
   if (isItem(block)) return !(last && isItem(last) && hasCheckbox(block) && !hasCheckbox(last) && field !== "criteria");
   if (value !== "") return false;

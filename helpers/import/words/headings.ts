@@ -39,7 +39,7 @@ export function namesBacklog(heading: string): boolean {
   const isStories =
     kindOf(/\p{L}{4,}$/u.exec(name.trim())?.[0] ?? "") === "story" ||
     kindOf(name.replace(/\P{L}/gu, "").toLowerCase()) === "story";
-  return isStories && wordCount(name) <= 3 && !/issue|bug|\d$/i.test(name) && !isAside(name);
+  return isStories && wordCount(name) <= 3 && !/issue|bug|\d$/i.test(name);
 }
 
 /** `Phase 2: Sync`, `High priority`, `Must have` or `In progress`. */
