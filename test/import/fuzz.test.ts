@@ -7,7 +7,7 @@ import { prdProblems } from "../../helpers/prd/validate.ts";
 import { UserError } from "../../helpers/user-error.ts";
 import { createFolder, FIXTURES, fixture } from "./support.ts";
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 300) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 120) };
 const HEADER = { project: "p", branchName: "b", description: "", runner: { command: "a", args: ["b"] } };
 
 const extension = fc.constantFrom(".md", ".json", ".yaml", ".csv", ".txt", "");

@@ -215,3 +215,16 @@ test("where ids start again, a dependency means the one in its own run", async (
   const { stories } = await createFolder(context).read("a.csv", ["Id,Title,After", ...run, ...run].join("\n"));
   expect(stories.flatMap(({ dependsOn = [] }) => dependsOn)).toEqual(["US-001", "US-004"]);
 });
+
+test("a story of another plan may share a title and criteria with an earlier one", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "## US-1: Check\nThe shop.\n- [ ] Tests pass");
+  const next = await folder.read("b.md", "## US-1: Run\n## US-2: Check\nThe app.\n- [ ] Tests pass", { existing });
+  expect(titlesOf(next)).toEqual(["Run", "Check"]);
+});
+
+test("a known story answers for itself and not for its namesake too", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "## T-1: Check\n## T-2: Check");
+  expect(titlesOf(await folder.read("a.md", "## T-1: Check\n## T-3: Check", { existing }))).toEqual([]);
+});

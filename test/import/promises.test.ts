@@ -112,7 +112,7 @@ test("passed is never guessed, and the account gives its reason", async (context
   ];
   const MORE_DECOY_TITLES = [
     "Mark it as done",
-    "Show ✅ when saved",
+    "Kanban column - Done",
     "Done button",
     "Hide a ticket [closed]",
     "Add it",

@@ -54,6 +54,7 @@ test.for([
   ["64 levels of Markdown", "a.md", nestedList(64), 1],
   ["a chain of 10,000 stories", "a.csv", `id,title,after\n${times(10_000, (n) => `T${n},Go on,T${n + 1}\n`)}`, 10_000],
   ["more than 10,000 criteria", "a.md", times(2, (n) => `## US-${n}: Go\n${"- [ ] Goes\n".repeat(5001)}`), 2],
+  ["more than 10,000 rows of criteria", "a.csv", `Title,Criteria\nGo,Ends\n${",Goes\n".repeat(10_000)}`, 1],
 ])("accepts %s", async ([, name, content, count], context) => {
   expect((await createFolder(context).read(name, content)).stories).toHaveLength(count);
 });

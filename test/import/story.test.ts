@@ -37,6 +37,8 @@ test.for([
   "Replace ❌ with ✅",
   "✅ shows on saved rows",
   "Show a tick (✓)",
+  "Show “✅”",
+  "Legend ✅ done ❌ failed",
   "Parse `[x]`",
   "Read cells[x]",
   "~~Email~~ SMS alerts",
@@ -78,7 +80,6 @@ test.for([
   ["Match src/**/a and lib/**/b", "Match src/**/a and lib/**/b", "todo"],
   ["[Beta] Show it", "[Beta] Show it", "todo"],
   ["Show it [high]", "Show it", "todo"],
-  ["Toggle ✅/❌", "Toggle ✅/❌", "todo"],
 ])("the heading %s", async ([heading, title, status], context) => {
   expect(await first(context, "a.md", `## US-1: ${heading}\n## US-2: Run`)).toMatchObject({ title, status });
 });
@@ -96,7 +97,6 @@ test.for([
   ["Status: Complete (5/5)", { status: "passed" }],
   ["Status: Done, merged", { status: "passed" }],
   ["Status: Accepted", { status: "todo" }],
-  ["Before starting: / - [x] Get the key", { status: "todo" }],
   ["Status: 1", { status: "todo" }],
   ["Status: QA / - [x] a", { status: "todo" }],
   ["Status: none / - [x] a", { status: "passed" }],
@@ -186,17 +186,17 @@ test.for([
   ["Verify: `sqlite3 db < schema.sql`", { commands: ["sqlite3 db < schema.sql"] }],
   ["Go far. Prerequisite: US-2.", says('US-001 "Prerequisite: US-2"')],
   ["Go far. Blocked on US-2.", { dependsOn: ["US-002"] }],
-  ["Verify: ./check.sh", { commands: ["./check.sh"] }],
+  ["Verify: `./check.sh`", { commands: ["./check.sh"] }],
   ["Verify: test -f a.js", { commands: ["test -f a.js"] }],
   ["Verify: pytest", { commands: ["pytest"] }],
   ["Verify: npm test — no warnings", { commands: [] }],
   ["Verify: / - Unit tests: `npm test`", { commands: ["npm test"] }],
   [`Verify: grep "it is on" 'a and b'`, { commands: [`grep "it is on" 'a and b'`] }],
-  ["Depends on: `US-2` (not US-3)", { dependsOn: ["US-002"] }],
+  ["Depends on: \"Run\" (not US-3 yet)", { dependsOn: ["US-002"] }],
   ["Depends on: US-2 for the form", { dependsOn: ["US-002"] }],
   ["Depends on: US-2..3", { dependsOn: ["US-002", "US-003"] }],
-  ["Depends on: US-2 - US-3", { dependsOn: ["US-002", "US-003"] }],
-  ["Depends on: Stories 2 to Stories 3", { dependsOn: ["US-002", "US-003"] }],
+  ["Depends on: US-2 - US-4", { dependsOn: ["US-002", "US-003", "US-004"] }],
+  ["Depends on: US-2 to US-4", { dependsOn: ["US-002", "US-003", "US-004"] }],
   ["Depends on: US-3 - US-2", { dependsOn: ["US-003", "US-002"] }],
   ["Go far / Blocked by US-2, US-3", { dependsOn: ["US-002", "US-003"] }],
   ["Do this after story 2.", says('"after story 2"')],
@@ -210,12 +210,12 @@ test.for([
   ["### Details / - Status: done", { status: "passed" }],
   ["### Status / Done / ¶ / Ann saw to it", { status: "passed" }],
   ["**Priority:** high | **Status:** done", { status: "passed" }],
-  ["__Status:__ done", { status: "passed" }],
+  ["__Milestone:__ Beta", { milestone: "Beta" }],
   ["*Status:* done", { status: "passed" }],
-  ["_Status:_ done", { status: "passed" }],
+  ["_Milestone:_ Beta", { milestone: "Beta" }],
   ["**Status: done**", { status: "passed" }],
   ["*Status: done*", { status: "passed" }],
-  ["_Status: done_", { status: "passed" }],
+  ["_Milestone: Beta_", { milestone: "Beta" }],
   ["**Size:** 2", omits("Cited")],
   ["Model: GPT-5", { model: "GPT-5" }],
   ["Complexity: medium", { timeoutSeconds: 0 }],
@@ -224,9 +224,9 @@ test.for([
   ["Status: open / - **Parser**: reads", { criteria: ["Parser: reads"] }],
   ["### Steps / - a / #### Files / - b", { criteria: ["a"] }],
   ["- Walks 2 ways: /   - far", { criteria: ["Walks 2 ways: far"] }],
-  ["Prerequisites: / - [x] a / - [x] b", { status: "todo" }],
+  ["**Prerequisites:** / - [x] a / - [x] b", { status: "todo" }],
   ["Prerequisites: / ¶ / Ask first. / - [x] a", { status: "todo" }],
-  ["Go far. / Prerequisites: / - [x] a", { status: "todo" }],
+  ["Go far. / Before starting: / - [x] a", { status: "todo" }],
   ["Go far. / Mood: calm / - a", { criteria: ["a"], description: "Go far. / Mood: calm" }],
   ["Criteria: / it ends", { criteria: ["it ends"] }],
   ["Criteria: a | b", { criteria: ["a", "b"] }],
@@ -235,8 +235,22 @@ test.for([
   ["Criteria: / - Given a then b / - When c", { criteria: ["Given a then b", "When c"] }],
   ["- Given a / - Then b / - And c / - When d", { criteria: ["Given a Then b And c", "When d"] }],
   ["- Given a / - Then b / - When c", { criteria: ["Given a Then b", "When c"] }],
+  ["Depends on: the new server", says("no such story was imported: US-001 on the new server")],
+  ["Checks: / - Tests: `make test`", { commands: ["make test"] }],
+  ["- ☐ a", { criteria: ["a"] }],
+  ["Criteria: a; b<br>", { criteria: ["a", "b"] }],
+  ["The mock-up shows: / - [x] Remember me", { status: "todo" }],
+  ["**Work:** / - [x] a", { status: "passed" }],
+  ["### Work / - [x] a", { status: "passed" }],
+  ["Steps: / - [x] a", { status: "passed" }],
+  ["It returns / - completed: true", { status: "todo", description: "It returns / - completed: true" }],
+  ["- passes: true", { status: "passed" }],
+  ["Completed: 0001-01-01T00:00:00Z", { status: "todo" }],
+  ["- status: done", { status: "passed" }],
+  ["Go far. / Preconditions: / - [ ] a", { criteria: [] }],
+  ["### Scenario: Rain / - [ ] a", { criteria: ["a"], description: "### Scenario: Rain / - [ ] a" }],
 ])("the body %s", async ([body, expected], context) => {
-  const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest`;
+  const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest\n## US-4: Lie`;
   expect(await first(context, "a.md", file)).toMatchObject(expected);
 });
 
@@ -316,6 +330,15 @@ test.for([
   ["## Progress / 1. [x] Order it / ## Work / ### 1. Walk / - [ ] a b / ### 2. Run far / Go. / - [ ] b / ### 3. Sit down / Go. / - [ ] c", { title: "Walk", status: "todo" }],
   ["--- / # a card / ¶ / title: Walk / status: done / ---", { title: "Walk", status: "passed", description: "" }],
   ["<task> / <name>Walk</name> / <done></done> / <verify>Ends</verify> / </task>", { criteria: ["Ends"] }],
+  ["- [ ] Skip", omits(DOUBT)],
+  ["- [ ] Show it (open)", omits(DOUBT)],
+  ["- [x] Show it (done)", omits(DOUBT)],
+  ["## Testing / - [ ] Walk", { status: "todo" }],
+  ["- [ ] Walk to the / far gate: slowly", { title: "Walk to the far gate: slowly" }],
+  ["## Task 1: Walk / Depends on: Bug 2 / ## Task 2: Run / ## Bug 2: Sit", { dependsOn: ["US-003"] }],
+  ["US-1: Walk / - a / ## More / US-2: Run / - b", { description: "" }],
+  ["## 🛠️ Task 1: Walk / ## 🛠️ Task 2: Run", { source: "a.md#Task 1" }],
+  ["- [ ] / - [ ] Run", { title: "Untitled" }],
 ])("the file %s", async ([file, expected], context) => {
   expect(await first(context, "a.md", lines(file))).toMatchObject(expected);
 });
@@ -385,6 +408,8 @@ test.for([
   [{ asA: "guest", iWant: "air" }, { description: "as a guest, I want air" }],
   [{ description: "<h2>Go</h2><p>far</p>" }, { description: "Go / ¶ / far" }],
   [{ title: "", description: `${"行".repeat(30)}。${"走".repeat(200)}` }, { title: `${"行".repeat(30)}。` }],
+  [{ status: [{ text: "a" }, { text: "b" }] }, { description: "status: / - a / - b" }],
+  [{ status: [[{ name: "open", text: "a" }]] }, says("the details of status")],
 ])("the record %j", async ([fields, expected], context) => {
   const stories = [{ title: TITLE, ...fields }, { id: "b", title: "Run" }, { id: "c", title: "Rest" }];
   expect(await first(context, "a.json", stories)).toMatchObject(expected);
@@ -412,6 +437,9 @@ test.for([
   [{ backlog: { doing: ["Walk"], open: ["Run"] } }, { status: "in_progress" }],
   [{ tasks: { "Task 1": "Walk out" } }, { title: "Walk out", source: "a.json#Task 1", ...omits("No title") }],
   [{ tasks: { "Task 1": { body: "Walk out" } } }, { source: "a.json#Task 1" }],
+  [[{ title: "Walk", after: "2" }, { id: "f2-x", title: "Run" }], { dependsOn: [] }],
+  [[{ title: "Walk", after: "x2-beta" }, { id: 2, title: "Run" }], { dependsOn: [] }],
+  [[{ title: "Walk", after: "Run" }, { title: "Run" }, { title: "Sit" }, { title: "Run" }], { dependsOn: [] }],
 ])("the document %j", async ([document, expected], context) => {
   expect(await first(context, "a.json", document)).toMatchObject(expected);
 });

@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createFolder, titlesOf } from "./support.ts";
 
@@ -100,4 +102,10 @@ test("a task outside the repo goes by its whole path, and cannot cite a file far
 test("a README's list of tasks gives way to a plan, and a list in JSON does not", async (context) => {
   const files = { "README.md": "## Todo\n- Sit", "a.md": "## US-1: Walk", "b.json": [{ title: "Run" }] };
   expect(titlesOf(await createFolder(context, files).from("."))).toEqual(["Walk", "Run"]);
+});
+
+test("a link in a folder is named and not followed", async (context) => {
+  const folder = createFolder(context, { "a.md": "- [ ] Walk", "../far.md": "- [ ] Run" });
+  symlinkSync("../far.md", join(folder.root, "b.md"));
+  expect((await folder.from(".")).account).toContain("Files not read, by their type: b.md");
 });

@@ -6,7 +6,7 @@ import { meansNone } from "../words/values.ts";
 
 const MOST_IN_A_RANGE = 50;
 const ORDERING =
-  /\b(?:(depend(?:s|ent|ing)? (?:up)?on|blocked (?:by|on)|builds on)|prerequisites?|until|requires?|needs?|after|once|waits? for)\b(?:[^.\n]|\.\d){0,60}/gi;
+  /\b(?:(depend(?:s|ent|ing)? (?:up)?on|blocked by|blocked on|builds on)|prerequisites?|until|requires?|needs?|after|once|waits? for)\b(?:[^.\n]|\.\d){0,60}/gi;
 const REFERENCE =
   /"[^"]+"|\b(?:story|stories|tasks?|steps?|phases?|tickets?|issues?) #?\d+(?:\.\d+)*|#\d+|\b[a-z]{1,8}-?\d+(?:[.-]\d+)*\b/i;
 
@@ -20,7 +20,7 @@ export function splitReferences(text: string): string[] {
     .filter((piece) => !meansNone(piece))
     .flatMap((piece) => {
       const ids = piece.split(/[ :/]/).filter(isId);
-      return rangeOf(piece) ?? (isId(piece) || ids.length === 0 ? [piece] : ids);
+      return rangeOf(piece) ?? (ids.length > 0 ? ids : [piece]);
     });
 }
 

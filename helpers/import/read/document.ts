@@ -65,7 +65,7 @@ function formatOf(text: string, extension: string): Format {
   const named = (Object.keys(EXTENSIONS) as Format[]).find((format) => EXTENSIONS[format].includes(extension));
   if (named && named !== "plain text") return named;
   const lines = start.split("\n", 200).filter((line) => line.trim() !== "");
-  if (/^(?:\/\/.*\n\s*)*(?:\{|\[\s*[[{"]|\/\*|\[\s*\]\s*$|```json)/.test(start)) return "JSON";
+  if (/^(?:\/\/.*\n\s*)*(?:\{|\[\s*[[{"]|\/\*|```json)/.test(start)) return "JSON";
   if (/^(?:##+ |```|\|? ?:?-{3,}:? ?\|)/m.test(start)) return "Markdown";
   if (/^ *- [\w-]+:(?: .*)?\n +[\w-]+:\s/m.test(start)) return "YAML";
   const cellsAtTheTop = lines.slice(0, 5).map((line) => line.split(/[,;\t]/, 100));

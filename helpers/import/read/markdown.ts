@@ -131,9 +131,8 @@ function piecesOf(paragraph: string): string[][] {
   for (const line of paragraph.split("\n").map((each) => each.trim())) {
     if (runsOn && !standsAlone(line)) pieces.at(-1)?.push(line);
     else pieces.push([line]);
-    const named = nameAndValue(line);
-    const isProse =
-      !named || (named.value !== "" && (!named.field || named.field === "description" || line.length > 60));
+    // A long field may have been wrapped.
+    const isProse = !nameAndValue(line) || line.length > 60;
     runsOn = isProse && !hasOwnId(line);
   }
   return pieces;

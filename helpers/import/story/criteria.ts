@@ -100,7 +100,7 @@ function joinSteps(texts: readonly string[]): string[] {
     const isNextStep: boolean = /^(?:then|and|but) /i.test(text) || (isBeforeOutcome && /^when /i.test(text));
     if (isNextStep && /^(?:given|when) /i.test(open[0] ?? "")) open.push(text);
     else scenarios.push([text]);
-    isBeforeOutcome = (/^given /i.test(text) || (isBeforeOutcome && /^and /i.test(text))) && !/\bthen\b/i.test(text);
+    isBeforeOutcome = (/^given /i.test(text) || isBeforeOutcome) && !/\bthen\b/i.test(text);
   }
   return scenarios.map((steps) => steps.join(" "));
 }
@@ -115,7 +115,7 @@ function spentOf(body: readonly Block[], found: { part: Part; blocks: Block[] }[
   const said = new Set(found.flatMap(({ blocks }) => walk(blocks)));
   for (const { opener, name, field } of found.map(({ part }) => part)) {
     const isMereName = field !== undefined && /^[^(]{1,26}$/.test(name);
-    if (opener && !isMereName && !isScenario(opener)) return [];
+    if (opener && !isMereName && !(isScenario(opener) && said.has(opener))) return [];
     if (opener) said.add(opener);
   }
   const openers = new Set(found.map(({ part }) => part.opener));

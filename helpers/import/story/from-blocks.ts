@@ -43,16 +43,22 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   draft.commands = draft.commands.concat(commandsIn(body));
   draft.description.push(sourceOf(body, replaced), context ? `Listed under: ${context}` : "");
 
-  const boxes = allPartsOf(body).flatMap(({ blocks }) => walk(blocks).filter(hasCheckbox));
+  const boxesOf = ({ blocks }: Part): Block[] => walk(blocks).filter(hasCheckbox);
+  const withBoxes = allPartsOf(body).filter((part) => boxesOf(part).length > 0);
+  const boxes = withBoxes.flatMap(boxesOf);
   const ticked = boxes.filter(({ box }) => box === "passed").length;
   if (ticked > 0) draft.ticks = `${ticked} of ${boxes.length} boxes were ticked in the source.`;
   const isAllBoxes = criteria.blocks.filter(isItem).every((item) => walk([item]).some(hasCheckbox));
-  if (ticked > 0 && ticked === boxes.length && isAllBoxes) {
+  if (ticked === boxes.length && isAllBoxes && !withBoxes.every(isIllustration)) {
     draft.signs.push({ status: "passed", reason: "all its checkboxes are ticked" });
   }
   if (opener) readHeadingsOver(draft, opener, ticked < boxes.length);
   return draft;
 }
+
+/** `The mock-up shows:` is a sentence, and no name for the story's own work. */
+const isIllustration = ({ opener, field }: Part): boolean =>
+  opener?.kind === "text" && !field && /^\p{L}/u.test(opener.text);
 
 /** Gives a mere number back, since a field may yet give the id. */
 function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | undefined {
@@ -74,7 +80,8 @@ function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | 
 
 /** Sets the field that the part names, and takes the part out of the description if the field holds all of it. */
 function readField(draft: Draft, { opener, name, field, value, blocks }: Part, replaced: Map<Block, string>): void {
-  if (!opener) return;
+  // `- completed: true` is a sample of the product's data.
+  if (!opener || (field === "done" && /^(?!passes)\p{Ll}/u.test(name))) return;
   let isHeld = false;
   if (!field && /§\s?\d/.test(value)) draft.citations.push(value);
   else if (field === "description" && !name.includes("(") && !opener.cells) replaced.set(opener, value);

@@ -52,7 +52,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
     )
       continue;
     else if (setFromValue(draft, cell)) {
-      if ([value].flat().some(isRecord)) leftOut.add(`the details of ${name}`);
+      if ([value].flat(Infinity).some(isRecord)) leftOut.add(`the details of ${name}`);
     } else if (isBookkeeping(name, value) || (field === "id" && wordCount(text()) < 3)) leftOut.add(name);
     else extras.push(named(name, text()));
   }

@@ -50,14 +50,15 @@ export function fieldOfValue(name: string, field: Field | undefined, value: stri
 /** The entries of a list that was typed into one cell or string. */
 export function splitList(text: string): string[] {
   const lines = text.split(/\n|<br ?\/?>/i).filter((line) => line.trim() !== "");
+  const [first = ""] = lines;
   if (lines.length === 1) {
-    const numbered = text.trim().split(/ (?=\d{1,2}[.)] )/);
+    const numbered = first.trim().split(/ (?=\d{1,2}[.)] )/);
     const isCounted = numbered.every((part, at) => Number.parseInt(part, 10) === at + 1);
     if (isCounted) return numbered.map(withoutMarker);
     // A semicolon in code is no separator.
-    return (/[`"{]/.test(text) ? lines : text.split(/[;；•]| \| /)).map(withoutMarker);
+    return (/[`"{]/.test(first) ? lines : first.split(/[;；•]| \| /)).map(withoutMarker);
   }
-  const isMarked = LIST_MARKER.test(lines[0] ?? "");
+  const isMarked = LIST_MARKER.test(first);
   const entries: string[] = [];
   for (const line of lines) {
     if (isMarked && !LIST_MARKER.test(line)) entries[entries.length - 1] += ` ${line.trim()}`;

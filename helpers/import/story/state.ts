@@ -7,6 +7,8 @@ import { flagOf, meansNone } from "../words/values.ts";
 
 const FLAGGED = { done: "passed", started: "in_progress", skip: "blocked" } as const;
 const DATE = /^\W{0,2}(?:\d{1,4}[-/. ](?:\d{1,2}|\p{L}{3,9})[-/. ]\d{2}|\p{L}{3,9} \d{1,2}, \d{4})/u;
+/** What exports write for "never". */
+const ZERO_DATE = /^(?:000[01]|1899|1900|1970)-/;
 
 type StateField = "status" | "column" | keyof typeof FLAGGED;
 
@@ -21,12 +23,12 @@ export function readStateField(draft: Draft, field: StateField, name: string, te
 }
 
 function statusIn(field: StateField, text: string): Status | undefined {
-  const flag = flagOf(text);
+  const flag = ZERO_DATE.test(text) ? false : flagOf(text);
   if (field === "column") return statusOfCaption(text);
   // What `status: 1` means is up to the tool that wrote it.
   if (field === "status") return flag === undefined || /\d/.test(text) ? statusOf(text) : flag ? "passed" : "todo";
   // A flag's column may hold the date on which it was set. A finished story has a start date too.
-  if (flag || (DATE.test(text) && field !== "started")) return FLAGGED[field];
+  if (flag || (flag === undefined && DATE.test(text) && field !== "started")) return FLAGGED[field];
   if (field === "done") return flag === false ? "todo" : statusOf(text);
   // `skip: it costs money` gives the reason.
   return field === "skip" && flag === undefined && !meansNone(text) ? "blocked" : undefined;

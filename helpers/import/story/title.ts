@@ -2,7 +2,7 @@
 import type { Status } from "../../prd/types.ts";
 import type { Draft } from "../draft.ts";
 import { fieldOf } from "../words/fields.ts";
-import { isStateAlone, statusOf, statusOfCaption, statusOfSign } from "../words/states.ts";
+import { isStateAlone, statusOf, statusOfCaption } from "../words/states.ts";
 import { rankOf } from "../words/values.ts";
 import { setField } from "./fields.ts";
 
@@ -12,7 +12,8 @@ const TRAILING_TAGS = [
   "[*_]?[(（]([^()（）]{1,120})[)）][*_]?",
   String.raw`(?<= )(\[[ xX]\])`,
   String.raw`(?<!\w)\[([^[\]]{1,30})\]`,
-  `(?<![("\x60/])([${SIGN}][^${SIGN}]{0,60})`,
+  // A sign in quotes or brackets, or one of several, is what the story is about.
+  String.raw`(?<![^\s\p{L}\p{N}~)]|[${SIGN}].*)([${SIGN}][^${SIGN}]{0,60})`,
   String.raw`([🎯⭐]\ufe0f?(?: ?\p{Lu}+)?)`,
 ].map((source) => new RegExp(`${source}$`, "u"));
 const MOST_TAGS = 8;
@@ -98,9 +99,8 @@ function applyTag(draft: Draft, tag: Tag): boolean {
 
 /** A mark is a bare sign, `[DONE]` or `[done]`. `(Done)`, `- Done` and `[Done]` may name a column or a button. */
 function statusOfMark({ text, source }: Tag): Status | undefined {
-  // In `Show ❌ on failure`, the sign is what is shown.
-  if (statusOfSign(text) && text === source)
-    return isStateAlone(text) || statusOf(text.replace(/^\P{L}+/u, "")) ? statusOf(text) : undefined;
+  // Only a sign has no brackets. In `Show ❌ on failure`, it is what is shown.
+  if (text === source) return isStateAlone(text) || statusOf(text.replace(/^\P{L}+/u, "")) ? statusOf(text) : undefined;
   return /^\[(?:[\p{Lu} ]+|[\p{Ll} ]+)\]$/u.test(source) ? statusOfCaption(text) : undefined;
 }
 

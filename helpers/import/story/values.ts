@@ -26,7 +26,7 @@ const isOwnText = (name: string): boolean =>
 
 /** The short text that a value goes by, such as the name in `status: { name: "Done", id: 3 }`. */
 export function nameOfValue(value: unknown): string {
-  if (Array.isArray(value)) return value.map(nameOfValue).join(", ");
+  if (Array.isArray(value)) return value.map(nameOfValue).filter(Boolean).join(", ");
   if (!isRecord(value)) return String(value ?? "").trim();
   return nameOfValue(value.name ?? value.title ?? value.key ?? value.value);
 }

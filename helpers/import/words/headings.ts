@@ -9,8 +9,7 @@ const lookUp = wordTable({
   aside: `non-goals out-of-scope not-in-scope goals objectives success-metrics metrics kpis success-criteria
     measurable-outcomes open-questions questions risks assumptions constraints definition-of-done definition-of-ready
     functional-requirements non-functional-requirements notes references glossary contents table-of-contents legend
-    prerequisites preconditions before-starting before-you-start before-you-begin
-    review-checklist review-acceptance-checklist execution-status changelog attendees agenda
+    prerequisites preconditions review-checklist review-acceptance-checklist execution-status changelog attendees agenda
     your-task post-completion hors-périmètre objectifs risques questions-ouvertes nicht-ziele ziele risiken offene-fragen
     fuera-de-alcance objetivos riesgos fora-do-escopo riscos цели риски 非目标 目标 风险 対象外 目的`,
   /** Its numbered headings tell a reader what to do, or list what was weighed. */
