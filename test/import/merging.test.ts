@@ -204,3 +204,27 @@ test.for([
   const titled = records.map((record) => ({ title: "Go on", ...record }));
   expect((await createFolder(context).read("a.json", titled)).stories[1].dependsOn).toEqual(["US-001"]);
 });
+
+test("priorities compare only within a file", async (context) => {
+  const folder = createFolder(context, { "a.md": "- [ ] Walk (P2)", "b.md": "- [ ] Run (P1)" });
+  expect((await folder.from(["a.md", "b.md"])).stories).toMatchObject([{ priority: 1 }, { priority: 2 }]);
+});
+
+test("where ids start again, a dependency means the one in its own run", async (context) => {
+  const run = ["1,Walk,", "2,Run,", "3,Sit,1"];
+  const { stories } = await createFolder(context).read("a.csv", ["Id,Title,After", ...run, ...run].join("\n"));
+  expect(stories.flatMap(({ dependsOn = [] }) => dependsOn)).toEqual(["US-001", "US-004"]);
+});
+
+test("a story of another plan may share a title and criteria with an earlier one", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "## US-1: Check\nThe shop.\n- [ ] Tests pass");
+  const next = await folder.read("b.md", "## US-1: Run\n## US-2: Check\nThe app.\n- [ ] Tests pass", { existing });
+  expect(titlesOf(next)).toEqual(["Run", "Check"]);
+});
+
+test("a known story answers for itself and not for its namesake too", async (context) => {
+  const folder = createFolder(context);
+  const { stories: existing } = await folder.read("a.md", "## T-1: Check\n## T-2: Check");
+  expect(titlesOf(await folder.read("a.md", "## T-1: Check\n## T-3: Check", { existing }))).toEqual([]);
+});

@@ -54,6 +54,7 @@ test.for([
   ["64 levels of Markdown", "a.md", nestedList(64), 1],
   ["a chain of 10,000 stories", "a.csv", `id,title,after\n${times(10_000, (n) => `T${n},Go on,T${n + 1}\n`)}`, 10_000],
   ["more than 10,000 criteria", "a.md", times(2, (n) => `## US-${n}: Go\n${"- [ ] Goes\n".repeat(5001)}`), 2],
+  ["more than 10,000 rows of criteria", "a.csv", `Title,Criteria\nGo,Ends\n${",Goes\n".repeat(10_000)}`, 1],
 ])("accepts %s", async ([, name, content, count], context) => {
   expect((await createFolder(context).read(name, content)).stories).toHaveLength(count);
 });
@@ -97,4 +98,17 @@ test("the limit on stories is for all the files together", async (context) => {
 
 test("an empty folder has no stories", async (context) => {
   await expect(createFolder(context).from(".")).rejects.toThrow("it is a folder of 0 readable files");
+});
+
+test.for([
+  ["a.json", " ", /it is an empty file/],
+  ["a.json", { name: "Shop", stories: [] }, /the keys name, stories \(empty\)/],
+  ["a.json", { name: "Shop" }, /refused\nTo turn free prose/],
+  ["a.csv", "Id,Status\n1,open", /refused\nTo turn free prose/],
+] as const)("%s with %j has no stories, and no shape to offer", async ([name, content, message], context) => {
+  await expect(createFolder(context).read(name, content)).rejects.toThrow(message);
+});
+
+test("a path through a file is not there", async (context) => {
+  await expect(createFolder(context, { a: "" }).from("a/b")).rejects.toThrow("no such file");
 });

@@ -9,6 +9,9 @@ async function first(context, name, content) {
   const { stories, commands, account } = await createFolder(context).read(name, content);
   const { acceptanceCriteria, description, ...story } = stories[0];
   return {
+    milestone: "",
+    timeoutSeconds: 0,
+    dependsOn: [],
     ...story,
     criteria: acceptanceCriteria.filter((text) => text !== story.title),
     description: description === story.title ? "" : description.replaceAll("\n\n", " / ¶ / ").replaceAll("\n", " / "),
@@ -17,18 +20,51 @@ async function first(context, name, content) {
   };
 }
 const says = (text) => ({ account: expect.stringContaining(text) });
+const omits = (text) => ({ account: expect.not.stringContaining(text) });
+const DOUBT = "may be part of a title (mark it [DONE] or [SKIPPED])";
+
+test.for([
+  "Kanban column - Done",
+  "Kanban column - Blocked",
+  "Rename the column (Done)",
+  "Rename the column (DONE)",
+  "Rename the column [Done]",
+  "[Done] Button is blue",
+  "Done: add a toast",
+  "Mark a task (complete)",
+  "Show progress (done 3)",
+  "按钮 [完成]",
+  "Replace ❌ with ✅",
+  "✅ shows on saved rows",
+  "Show a tick (✓)",
+  "Show “✅”",
+  "Legend ✅ done ❌ failed",
+  "Parse `[x]`",
+  "Read cells[x]",
+  "~~Email~~ SMS alerts",
+  "x axis labels",
+])("the title %s stays whole and todo, with a remark", async (title, context) => {
+  const files = {
+    "headings.md": `## US-1: ${title}\n## US-2: Run`,
+    "list.md": `## Tasks\n- ${title}\n- Run`,
+    "lines.txt": `${title}\nRun`,
+    "records.json": [{ title }],
+  };
+  for (const [name, content] of Object.entries(files)) {
+    expect(await first(context, name, content), name).toMatchObject({ title, status: "todo", ...says(DOUBT) });
+  }
+});
 
 // biome-ignore format: a row on each line
 test.for([
   ["Write tests [done]", "Write tests", "passed"],
-  ["Write tests (DONE)", "Write tests", "passed"],
-  ["Write tests *(done)*", "Write tests", "passed"],
-  ["Write tests (done 2031-05-01)", "Write tests", "passed"],
-  ["Write it (done)", "Write it", "passed"],
-  ["Write it (Completed)", "Write it", "passed"],
-  ["Write it (deferred)", "Write it", "blocked"],
+  ["Write tests [DONE]", "Write tests", "passed"],
+  ["Write tests [x]", "Write tests", "passed"],
+  ["Write it [DEFERRED]", "Write it", "blocked"],
+  ["Write it ⏸", "Write it", "blocked"],
+  ["🚧 write it", "write it", "in_progress"],
+  ["~~Write it~~ - cancelled", "Write it", "blocked"],
   ["~~Write it~~", "Write it", "passed"],
-  ["~~Write~~ it", "Write it", "todo"],
   ["List users (blocked)", "List users (blocked)", "todo"],
   ["Show it (completed)", "Show it (completed)", "todo"],
   ["Show it (SHIPPED)", "Show it (SHIPPED)", "todo"],
@@ -42,6 +78,8 @@ test.for([
   ["Show it (size: 2)", "Show it (size: 2)", "todo"],
   ["**Show it** — now", "Show it — now", "todo"],
   ["Match src/**/a and lib/**/b", "Match src/**/a and lib/**/b", "todo"],
+  ["[Beta] Show it", "[Beta] Show it", "todo"],
+  ["Show it [high]", "Show it", "todo"],
 ])("the heading %s", async ([heading, title, status], context) => {
   expect(await first(context, "a.md", `## US-1: ${heading}\n## US-2: Run`)).toMatchObject({ title, status });
 });
@@ -51,7 +89,14 @@ test.for([
   ["Status: Done, except for the tests", { status: "todo", ...says("States not understood, so taken as not done: Done, except") }],
   ["Status: done, open", { status: "todo" }],
   ["Status: ✅ Ready to build", { status: "todo" }],
-  ["Status: ✅ Done, but slow", { status: "passed" }],
+  ["Status: ✅ Done, but for the tests", { status: "todo" }],
+  ["Status: Done (backend only)", { status: "todo" }],
+  ["Status: Done?", { status: "todo" }],
+  ["Status: Complete: 2/5", { status: "todo" }],
+  ["Status: Complete (80%)", { status: "todo" }],
+  ["Status: Complete (5/5)", { status: "passed" }],
+  ["Status: Done, merged", { status: "passed" }],
+  ["Status: Accepted", { status: "todo" }],
   ["Status: 1", { status: "todo" }],
   ["Status: QA / - [x] a", { status: "todo" }],
   ["Status: none / - [x] a", { status: "passed" }],
@@ -138,8 +183,74 @@ test.for([
   ["It depends on the login story.", says('US-001 "depends on the login story"')],
   ["| Field | Value | / |-|-| / | Status | done |", { status: "todo" }],
   ["| Field | Type | Note | / |-|-|-| / | Status | done | a | / | Title | text | b |", { status: "todo" }],
+  ["Verify: `sqlite3 db < schema.sql`", { commands: ["sqlite3 db < schema.sql"] }],
+  ["Go far. Prerequisite: US-2.", says('US-001 "Prerequisite: US-2"')],
+  ["Go far. Blocked on US-2.", { dependsOn: ["US-002"] }],
+  ["Verify: `./check.sh`", { commands: ["./check.sh"] }],
+  ["Verify: test -f a.js", { commands: ["test -f a.js"] }],
+  ["Verify: pytest", { commands: ["pytest"] }],
+  ["Verify: npm test — no warnings", { commands: [] }],
+  ["Verify: / - Unit tests: `npm test`", { commands: ["npm test"] }],
+  [`Verify: grep "it is on" 'a and b'`, { commands: [`grep "it is on" 'a and b'`] }],
+  ["Depends on: \"Run\" (not US-3 yet)", { dependsOn: ["US-002"] }],
+  ["Depends on: US-2 for the form", { dependsOn: ["US-002"] }],
+  ["Depends on: US-2..3", { dependsOn: ["US-002", "US-003"] }],
+  ["Depends on: US-2 - US-4", { dependsOn: ["US-002", "US-003", "US-004"] }],
+  ["Depends on: US-2 to US-4", { dependsOn: ["US-002", "US-003", "US-004"] }],
+  ["Depends on: US-3 - US-2", { dependsOn: ["US-003", "US-002"] }],
+  ["Go far / Blocked by US-2, US-3", { dependsOn: ["US-002", "US-003"] }],
+  ["Do this after story 2.", says('"after story 2"')],
+  ["Do this once #2 is out.", says('"once #2"')],
+  ["Completed: 2031-05-03", { status: "passed" }],
+  ["Completed: May 3, 2031", { status: "passed" }],
+  ["Status: Done. See the log", { status: "passed" }],
+  ["Status: 🚧 Halfway", { status: "in_progress" }],
+  ["Status: false / - [x] a", { status: "todo" }],
+  ["Blocked: -", { status: "todo" }],
+  ["### Details / - Status: done", { status: "passed" }],
+  ["### Status / Done / ¶ / Ann saw to it", { status: "passed" }],
+  ["**Priority:** high | **Status:** done", { status: "passed" }],
+  ["__Milestone:__ Beta", { milestone: "Beta" }],
+  ["*Status:* done", { status: "passed" }],
+  ["_Milestone:_ Beta", { milestone: "Beta" }],
+  ["**Status: done**", { status: "passed" }],
+  ["*Status: done*", { status: "passed" }],
+  ["_Milestone: Beta_", { milestone: "Beta" }],
+  ["**Size:** 2", omits("Cited")],
+  ["Model: GPT-5", { model: "GPT-5" }],
+  ["Complexity: medium", { timeoutSeconds: 0 }],
+  ["Go. / ¶ /     indented code", { description: "Go. / ¶ /     indented code" }],
+  ["- Priority: high / - [ ] Title: shows", { criteria: ["Title: shows"] }],
+  ["Status: open / - **Parser**: reads", { criteria: ["Parser: reads"] }],
+  ["### Steps / - a / #### Files / - b", { criteria: ["a"] }],
+  ["- Walks 2 ways: /   - far", { criteria: ["Walks 2 ways: far"] }],
+  ["**Prerequisites:** / - [x] a / - [x] b", { status: "todo" }],
+  ["Prerequisites: / ¶ / Ask first. / - [x] a", { status: "todo" }],
+  ["Go far. / Before starting: / - [x] a", { status: "todo" }],
+  ["Go far. / Mood: calm / - a", { criteria: ["a"], description: "Go far. / Mood: calm" }],
+  ["Criteria: / it ends", { criteria: ["it ends"] }],
+  ["Criteria: a | b", { criteria: ["a", "b"] }],
+  ["### Criteria / It ends; all rest", { criteria: ["It ends; all rest"] }],
+  ["- [ ] Ends at /   Oslo", { criteria: ["Ends at Oslo"] }],
+  ["Criteria: / - Given a then b / - When c", { criteria: ["Given a then b", "When c"] }],
+  ["- Given a / - Then b / - And c / - When d", { criteria: ["Given a Then b And c", "When d"] }],
+  ["- Given a / - Then b / - When c", { criteria: ["Given a Then b", "When c"] }],
+  ["Depends on: the new server", says("no such story was imported: US-001 on the new server")],
+  ["Checks: / - Tests: `make test`", { commands: ["make test"] }],
+  ["- ☐ a", { criteria: ["a"] }],
+  ["Criteria: a; b<br>", { criteria: ["a", "b"] }],
+  ["The mock-up shows: / - [x] Remember me", { status: "todo" }],
+  ["**Work:** / - [x] a", { status: "passed" }],
+  ["### Work / - [x] a", { status: "passed" }],
+  ["Steps: / - [x] a", { status: "passed" }],
+  ["It returns / - completed: true", { status: "todo", description: "It returns / - completed: true" }],
+  ["- passes: true", { status: "passed" }],
+  ["Completed: 0001-01-01T00:00:00Z", { status: "todo" }],
+  ["- status: done", { status: "passed" }],
+  ["Go far. / Preconditions: / - [ ] a", { criteria: [] }],
+  ["### Scenario: Rain / - [ ] a", { criteria: ["a"], description: "### Scenario: Rain / - [ ] a" }],
 ])("the body %s", async ([body, expected], context) => {
-  const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest`;
+  const file = `## US-1: ${TITLE}\n${lines(body)}\n## US-2: Run\n## US-3: Rest\n## US-4: Lie`;
   expect(await first(context, "a.md", file)).toMatchObject(expected);
 });
 
@@ -186,7 +297,11 @@ test.for([
   ["## Progress / - [x] US-1 Go out / ## US-1: Walk / ## US-2: Run", { status: "passed", ...says("the summary marks it so") }],
   ["| ID | Status | Note | / |-|-|-| / | US-1 | Done | a | / ## US-1: Walk / ## US-2: Run", { status: "todo" }],
   ["- [x] US-1: Walk / ## US-1: Walk / Status: open / ## US-2: Run", { status: "todo" }],
-  ["## US-1: Show it (completed) / ## US-2: Run", says("may be part of the title (mark it [DONE]): Show it (completed)")],
+  ["## Phase 1: Out (done) / ### US-1: Walk / ### US-2: Run", { status: "todo", ...says(DOUBT) }],
+  ["## Done 3 of 5 / ### US-1: Walk / ### US-2: Run", { status: "todo" }],
+  ["## Done (May 2031) / ### US-1: Walk / ### US-2: Run", { status: "passed" }],
+  ["## ~~US-1: Walk~~ (done in 2031) / ## US-2: Run", { title: "Walk", status: "passed", description: "(done in 2031)" }],
+  ["- [ ] ~~Walk~~", { status: "blocked" }],
   ["# T-1: Walk / - **Complexity**: light", { timeoutSeconds: 1800, ...says("a time limit of 30 minutes: US-001") }],
   ["# T-1: Walk / Complexity: heavy", { timeoutSeconds: 7200 }],
   ["# T-1: Walk / Complexity: heavy / Timeout seconds: 90", { timeoutSeconds: 90 }],
@@ -196,6 +311,34 @@ test.for([
   ["<task> / <name>Task 1: Walk</name> / </task>", { title: "Walk", source: "a.md#Task 1" }],
   ["<task> / <what-built>Walk</what-built> / <verify>cd a &amp;&amp; make</verify> / </task>", { title: "Walk", commands: ["cd a && make"] }],
   ["<task> / <name>Day 1: Walk</name> / </task>", { title: "Day 1: Walk" }],
+  ["# T-1: Walk / Complexity: medium", { timeoutSeconds: 3600 }],
+  ["# T-1: Walk / Complexity: low / Timeout seconds: 90", omits("time limit")],
+  ["## US-1 / Go far. / ¶ / Then rest. / ## US-2: Run", { title: "Go far." }],
+  ["## US-1 / Go far. / **Mood:** calm / ## US-2: Run", { title: "Go far." }],
+  ["## US-1 / ## US-2: Run", { title: "US-1" }],
+  ["## Story 1.1: Walk / Do it after Story 1.2. / ## Story 1.2: Run", says('"after Story 1.2"')],
+  ["## T-1: Walk / Depends on: US-2 / ## T-2: Run", { dependsOn: [] }],
+  ["## Work / ### 1. Walk / Depends on: T-2 / Status: open / ### 2. Run / Status: open", { dependsOn: ["US-002"] }],
+  ["- [!] Walk", { status: "blocked", notes: "Set aside in the source: its checkbox is marked so." }],
+  ["- [ ] Press **Go**: now", { title: "Press Go: now" }],
+  ["- [ ] Walk /   # Far", { description: "# Far" }],
+  ["## Phase: Out / - [ ] Walk", { milestone: "" }],
+  ["- [ ] Use Node 20 /   - a / - [ ] Use Node 22", { title: "Use Node 20" }],
+  ["## Backlog / | Task | Status | / |-|-| / | Walk | Done |", { status: "passed" }],
+  ["| Task | Status | | / |-|-|-| / | Walk | Done | ❌ |", { status: "passed" }],
+  ["## Overview / - US-1 was read ✅ / ## US-1: Walk / ## US-2: Run", { status: "todo" }],
+  ["## Progress / 1. [x] Order it / ## Work / ### 1. Walk / - [ ] a b / ### 2. Run far / Go. / - [ ] b / ### 3. Sit down / Go. / - [ ] c", { title: "Walk", status: "todo" }],
+  ["--- / # a card / ¶ / title: Walk / status: done / ---", { title: "Walk", status: "passed", description: "" }],
+  ["<task> / <name>Walk</name> / <done></done> / <verify>Ends</verify> / </task>", { criteria: ["Ends"] }],
+  ["- [ ] Skip", omits(DOUBT)],
+  ["- [ ] Show it (open)", omits(DOUBT)],
+  ["- [x] Show it (done)", omits(DOUBT)],
+  ["## Testing / - [ ] Walk", { status: "todo" }],
+  ["- [ ] Walk to the / far gate: slowly", { title: "Walk to the far gate: slowly" }],
+  ["## Task 1: Walk / Depends on: Bug 2 / ## Task 2: Run / ## Bug 2: Sit", { dependsOn: ["US-003"] }],
+  ["US-1: Walk / - a / ## More / US-2: Run / - b", { description: "" }],
+  ["## 🛠️ Task 1: Walk / ## 🛠️ Task 2: Run", { source: "a.md#Task 1" }],
+  ["- [ ] / - [ ] Run", { title: "Untitled" }],
 ])("the file %s", async ([file, expected], context) => {
   expect(await first(context, "a.md", lines(file))).toMatchObject(expected);
 });
@@ -252,6 +395,21 @@ test.for([
   [{ description: "<div> is the tag to use" }, { description: "<div> is the tag to use" }],
   [{ title: `${LONG}. ${`${LONG} `.repeat(8)}` }, { title: `${LONG}.`, description: expect.stringContaining(`${LONG} ${LONG}`), ...says("A long title was shortened") }],
   [{ title: "", description: `${LONG}. Go.` }, { title: `${LONG}. Go.`, ...says("No title, so it is taken from the text") }],
+  [{ body: "- [ ] a\r\n\r\nMind the step" }, { criteria: ["a"], description: "Mind the step" }],
+  [{ color: "red on warnings" }, { description: "color: red on warnings" }],
+  [{ checks: { lint: "make lint" } }, { commands: ["make lint"] }],
+  [{ checks: ["Rscript check.R", "全部测试通过"] }, { commands: ["Rscript check.R"] }],
+  [{ updatedAt: "2031-05-01" }, { description: "", ...says("Fields left out: updatedAt") }],
+  [{ more: { owner: "" } }, omits("left out")],
+  [{ status: { level: "top" } }, { description: "status: level: top" }],
+  [{ criteria: ["a"], body: "- [ ] b" }, { criteria: ["a"], description: "- [ ] b" }],
+  [{ body: "Criteria:\n1. a" }, { criteria: ["a"] }],
+  [{ criteria: "・a\n・b" }, { criteria: ["a", "b"] }],
+  [{ asA: "guest", iWant: "air" }, { description: "as a guest, I want air" }],
+  [{ description: "<h2>Go</h2><p>far</p>" }, { description: "Go / ¶ / far" }],
+  [{ title: "", description: `${"行".repeat(30)}。${"走".repeat(200)}` }, { title: `${"行".repeat(30)}。` }],
+  [{ status: [{ text: "a" }, { text: "b" }] }, { description: "status: / - a / - b" }],
+  [{ status: [[{ name: "open", text: "a" }]] }, says("the details of status")],
 ])("the record %j", async ([fields, expected], context) => {
   const stories = [{ title: TITLE, ...fields }, { id: "b", title: "Run" }, { id: "c", title: "Rest" }];
   expect(await first(context, "a.json", stories)).toMatchObject(expected);
@@ -276,6 +434,17 @@ test.for([
   [{ lists: [], cards: [{ name: "Walk", closed: true }] }, { status: "blocked" }],
   [{ lists: [{ name: "Done" }], cards: [{ name: "Walk" }] }, { status: "todo" }],
   [{ cards: [{ name: "Walk", closed: true }] }, { status: "passed" }],
+  [{ backlog: { doing: ["Walk"], open: ["Run"] } }, { status: "in_progress" }],
+  [{ tasks: { "Task 1": "Walk out" } }, { title: "Walk out", source: "a.json#Task 1", ...omits("No title") }],
+  [{ tasks: { "Task 1": { body: "Walk out" } } }, { source: "a.json#Task 1" }],
+  [[{ title: "Walk", after: "2" }, { id: "f2-x", title: "Run" }], { dependsOn: [] }],
+  [[{ title: "Walk", after: "x2-beta" }, { id: 2, title: "Run" }], { dependsOn: [] }],
+  [[{ title: "Walk", after: "Run" }, { title: "Run" }, { title: "Sit" }, { title: "Run" }], { dependsOn: [] }],
 ])("the document %j", async ([document, expected], context) => {
   expect(await first(context, "a.json", document)).toMatchObject(expected);
+});
+
+test("the title stands in for missing criteria and a missing description", async (context) => {
+  const { stories } = await createFolder(context).read("a.txt", "Walk");
+  expect(stories).toMatchObject([{ description: "Walk", acceptanceCriteria: ["Walk"] }]);
 });

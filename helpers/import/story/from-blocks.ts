@@ -43,16 +43,22 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   draft.commands = draft.commands.concat(commandsIn(body));
   draft.description.push(sourceOf(body, replaced), context ? `Listed under: ${context}` : "");
 
-  const boxes = allPartsOf(body).flatMap(({ blocks }) => walk(blocks).filter(hasCheckbox));
+  const boxesOf = ({ blocks }: Part): Block[] => walk(blocks).filter(hasCheckbox);
+  const withBoxes = allPartsOf(body).filter((part) => boxesOf(part).length > 0);
+  const boxes = withBoxes.flatMap(boxesOf);
   const ticked = boxes.filter(({ box }) => box === "passed").length;
   if (ticked > 0) draft.ticks = `${ticked} of ${boxes.length} boxes were ticked in the source.`;
   const isAllBoxes = criteria.blocks.filter(isItem).every((item) => walk([item]).some(hasCheckbox));
-  if (ticked > 0 && ticked === boxes.length && isAllBoxes && draft.signs.length === 0) {
+  if (ticked === boxes.length && isAllBoxes && !withBoxes.every(isIllustration)) {
     draft.signs.push({ status: "passed", reason: "all its checkboxes are ticked" });
   }
   if (opener) readHeadingsOver(draft, opener, ticked < boxes.length);
   return draft;
 }
+
+/** `The mock-up shows:` is a sentence, and no name for the story's own work. */
+const isIllustration = ({ opener, field }: Part): boolean =>
+  opener?.kind === "text" && !field && /^\p{L}/u.test(opener.text);
 
 /** Gives a mere number back, since a field may yet give the id. */
 function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | undefined {
@@ -65,19 +71,17 @@ function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | 
   draft.description = draft.description.concat(splits ? rest.replace(/^ ?[:：—–-]? /, "") : [], links);
 
   const line = takeLeadingTags(draft, splits ? boldOpening : opener.plain);
-  const label = isLabelled ? labelOf(line.replace(/^~~/, "")) : undefined;
+  const strike = line.startsWith("~~") ? "~~" : "";
+  const label = isLabelled ? labelOf(line.slice(strike.length)) : undefined;
   if (label?.id && label.style !== "number") setField(draft, "id", "", label.id);
-  setTitle(draft, label ? label.rest : line);
-  // With an empty box beside it, struck text was dropped and not finished.
-  if ([line, label?.rest].some((text) => /^~~.*~~(?! ?\p{Ll}| \p{Lu}\p{Ll})/u.test(text ?? ""))) {
-    draft.signs.push({ status: opener.box === "todo" ? "blocked" : "passed", reason: "it is struck out" });
-  }
+  setTitle(draft, label ? strike + label.rest : line);
   return label?.style === "number" ? label.id : undefined;
 }
 
 /** Sets the field that the part names, and takes the part out of the description if the field holds all of it. */
 function readField(draft: Draft, { opener, name, field, value, blocks }: Part, replaced: Map<Block, string>): void {
-  if (!opener) return;
+  // `- completed: true` is a sample of the product's data.
+  if (!opener || (field === "done" && /^(?!passes)\p{Ll}/u.test(name))) return;
   let isHeld = false;
   if (!field && /§\s?\d/.test(value)) draft.citations.push(value);
   else if (field === "description" && !name.includes("(") && !opener.cells) replaced.set(opener, value);
@@ -115,7 +119,7 @@ function readHeadingsOver(draft: Draft, opener: Block, hasOpenBoxes: boolean): v
   setTitle(marked, phase ?? "");
   const status = column ? statusOfCaption(column) : marked.signs.find((sign) => sign.status === "passed")?.status;
   // The story's own word comes first, and an empty box under `Done` is still empty.
-  const isUnsaid = draft.signs.every((sign) => sign.status === "todo" && status !== "passed");
+  const isUnsaid = draft.signs.every((sign) => sign.status === "todo");
   if (status && isUnsaid && !(status === "passed" && hasOpenBoxes)) {
     draft.signs.push({ status, reason: `it is under "${(column ?? phase)?.slice(0, 60)}"` });
   }
