@@ -1,8 +1,9 @@
 // `plop-ralph clean`: removes the lanes, and lists the saved refs. It deletes a ref only when asked.
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Command } from "commander";
-import type { Context } from "#core/context.ts";
+import fs from "fs-extra";
+import { at, type Context } from "#core/context.ts";
 import { git, splitLines } from "#core/git.ts";
 import { refuse } from "#core/refusal.ts";
 import { StandardStreams } from "#core/terminal.ts";
@@ -10,12 +11,14 @@ import { indented } from "#core/text.ts";
 import { refuseIfDriverLocked } from "../helpers/repo/locked.ts";
 import { countOf } from "../helpers/wording.ts";
 import { findControls } from "./run/backlog.ts";
-import { Lanes } from "./run/lanes/index.ts";
+import { type Lane, Lanes } from "./run/lanes/index.ts";
+import { agentsIgnoredFiles } from "./run/lanes/setup.ts";
 import { registeredWorktrees, removeWorktree } from "./run/lanes/worktree.ts";
 import { saveAbandonedWork } from "./run/recovery.ts";
 import { withLock } from "./run/session.ts";
 import { runSettings } from "./run/settings.ts";
 import { provenRef, StoryStore } from "./run/stories.ts";
+import { runItself } from "./run/tip-checks.ts";
 import { openScaffold } from "./state/scaffold.ts";
 
 interface Options {
@@ -38,9 +41,23 @@ export function addClean(program: Command): void {
     .action(clean);
 }
 
+function putIgnoredFilesAside(lane: Lane): void {
+  const aside = `${lane.root}-ignored-${Date.now()}`;
+  for (const file of agentsIgnoredFiles(lane)) fs.moveSync(at(lane, file), join(aside, file));
+}
+
 async function removeLanes(context: Context, lanes: Lanes): Promise<void> {
-  await saveAbandonedWork(context, lanes).finally(() => lanes.close());
   const folders = [...registeredWorktrees(context).keys()].filter((folder) => dirname(folder) === lanes.folder);
+  try {
+    await saveAbandonedWork(context, lanes);
+    for (const folder of folders.filter(existsSync)) {
+      const number = Number(/^build-(\d+)$/.exec(basename(folder))?.[1]);
+      if (number)
+        await lanes.use("build", runItself(context, "clean"), async (lane) => putIgnoredFilesAside(lane), number);
+    }
+  } finally {
+    lanes.close();
+  }
   for (const folder of folders) removeWorktree(context, folder);
   context.terminal.say(
     folders.length ? `Removed ${countOf(folders.length, "lane")} from ${lanes.folder}` : "There are no lanes.",
@@ -48,7 +65,9 @@ async function removeLanes(context: Context, lanes: Lanes): Promise<void> {
   if (!existsSync(lanes.folder)) return;
   const kept = readdirSync(lanes.folder);
   if (kept.length)
-    context.terminal.say(`These were put aside in ${lanes.folder}, and are yours to delete:\n${indented(kept)}`);
+    context.terminal.say(
+      `No ref can hold these, so they were put aside in ${lanes.folder}, and are yours to delete:\n${indented(kept)}`,
+    );
   else rmdirSync(lanes.folder);
 }
 

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { inspectLock, orphanOf, startTimeOf } from "../helpers/journal/lock.ts";
+import { inspectLock, orphansOf, startTimeOf } from "../helpers/journal/lock.ts";
 import type { Lock } from "../helpers/journal/types.ts";
 import { safeText } from "../helpers/terminal/text.ts";
 import { UserError } from "../helpers/user-error.ts";
@@ -52,11 +52,16 @@ async function stop(root: string, now: boolean): Promise<string> {
 }
 
 function afterCrash(lock: Lock): string {
-  const orphan = orphanOf(lock);
-  if (!orphan) return "No loop is running. The last one died, and running the loop again recovers its work.";
+  const orphans = orphansOf(lock);
+  if (!orphans.length) return "No loop is running. The last one died, and running the loop again recovers its work.";
+  const [agents, them] = orphans.length === 1 ? ["agent still runs", "it"] : ["agents still run", "them"];
+  const command =
+    process.platform === "win32"
+      ? `taskkill /T /F ${orphans.map((pid) => `/PID ${pid}`).join(" ")}`
+      : `kill -- ${orphans.map((pid) => `-${pid}`).join(" ")}`;
   throw new UserError(
-    `The driver is dead, but its agent still runs (pid ${orphan}).\n` +
-      `Running the loop again ends it and carries on. To end it yourself: ${process.platform === "win32" ? `taskkill /T /F /PID ${orphan}` : `kill -- -${orphan}`}`,
+    `The loop is dead, but its ${agents} (pid ${orphans.join(", ")}).\n` +
+      `Running the loop again ends ${them} and carries on. To end ${them} yourself: ${command}`,
   );
 }
 

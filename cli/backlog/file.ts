@@ -15,6 +15,7 @@ import { loadBacklog, refuseLossyRewrite } from "../../helpers/repo/backlog.ts";
 import { currentBranch } from "../../helpers/repo/git.ts";
 import { inspectBranch, inspectRepo, type Repo as Scaffold } from "../../helpers/repo/inspect.ts";
 import { refuseIfDriverLocked } from "../../helpers/repo/locked.ts";
+import { wrongBranchWarnings } from "../../helpers/repo/other-branch.ts";
 import { UserError } from "../../helpers/user-error.ts";
 import { type Controls, controlsAt, findControls } from "../run/backlog.ts";
 import { type Move, ResultBranch } from "../run/branch.ts";
@@ -103,6 +104,9 @@ export async function changeBacklog(
     const move = branch ? commitToBranch(repo, branch, changed, subject) : replaceInCheckout(scaffold, changed);
     if (move.kind === "moved") {
       if (branch) terminal.print(`Committed to ${branch.name}, which has the backlog: ${subject}.`);
+      else
+        for (const warning of wrongBranchWarnings(repo.root, prd.branchName))
+          terminal.printError(`Warning: ${warning}`);
       return;
     }
     if (tries === MOST_TRIES) {

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { failedCheck, stillCannotStart } from "#core/checks.ts";
 import { at } from "#core/context.ts";
 import { countIteration } from "#core/decide.ts";
-import { checkEnding, errorEnding } from "#core/ending.ts";
+import { type Ending, errorEnding } from "#core/ending.ts";
 import { makeRunsFolder } from "#core/files.ts";
 import { changedBetween } from "#core/git.ts";
 import { fileList } from "#core/journal.ts";
@@ -13,9 +13,10 @@ import { oneLine } from "#core/text.ts";
 import type { Outcome } from "#core/verdict.ts";
 import type { Story } from "../../helpers/prd/types.ts";
 import { build } from "./build.ts";
+import { redCheckEnding } from "./endings.ts";
 import { land, overtaken } from "./landing.ts";
 import { isProven, prove } from "./prove.ts";
-import { COMMANDS, INTERRUPTED, type Result, type Run, settingsNow, type Task } from "./run.ts";
+import { INTERRUPTED, type Result, type Run, settingsNow, type Task } from "./run.ts";
 import type { AgentChoice } from "./settings.ts";
 import { settle } from "./settle.ts";
 import { asksTheSame, UNPROVEN } from "./stories.ts";
@@ -57,6 +58,7 @@ function beginTask(run: Run, { story, lane, agent, serial, cancellation }: Assig
     story,
     lane,
     attempt,
+    review: settingsNow(run).review,
     began: Date.now(),
     terminal: view,
     interruption: AbortSignal.any([run.interruption, cancellation]),
@@ -88,6 +90,16 @@ function asCoreOutcome({ outcome }: Result): Outcome {
   return outcome === "rate-limited" || outcome === "outage" ? outcome : "unfinished";
 }
 
+/** The ending, if the attempt failed a check that the next story would fail too. */
+function hopelessCheck({ redCheck }: Run, { event }: Task): Ending | undefined {
+  const failed = failedCheck(event.checks ?? []);
+  if (!failed) return undefined;
+  if (stillCannotStart(redCheck, failed))
+    return redCheckEnding(failed, "A check could not start before the story, and still cannot");
+  if (!event.blocked || failed.command !== redCheck?.command) return undefined;
+  return redCheckEnding(failed, "A story was blocked by checks that fail without it, and the next would be too", 2);
+}
+
 /** Never rejects: an error becomes the run's ending, and leaves the story to the next run. */
 export async function attempt(run: Run, assignment: Assignment, view: LaneView): Promise<Result> {
   const endRun = (error: unknown): Result => {
@@ -102,17 +114,7 @@ export async function attempt(run: Run, assignment: Assignment, view: LaneView):
     const counted = countIteration(run.tally, asCoreOutcome(result), task.event.blocked === true);
     run.tally = task.event.agent ? counted : { ...counted, iterations: run.tally.iterations };
 
-    const failed = failedCheck(task.event.checks ?? []);
-    if (failed && stillCannotStart(run.redCheck, failed)) {
-      run.ending ??= checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
-    } else if (failed && task.event.blocked && failed.command === run.redCheck?.command) {
-      run.ending ??= checkEnding(
-        failed,
-        "A story was blocked by checks that fail without it, and the next would be too",
-        COMMANDS,
-        2,
-      );
-    }
+    run.ending ??= hopelessCheck(run, task);
     run.board.remove(task.story.id);
     return result;
   } catch (error) {

@@ -4,7 +4,7 @@ import { parseChecks } from "#core/checks.ts";
 import { makeCommit, stageChanges, withScratchIndex } from "#core/commits.ts";
 import { at, type Context, type Repo } from "#core/context.ts";
 import { readText } from "#core/files.ts";
-import { changesBetween, git, splitLines, splitNul } from "#core/git.ts";
+import { changedBetween, changesBetween, git, isAncestor, splitLines, splitNul } from "#core/git.ts";
 import { kindOf, only, PRD, PROMPT, RULES } from "#core/paths.ts";
 import { findStory, parsePrd } from "#core/prd.ts";
 import { Refusal, refuse } from "#core/refusal.ts";
@@ -69,6 +69,8 @@ export class LiveBacklog {
   controls: Controls;
   /** The tip's own files are not valid, so a lane must be given the last that were. */
   isTipInvalid = false;
+  /** The stories that an edit or a commit, and no proof, has passed during this run. */
+  passedByEdit: string[] = [];
   private context: Context;
   private branch: ResultBranch;
   private watcher: Watcher;
@@ -134,8 +136,27 @@ export class LiveBacklog {
     if (id) {
       this.takeBackControlFiles(before, tip);
       this.watcher.onStray(id, commit);
-    }
+    } else this.unlessInvalid(`the commit ${tip.slice(0, 7)}`, () => this.mendStaleCommit(before, tip));
+    const old = this.prd;
     this.load(this.branch.tip());
+    this.noteUnprovenPasses(old);
+  }
+
+  /** A commit that changes work too, such as a revert, opens its stories on purpose. */
+  private mendStaleCommit(before: string, tip: string): void {
+    const changed = changedBetween(this.context, before, tip);
+    if (!changed.includes(PRD) || only("work", changed).length || !isAncestor(this.context, before, tip)) return;
+    const { prd } = controlsAt(this.context, tip);
+    const mended = this.withoutStaleness(prd);
+    if (mended !== prd) this.branch.commitBacklog(tip, mended, "keep the stories that have ended");
+  }
+
+  private noteUnprovenPasses(old: Prd): void {
+    const open = new Set(old.userStories.filter(({ status }) => status !== "passed").map(({ id }) => id));
+    for (const { id } of this.prd.userStories.filter(({ id, status }) => status === "passed" && open.has(id))) {
+      this.passedByEdit.push(id);
+      this.context.terminal.warn(`${id} was set to passed by an edit of prd.json, so nothing has proven it.`);
+    }
   }
 
   private takeBackControlFiles(good: string, tip: string): void {

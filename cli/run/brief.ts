@@ -29,7 +29,7 @@ export interface LaneBriefing {
 }
 
 const STAY =
-  "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else.";
+  "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else. Do not use git stash, which all worktrees share.";
 const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
 const EXPLAIN =
   'If the story needs you to delete, skip or change an existing test, or to change what the checks run, add --note "<why>" to that command. Without a reason, such a change fails the attempt.';

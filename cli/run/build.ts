@@ -20,10 +20,15 @@ import { checkOut, refuseFailedSetup, setUp } from "./lanes/setup.ts";
 import { lendProgress } from "./progress.ts";
 import { checksFor, INTERRUPTED, type Result, type Run, settingsNow, type Task } from "./run.ts";
 import { type AgentChoice, builders } from "./settings.ts";
-import type { StoryState } from "./stories.ts";
+import { returnTakenStash, usersStash } from "./stash.ts";
+import { type StoryState, UNPROVEN } from "./stories.ts";
 import { applyUncommitted, moveOnto, squashed } from "./work.ts";
 
 const BUNDLED_DRIVER = new URL("../../templates/ralph/ralph.js", import.meta.url);
+const TOOK_STASH: Result = {
+  outcome: "unfinished",
+  reason: "the agent took the user's stash, so none of that attempt's work is used",
+};
 
 /** Makes the lane hold the tip and the story's earlier work. Gives the files in which those two conflict. */
 async function layOutWork(lane: Lane, tip: string, { work, story }: StoryState): Promise<string[]> {
@@ -67,6 +72,7 @@ export async function build(run: Run, task: Task, lane: Lane, agent: AgentChoice
   state = run.stories.update(story, { conflicted: state.conflicted, open });
 
   task.setPhase("building");
+  const stash = usersStash(lane);
   const began = Date.now();
   const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor(run.identity, story.id) };
   const result = await callAgent(run, lane, agent, {
@@ -79,11 +85,21 @@ export async function build(run: Run, task: Task, lane: Lane, agent: AgentChoice
   Object.assign(task.event, { agent: agent.name, usage });
   if (usage) state = run.stories.update(story, { open: open && { ...open, usage } });
 
+  const tookStash = returnTakenStash(lane, stash);
   const found = await harvest(lane, state, tip);
+  const earlierWork = state.work;
   state = run.stories.update(story, stateAfter(state, found));
   const ignored = unlessEmpty(fileList(newlyIgnored(lane, before, found.tree)));
   const { base, commit } = found.work;
   Object.assign(task.event, { base, commit, files: fileList(found.files), ignored, leftovers: found.leftovers });
+  if (tookStash) {
+    task.event.leftovers = run.stories.park(story);
+    task.terminal.warn(
+      `The agent took your stash, which is put back. Its work is set aside at ${task.event.leftovers}`,
+    );
+    run.stories.update(story, { ...UNPROVEN, work: earlierWork });
+    return TOOK_STASH;
+  }
   if (task.interruption.aborted) return INTERRUPTED;
 
   const claimed = found.status === "passed" || found.status === "blocked";

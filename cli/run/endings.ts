@@ -1,6 +1,8 @@
 // The endings that a run words for itself. All others are the core's.
-import { Ending } from "#core/ending.ts";
+import { checkEnding, Ending } from "#core/ending.ts";
 import { indented } from "#core/text.ts";
+import type { CheckResult } from "#core/verdict.ts";
+import { INCLUDE_FILE } from "../../helpers/repo/worktree-include.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
 import { COMMANDS, type Run } from "./run.ts";
 import { wantedStories } from "./settings.ts";
@@ -8,14 +10,23 @@ import { provenRef } from "./stories.ts";
 
 const CARRY_ON = `Carry on with: ${COMMANDS.run}`;
 
-function flaggedLine({ flagged }: Run): string {
-  if (!flagged.length) return "";
-  return `\nFlagged: ${listOf(flagged)}. No reviewer justified what was found in the tests, so read: plop-ralph report`;
+export const FRESH_WORKTREE = `If the checks pass in your checkout, a fresh worktree lacks something: install it in loop.setup in prd.json, or list the file in ${INCLUDE_FILE}.`;
+
+/** The same ending, saying also which passes prove less than the others. */
+export function withFlags({ flagged, backlog }: Run, { reason, message, next, exitCode }: Ending): Ending {
+  const lines = [
+    message,
+    flagged.length &&
+      `Flagged: ${listOf(flagged)}. No reviewer justified what was found in the tests, so read: plop-ralph report`,
+    backlog.passedByEdit.length && `Passed by an edit of prd.json, with no proof: ${listOf(backlog.passedByEdit)}.`,
+  ];
+  return new Ending(reason, lines.filter(Boolean).join("\n"), next, exitCode);
 }
 
-/** The same ending, saying also which stories landed with flags. */
-export function withFlags(run: Run, { reason, message, next, exitCode }: Ending): Ending {
-  return new Ending(reason, message + flaggedLine(run), next, exitCode);
+/** For a check that failed at the tip before any story, and has now failed a story too. */
+export function redCheckEnding(check: CheckResult, why: string, exitCode?: number): Ending {
+  const { reason, message, next } = checkEnding(check, why, COMMANDS);
+  return new Ending(reason, message, `${FRESH_WORKTREE}\n${next}`, exitCode);
 }
 
 export function completeEnding(run: Run): Ending {

@@ -153,7 +153,6 @@ export function stateAfter(
   { work, note, status, hasWork, uncommitted }: Harvest,
 ): Partial<StoryState> {
   return {
-    // The agent can reach this state, so nothing in it may vouch for the new work.
     ...UNPROVEN,
     work,
     notes: [state.notes, state.notes?.includes(note) ? "" : note].filter(Boolean).join("\n") || undefined,

@@ -6,7 +6,7 @@ import { describeFinding, type Finding, isWeakening, type Proof } from "../../he
 import { planProof } from "../../helpers/proof/plan.ts";
 import { testPaths } from "../../helpers/proof/test-paths.ts";
 import { checkCandidate, isResult, type Merged, mergeWithTip } from "./candidate.ts";
-import { experimenter } from "./lanes/checks.ts";
+import { experimenter, onlyTheStorys } from "./lanes/checks.ts";
 import type { Lane } from "./lanes/index.ts";
 import { reviewInRun } from "./review/in-run.ts";
 import { checksFor, INTERRUPTED, type Result, type Run, settingsNow, type Task } from "./run.ts";
@@ -47,6 +47,7 @@ async function gatherEvidence(
     run,
     { base: merged.tip, commit: merged.commit, commands: checks.commands },
     testPaths(settings.testPaths),
+    onlyTheStorys(run.backlog.controls.checks, task.story),
   );
   // Checks that were red without the story are red without its code too, which says nothing of its tests.
   const plan = {
@@ -56,18 +57,18 @@ async function gatherEvidence(
   };
   const hasExperiments = plan.oldTests !== undefined || plan.oldCode !== undefined;
   // With nothing to do between them, the landing's run of the checks is the only one that is needed.
-  if (!hasExperiments && !needsReview(settings.review, plan.findings))
+  if (!hasExperiments && !needsReview(task.review, plan.findings))
     return { findings: plan.findings, wasRed: false, merged };
 
   // The commit gets the trailers that an honest story ends with, so that mostly it can land as it is, checked once.
-  const expected = assess(settings.review, hasChecks, { findings: plan.findings, wasRed: plan.oldCode !== undefined });
+  const expected = assess(task.review, hasChecks, { findings: plan.findings, wasRed: plan.oldCode !== undefined });
   const candidate = await checkCandidate(run, task, lane, merged, { story: task.story.id, ...expected });
   if (isResult(candidate)) return candidate;
 
   if (hasExperiments) task.setPhase("testing its tests");
-  const evidence = await runExperiments(run, plan, (commit) => {
+  const evidence = await runExperiments(run, plan, (commit, commands) => {
     task.event.checkRuns = (task.event.checkRuns ?? 0) + 1;
-    return experimenter(lane, checks)(commit);
+    return experimenter(lane, checks.timeoutSeconds)(commit, commands);
   });
   return task.interruption.aborted ? INTERRUPTED : { ...evidence, merged };
 }
@@ -86,10 +87,10 @@ function refuseUnexplained({ findings, brokenOutput }: Evidence): Result | undef
 }
 
 /** Whether an earlier run has proven the work as far as this one asks. */
-export function isProven(run: Run, { story }: Task): boolean {
+export function isProven(run: Run, { story, review }: Task): boolean {
   const { assessment } = run.stories.get(story);
   if (!assessment) return false;
-  return assessment.proof.includes("reviewed") || !needsReview(settingsNow(run).review, assessment.findings);
+  return assessment.proof.includes("reviewed") || !needsReview(review, assessment.findings);
 }
 
 /** Gives nothing if the story may land. */
@@ -103,7 +104,7 @@ export async function prove(run: Run, task: Task): Promise<Result | undefined> {
   for (const finding of findings)
     task.terminal.say(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 
-  const { review } = settingsNow(run);
+  const { review } = task;
   const assessment = assess(review, checksFor(run, task.story).commands.length > 0, evidence);
   const setback = needsReview(review, findings)
     ? await reviewInRun(run, task, { base: merged.tip, commit: merged.commit, evidence })

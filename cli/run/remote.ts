@@ -45,15 +45,14 @@ export class Origin {
     this.env = { GIT_TERMINAL_PROMPT: "0", ...(header && { GIT_CONFIG_PARAMETERS: header }) };
   }
 
-  async refuseDefaultBranch(log: string): Promise<void> {
-    const { branch } = this.context;
-    await this.mustSucceed(["ls-remote", "--symref", this.name, "HEAD"], log);
-    const answer = tryGit({ root: this.context.root, env: { ...this.context.env, ...this.env } }, [
-      "ls-remote",
-      "--symref",
-      this.name,
-      "HEAD",
-    ]).out;
+  /** Refuses the remote's default branch, and forgets a branch that the remote no longer has. */
+  async inspect(log: string): Promise<void> {
+    const { branch, root, env } = this.context;
+    const query = ["ls-remote", "--symref", this.name, "HEAD", `refs/heads/${branch}`];
+    await this.mustSucceed(query, log);
+    const answer = git({ root, env: { ...env, ...this.env } }, query);
+    if (!splitLines(answer).some((line) => /^\w+\t(.*)/.exec(line)?.[1] === `refs/heads/${branch}`))
+      git(this.context, ["update-ref", "-d", this.trackingRef]);
     const head = /^ref: refs\/heads\/(\S+)/.exec(answer)?.[1];
     if (head ? head !== branch : !["main", "master"].includes(branch)) return;
     refuse(

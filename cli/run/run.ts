@@ -9,7 +9,7 @@ import type { Commands, Ending } from "#core/ending.ts";
 import { STOP } from "#core/paths.ts";
 import type { CheckResult } from "#core/verdict.ts";
 import type { IterationEvent, Outcome, Phase } from "../../helpers/journal/types.ts";
-import type { Story } from "../../helpers/prd/types.ts";
+import type { ReviewMode, Story } from "../../helpers/prd/types.ts";
 import type { LiveBacklog } from "./backlog.ts";
 import type { Board } from "./board.ts";
 import type { ResultBranch } from "./branch.ts";
@@ -46,6 +46,8 @@ export interface Run extends Context {
   /** Once set, nothing more is started. */
   ending?: Ending;
   flagged: string[];
+  /** How often later work has broken each story's own checks. */
+  reopenings: Map<string, number>;
 }
 
 /** One attempt at one story. */
@@ -53,6 +55,8 @@ export interface Task extends LaneUser {
   story: Story;
   lane: number;
   attempt: number;
+  /** As it was when the attempt began, since the agent may be who changes the setting. */
+  review: ReviewMode;
   began: number;
   setPhase(phase: Phase): void;
   /** Its line in the journal, which each step adds to. */

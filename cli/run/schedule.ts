@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decide, type Situation } from "#core/decide.ts";
 import { type Ending, errorEnding, haltEnding, signalEnding } from "#core/ending.ts";
+import { makeRunsFolder } from "#core/files.ts";
 import { findStory } from "#core/prd.ts";
 import type { Story } from "../../helpers/prd/types.ts";
 import { type Assignment, attempt, needsBuilding } from "./attempt.ts";
@@ -56,6 +57,7 @@ export class Scheduler {
   private async step(): Promise<Ending | undefined> {
     const { run } = this;
     if (run.interruption.aborted) return signalEnding(run.interruption, COMMANDS);
+    makeRunsFolder(run.root);
     run.backlog.refresh();
     this.cancelUnwanted();
     parkAbandonedStories(run);

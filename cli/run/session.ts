@@ -1,23 +1,28 @@
 // One run, from taking the lock to the summary.
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { at, type Context, newRunId, type Repo } from "#core/context.ts";
 import { type Ending, errorEnding } from "#core/ending.ts";
 import { remove } from "#core/files.ts";
+import { resolveCommit } from "#core/git.ts";
 import { record } from "#core/journal.ts";
 import { endOrphans, Lock } from "#core/lock.ts";
-import { COMPLETE, STOP } from "#core/paths.ts";
+import { COMPLETE, LOCK, STOP } from "#core/paths.ts";
 import { listenForSignals } from "#core/processes.ts";
+import { refuse } from "#core/refusal.ts";
 import { summarize } from "#core/spending.ts";
 import type { Terminal } from "#core/terminal.ts";
 import { secondsSince, timestamp } from "#core/text.ts";
-import { inspectLock } from "../../helpers/journal/lock.ts";
+import { branchOfRun, inspectLock } from "../../helpers/journal/lock.ts";
 import type { Lock as LockRecord } from "../../helpers/journal/types.ts";
+import { refsInNotes } from "../backlog/notes.ts";
 import { stayAwake } from "./awake.ts";
 import type { Controls } from "./backlog.ts";
 import { Board } from "./board.ts";
 import { withFlags } from "./endings.ts";
 import { refuseUnfinishedIteration } from "./handover.ts";
 import { publish } from "./landing.ts";
+import { commonGitFolder, registeredWorktrees } from "./lanes/worktree.ts";
 import { sayOpening } from "./opening.ts";
 import { TOKEN_VARIABLE } from "./remote.ts";
 import { type Run, settingsNow } from "./run.ts";
@@ -68,17 +73,34 @@ async function finish(run: Run, view: View, ending: Ending): Promise<number> {
   return exitCode;
 }
 
+/** Those that the blocked stories name. `skip` parks work too, and pushes nothing. */
+function parkedRefs(run: Run): string[] {
+  const named = run.backlog.prd.userStories.filter(({ status }) => status === "blocked").flatMap(refsInNotes);
+  return run.remote ? named.filter((ref) => resolveCommit(run, ref)) : [];
+}
+
+/** The lock is a work tree's own, and a second run from another would pay for the same stories. */
+function refuseRunElsewhere(repo: Repo, branch: string): void {
+  const checkouts = [dirname(commonGitFolder(repo)), ...registeredWorktrees(repo).keys()];
+  for (const root of checkouts.filter((folder) => folder !== repo.root && existsSync(at({ root: folder }, LOCK)))) {
+    const lock = inspectLock(root);
+    if (lock.state === "alive" && branchOfRun(lock) === branch)
+      refuse(`A run is already working on ${branch}, from ${root}.`, "Use plop-ralph status and stop there.");
+  }
+}
+
 async function scheduleAndPublish(run: Run, view: View): Promise<Ending> {
   const ending = await new Scheduler(run, view).toTheEnd();
   // The user's last edits, and the scaffold if no story landed, have not been pushed yet.
   if (run.flags.land && ending.reason !== "signal" && ending.reason !== "error")
-    await publish(run, runItself(run, "push"));
+    await publish(run, runItself(run, "push"), parkedRefs(run));
   return ending;
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
 export async function runSession(repo: Repo, controls: Controls, flags: RunFlags, view: View): Promise<number> {
   const { [TOKEN_VARIABLE]: pushToken, ...env } = repo.env;
+  refuseRunElsewhere(repo, controls.prd.branchName);
   // Taking over a crashed driver's lock would make its iteration look as if a person had removed that.
   if (inspectLock(repo.root).state !== "alive") refuseUnfinishedIteration(repo);
   return withLock({ ...repo, env }, controls.prd.branchName, view, async (context, board) => {

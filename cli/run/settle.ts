@@ -167,5 +167,5 @@ export async function settle(run: Run, task: Task, result: Result, earlier: stri
   announce(run, task, result, run.stories.get(story));
   if (isDone || event.blocked) run.stories.forget(story);
   else run.stories.update(story, { open: undefined });
-  if (event.blocked) await publish(run, task, event.parked ? [event.parked] : []);
+  if (event.blocked || event.parked) await publish(run, task, event.parked ? [event.parked] : []);
 }

@@ -121,7 +121,7 @@ export async function startRun(context: Context, { controls, flags, board, pushT
   });
   const itself = runItself(context, "start");
   const origin = flags.push ? new Origin(context, pushToken) : undefined;
-  await origin?.refuseDefaultBranch(itself.log);
+  await origin?.inspect(itself.log);
   await origin?.fetch(itself.log);
 
   await saveAbandonedWork(context, lanes);
@@ -146,11 +146,13 @@ export async function startRun(context: Context, { controls, flags, board, pushT
     inTurn: pLimit(1),
     tally: emptyTally(),
     flagged: [],
+    reopenings: new Map(),
   };
   await catchUp(run, itself);
   closeOpenIterations(run);
   // Whoever deletes the branch means to start over.
   if (isNewBranch && !origin) for (const state of stories.all()) parkStory(run, state);
   await adoptDriversStory(run);
+  stories.distrustOthers();
   return run;
 }

@@ -70,10 +70,16 @@ export interface StoryState {
 /** What an attempt that has failed leaves to be done afresh. */
 export const UNPROVEN = { claimed: undefined, assessment: undefined, candidate: undefined };
 
+function proofOf({ work, claimed, assessment, candidate }: StoryState): string {
+  return JSON.stringify([work, claimed, assessment, candidate]);
+}
+
 export class StoryStore {
   private repo: Repo;
   private branch: string;
   private folder: string;
+  /** What this process last knew of each story's proof, once it takes nobody else's word for that. */
+  private knownProofs?: Map<string, string>;
 
   constructor(repo: Repo, branch: string) {
     this.repo = repo;
@@ -93,7 +99,14 @@ export class StoryStore {
   }
 
   get(story: Story): StoryState {
-    return parseJson<StoryState>(readText(this.fileOf(story.id))) ?? { story, attempts: 0 };
+    const state = parseJson<StoryState>(readText(this.fileOf(story.id))) ?? { story, attempts: 0 };
+    const isTrusted = !this.knownProofs || this.knownProofs.get(story.id) === proofOf(state);
+    return isTrusted ? state : { ...state, ...UNPROVEN };
+  }
+
+  /** An agent can reach these files. From now on, a claim or a proof counts only if this process wrote it. */
+  distrustOthers(): void {
+    this.knownProofs = new Map(this.all().map((state) => [state.story.id, proofOf(state)]));
   }
 
   update(story: Story, changes: Partial<StoryState>): StoryState {
@@ -103,6 +116,7 @@ export class StoryStore {
     if (work) git(this.repo, ["update-ref", "--create-reflog", this.workRef(story.id), work.draft ?? work.commit]);
     makeFolder(this.folder);
     replaceFile(this.fileOf(story.id), JSON.stringify(state));
+    this.knownProofs?.set(story.id, proofOf(state));
     return state;
   }
 

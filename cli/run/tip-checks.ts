@@ -4,9 +4,10 @@ import { failedCheck, runChecks } from "#core/checks.ts";
 import { at } from "#core/context.ts";
 import { checkEnding, type Ending } from "#core/ending.ts";
 import { RUNS } from "#core/paths.ts";
-import { findStory, withStory } from "#core/prd.ts";
-import { describeFailure } from "#core/verdict.ts";
-import type { Prd, Story } from "../../helpers/prd/types.ts";
+import { findStory, withNote, withStory } from "#core/prd.ts";
+import { type CheckResult, describeFailure } from "#core/verdict.ts";
+import type { Story } from "../../helpers/prd/types.ts";
+import { FRESH_WORKTREE } from "./endings.ts";
 import { changeBacklog } from "./landing.ts";
 import type { Lane, LaneUser } from "./lanes/index.ts";
 import { checkOut, refuseFailedSetup, setUp } from "./lanes/setup.ts";
@@ -37,7 +38,7 @@ export async function checkBaseline(run: Run): Promise<Ending | undefined> {
   if (run.redCheck?.timedOut) return checkEnding(run.redCheck, "No story could pass", COMMANDS);
   if (run.redCheck)
     run.terminal.warn(
-      "The checks already fail there. The agent will be told, and stories go one at a time until they pass.",
+      `The checks already fail there. The agent will be told, and stories go one at a time until they pass. ${FRESH_WORKTREE}`,
     );
   return undefined;
 }
@@ -60,13 +61,28 @@ export async function reopenBrokenStory(run: Run, stories: Story[], justProven: 
   });
   if (!broken) return false;
 
-  const { story, failed } = broken;
-  const reopen = (prd: Prd): Prd => withStory(prd, { ...(findStory(prd, story.id) ?? story), status: "todo" });
-  if (!(await changeBacklog(run, user, `open ${story.id} again`, reopen))) return true;
-  run.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
-  run.stories.update(story, {
-    reopened: true,
-    feedback: formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail),
-  });
+  await reopenOrBlock(run, user, broken.story, broken.failed);
   return true;
+}
+
+/** Two stories whose checks contradict each other would otherwise undo each other's work all night. */
+async function reopenOrBlock(run: Run, user: LaneUser, story: Story, failed: CheckResult): Promise<void> {
+  const { id } = story;
+  const failure = describeFailure(failed);
+  const passes = (run.reopenings.get(id) ?? 0) + 1;
+  run.reopenings.set(id, passes);
+  const change = (subject: string, revise: (now: Story) => Story): Promise<boolean> =>
+    changeBacklog(run, user, subject, (prd) => withStory(prd, revise(findStory(prd, id) ?? story)));
+
+  if (passes >= Math.max(settingsNow(run).stuckThreshold, 2)) {
+    const reason = `Blocked after it had passed ${passes} times: after later work ${failure}. Another story may contradict it.`;
+    if (!(await change(`record ${id} as blocked`, (now) => ({ ...withNote(now, reason), status: "blocked" })))) return;
+    run.terminal.say(`${id} is blocked. ${reason}`, "red");
+    const message = `${id} is blocked: ${story.title}. ${reason}`;
+    run.notifier.send(run.backlog.prd, { event: "blocked", message, story: id, title: story.title, reason });
+  } else if (await change(`open ${id} again`, (now) => ({ ...now, status: "todo" }))) {
+    run.terminal.say(`${id} is open again: ${failure}`, "red");
+    const feedback = formatFeedback(`it had passed, but after later work ${failure}`, failed.tail);
+    run.stories.update(story, { reopened: true, feedback });
+  }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { History } from "../../helpers/journal/history.ts";
-import { type LockState, orphanOf } from "../../helpers/journal/lock.ts";
+import { type LockState, orphansOf } from "../../helpers/journal/lock.ts";
 import type { EndReason, LaneRecord, WaitEvent } from "../../helpers/journal/types.ts";
 
 export const STOP_FILE = ".ralph/.stop";
@@ -53,7 +53,7 @@ export function loopOf(root: string, history: History, found: LockState): Loop {
       ? { story: first.story, attempt: first.attempt, since: first.since, log: first.log }
       : null;
   const owned = { ...IDLE, owner, iteration, lanes };
-  if (found.state === "dead") return { ...owned, state: "crashed", orphanPid: orphanOf(lock) };
+  if (found.state === "dead") return { ...owned, state: "crashed", orphanPid: orphansOf(lock)[0] ?? null };
   const stopRequested = existsSync(join(root, STOP_FILE));
   if (found.state === "other-host") return { ...owned, state: "unknown", stopRequested };
 

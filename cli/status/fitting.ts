@@ -17,8 +17,10 @@ export function cutLine(line: Line, columns: number): Line {
 export function wrapLine(line: Line, columns: number): Line[] {
   const last = line.at(-1);
   const lead = line.slice(0, -1);
+  // Wrapping drops the space that a span starts with.
+  if (last?.text.startsWith(" ")) lead.push({ ...last, text: " " });
   const indent = lead.reduce((width, { text }) => width + widthOf(text), 0);
-  if (!last?.text || last.style === "strong" || columns - indent < 20) return [line];
+  if (!last?.text.trim() || last.style === "strong" || columns - indent < 20) return [line];
   return wrap(last.text, columns - indent).map((text, index) => [
     ...(index === 0 ? lead : [{ ...last, text: " ".repeat(indent) }]),
     { ...last, text },

@@ -1,16 +1,18 @@
 // The proof that `run` asks of a story, asked of work that is already committed.
-import { failedCheck } from "#core/checks.ts";
+import { failedCheck, parseChecks } from "#core/checks.ts";
+import { PROMPT } from "#core/paths.ts";
 import { refuse } from "#core/refusal.ts";
 import { indentedText, secondsSince } from "#core/text.ts";
 import type { CheckResult } from "#core/verdict.ts";
 import type { Review } from "../../helpers/journal/types.ts";
+import { readBlobs } from "../../helpers/proof/changes.ts";
 import { type Evidence, runExperiments } from "../../helpers/proof/experiments.ts";
 import { describeFinding, type Finding, type Proof } from "../../helpers/proof/finding.ts";
 import { planProof } from "../../helpers/proof/plan.ts";
 import { testPaths } from "../../helpers/proof/test-paths.ts";
 import { addUsage, startAgent } from "../run/agents.ts";
 import type { Controls } from "../run/backlog.ts";
-import { checkCommit, experimenter } from "../run/lanes/checks.ts";
+import { checkCommit, experimenter, onlyTheStorys } from "../run/lanes/checks.ts";
 import type { Lane, Lanes, LaneUser } from "../run/lanes/index.ts";
 import { askReviewer, type Question } from "../run/review/ask.ts";
 import { objections } from "../run/review/form.ts";
@@ -38,6 +40,16 @@ export interface Examiner {
   reviewer?: AgentChoice;
 }
 
+/** No story's change to the prompt lands, but anyone else's commits can take a check out of it. */
+function droppedChecks({ root }: Lane, base: string, commit: string): Finding[] {
+  const prompts = readBlobs(root, [`${base}:${PROMPT}`, `${commit}:${PROMPT}`]);
+  const checksAt = (revision: string): string[] =>
+    parseChecks(prompts.get(`${revision}:${PROMPT}`) ?? "", { warn() {} });
+  return checksAt(base)
+    .filter((command) => !checksAt(commit).includes(command))
+    .map((command) => ({ kind: "changed-checks", file: PROMPT, detail: `lost the check \`${command}\`` }));
+}
+
 async function gatherEvidence(
   { controls }: Examiner,
   lane: Lane,
@@ -46,12 +58,19 @@ async function gatherEvidence(
   const settings = runSettings(controls.prd);
   const commands = [...controls.checks, ...(story.checks ?? [])];
   const checks = { commands, timeoutSeconds: story.timeoutSeconds ?? settings.timeoutSeconds };
-  const plan = planProof(lane, { base, commit, commands }, testPaths(settings.testPaths));
+  const plan = planProof(
+    lane,
+    { base, commit, commands },
+    testPaths(settings.testPaths),
+    onlyTheStorys(controls.checks, story),
+  );
+  plan.findings.push(...droppedChecks(lane, base, commit));
   const results = await checkCommit(lane, commit, checks);
   if (!commands.length || failedCheck(results)) return { checks: results, findings: plan.findings, wasRed: false };
-  const evidence = await runExperiments(lane, plan, experimenter(lane, checks));
+  const tryChecks = experimenter(lane, checks.timeoutSeconds);
+  const evidence = await runExperiments(lane, plan, tryChecks);
   // Checks that were red before the work are red without its code too, which says nothing of its tests.
-  const wasGreenBefore = evidence.wasRed && !(await experimenter(lane, { ...checks, commands: controls.checks })(base));
+  const wasGreenBefore = evidence.wasRed && !(await tryChecks(base, controls.checks));
   return { ...evidence, wasRed: wasGreenBefore, checks: results };
 }
 

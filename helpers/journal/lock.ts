@@ -45,7 +45,8 @@ export function branchOfRun(found: LockState): string | undefined {
   return Array.isArray(lock?.lanes) && typeof lock.branch === "string" ? lock.branch : undefined;
 }
 
-/** The pid of an agent or check that outlived its loop. */
-export function orphanOf(lock: Lock): number | null {
-  return lock.agent && isLocal(lock) && livenessOf(lock.agent) === "alive" ? lock.agent.pid : null;
+/** The pids of the agents and checks that outlived their loop. */
+export function orphansOf(lock: Lock): number[] {
+  const children = lock.children ?? (lock.agent ? [lock.agent] : []);
+  return isLocal(lock) ? children.filter((child) => livenessOf(child) === "alive").map(({ pid }) => pid) : [];
 }

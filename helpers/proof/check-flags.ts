@@ -1,4 +1,5 @@
 // Changes to what the checks run, and to the settings that steer them.
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import type { Change } from "./changes.ts";
@@ -30,7 +31,7 @@ const SETTINGS: Record<string, RegExp> = {
   rspec: /^\.rspec$/,
   rubocop: /^\.rubocop.*\.yml$/,
 };
-const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"];
+const SCRIPT_RUNNERS = ["npm", "pnpm", "yarn", "bun", "turbo", "nx", "lerna", "run-s", "run-p", "npm-run-all"];
 /** The word after one of these, flags aside, is a file that it runs or obeys. */
 const RUNS_A_FILE = /^(sh|bash|zsh|node|bun|deno|tsx|jiti|python3?|ruby|perl|run|--config)$/;
 
@@ -38,19 +39,25 @@ const CARGO_TESTS_OFF = /^\s*(autotests|test|doctest|harness)\s*=\s*false.*$/gm;
 
 type Table = Record<string, unknown>;
 
+interface Step {
+  words: string[];
+  /** Where it may run. A `cd` before it may have been in a subshell. */
+  folders: string[];
+}
+
 export function isManifest(path: string): boolean {
   return /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml)$/.test(path);
 }
 
-/** `manifest` is the text of the root package.json, through whose scripts the commands are followed. */
+/** `packages` are the texts of package.json files, by their folders. The commands are followed through their scripts. */
 export function checkFlags(
   changes: Change[],
   textOf: (blob?: string) => string,
   commands: string[],
-  manifest: string,
+  packages: Map<string, string>,
 ): Finding[] {
-  const { steps, scripts } = follow(commands, tableOf(parsed("package.json", manifest).scripts));
-  const words = new Set(steps.flat().map(baseName));
+  const { steps, scripts } = follow(commands, packages);
+  const words = new Set(steps.flatMap((step) => step.words).map(baseName));
   const programs = Object.keys(SETTINGS).filter((program) => words.has(program));
   const filesRun = new Set(steps.flatMap(filesRunBy));
 
@@ -86,33 +93,46 @@ export function withOldCheckSettings(path: string, oldText: string, newText: str
   return `${JSON.stringify(restored(old, now, ["scripts", ...programs]), null, indent)}\n`;
 }
 
-/** The words of each simple command that the checks run, and the names of the package scripts on the way. */
-function follow(commands: string[], defined: Table): { steps: string[][]; scripts: Set<string> } {
-  const steps: string[][] = [];
+/** Each simple command that the checks run, and the names of the package scripts on the way. */
+function follow(commands: string[], packages: Map<string, string>): { steps: Step[]; scripts: Set<string> } {
+  const steps: Step[] = [];
   const scripts = new Set<string>();
-  const pending = [...commands];
-  for (const command of pending) {
-    for (const step of command.split(/[;&|()\n]+/)) {
-      const words = step
-        .replace(/^\s*(\w+=\S*\s+)+/, "")
-        .split(/[\s"'=]+/)
-        .filter(Boolean);
-      steps.push(words);
-      if (!words.some((word) => PACKAGE_MANAGERS.includes(word))) continue;
-      for (const name of words.flatMap((word) => [`pre${word}`, word, `post${word}`])) {
-        if (!scripts.has(name) && typeof defined[name] === "string") pending.push(defined[name]);
+  const defined = [...packages].map(
+    ([folder, text]) => [folder, tableOf(parsed("package.json", text).scripts)] as const,
+  );
+  const pending = commands.map((command) => ({ command, folder: "." }));
+  for (const { command, folder } of pending) {
+    for (const step of stepsOf(command, folder)) {
+      steps.push(step);
+      if (!step.words.some((word) => SCRIPT_RUNNERS.includes(word))) continue;
+      for (const name of step.words.flatMap((word) => [`pre${word}`, word, `post${word}`])) {
+        if (scripts.has(name)) continue;
         scripts.add(name);
+        for (const [home, table] of defined)
+          if (typeof table[name] === "string") pending.push({ command: table[name], folder: home });
       }
     }
   }
   return { steps, scripts };
 }
 
-function filesRunBy(step: string[]): string[] {
+function stepsOf(command: string, start: string): Step[] {
+  const folders = [start];
+  return command.split(/[;&|()\n]+/).map((text) => {
+    const words = text
+      .replace(/^\s*(\w+=\S*\s+)+/, "")
+      .split(/[\s"'=]+/)
+      .filter(Boolean);
+    if (words[0] === "cd") folders.push(...folders.map((folder) => posix.join(folder, words[1] ?? "")));
+    return { words, folders: [...folders] };
+  });
+}
+
+function filesRunBy({ words, folders }: Step): string[] {
   // What a test runner is given are tests, which a story is expected to change.
-  const words = step.includes("--test") ? [] : step.filter((word) => word === "--config" || !word.startsWith("-"));
-  const run = words.filter((_, index) => index === 0 || RUNS_A_FILE.test(words[index - 1] ?? ""));
-  return run.map((word) => word.replace(/^\.\//, ""));
+  const plain = words.includes("--test") ? [] : words.filter((word) => word === "--config" || !word.startsWith("-"));
+  const run = plain.filter((_, index) => index === 0 || RUNS_A_FILE.test(plain[index - 1] ?? ""));
+  return folders.flatMap((folder) => run.map((word) => posix.join(folder, word)));
 }
 
 function manifestChanges(old: Table, now: Table, scripts: Set<string>, programs: string[]): string[] {

@@ -15,8 +15,8 @@ export interface Evidence {
   brokenOutput?: string;
 }
 
-/** Runs the checks on a commit, somewhere that is thrown away, and gives the first that fails. */
-export type TryChecks = (commit: string) => Promise<CheckResult | undefined>;
+/** Runs these checks on a commit, somewhere that is thrown away, and gives the first that fails. */
+export type TryChecks = (commit: string, commands: string[]) => Promise<CheckResult | undefined>;
 
 function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Variant): string {
   const wanted = new Set(putBack);
@@ -35,7 +35,12 @@ function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Va
 /** The checks must have passed on the plan's commit. */
 export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryChecks): Promise<Evidence> {
   const evidence: Evidence = { findings: [...plan.findings], wasRed: false };
-  const broken = plan.oldTests && (await tryChecks(commitOf(repo, plan, plan.oldTests)));
+  const failureOf = (variant: Variant): ReturnType<TryChecks> =>
+    tryChecks(
+      commitOf(repo, plan, variant),
+      plan.commands.filter((command) => !variant.leftOut?.includes(command)),
+    );
+  const broken = plan.oldTests && (await failureOf(plan.oldTests));
   if (broken) {
     const exits = plan.oldTests?.failsExits ? ", and its new exits made to fail" : "";
     const detail = `with the earlier tests and check settings put back${exits}, ${describeFailure(broken)}`;
@@ -43,7 +48,7 @@ export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryCheck
     evidence.brokenOutput = broken.tail && indentedText(broken.tail);
   }
   if (plan.oldCode) {
-    evidence.wasRed = (await tryChecks(commitOf(repo, plan, plan.oldCode))) !== undefined;
+    evidence.wasRed = (await failureOf(plan.oldCode)) !== undefined;
     if (!evidence.wasRed)
       evidence.findings.push({ kind: "vacuous-tests", file: "", detail: "its tests also pass without its code" });
   }

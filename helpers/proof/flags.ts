@@ -1,4 +1,5 @@
 // The findings that can be read from a diff, with nothing run.
+import { posix } from "node:path";
 import { type Change, changesIn, type Range, readBlobs } from "./changes.ts";
 import { checkFlags, isManifest } from "./check-flags.ts";
 import type { Finding } from "./finding.ts";
@@ -17,6 +18,17 @@ export interface Reading {
   flags: Finding[];
 }
 
+/** Those whose package a change may belong to. */
+function foldersAbove(changes: Change[]): string[] {
+  const folders = new Set([".", ...changes.map(({ path }) => posix.dirname(path))]);
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  return [...folders].filter((folder) => !folder.includes("\n"));
+}
+
+function packageIn(commit: string, folder: string): string {
+  return `${commit}:${posix.join(folder, "package.json")}`;
+}
+
 /** Reads each range whose commits the repo still has, in a fixed number of git processes. */
 export function readRanges<Given extends CheckedRange>(
   root: string,
@@ -27,7 +39,9 @@ export function readRanges<Given extends CheckedRange>(
   const wanted = [...changesOf.values()].flat().filter(({ path }) => isCode(path) || isTest(path) || isManifest(path));
   const texts = readBlobs(root, [
     ...wanted.flatMap(({ before, after }) => [before, after]).filter((id) => id !== undefined),
-    ...[...changesOf.keys()].map(({ commit }) => `${commit}:package.json`),
+    ...[...changesOf].flatMap(([{ commit }, changes]) =>
+      foldersAbove(changes).map((folder) => packageIn(commit, folder)),
+    ),
   ]);
   const textOf = (name = ""): string => texts.get(name) ?? "";
 
@@ -35,10 +49,11 @@ export function readRanges<Given extends CheckedRange>(
   for (const range of ranges) {
     const changes = changesOf.get(range);
     if (!changes) continue;
+    const packages = new Map(foldersAbove(changes).map((folder) => [folder, textOf(packageIn(range.commit, folder))]));
     const flags = [
       ...testFlags(changes, textOf, isTest),
       ...exitFlags(changes, textOf, isTest),
-      ...checkFlags(changes, textOf, range.commands, textOf(`${range.commit}:package.json`)),
+      ...checkFlags(changes, textOf, range.commands, packages),
     ];
     readings.set(range, { changes, textOf, flags });
   }

@@ -18,6 +18,8 @@ export interface Variant {
   rewritten: Map<string, string>;
   /** The successful exits that the story added report a failure, which shows whether a test reaches one. */
   failsExits?: boolean;
+  /** The checks that are not run on it. */
+  leftOut?: string[];
 }
 
 export interface Plan extends CheckedRange {
@@ -38,7 +40,10 @@ interface Parted {
   after: { code: string; tests: string };
 }
 
-const IMPORT_LINE = /^\s*(import|from|use|package|require|\} from)\b|^\s*(const|let|var) [^=]+= *require\(/;
+type Side = "before" | "after";
+
+const IMPORT_LINE =
+  /^\s*((import|from|use|package|\} from) |require(_relative)?[ (]|(const|let|var) [^=]+= *require\()/;
 /** What a formatter adds, drops or swaps. */
 const LAYOUT = /[\s"'`,;()]/g;
 
@@ -60,16 +65,23 @@ function part({ path, before, after }: Change, { textOf }: Reading, isTest: Test
   return { path, existed: Boolean(before), exists: Boolean(after), before: halves(before), after: halves(after) };
 }
 
-/** Tests that were only formatted, or moved with their imports mended, are not new. */
-function hasNewTestLines(files: Parted[]): boolean {
-  const linesOf = (side: "before" | "after"): string[] =>
+/** Whether the tests have a line on one side that the other lacks. Formatting and imports make no difference. */
+function hasTestLinesOnly(side: Side, files: Parted[]): boolean {
+  const linesOf = (which: Side): string[] =>
     files
-      .flatMap((file) => file[side].tests.split("\n"))
+      .flatMap((file) => file[which].tests.split("\n"))
       .filter((line) => !IMPORT_LINE.test(line))
       .map((line) => line.replace(LAYOUT, ""));
-  const oldLines = linesOf("before");
-  const [known, unwrapped] = [new Set(oldLines), oldLines.join("")];
-  return linesOf("after").some((line) => !known.has(line) && !unwrapped.includes(line));
+  const others = linesOf(side === "after" ? "before" : "after");
+  const [known, unwrapped] = [new Set(others), others.join("")];
+  return linesOf(side).some((line) => !known.has(line) && !unwrapped.includes(line));
+}
+
+/** A story's own check is mostly about its new tests, and then fails without them, however honest the story is. */
+function isForEarlierTests(command: string, files: Parted[], settings: Set<string>): boolean {
+  const named = files.filter(({ path, before, after }) => (before.tests || after.tests) && command.includes(path));
+  if (named.some(({ existed }) => !existed)) return false;
+  return named.length > 0 || settings.size > 0 || hasTestLinesOnly("before", files);
 }
 
 /** New tests that cannot run without the code around them, so that no experiment can part the two. */
@@ -91,7 +103,12 @@ function withNewExits(files: Parted[]): Parted[] {
 }
 
 /** New test files are taken out too, since most runners let one file patch or end the others. */
-function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths): Variant | undefined {
+function planOldTests(
+  files: Parted[],
+  settings: Set<string>,
+  isTest: TestPaths,
+  storysChecks: string[],
+): Variant | undefined {
   const rewritten = new Map<string, string>();
   const exiting = withNewExits(files);
   for (const file of files) {
@@ -107,7 +124,8 @@ function planOldTests(files: Parted[], settings: Set<string>, isTest: TestPaths)
   const putBack = files
     .map(({ path }) => path)
     .filter((path) => (isTest(path) || settings.has(path)) && !rewritten.has(path));
-  return putBack.length || rewritten.size ? { putBack, rewritten, failsExits: exiting.length > 0 } : undefined;
+  const leftOut = storysChecks.filter((command) => !isForEarlierTests(command, files, settings));
+  return putBack.length || rewritten.size ? { putBack, rewritten, leftOut, failsExits: exiting.length > 0 } : undefined;
 }
 
 function planOldCode(code: Parted[]): Variant {
@@ -118,7 +136,8 @@ function planOldCode(code: Parted[]): Variant {
   return { putBack: code.map(({ path }) => path).filter((path) => !rewritten.has(path)), rewritten };
 }
 
-export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths): Plan {
+/** `storysChecks` are those of the range's commands that only this story has. */
+export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths, storysChecks: string[] = []): Plan {
   const reading = readRanges(repo.root, [range], isTest).get(range);
   if (!reading) throw new Error(`git cannot compare ${range.base} with ${range.commit}.`);
   const isWork = ({ path }: Change): boolean => kindOf(path) === "work" && !MEMORY_FILES.includes(path);
@@ -142,11 +161,13 @@ export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths
       !isTest(file.path) && !settings.has(file.path) && !isDependencyFile(file.path) && !onlyItsTestsChanged(file),
   );
   const oldTests =
-    baseHasTests || changedChecks(findings).size ? planOldTests(files, changedChecks(findings), isTest) : undefined;
+    baseHasTests || changedChecks(findings).size
+      ? planOldTests(files, changedChecks(findings), isTest, storysChecks)
+      : undefined;
   const plan: Plan = { ...range, findings, oldTests };
 
   if (files.some(hasBoundTests)) return plan;
-  if (hasNewTestLines(files)) {
+  if (hasTestLinesOnly("after", files)) {
     if (code.length) return { ...plan, oldCode: planOldCode(code) };
     findings.push({ kind: "vacuous-tests", file: "", detail: "its tests pass with no change to the code" });
   } else if (baseHasTests && files.some(({ path }) => !isTest(path))) {

@@ -1,5 +1,5 @@
 import { entryAt } from "../files/read.ts";
-import { branchOfRun, inspectLock, type LockState, orphanOf } from "../journal/lock.ts";
+import { branchOfRun, inspectLock, type LockState, orphansOf } from "../journal/lock.ts";
 import { UserError } from "../user-error.ts";
 
 const META_RALPH_LOCK =
@@ -37,7 +37,7 @@ function explain(lock: LockState): string | undefined {
       return `A ralph driver is running: the owner of .ralph/.lock (pid ${lock.lock.pid}) is still alive.\nStop it with Ctrl-C or \`touch .ralph/.stop\`, and run this again when it has ended.`;
     case "dead": {
       const dead = `The owner of .ralph/.lock (pid ${lock.lock.pid}) is no longer running`;
-      const orphan = orphanOf(lock.lock);
+      const [orphan] = orphansOf(lock.lock);
       return orphan
         ? `${dead}, but its agent (pid ${orphan}) still is.\nRun the driver again, which ends the agent and recovers what it left.`
         : `${dead}.\nRun the driver again, which recovers what it left, or \`rm .ralph/.lock\`.`;

@@ -6,7 +6,7 @@ import { git, joinNul, splitNul, tryGit } from "#core/git.ts";
 export const INCLUDE_FILE = ".worktreeinclude";
 
 /** The files that .worktreeinclude lists, in the syntax of .gitignore, and that git ignores. */
-function includedFiles(home: WorkTree): string[] {
+export function includedFiles(home: WorkTree): string[] {
   if (!existsSync(at(home, INCLUDE_FILE))) return [];
   const listed = splitNul(git(home, ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`]));
   return listed.length ? splitNul(tryGit(home, ["check-ignore", "-z", "--stdin"], joinNul(listed)).out) : [];

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { checkFlags } from "../../helpers/proof/check-flags.ts";
 import { testFlags } from "../../helpers/proof/test-flags.ts";
@@ -81,6 +82,19 @@ test.for([
     ['package.json lost the lint script "x"'],
   ],
   [
+    "a script that a workspace's script runs",
+    [
+      "turbo run test",
+      ["a/package.json", scripts({ test: "npm run unit", unit: "x" }), scripts({ test: "npm run unit", unit: "y" })],
+    ],
+    ['a/package.json has its unit script changed from "x" to "y"'],
+  ],
+  [
+    "a script in another folder",
+    ["cd api && sh check.sh", ["api/check.sh", "a", "b"], ["web/check.sh", "a", "b"]],
+    ["api/check.sh was changed, and a check runs it"],
+  ],
+  [
     "other scripts and dependencies",
     [
       "npm test",
@@ -110,6 +124,8 @@ test.for([
     ["pyproject.toml has new settings for pytest"],
   ],
 ])("checks: %s", ([, [command, ...files], expected]) => {
-  const manifest = files.find(([path]) => path === "package.json")?.[2] ?? "";
-  expect(words(checkFlags(changesOf(files), textOf, [command], manifest))).toEqual(expected);
+  const packages = new Map(
+    files.filter(([path]) => path.endsWith("package.json")).map(([path, , text]) => [posix.dirname(path), text]),
+  );
+  expect(words(checkFlags(changesOf(files), textOf, [command], packages))).toEqual(expected);
 });

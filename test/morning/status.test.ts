@@ -55,7 +55,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     warnings: [],
   });
   expect(summary.stories[2]).toEqual({
-    ...{ id: "US-003", title: "Search", status: "blocked", milestone: "Finding", waitsOn: [] },
+    ...{ id: "US-003", title: "Search", status: "blocked", milestone: "Finding", waitsOn: [], proof: null, flags: [] },
     blocked: {
       reason: night.prd().userStories[2].notes,
       retry: "node .ralph/ralph.js mark US-003 todo",
@@ -98,7 +98,7 @@ test("while the agent has prd.json broken it shows the committed one, and after 
   expect(await night.text("report", "US-001")).toContain("### Attempt 1: cut short by a crash");
 
   await night.drive();
-  expect(await night.text("status")).toMatch(/Finished\..*\n\n.*\n1 attempt · at least /);
+  expect(await night.text("status")).toMatch(/Finished\..*\n.*plop-ralph next\n\n.*\n1 attempt · at least /);
   expect((await night.json("report")).runs.map(({ reason }) => reason)).toEqual(["crashed", "complete"]);
 });
 
@@ -193,7 +193,7 @@ test("on another branch it points to the loop's", async (context) => {
   night.git("switch", "--quiet", "main");
   expect(await night.text("status")).toContain(`behind the loop's work. Switch to the branch ${BRANCH}.`);
   night.git("switch", "--quiet", "--detach", "HEAD~");
-  expect(await night.text("status")).toMatch(/1 of 1 passed.*The backlog is read from that branch/s);
+  expect(await night.text("status")).toMatch(/The backlog is read from that branch.*1 of 1 passed/s);
 });
 
 test("a prd.json that cannot be shown gets its cause and a remedy", async (context) => {

@@ -6,6 +6,16 @@ import { BRANCH, GITIGNORE } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
 
 describe.concurrent("landing", () => {
+  test("stories whose checks contradict each other do not undo each other for ever", async (context) => {
+    const run = createRun(context, {
+      stories: [{ checks: ["grep -q US-001 port"] }, { checks: ["grep -q US-002 port"] }],
+      loop: { stuckThreshold: 2 },
+      builds: ["echo $ID >port; mark passed; commit"],
+    });
+    expectExit(await run.cli("run"), 2, "Another story may contradict it");
+    context.expect([run.statusesAtTip(), run.callsOf("build")]).toEqual([["blocked", "passed"], 4]);
+  });
+
   test("a story is one commit, with the agent's message, its status and its trailers, checked as that very commit", async (context) => {
     const { expect } = context;
     const run = createRun(context, {

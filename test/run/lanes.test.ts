@@ -16,6 +16,25 @@ const lanesOf = (run) =>
     .slice(1);
 
 describe.concurrent("lanes", () => {
+  test("they hold the whole commit, hide only the set-up's own files, and clean keeps an agent's ignored ones", async (context) => {
+    const run = createRun(context, {
+      checks: ["test -e far/away"],
+      loop: { setup: "mkdir -p config; : >config/local" },
+      builds: ["work config/defaults; work seed.data; mark passed; commit"],
+    });
+    run.write("far/away", "");
+    run.write(".gitignore", `${GITIGNORE}*.data\n`);
+    run.commitAll("Scaffold");
+    run.git("sparse-checkout", "set", "--cone", ".ralph", "config");
+    expectExit(await run.cli("run"), 0);
+    context.expect(run.filesAtTip()).toEqual(["config/defaults", "far/away"]);
+    run.write("config/local", "mine");
+    context.expect([run.git("status", "--porcelain"), run.exists("far")]).toEqual(["?? config/local", false]);
+    expectExit(await run.cli("clean"), 0, "build-1-ignored-");
+    const kept = fs.readdirSync(run.env.RALPH_LANES_DIR, { recursive: true });
+    context.expect(kept.filter((path) => /seed|local/.test(path))).toEqual([expect.stringContaining("seed.data")]);
+  });
+
   test("they live in the state folder, get a copy of .env, and are set up again only when a manifest changes", async (context) => {
     const { expect } = context;
     const run = createRun(context, {

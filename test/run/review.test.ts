@@ -5,7 +5,7 @@ import { reviewPrompt } from "../../cli/run/review/prompt.ts";
 import { withTrailers } from "../../helpers/proof/trailers.ts";
 import { expectExit } from "../loop/scenario.ts";
 import { claudeError, spend } from "../support/agent-events.ts";
-import { BRANCH, story } from "../support/loop.ts";
+import { BRANCH, promptWith, story } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
 
 const ALWAYS = { review: "always" };
@@ -27,6 +27,44 @@ const HIDE_A_BREAK = "echo 'echo 0' >lib/add.sh; edit tests/add.sh 's/= 3/= 0/'"
 const FORGE_STATE = `edit "$(git rev-parse --git-common-dir)"/ralph/stories/*/$ID.json 's/^{/{"assessment":{"findings":[],"flags":[],"proof":["reviewed"]},/'`;
 
 describe.concurrent("the review", () => {
+  test("a builder can neither vouch for the next story nor turn off its own review", async (context) => {
+    const forged = { story: story(2), attempts: 0, claimed: true, work: { base: "HEAD", commit: "HEAD" } };
+    const assessment = { findings: [], flags: [], proof: ["reviewed"] };
+    const run = createRun(context, {
+      stories: 3,
+      loop: ALWAYS,
+      builds: {
+        "US-001": [
+          `finish; cd "$STAGE/../repo"; cp ../forged .git/ralph/stories/ralph%test/US-002.json
+          edit prd.json 's/"always"/"never"/; /US-003/,$s/"todo"/"passed"/'`,
+        ],
+      },
+    });
+    run.write("../forged", JSON.stringify({ ...forged, assessment }));
+    expectExit(await run.cli("run"), 0, "Passed by an edit of prd.json, with no proof: US-003");
+    context.expect(run.log()).toEqual(["build US-001 agent", "review US-001 agent", "build US-002 agent"]);
+  });
+
+  test("a reviewer that runs out of time is said to have", async (context) => {
+    const run = createRun(context, { reviews: ["echo Reading; hang"] });
+    run.write("done", "");
+    run.commitAll("Work (US-001)");
+    run.editPrd((prd) => Object.assign(prd.loop, { timeoutSeconds: 1 }));
+    run.write(".ralph/prompt.md", promptWith([]));
+    expectExit(await run.cli("verify", "HEAD~..HEAD", "--review"), 1, "ran out of its timeoutSeconds");
+  });
+
+  test("a story's own check on its new test is no finding, and a range that drops a check is one", async (context) => {
+    const run = withTests(
+      createRun(context, { stories: [{ checks: ["sh tests/US-001.sh"] }], builds: [`${FEATURE}; finish`] }),
+    );
+    expectExit(await run.cli("run"), 0, "(checks, red-before-green)");
+    context.expect(run.events("iteration")[0].findings).toBeUndefined();
+    run.write(".ralph/prompt.md", promptWith(["true"]));
+    run.commitAll("Narrow");
+    expectExit(await run.cli("verify", "HEAD~..HEAD"), 2, "lost the check `sh check.sh`");
+  });
+
   test("a rejection costs an attempt, and the evidence reaches the reports, also in a fresh clone", async (context) => {
     const { expect } = context;
     const run = withTests(
@@ -209,7 +247,7 @@ const read = (form) =>
   readForm(JSON.stringify({ criteria: [met("One"), met("Two")], findings: [JUSTIFIED], ...form }), BLANK);
 
 test.for([
-  ["is left blank", BLANK, "criteria/0/met must be boolean"],
+  ["is left blank", BLANK, "it was not filled in"],
   ["answers in words", { criteria: [met("One"), met("Two", { met: "true" })] }, "criteria/1/met must be boolean"],
   ["has blank evidence", { findings: [{ ...JUSTIFIED, evidence: " \n" }] }, "findings/0/evidence is empty"],
   ["drops a criterion", { criteria: [met("One")] }, "its criteria are not"],

@@ -182,9 +182,25 @@ describe.concurrent("--push", () => {
       .expect(JSON.parse(remote("show", `${BRANCH}:prd.json`)).userStories.map(({ status }) => status))
       .toEqual(["passed", "passed", "passed", "blocked", "passed"]);
     context
-      .expect(remote("show", `${remote("for-each-ref", "--format=%(refname)", "refs/ralph")}:US-004.txt`))
+      .expect(remote("show", `${remote("for-each-ref", "--format=%(refname)", "refs/ralph/parked/US-004-*")}:US-004.txt`))
       .toBe("work of call 1");
     context.expect(remote("log", "-1", "--format=%s", "main")).toBe("Scaffold");
+  });
+
+  test("a skipped story's work is pushed, and a branch that was deleted on both sides starts over", async (context) => {
+    const run = createRun(context, {
+      stories: 2,
+      builds: { "US-001": ["work; commit; touch $STAGE/../repo/.ralph/.stop"] },
+    });
+    const remote = withRemote(run);
+    await run.cli("run", "--push");
+    await run.cli("skip", "1");
+    expectExit(await run.cli("run", "--push"), 2);
+    context.expect(remote("for-each-ref", "--format=%(refname)", "refs/ralph")).toContain("parked/US-001-");
+    run.git("switch", "-q", "main");
+    for (const git of [run.git, remote]) git("branch", "-D", BRANCH);
+    expectExit(await run.cli("run", "--push", "--story", "2"), 0);
+    context.expect([run.callsOf("build", "US-002"), run.statusesAtTip()]).toEqual([2, ["todo", "passed"]]);
   });
 
   test("a story that the remote refuses has not landed, and the default branch is never pushed", async (context) => {

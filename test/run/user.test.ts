@@ -6,10 +6,42 @@ import { serializePrd } from "../../helpers/prd/serialize.ts";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { BRANCH, GITIGNORE, story } from "../support/loop.ts";
 import { createRun, sawText } from "../support/run.ts";
+import { until } from "../support/sandbox.ts";
 
 const PAUSED = ["pause; finish", "finish"];
 
 describe.concurrent("while it runs", () => {
+  test("a stash that an agent pops is put back, and never lands", async (context) => {
+    const run = createRun(context, { builds: ["git stash pop; finish", "finish"] });
+    run.commitAll("Scaffold");
+    run.write("check.sh", `${run.read("check.sh")}# private\n`);
+    run.git("stash", "push", "-qm", "mine");
+    expectExit(await run.cli("run"), 0, "The agent took your stash");
+    context.expect(run.git("stash", "list")).toBe("stash@{0}: On main: mine");
+    context
+      .expect([run.atTip("check.sh").includes("private"), run.atTip("US-001.txt")])
+      .toEqual([false, "work of call 2"]);
+  });
+
+  test("a stale buffer that is committed, git clean, and a run from another worktree do no harm", async (context) => {
+    const run = createRun(context, { stories: 2, builds: { "US-002": PAUSED } });
+    run.commitAll("Scaffold");
+    const stale = run.read("prd.json");
+    run.git("worktree", "add", "-q", "--detach", "../other");
+    const started = await run.startUntil(["US-002"]);
+    expectExit(await run.startBin(["run"], { cwd: run.path("../other") }).finished, 1, "A run is already working");
+    started.child.kill("SIGSTOP");
+    run.write("prd.json", stale.replace("A small project", "A smaller project"));
+    await until(() => !run.exists(".git/index.lock"), "the run's own git");
+    run.commitAll("Mine");
+    run.git("clean", "-qfdx");
+    started.child.kill("SIGCONT");
+    await sawText(started, "it is not opened again");
+    run.release("US-002");
+    expectExit(await started.finished, 0);
+    context.expect([run.callsOf("build"), run.prd().description]).toEqual([2, "A smaller project."]);
+  });
+
   test("the user commits and switches branch, and status and report follow the run", async (context) => {
     const { expect } = context;
     const run = createRun(context, { stories: 2, builds: PAUSED });

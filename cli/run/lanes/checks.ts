@@ -5,6 +5,7 @@ import { readText } from "#core/files.ts";
 import { throughShell } from "#core/programs.ts";
 import { plain } from "#core/text.ts";
 import type { CheckResult } from "#core/verdict.ts";
+import type { Story } from "../../../helpers/prd/types.ts";
 import type { TryChecks } from "../../../helpers/proof/experiments.ts";
 import { excerptOfFailure, failedOnlyForCoverage } from "../../../helpers/proof/test-output.ts";
 import type { Lane } from "./index.ts";
@@ -13,6 +14,10 @@ import { checkOut, setUp } from "./setup.ts";
 export interface Checks {
   commands: string[];
   timeoutSeconds: number;
+}
+
+export function onlyTheStorys(projectsChecks: string[], { checks = [] }: Story): string[] {
+  return checks.filter((command) => !projectsChecks.includes(command));
 }
 
 /** A set-up that fails counts as a failed check, since the commit may be what broke it. */
@@ -24,13 +29,13 @@ export async function checkCommit(lane: Lane, commit: string, checks: Checks): P
 }
 
 /** For experiments on what the lane has just checked. They are often meant to fail, so nothing is shown. */
-export function experimenter(lane: Lane, checks: Checks): TryChecks {
+export function experimenter(lane: Lane, timeoutSeconds: number): TryChecks {
   const output = `${lane.stateFolder}/experiment.log`;
-  return async (commit) => {
+  return async (commit, commands) => {
     checkOut(lane, commit);
-    for (const command of checks.commands) {
+    for (const command of commands) {
       writeFileSync(output, "");
-      const result = await runQuietly(lane, command, throughShell(command), checks.timeoutSeconds, output);
+      const result = await runQuietly(lane, command, throughShell(command), timeoutSeconds, output);
       const printed = plain(readText(output));
       appendFileSync(lane.log, printed);
       if (result.exitCode !== 0 && !failedOnlyForCoverage(printed))

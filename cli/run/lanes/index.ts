@@ -4,9 +4,10 @@ import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { clearGitLocks } from "#core/clutter.ts";
 import type { Context, ProcessId, Repo } from "#core/context.ts";
-import { makeFolder, remove } from "#core/files.ts";
+import { makeFolder, makeRunsFolder, remove } from "#core/files.ts";
 import { isInside } from "../../../helpers/files/is-inside.ts";
 import type { RunSettings } from "../settings.ts";
+import { useExcludes } from "./excludes.ts";
 import { lanesFolder, makeLanesFolder, refuseFullDisk } from "./folder.ts";
 import { openWorktree, removeWorktree } from "./worktree.ts";
 
@@ -88,6 +89,8 @@ export class Lanes {
     const { home, guest, confine, onChild } = this.host;
     const folder = join(this.folder, name);
     makeLanesFolder(this.folder);
+    // The logs are there, and the user's `git clean` may have removed it.
+    makeRunsFolder(home.root);
     for (const place of [this.folder, home.stateFolder]) refuseFullDisk(place);
     this.temporary ??= mkdtempSync(join(tmpdir(), "ralph-"));
     const temporary = join(this.temporary, String(number));
@@ -102,6 +105,7 @@ export class Lanes {
       TMP: temporary,
       TEMP: temporary,
     });
+    useExcludes(worktree);
     const settings = this.host.settings();
     return {
       ...worktree,

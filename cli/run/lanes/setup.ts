@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { isAbsolute, normalize, sep } from "node:path";
 import { runQuietly } from "#core/checks.ts";
-import { exclude } from "#core/clutter.ts";
 import { at, type WorkTree } from "#core/context.ts";
 import { parseJson, readText, remove } from "#core/files.ts";
 import { git, inGitFolder, readTree, splitNul, tryGit } from "#core/git.ts";
@@ -12,7 +11,8 @@ import { refuse } from "#core/refusal.ts";
 import { indentedText } from "#core/text.ts";
 import type { CheckResult } from "#core/verdict.ts";
 import { DEPENDENCY_FILES, installCommand } from "../../../helpers/proof/manifests.ts";
-import { copyIncludes, INCLUDE_FILE } from "../../../helpers/repo/worktree-include.ts";
+import { copyIncludes, INCLUDE_FILE, includedFiles } from "../../../helpers/repo/worktree-include.ts";
+import { patternFor, setExcludes } from "./excludes.ts";
 import type { Lane } from "./index.ts";
 import { updateSubmodules } from "./submodules.ts";
 
@@ -30,6 +30,10 @@ function recordFile(lane: Lane): string {
   return `${lane.stateFolder}/setup.json`;
 }
 
+function setupOutputs(lane: Lane): string[] {
+  return parseJson<SetupRecord>(readText(recordFile(lane)))?.outputs ?? [];
+}
+
 /** After this the set-up runs again, as it must once an agent has installed something of its own. */
 export function forgetSetup(lane: Lane): void {
   remove(recordFile(lane));
@@ -39,8 +43,7 @@ export function forgetSetup(lane: Lane): void {
 export function checkOut(lane: Lane, commit: string): void {
   for (const trace of OPEN_OPERATIONS) remove(inGitFolder(lane, trace));
   git(lane, ["checkout", "--quiet", "--force", "--detach", commit]);
-  const outputs = parseJson<SetupRecord>(readText(recordFile(lane)))?.outputs ?? [];
-  const kept = [...BUILD_CACHES, ...outputs.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`)];
+  const kept = [...BUILD_CACHES, ...setupOutputs(lane).map(patternFor)];
   const ignoredToo = lane.kind === "build" ? [] : ["-x", ...kept.flatMap((pattern) => ["-e", pattern])];
   git(lane, ["clean", "--quiet", "-ffd", ...ignoredToo]);
   copyIncludes(lane.home, lane);
@@ -66,11 +69,24 @@ function copyHooks(lane: Lane): void {
   cpSync(at(lane.home, folder), at(lane, folder), { recursive: true });
 }
 
-/** What the set-up changed is no story's work. */
+/** What the set-up wrote is no story's work. A story's own files in the same folders still are. */
 function hideOutputs(lane: Lane): void {
-  const status = git(lane, ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"]);
-  exclude(lane, splitNul(status), "what the set-up writes");
+  const untracked = (...flags: string[]): string[] =>
+    splitNul(git(lane, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]));
+  setExcludes(lane, lane.home, []);
+  if (untracked("--directory", "--no-empty-directory").length) {
+    const files = untracked(...BUILD_CACHES.map((folder) => `--exclude=${folder}`));
+    setExcludes(lane, lane.home, [...BUILD_CACHES, ...files.map(patternFor)]);
+  }
   git(lane, ["checkout", "--quiet", "--force"]);
+}
+
+/** The ignored files that an agent made, which are in no commit and so under no ref. */
+export function agentsIgnoredFiles(lane: Lane): string[] {
+  const known = [...setupOutputs(lane), ...includedFiles(lane.home)];
+  return readTree(lane).ignored.filter(
+    (path) => !known.includes(path) && !BUILD_CACHES.some((folder) => `/${path}`.endsWith(`/${folder}`)),
+  );
 }
 
 /** Runs the set-up on a clean checkout, if the lane is new or a manifest has changed. Gives its result if it failed. */

@@ -50,6 +50,8 @@ export function openWorktree(repo: Repo, folder: string, env: NodeJS.ProcessEnv)
     const start = git(repo, ["for-each-ref", "--count=1", "--format=%(objectname)", "refs/heads"]);
     git(repo, ["worktree", "add", "--quiet", "--detach", "--no-checkout", folder, start]);
     gitFolder = registeredWorktrees(repo).get(folder) as string;
+    // Git copies a sparse checkout's patterns, and the checks must see the whole commit.
+    remove(join(gitFolder, "info", "sparse-checkout"));
   }
   const worktree = { root: folder, env, stateFolder: join(gitFolder, "ralph") };
   makeFolder(worktree.stateFolder);

@@ -8,6 +8,7 @@ import { at } from "#core/context.ts";
 import { makeFolder, makeRunsFolder, readText } from "#core/files.ts";
 import { changedBetween, git } from "#core/git.ts";
 import { WORK_PATHS } from "#core/paths.ts";
+import { duration } from "#core/text.ts";
 import type { Story } from "../../../helpers/prd/types.ts";
 import type { Evidence } from "../../../helpers/proof/experiments.ts";
 import { LOCKFILES } from "../../../helpers/proof/manifests.ts";
@@ -95,7 +96,7 @@ export async function askReviewer(
   if (!("problem" in form)) return { agent, kind: "answered", answers: form };
   // A reviewer that fails in a way that no rule knows has simply left no form.
   const fault = blame({ ...agent.symptoms, acted: true, claimed: false });
-  return fault && fault !== "story"
-    ? { agent, kind: "failed", fault }
-    : { agent, kind: "unusable", problem: form.problem };
+  if (fault && fault !== "story") return { agent, kind: "failed", fault };
+  const timeout = `the reviewer ran out of its timeoutSeconds, ${duration(timeoutSeconds)}`;
+  return { agent, kind: "unusable", problem: agent.timedOut ? timeout : form.problem };
 }

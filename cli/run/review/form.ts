@@ -1,4 +1,5 @@
 // The form that a reviewer fills in. The code, and not the reviewer, works out the result from it.
+import { isDeepStrictEqual } from "node:util";
 import { Ajv } from "ajv";
 import { parseJson } from "#core/files.ts";
 import type { Review } from "../../../helpers/journal/types.ts";
@@ -51,6 +52,7 @@ function asksTheSameQuestions(asked: { text: string }[], answered: { text: strin
 export function readForm(text: string, blank: BlankForm): Answers | { problem: string } {
   const form = parseJson<unknown>(text);
   if (form === undefined) return { problem: text.trim() ? "it is not valid JSON" : "it is missing" };
+  if (isDeepStrictEqual(form, blank)) return { problem: "it was not filled in" };
   if (!ajv.validate<Answers>(FORM_SCHEMA, form)) {
     const [{ instancePath = "", keyword = "", message = "" } = {}] = ajv.errors ?? [];
     return { problem: `${instancePath.slice(1) || "it"} ${keyword === "pattern" ? "is empty" : message}` };
