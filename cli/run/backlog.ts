@@ -85,6 +85,8 @@ export class LiveBacklog {
     this.tip = branch.tip();
     this.lastSettled = this.tip;
     this.controls = controlsAt(context, this.tip);
+    // A move of the run's own needs no suspicion.
+    branch.onMove = (tip) => this.load(tip);
   }
 
   get prd(): Prd {
@@ -114,11 +116,6 @@ export class LiveBacklog {
     if (edited.length) this.unlessInvalid("your edit", () => this.commitEdits(checkout, edited));
   }
 
-  /** For a move of the run's own, which needs no suspicion. */
-  noteMove(): void {
-    this.load(this.branch.tip());
-  }
-
   private follow(): void {
     const tip = this.branch.tip();
     if (tip === this.tip) return;
@@ -127,7 +124,7 @@ export class LiveBacklog {
         `The branch ${this.branch.name} was deleted.`,
         `Bring it back with: git branch ${this.branch.name} ${this.tip}`,
       );
-    const before = this.tip;
+    const [before, old] = [this.tip, this.prd];
     const newCommits = splitLines(
       git(this.context, ["log", "--no-show-signature", "--format=%H %cn", `${before}..${tip}`, "--"]),
     );
@@ -137,7 +134,6 @@ export class LiveBacklog {
       this.takeBackControlFiles(before, tip);
       this.watcher.onStray(id, commit);
     } else this.unlessInvalid(`the commit ${tip.slice(0, 7)}`, () => this.mendStaleCommit(before, tip));
-    const old = this.prd;
     this.load(this.branch.tip());
     this.noteUnprovenPasses(old);
   }

@@ -1,5 +1,6 @@
 // The branch that holds the results. It only ever moves forward, and takes the user's checkout along if that is on it.
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { makeCommit, stage, stageChanges, treeWith, withScratchIndex } from "#core/commits.ts";
 import type { Repo } from "#core/context.ts";
 import { readText } from "#core/files.ts";
@@ -18,7 +19,7 @@ import { formatPrd } from "#core/prd.ts";
 import { refuse } from "#core/refusal.ts";
 import { nameFiles } from "#core/work.ts";
 import type { Prd } from "../../helpers/prd/types.ts";
-import { registeredWorktrees } from "./lanes/worktree.ts";
+import { commonGitFolder, registeredWorktrees } from "./lanes/worktree.ts";
 
 /** `stale` means that the tip is no longer the one given. `held` says what of the user's is in the way. */
 export type Move = { kind: "moved" } | { kind: "stale" } | { kind: "held"; by: string };
@@ -44,6 +45,8 @@ export function treeWithBacklog(repo: Repo, commit: string, prd: Prd): string {
 
 export class ResultBranch {
   readonly name: string;
+  /** Told of each move that is made here, before anything else can see it. */
+  onMove?: (tip: string) => void;
   private repo: Repo;
   private ref: string;
 
@@ -55,7 +58,9 @@ export class ResultBranch {
 
   /** Empty if the branch is gone. */
   tip(): string {
-    return resolveCommit(this.repo, this.ref);
+    // A run asks this all the time, and a branch that has moved is mostly a file of its own.
+    const loose = readText(join(commonGitFolder(this.repo), this.ref)).trim();
+    return /^[0-9a-f]+$/.test(loose) ? loose : resolveCommit(this.repo, this.ref);
   }
 
   /** The work tree that is on the branch, if one is. */
@@ -82,9 +87,9 @@ export class ResultBranch {
     const checkout = this.checkout();
     const operation = this.operationInHand(checkout);
     if (operation) return { kind: "held", by: `your ${operation} to end` };
-    if (checkout) return this.fastForward(checkout, from, to);
-    const { ok, error } = tryGit(this.repo, ["update-ref", "-m", "plop-ralph run", this.ref, to, from]);
-    return ok ? { kind: "moved" } : this.explain(from, error);
+    const move = checkout ? this.fastForward(checkout, from, to) : this.moveRef(from, to);
+    if (move.kind === "moved") this.onMove?.(to);
+    return move;
   }
 
   commitBacklog(tip: string, prd: Prd, subject: string): Move {
@@ -116,6 +121,11 @@ export class ResultBranch {
 
   private isOn(repo: Repo): boolean {
     return readText(inGitFolder(repo, "HEAD")).trim() === `ref: ${this.ref}`;
+  }
+
+  private moveRef(from: string, to: string): Move {
+    const { ok, error } = tryGit(this.repo, ["update-ref", "-m", "plop-ralph run", this.ref, to, from]);
+    return ok ? { kind: "moved" } : this.explain(from, error);
   }
 
   private fastForward(checkout: Repo, from: string, to: string): Move {

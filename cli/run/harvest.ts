@@ -11,6 +11,7 @@ import { parseJson, readText } from "#core/files.ts";
 import {
   changedBetween,
   changesBetween,
+  filesOf,
   git,
   joinNul,
   readTree,
@@ -19,7 +20,7 @@ import {
   type Tree,
   tryGit,
 } from "#core/git.ts";
-import { PRD, WORK_PATHS } from "#core/paths.ts";
+import { only, PRD, WORK_PATHS } from "#core/paths.ts";
 import { isStatus } from "#core/prd.ts";
 import type { Facts } from "#core/verdict.ts";
 import { isRealWork, nameFiles, pointersIn } from "#core/work.ts";
@@ -110,7 +111,8 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   let tree = readTree(lane);
   const head = tree.head || tip;
   const base = tryGit(lane, ["merge-base", tip, head]).out || tip;
-  const pointers = pointersIn(changesBetween(lane, base, head));
+  const changes = changesBetween(lane, base, head);
+  const pointers = pointersIn(changes);
   const submodules = submodulesOf(lane).map(([, path]) => path);
   const nested = pointers.filter((path) => !submodules.includes(path));
   keepSubmoduleCommits(
@@ -120,16 +122,19 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   );
   if (absorbNestedRepositories(lane, tree, nested)) tree = readTree(lane);
 
-  const committedTree = treeOfWork(lane, base, head, nested);
+  const committed = changes.filter(({ file }) => !nested.includes(file));
+  const committedFiles = only("work", filesOf(committed));
+  const committedTree = treeOfWork(lane, base, committed);
   const commit = committedTree
     ? commitAs(lane, base, committedTree, authorshipOf(lane, leadingCommit(lane, base, head, story.id)))
     : base;
   const wholeTree = tree.work.length
-    ? (treeOfWork(lane, base, treeWithWork(lane)) ?? git(lane, ["rev-parse", `${base}^{tree}`]))
+    ? (treeOfWork(lane, base, changesBetween(lane, base, treeWithWork(lane))) ??
+      git(lane, ["rev-parse", `${base}^{tree}`]))
     : undefined;
   let draft = wholeTree && makeCommit(lane, commit, wholeTree, `bring back what ${story.id} left uncommitted`);
   const claim = readClaim(lane, story);
-  const hasWork = isRealWork(changedBetween(lane, base, commit), story) || state.reopened === true;
+  const hasWork = isRealWork(committedFiles, story) || state.reopened === true;
 
   let leftovers: string | undefined;
   if (draft && claim.status === "passed" && hasWork && holdsOnlySessionFiles(lane, tree)) {
@@ -142,7 +147,7 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
     [draft, tree] = [undefined, { ...tree, work: [] }];
   }
   const work = { base, commit, draft: draft === commit ? undefined : draft };
-  const files = changedBetween(lane, base, work.draft ?? commit);
+  const files = work.draft ? changedBetween(lane, base, work.draft) : committedFiles;
   if (files.some(isDependencyFile)) forgetSetup(lane);
   return { ...claim, tree, work, files, hasWork, leftovers, uncommitted: describeUncommitted(lane, tree, work, state) };
 }

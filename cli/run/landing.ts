@@ -30,9 +30,11 @@ export async function persist<Other extends object>(
   for (;;) {
     const move = await tryMove();
     const { kind, by } = move as { kind?: Move["kind"]; by?: string };
-    if (kind === "moved") run.backlog.noteMove();
     if (kind !== "stale" && kind !== "held") return move as { kind: "moved" } | Other;
-    if (kind === "stale") continue;
+    if (kind === "stale") {
+      run.backlog.refresh();
+      continue;
+    }
 
     const { maxWaitSeconds } = settingsNow(run);
     user.setPhase?.("waiting");
@@ -78,7 +80,6 @@ async function candidateOnTip(run: Run, task: Task): Promise<Candidate | Result>
 
 async function tryToLand(run: Run, task: Task): Promise<Move | Result> {
   if (task.interruption.aborted) return overtaken(run, task) ?? INTERRUPTED;
-  run.backlog.refresh();
   const pulled = await run.remote?.pull(task);
   if (pulled && pulled.kind !== "moved") return pulled;
   const candidate = overtaken(run, task) ?? (await candidateOnTip(run, task));

@@ -160,14 +160,12 @@ export class Remote {
   private results: ResultBranch;
   private lanes: Lanes;
   private context: Context;
-  private onMove: () => void;
 
-  constructor(context: Context, origin: Origin, results: ResultBranch, lanes: Lanes, onMove: () => void) {
+  constructor(context: Context, origin: Origin, results: ResultBranch, lanes: Lanes) {
     this.context = context;
     this.origin = origin;
     this.results = results;
     this.lanes = lanes;
-    this.onMove = onMove;
   }
 
   /** Brings the remote's commits into the local branch. */
@@ -180,9 +178,7 @@ export class Remote {
     const target = isBehind
       ? theirs
       : await this.lanes.use("check", user, async (lane) => mergeTips(lane, ours, theirs, name));
-    const move = this.results.advance(ours, target);
-    if (move.kind === "moved") this.onMove();
-    return move;
+    return this.results.advance(ours, target);
   }
 
   push(user: LaneUser, commit: string): Promise<boolean> {

@@ -140,7 +140,7 @@ export async function startRun(context: Context, { controls, flags, board, pushT
     ...{ flags, identity, results, backlog, stories, lanes, board },
     began: Date.now(),
     signsCommits: signsCommits(context),
-    remote: origin && new Remote(context, origin, results, lanes, () => run.backlog.noteMove()),
+    remote: origin && new Remote(context, origin, results, lanes),
     roster: new Roster(),
     notifier: new Notifier(context),
     inTurn: pLimit(1),

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { makeCommit, stageChanges, withScratchIndex } from "#core/commits.ts";
 import type { Repo } from "#core/context.ts";
-import { changesBetween, git, splitNul, tryGit } from "#core/git.ts";
+import { type Change, git, splitNul, tryGit } from "#core/git.ts";
 import { kindOf } from "#core/paths.ts";
 import { refuse } from "#core/refusal.ts";
 import { MEMORY_FILES } from "#core/work.ts";
@@ -33,11 +33,9 @@ export function commitAs(repo: Repo, parent: string, tree: string, { message, en
   return git({ root: repo.root, env: { ...repo.env, ...env } }, ["commit-tree", tree, "-p", parent], message);
 }
 
-/** The tree of `base` with the work that `newer` has. Nothing if it has none. */
-export function treeOfWork(repo: Repo, base: string, newer: string, leaveOut: string[] = []): string | undefined {
-  const changes = changesBetween(repo, base, newer).filter(
-    ({ file }) => kindOf(file) === "work" && !leaveOut.includes(file),
-  );
+/** The tree of `base` with those of these changes that are work. Nothing if none is. */
+export function treeOfWork(repo: Repo, base: string, allChanges: Change[]): string | undefined {
+  const changes = allChanges.filter(({ file }) => kindOf(file) === "work");
   if (!changes.length) return undefined;
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", base]);

@@ -182,7 +182,9 @@ describe.concurrent("--push", () => {
       .expect(JSON.parse(remote("show", `${BRANCH}:prd.json`)).userStories.map(({ status }) => status))
       .toEqual(["passed", "passed", "passed", "blocked", "passed"]);
     context
-      .expect(remote("show", `${remote("for-each-ref", "--format=%(refname)", "refs/ralph/parked/US-004-*")}:US-004.txt`))
+      .expect(
+        remote("show", `${remote("for-each-ref", "--format=%(refname)", "refs/ralph/parked/US-004-*")}:US-004.txt`),
+      )
       .toBe("work of call 1");
     context.expect(remote("log", "-1", "--format=%s", "main")).toBe("Scaffold");
   });

@@ -6,7 +6,7 @@ import { blame, type Fault } from "#core/blame.ts";
 import { makeCommit, restoreFrom } from "#core/commits.ts";
 import { at } from "#core/context.ts";
 import { makeFolder, makeRunsFolder, readText } from "#core/files.ts";
-import { changedBetween, git } from "#core/git.ts";
+import { changedBetween, changesBetween, git } from "#core/git.ts";
 import { WORK_PATHS } from "#core/paths.ts";
 import { duration } from "#core/text.ts";
 import type { Story } from "../../../helpers/prd/types.ts";
@@ -48,7 +48,7 @@ const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-re
 
 /** The work under a message of ours, with prd.json as it was, since the builder's words are in both. */
 function anonymousCommit(lane: Lane, { base, commit, story }: Question): string {
-  const tree = treeOfWork(lane, base, commit);
+  const tree = treeOfWork(lane, base, changesBetween(lane, base, commit));
   return tree ? makeCommit(lane, base, tree, `review ${story.id}`) : base;
 }
 
