@@ -107,8 +107,9 @@ export async function build(run: Run, task: Task, lane: Lane, agent: AgentChoice
   const fault = blame({ ...result.symptoms, acted, claimed });
   const { outcome, reason } = verdict({ ...found, fault, timedOut: result.timedOut });
   const choices = builders(prd, run.flags, story);
+  // An agent that got some work done before its provider cut it off starts the count of waits afresh.
+  if (!needsRetry(outcome) || (acted && outcome !== "agent-error")) run.roster.noteWork(agent, choices);
   if (fault && needsRetry(outcome)) noteFault(run, agent, choices, fault, result, began);
-  else run.roster.noteWork(agent, choices);
   // An agent that was given the rest of the budget stops when it is spent, through no fault of the story's.
   if (fault === "story" && spentBudget(settingsNow(run), run.tally)) task.event.free = true;
   return outcome === "passed" ? undefined : { outcome, reason, tail: result.tail };

@@ -2,7 +2,7 @@
 import type { Fault } from "#core/blame.ts";
 import { countWait, decideRetry, emptyTally, type GivingUp, type Tally } from "#core/decide.ts";
 import type { LastFailure } from "#core/ending.ts";
-import type { Settings } from "#core/prd.ts";
+import type { Settings } from "#core/types.ts";
 import type { AgentChoice } from "./settings.ts";
 
 interface Health {

@@ -1,5 +1,6 @@
 // What a run goes by: prd.json's settings, with the command line over them.
-import { type Settings, settingsOf } from "#core/prd.ts";
+import { settingsOf } from "#core/prd.ts";
+import type { Settings } from "#core/types.ts";
 import { agentOfRunner } from "../../helpers/chosen-agent.ts";
 import type { Prd, ReviewMode, Runner, Story } from "../../helpers/prd/types.ts";
 

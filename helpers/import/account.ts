@@ -1,5 +1,5 @@
 // Says what was understood, before anything is written.
-import { STATUSES } from "../prd/types.ts";
+import { STATUSES } from "#core/types.ts";
 import { safeLine } from "../terminal/text.ts";
 import { countOf } from "../wording.ts";
 import { groupBy } from "./collections.ts";

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText } from "#core/files.ts";
-import { tryGit } from "#core/git.ts";
 import { isLocal, livenessOfOwner, parseLock, readOwnerOfCopy } from "#core/lock.ts";
 import { LOCK } from "#core/paths.ts";
 import { livenessOf } from "#core/processes.ts";
@@ -17,11 +16,16 @@ function stateOf(file: string, lock: Lock): LockState {
   return { state: liveness === "unknown" ? "other-host" : liveness, lock };
 }
 
+/** In a linked worktree or a submodule, .git is a file that names it. */
+function gitFolderOf(root: string): string {
+  const dotGit = join(root, ".git");
+  return statSync(dotGit).isFile() ? resolve(root, readText(dotGit).replace("gitdir: ", "").trim()) : dotGit;
+}
+
 /** A loop whose agent has deleted .ralph/.lock still runs. A dead one's lock was removed on purpose. */
 function inspectCopy(root: string): LockState {
-  const { ok, out } = tryGit({ root, env: process.env }, ["rev-parse", "--git-path", "ralph/lock"]);
-  const copy = resolve(root, out);
-  const lock = ok ? readOwnerOfCopy<Lock>(copy) : undefined;
+  const copy = join(gitFolderOf(root), "ralph", "lock");
+  const lock = readOwnerOfCopy<Lock>(copy);
   const found = lock && stateOf(copy, lock);
   return found && found.state !== "dead" ? found : { state: "none" };
 }

@@ -1,7 +1,7 @@
 // The TypeScript view of templates/prd.schema.json, which is the definition. It adds what the drivers do not read.
-import type * as core from "#core/prd.ts";
+import type * as core from "#core/types.ts";
 
-export { type Runner, STATUSES, type Status } from "#core/prd.ts";
+export type { Runner, Status } from "#core/types.ts";
 
 export interface Story extends core.Story {
   /** By these the journal's earlier lines are still known as this story's. */

@@ -18,13 +18,14 @@ export function backlogElsewhere(root: string): string | undefined {
 
 /** A driver will not switch to a branch that lacks the changes made to its files here. */
 export function wrongBranchWarnings(root: string, branch: string): string[] {
+  if (branch === currentBranch(root)) return [];
   // The backlog tells of a merge where the history cannot: after a squash, or once the branch is deleted.
-  if (branch !== currentBranch(root) && isFinished(root, "HEAD", branch)) {
+  if (isFinished(root, "HEAD", branch)) {
     return [`Every story of ${branch} has passed, and is merged here. ${NEXT_FEATURE}`];
   }
   const cause = `The branch ${branch} exists and is not checked out, so the loop will not start until it has these changes.`;
   const remedy = "Switch to it first, or name a new one with --branch in a scaffold or a rebuild.";
-  return existsElsewhere(root, branch) ? [`${cause} ${remedy}`] : [];
+  return localBranches(root).includes(branch) ? [`${cause} ${remedy}`] : [];
 }
 
 function isFinished(root: string, revision: string, branch: string): boolean {

@@ -1,5 +1,5 @@
 // Ignored files that a lane needs from the user's checkout, such as .env.
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { at, type WorkTree } from "#core/context.ts";
 import { git, joinNul, splitNul, tryGit } from "#core/git.ts";
 
@@ -21,6 +21,7 @@ export function copyIncludes(home: WorkTree, lane: WorkTree): void {
 
 /** Says so if the checkout has settings that git ignores and no lane will get. */
 export function unlistedEnvWarning(home: WorkTree): string | undefined {
+  if (!readdirSync(home.root).some((name) => name.startsWith(".env"))) return undefined;
   const query = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(glob).env", ":(glob).env.*"];
   const included = includedFiles(home);
   const unlisted = splitNul(tryGit(home, query).out).filter((file) => !included.includes(file));

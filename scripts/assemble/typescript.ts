@@ -20,7 +20,7 @@ function format(code: string): string {
 }
 
 function assemble(shebang: string, importOf: (name: string) => string, convert: (code: string) => string): string {
-  const modules = readModules("typescript", ".ts");
+  const modules = readModules("typescript", ".ts", ["core/types"]);
   const imported = modules.flatMap((source) => [...source.matchAll(IMPORT)].map(([, from]) => from as string));
   const builtins = [...new Set(imported.filter((from) => from.startsWith("node:")))].sort();
   const bodies = modules.map((source) => withHeading(source.replace(IMPORT, ""), "//"));

@@ -251,6 +251,10 @@ const TABLE = {
   "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 };
 
+// ---- The shape of prd.json. The package's own types come from here, so this file imports nothing.
+
+const STATUSES = ["todo", "in_progress", "passed", "blocked"];
+
 // ---- Where things are, relative to the top of a work tree, and what kind of file each path is.
 
 const WINDOWS = process.platform === "win32";
@@ -752,9 +756,7 @@ function commitFiles(repo, head, files, subject) {
   return commit;
 }
 
-// ---- prd.json: its shape, what makes it valid, and how it is written.
-
-const STATUSES = ["todo", "in_progress", "passed", "blocked"];
+// ---- prd.json: what makes it valid, and how it is written.
 
 const DEFAULTS = {
   maxIterations: 10,

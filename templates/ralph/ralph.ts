@@ -251,6 +251,53 @@ const TABLE = {
   "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 };
 
+// ---- The shape of prd.json. The package's own types come from here, so this file imports nothing.
+
+const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
+type Status = (typeof STATUSES)[number];
+
+interface Story {
+  id: string;
+  title: string;
+  description: string;
+  acceptanceCriteria: string[];
+  priority: number;
+  status: Status;
+  notes?: string;
+  dependsOn?: string[];
+  checks?: string[];
+  model?: string;
+  timeoutSeconds?: number;
+  milestone?: string;
+  /** Where an imported story came from: `<file>` or `<file>#<old id>`. */
+  source?: string;
+}
+
+interface Runner {
+  command: string;
+  args: string[];
+  stdin?: boolean;
+}
+
+interface Settings {
+  maxIterations: number;
+  timeoutSeconds: number;
+  stuckThreshold: number;
+  retrySeconds: number;
+  maxWaitSeconds: number;
+  budgetUsd?: number;
+  budgetTokens?: number;
+}
+
+interface Prd {
+  project: string;
+  branchName: string;
+  description: string;
+  runner: Runner;
+  loop?: Partial<Settings>;
+  userStories: Story[];
+}
+
 // ---- Where things are, relative to the top of a work tree, and what kind of file each path is.
 
 const WINDOWS = process.platform === "win32";
@@ -841,52 +888,7 @@ function commitFiles(repo: Repo, head: string, files: string[], subject: string)
   return commit;
 }
 
-// ---- prd.json: its shape, what makes it valid, and how it is written.
-
-const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
-type Status = (typeof STATUSES)[number];
-
-interface Story {
-  id: string;
-  title: string;
-  description: string;
-  acceptanceCriteria: string[];
-  priority: number;
-  status: Status;
-  notes?: string;
-  dependsOn?: string[];
-  checks?: string[];
-  model?: string;
-  timeoutSeconds?: number;
-  milestone?: string;
-  /** Where an imported story came from: `<file>` or `<file>#<old id>`. */
-  source?: string;
-}
-
-interface Runner {
-  command: string;
-  args: string[];
-  stdin?: boolean;
-}
-
-interface Settings {
-  maxIterations: number;
-  timeoutSeconds: number;
-  stuckThreshold: number;
-  retrySeconds: number;
-  maxWaitSeconds: number;
-  budgetUsd?: number;
-  budgetTokens?: number;
-}
-
-interface Prd {
-  project: string;
-  branchName: string;
-  description: string;
-  runner: Runner;
-  loop?: Partial<Settings>;
-  userStories: Story[];
-}
+// ---- prd.json: what makes it valid, and how it is written.
 
 /** A part of the JSON Schema of prd.json. `expected` says it in words. */
 interface Shape {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BRANCH, createLoop, RUNTIMES } from "../support/loop.ts";
+import { sampled } from "../support/sample.ts";
 
 // `piece` makes one file that no other call makes, and notes its name, so that none can go missing unseen.
 const PIECE = 'piece() { work "$RALPH_STORY_ID-$CALL.txt"; echo "$RALPH_STORY_ID-$CALL.txt" >>"$STAGE/pieces"; }';
@@ -48,9 +49,14 @@ function expectNothingLost(night, tips, backlog) {
   expect(night.prd().userStories.map(({ acceptanceCriteria }) => acceptanceCriteria)).toEqual(backlog);
 }
 
-// Each runtime has its own seed, so that together they try more nights. RALPH_NIGHTS asks for a longer search.
-for (const [index, runtime] of RUNTIMES.entries()) {
-  test.concurrent(`random nights keep the three promises on ${runtime}`, { timeout: 0 }, async (context) => {
+// RALPH_NIGHTS asks for a longer search.
+const NIGHTS = Number(process.env.RALPH_NIGHTS ?? 4);
+
+// Each runtime has its own seed, so that together they try more nights.
+for (const [index, runtime] of sampled("random nights", [...RUNTIMES.entries()])) {
+  test.concurrent(`random nights keep the three promises on ${runtime}`, {
+    timeout: NIGHTS * 180_000,
+  }, async (context) => {
     const property = fc.asyncProperty(nights, async (moves) => {
       const night = createLoop(context, runtime, { stories: 7, loop: { stuckThreshold: 2 } });
       const backlog = night.prd().userStories.map(({ acceptanceCriteria }) => acceptanceCriteria);
@@ -76,7 +82,6 @@ for (const [index, runtime] of RUNTIMES.entries()) {
       expectPassesProven(night);
       expectNothingLost(night, tips, backlog);
     });
-    const numRuns = Number(process.env.RALPH_NIGHTS ?? 4);
-    await fc.assert(property, { seed: 20_261 + index, numRuns, endOnFailure: true });
+    await fc.assert(property, { seed: 20_261 + index, numRuns: NIGHTS, endOnFailure: true });
   });
 }

@@ -6,7 +6,8 @@ import type { Backlog } from "../core/backlog.ts";
 import { at, type Context } from "../core/context.ts";
 import { link, makeFolder, makeRunsFolder, parseJson, remove, rename, replaceFile } from "../core/files.ts";
 import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "../core/paths.ts";
-import { isStatus, type Prd, type Story, withStory } from "../core/prd.ts";
+import { isStatus, withStory } from "../core/prd.ts";
+import type { Prd, Story } from "../core/types.ts";
 
 export type Snapshot = Map<string, { bytes: Buffer; mode: number }>;
 

@@ -16,11 +16,12 @@ import {
 import { checkEnding, Ending, failureEnding, haltEnding, signalEnding } from "../core/ending.ts";
 import { record } from "../core/journal.ts";
 import { COMPLETE, RUNS, STOP } from "../core/paths.ts";
-import { type Prd, type Story, settingsOf } from "../core/prd.ts";
+import { settingsOf } from "../core/prd.ts";
 import { presetOf } from "../core/runner.ts";
 import { refuseIfSigningFails, signsCommits } from "../core/signing.ts";
 import { warnOfBlindBudget } from "../core/spending.ts";
 import { duration, timestamp } from "../core/text.ts";
+import type { Prd, Story } from "../core/types.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Iteration, iterate } from "./iteration.ts";
 import { checkBaseline, recheckStories } from "./proof.ts";

@@ -6,9 +6,10 @@ import { readText } from "../core/files.ts";
 import { openRepo } from "../core/git.ts";
 import { livenessOfOwner, parseLock } from "../core/lock.ts";
 import { LOCK } from "../core/paths.ts";
-import { isStatus, STATUSES } from "../core/prd.ts";
+import { isStatus } from "../core/prd.ts";
 import { refuse } from "../core/refusal.ts";
 import type { Terminal } from "../core/terminal.ts";
+import { STATUSES } from "../core/types.ts";
 import { SELF } from "./self.ts";
 import { StateFile } from "./state.ts";
 

@@ -6,8 +6,9 @@ import { link, makeRunsFolder, parseJson, readText, remove } from "../core/files
 import { changedBetween, git, isAncestor, resolveCommit, splitLines, tryGit } from "../core/git.ts";
 import { fileList, record, unlessEmpty } from "../core/journal.ts";
 import { COMMIT_FAILURE, JOURNAL, only, PRD } from "../core/paths.ts";
-import { findStory, type Prd } from "../core/prd.ts";
+import { findStory } from "../core/prd.ts";
 import { secondsSince } from "../core/text.ts";
+import type { Prd } from "../core/types.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { changedSince, putBack, readGuarded } from "./guard.ts";
 import { storyCommits } from "./ownership.ts";

@@ -1,7 +1,8 @@
 // Picking up the story that an earlier run left, after whatever a person has done since.
 import { readyStories } from "../core/decide.ts";
 import { git, isAncestor, tryGit } from "../core/git.ts";
-import { findStory, type Prd, type Story } from "../core/prd.ts";
+import { findStory } from "../core/prd.ts";
+import type { Prd, Story } from "../core/types.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { pickedBackCommit, rebasedCommits } from "./ownership.ts";
 import { describeParking, setAside } from "./parking.ts";

@@ -5,9 +5,9 @@ import { at, type Context, type WorkTree } from "../core/context.ts";
 import { readText } from "../core/files.ts";
 import { type Tree, tryGit } from "../core/git.ts";
 import { PRD, PROGRESS, RUNTIME_FILES } from "../core/paths.ts";
-import type { Prd } from "../core/prd.ts";
 import { refuse } from "../core/refusal.ts";
 import { findRunner, readPrompt, runnerArgs } from "../core/runner.ts";
+import type { Prd } from "../core/types.ts";
 import { validateBranchName } from "./branch.ts";
 
 const GITIGNORE_LINES = ["", "# ralph runtime files", ...RUNTIME_FILES];

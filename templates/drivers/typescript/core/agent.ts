@@ -6,9 +6,10 @@ import type { Usage } from "./events.ts";
 import { parseJson, readText, remove } from "./files.ts";
 import { AgentOutput } from "./output.ts";
 import { BRIEF, USAGE_FILE } from "./paths.ts";
-import { type Runner, type Story, storyText } from "./prd.ts";
+import { storyText } from "./prd.ts";
 import { secondsUntilReset } from "./reset.ts";
 import { agentLaunch } from "./runner.ts";
+import type { Runner, Story } from "./types.ts";
 
 export interface AgentCall {
   runner: Runner;

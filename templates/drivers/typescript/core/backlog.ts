@@ -3,8 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { makeRunsFolder, readBytes, replaceFile } from "./files.ts";
 import { PRD } from "./paths.ts";
-import { findStory, formatPrd, type Prd, parsePrd, type Status, withNote, withStory } from "./prd.ts";
+import { findStory, formatPrd, parsePrd, withNote, withStory } from "./prd.ts";
 import { refuse } from "./refusal.ts";
+import type { Prd, Status } from "./types.ts";
 
 export class Backlog {
   private root: string;

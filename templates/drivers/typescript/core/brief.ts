@@ -1,7 +1,8 @@
 // .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
 import { PROGRESS } from "./paths.ts";
-import { findStory, type Prd, type Story, settingsOf } from "./prd.ts";
+import { findStory, settingsOf } from "./prd.ts";
 import { indented, indentedText, oneLine, shorten } from "./text.ts";
+import type { Prd, Story } from "./types.ts";
 import { type CheckResult, describeFailure } from "./verdict.ts";
 
 export interface Briefing {

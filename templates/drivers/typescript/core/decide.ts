@@ -1,6 +1,6 @@
 // What comes next: a story, a wait or the end. This is pure.
 import type { Fault } from "./blame.ts";
-import type { Settings, Story } from "./prd.ts";
+import type { Settings, Story } from "./types.ts";
 import type { Outcome } from "./verdict.ts";
 
 /** What one run has used so far. */

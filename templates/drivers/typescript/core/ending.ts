@@ -1,9 +1,9 @@
 // Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
 import os from "node:os";
 import { type GivingUp, type Halt, type Situation, spentBudget } from "./decide.ts";
-import type { Prd } from "./prd.ts";
 import { MEND, Refusal } from "./refusal.ts";
 import { duration, indented, indentedText, oneLine, timestamp } from "./text.ts";
+import type { Prd } from "./types.ts";
 import { type CheckResult, describeFailure } from "./verdict.ts";
 
 /** The last two are only for `plop-ralph run`. */

@@ -1,51 +1,7 @@
-// prd.json: its shape, what makes it valid, and how it is written.
+// prd.json: what makes it valid, and how it is written.
 import { refuse } from "./refusal.ts";
 import { TABLE } from "./table.ts";
-
-export const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
-export type Status = (typeof STATUSES)[number];
-
-export interface Story {
-  id: string;
-  title: string;
-  description: string;
-  acceptanceCriteria: string[];
-  priority: number;
-  status: Status;
-  notes?: string;
-  dependsOn?: string[];
-  checks?: string[];
-  model?: string;
-  timeoutSeconds?: number;
-  milestone?: string;
-  /** Where an imported story came from: `<file>` or `<file>#<old id>`. */
-  source?: string;
-}
-
-export interface Runner {
-  command: string;
-  args: string[];
-  stdin?: boolean;
-}
-
-export interface Settings {
-  maxIterations: number;
-  timeoutSeconds: number;
-  stuckThreshold: number;
-  retrySeconds: number;
-  maxWaitSeconds: number;
-  budgetUsd?: number;
-  budgetTokens?: number;
-}
-
-export interface Prd {
-  project: string;
-  branchName: string;
-  description: string;
-  runner: Runner;
-  loop?: Partial<Settings>;
-  userStories: Story[];
-}
+import { type Prd, type Settings, STATUSES, type Status, type Story } from "./types.ts";
 
 /** A part of the JSON Schema of prd.json. `expected` says it in words. */
 export interface Shape {

@@ -3,11 +3,11 @@ import path from "node:path";
 import { at, type Context, type WorkTree } from "./context.ts";
 import { readBytes } from "./files.ts";
 import { PROMPT, WINDOWS } from "./paths.ts";
-import type { Runner } from "./prd.ts";
 import { directly, findProgram, isShim, type Launch } from "./programs.ts";
 import { refuse } from "./refusal.ts";
 import { TABLE } from "./table.ts";
 import type { Terminal } from "./terminal.ts";
+import type { Runner } from "./types.ts";
 
 export interface Preset {
   install: string;

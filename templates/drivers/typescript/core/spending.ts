@@ -2,9 +2,9 @@
 import type { Tally } from "./decide.ts";
 import type { Ending } from "./ending.ts";
 import type { Usage } from "./events.ts";
-import type { Settings, Story } from "./prd.ts";
 import type { Terminal } from "./terminal.ts";
 import { duration } from "./text.ts";
+import type { Settings, Story } from "./types.ts";
 
 export function countUsage(tally: Tally, { inputTokens = 0, outputTokens = 0, costUsd = 0 }: Usage): Tally {
   return { ...tally, tokens: tally.tokens + inputTokens + outputTokens, costUsd: tally.costUsd + costUsd };

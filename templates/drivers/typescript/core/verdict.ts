@@ -1,6 +1,6 @@
 // What an attempt came to, from the facts about it. This is pure.
 import type { Fault } from "./blame.ts";
-import type { Status } from "./prd.ts";
+import type { Status } from "./types.ts";
 
 export type Outcome =
   | "passed"

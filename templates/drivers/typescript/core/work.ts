@@ -2,7 +2,8 @@
 import type { WorkTree } from "./context.ts";
 import { type Change, GITLINK, splitNul, tryGit } from "./git.ts";
 import { only } from "./paths.ts";
-import { type Story, storyText } from "./prd.ts";
+import { storyText } from "./prd.ts";
+import type { Story } from "./types.ts";
 
 export const MEMORY_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 const MOST_NAMES = 5;
