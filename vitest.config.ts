@@ -5,6 +5,9 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // The real agent CLIs need their own install and a network namespace: `npm run test:agents`.
     exclude: ["test/real-agents/**"],
+    globalSetup: "test/support/bundle-bin.ts",
+    // Each test has its own sandbox, so the files can share what they import.
+    isolate: false,
     // Tests start real processes, so the limit is only there to end a hang.
     testTimeout: 180_000,
     hookTimeout: 300_000,

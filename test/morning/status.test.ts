@@ -55,7 +55,15 @@ test("after a night it shows what passed, what it cost and what needs a person",
     warnings: [],
   });
   expect(summary.stories[2]).toEqual({
-    ...{ id: "US-003", title: "Search", status: "blocked", milestone: "Finding", waitsOn: [], proof: null, flags: null },
+    ...{
+      id: "US-003",
+      title: "Search",
+      status: "blocked",
+      milestone: "Finding",
+      waitsOn: [],
+      proof: null,
+      flags: null,
+    },
     blocked: {
       reason: night.prd().userStories[2].notes,
       retry: "node .ralph/ralph.js mark US-003 todo",

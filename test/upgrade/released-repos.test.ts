@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { mustGenerate } from "../prompt/generate.ts";
 import { RUNTIMES } from "../support/loop.ts";
-import { BIN } from "../support/project.ts";
+import { BIN } from "../support/run.ts";
 import { sampled } from "../support/sample.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 import { createReleasedLoop, SITUATIONS } from "./repos.ts";
