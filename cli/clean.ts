@@ -10,7 +10,7 @@ import { StandardStreams } from "#core/terminal.ts";
 import { indented } from "#core/text.ts";
 import { refuseIfDriverLocked } from "../helpers/repo/locked.ts";
 import { countOf } from "../helpers/wording.ts";
-import { findControls } from "./run/backlog.ts";
+import { findControls } from "./run/controls.ts";
 import { type Lane, Lanes } from "./run/lanes/index.ts";
 import { agentsIgnoredFiles } from "./run/lanes/setup.ts";
 import { registeredWorktrees, removeWorktree } from "./run/lanes/worktree.ts";

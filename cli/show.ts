@@ -14,8 +14,8 @@ import { UserError } from "../helpers/user-error.ts";
 import { driversStateOf, isInHand } from "./backlog/begun.ts";
 import { readBacklogFile, readControls } from "./backlog/file.ts";
 import { storyNamed, type Workplace, withBacklog, withOwnScratch } from "./backlog/open.ts";
-import type { Controls } from "./run/backlog.ts";
 import { formatLaneBrief, usableDriver } from "./run/brief.ts";
+import type { Controls } from "./run/controls.ts";
 import { runSettings } from "./run/settings.ts";
 import { StoryStore } from "./run/stories.ts";
 

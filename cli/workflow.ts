@@ -7,7 +7,7 @@ import { agentOfRunner } from "../helpers/chosen-agent.ts";
 import type { Prd } from "../helpers/prd/types.ts";
 import { fillTemplate } from "../helpers/prompt/template.ts";
 import { UserError } from "../helpers/user-error.ts";
-import { findControls } from "./run/backlog.ts";
+import { findControls } from "./run/controls.ts";
 import { allAgents } from "./run/settings.ts";
 import { findScaffold } from "./state/scaffold.ts";
 

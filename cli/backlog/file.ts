@@ -17,8 +17,8 @@ import { inspectBranch, inspectRepo, type Repo as Scaffold } from "../../helpers
 import { refuseIfDriverLocked } from "../../helpers/repo/locked.ts";
 import { wrongBranchWarnings } from "../../helpers/repo/other-branch.ts";
 import { UserError } from "../../helpers/user-error.ts";
-import { type Controls, controlsAt, findControls } from "../run/backlog.ts";
 import { type Move, ResultBranch } from "../run/branch.ts";
+import { type Controls, controlsAt, findControls } from "../run/controls.ts";
 import { branchElsewhere } from "../state/scaffold.ts";
 import { type Workplace, withOwnScratch } from "./open.ts";
 

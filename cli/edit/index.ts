@@ -74,7 +74,9 @@ function fieldsIn(options: EditOptions, story: Story): StoryFields {
   const { title, description, criterion, addCriterion, dependsOn, check, checks, model } = options;
   const criteria = addCriterion ? [...(criterion ?? story.acceptanceCriteria), ...addCriterion] : criterion;
   const fields = {
-    ...{ title, description, acceptanceCriteria: criteria },
+    title,
+    description,
+    acceptanceCriteria: criteria,
     dependsOn: dependsOn === false ? [] : dependsOn,
     checks: checks === false ? [] : check,
     model: model === false ? "" : model,

@@ -10,7 +10,7 @@ import type { CheckResult } from "#core/verdict.ts";
 import { hasMarkCommand } from "../../helpers/meta-ralph.ts";
 import type { ReviewMode, Story } from "../../helpers/prd/types.ts";
 import { RUNTIMES } from "../../helpers/runtimes.ts";
-import type { Controls } from "./backlog.ts";
+import type { Controls } from "./controls.ts";
 import type { StoryState } from "./stories.ts";
 
 /** Where a lane gets the package's own driver, for its `mark`, when the scaffold's cannot serve. */

@@ -59,8 +59,12 @@ async function commitSigned(
   const { exitCode } = await runChild(
     { ...run, onChild: () => {} },
     {
-      ...{ file: "git", args: ["commit-tree", "-S", tree, "-p", parent], env, stdinFile },
-      ...{ timeoutSeconds: SIGNING_TIMEOUT_SECONDS, log: task.log },
+      file: "git",
+      args: ["commit-tree", "-S", tree, "-p", parent],
+      env,
+      stdinFile,
+      timeoutSeconds: SIGNING_TIMEOUT_SECONDS,
+      log: task.log,
       onOutput: (chunk, stream) => {
         output[stream] += chunk.toString();
       },

@@ -5,7 +5,7 @@ import { presetNamed } from "../../helpers/chosen-agent.ts";
 import { findStoryId } from "../../helpers/prd/story-id.ts";
 import { REVIEW_MODES, type ReviewMode } from "../../helpers/prd/types.ts";
 import { openScaffold } from "../state/scaffold.ts";
-import { findControls } from "./backlog.ts";
+import { findControls } from "./controls.ts";
 import { afterDuration, atTime } from "./deadline.ts";
 import { dryRun } from "./opening.ts";
 import { runSession } from "./session.ts";
@@ -83,7 +83,13 @@ async function run(maxIterations: number | undefined, options: Options): Promise
     const controls = findControls({ ...repo, terminal: view });
     const { jobs, model, review, push, sandbox, land } = options;
     const flags: RunFlags = {
-      ...{ maxIterations, jobs, model, review, push, sandbox, land },
+      maxIterations,
+      jobs,
+      model,
+      review,
+      push,
+      sandbox,
+      land,
       stories: (options.story ?? []).map((word) => findStoryId(word, controls.prd.userStories)),
       runner: presetNamed(options.agent)?.runner,
       deadline: options.for ?? options.until,

@@ -5,7 +5,7 @@ import { duration, indented, oneLine } from "#core/text.ts";
 import type { Prd } from "../../helpers/prd/types.ts";
 import { unlistedEnvWarning } from "../../helpers/repo/worktree-include.ts";
 import { countOf, listOf } from "../../helpers/wording.ts";
-import type { Controls } from "./backlog.ts";
+import type { Controls } from "./controls.ts";
 import { lanesFolder } from "./lanes/folder.ts";
 import { setupCommand } from "./lanes/setup.ts";
 import { rounds } from "./pick.ts";

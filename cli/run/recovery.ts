@@ -68,7 +68,10 @@ export function closeOpenIterations(run: Run): void {
         base: work?.base ?? run.backlog.tip,
         files: work ? fileList(changedBetween(run, work.base, work.draft ?? work.commit)) : [],
         checks: [],
-        ...{ log: open.log, lane: open.lane, agent: open.agent, usage: open.usage },
+        log: open.log,
+        lane: open.lane,
+        agent: open.agent,
+        usage: open.usage,
         ...proof,
         review,
       });

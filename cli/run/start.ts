@@ -14,16 +14,18 @@ import { findRunner, runnerArgs } from "#core/runner.ts";
 import { signsCommits } from "#core/signing.ts";
 import { nameFiles } from "#core/work.ts";
 import { UserError } from "../../helpers/user-error.ts";
-import { type Controls, LiveBacklog } from "./backlog.ts";
+import { LiveBacklog } from "./backlog.ts";
 import type { Board } from "./board.ts";
 import { ResultBranch } from "./branch.ts";
+import type { Controls } from "./controls.ts";
 import { strayedEnding } from "./endings.ts";
 import { adoptDriversStory } from "./handover.ts";
 import { catchUp } from "./landing.ts";
 import { Lanes } from "./lanes/index.ts";
 import { Notifier } from "./notify.ts";
+import { Origin } from "./origin.ts";
 import { closeOpenIterations, finishHalfLandings, parkStory, saveAbandonedWork } from "./recovery.ts";
-import { Origin, Remote } from "./remote.ts";
+import { Remote } from "./remote.ts";
 import { tryReviewTemplate } from "./review/prompt.ts";
 import { Roster } from "./roster.ts";
 import type { Run } from "./run.ts";
@@ -137,7 +139,13 @@ export async function startRun(context: Context, { controls, flags, board, pushT
   refuseUnlessRunnable(context, backlog.controls, flags);
   const run: Run = {
     ...context,
-    ...{ flags, identity, results, backlog, stories, lanes, board },
+    flags,
+    identity,
+    results,
+    backlog,
+    stories,
+    lanes,
+    board,
     began: Date.now(),
     signsCommits: signsCommits(context),
     remote: origin && new Remote(context, origin, results, lanes),

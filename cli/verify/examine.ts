@@ -11,7 +11,7 @@ import { describeFinding, type Finding, type Proof } from "../../helpers/proof/f
 import { planProof } from "../../helpers/proof/plan.ts";
 import { testPaths } from "../../helpers/proof/test-paths.ts";
 import { addUsage, startAgent } from "../run/agents.ts";
-import type { Controls } from "../run/backlog.ts";
+import type { Controls } from "../run/controls.ts";
 import { checkCommit, experimenter, onlyTheStorys } from "../run/lanes/checks.ts";
 import type { Lane, Lanes, LaneUser } from "../run/lanes/index.ts";
 import { askReviewer, type Question } from "../run/review/ask.ts";

@@ -11,7 +11,7 @@ import { oneLine } from "#core/text.ts";
 import { describeFinding } from "../../helpers/proof/finding.ts";
 import { listOf } from "../../helpers/wording.ts";
 import { json } from "../format.ts";
-import { findControls } from "../run/backlog.ts";
+import { findControls } from "../run/controls.ts";
 import { Lanes } from "../run/lanes/index.ts";
 import { COMMANDS } from "../run/run.ts";
 import { reviewers, runSettings } from "../run/settings.ts";

@@ -1,4 +1,5 @@
-// Sorting a story's changes into tests, check settings and code, and planning the experiments that part them.
+// Planning the experiments that try a story's code, tests and check settings apart.
+
 import type { WorkTree } from "#core/context.ts";
 import { git, splitNul, tryGit } from "#core/git.ts";
 import { kindOf } from "#core/paths.ts";
@@ -7,9 +8,10 @@ import type { Change } from "./changes.ts";
 import { isManifest, withOldCheckSettings } from "./check-flags.ts";
 import { countExits, withNewExitsFailing } from "./exits.ts";
 import type { Finding } from "./finding.ts";
-import { type CheckedRange, type Reading, readRanges } from "./flags.ts";
-import { countInlineTests, INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, splitInlineTests } from "./inline-tests.ts";
+import { type CheckedRange, readRanges } from "./flags.ts";
+import { INLINE_TEST, INLINE_TEST_FILES, joinInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
+import { hasBoundTests, hasTestLinesOnly, type Parted, part, withoutRenames } from "./parts.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
 
 /** The story's commit, with some files as they were at its base, and some given a new text. */
@@ -31,63 +33,11 @@ export interface Plan extends CheckedRange {
   oldCode?: Variant;
 }
 
-/** One changed file, in two parts. Mostly one of them is empty. */
-interface Parted {
-  path: string;
-  existed: boolean;
-  exists: boolean;
-  before: { code: string; tests: string };
-  after: { code: string; tests: string };
-}
-
-type Side = "before" | "after";
-
-const IMPORT_LINE =
-  /^\s*((import|from|use|package|\} from) |require(_relative)?[ (]|(const|let|var) [^=]+= *require\()/;
-/** What a formatter adds, drops or swaps. */
-const LAYOUT = /[\s"'`,;()]/g;
-
-/** A rename is a deletion and an addition, since only one of its names may be a test's. */
-function withoutRenames(changes: Change[]): Change[] {
-  return changes.flatMap(({ path, oldPath, before, after }): Change[] =>
-    path === oldPath
-      ? [{ path, oldPath, before, after }]
-      : [
-          { path: oldPath, oldPath, before },
-          { path, oldPath: path, after },
-        ],
-  );
-}
-
-function part({ path, before, after }: Change, { textOf }: Reading, isTest: TestPaths): Parted {
-  const halves = (blob?: string): Parted["before"] =>
-    isTest(path) ? { code: "", tests: textOf(blob) } : splitInlineTests(path, textOf(blob));
-  return { path, existed: Boolean(before), exists: Boolean(after), before: halves(before), after: halves(after) };
-}
-
-/** Whether the tests have a line on one side that the other lacks. Formatting and imports make no difference. */
-function hasTestLinesOnly(side: Side, files: Parted[]): boolean {
-  const linesOf = (which: Side): string[] =>
-    files
-      .flatMap((file) => file[which].tests.split("\n"))
-      .filter((line) => !IMPORT_LINE.test(line))
-      .map((line) => line.replace(LAYOUT, ""));
-  const others = linesOf(side === "after" ? "before" : "after");
-  const [known, unwrapped] = [new Set(others), others.join("")];
-  return linesOf(side).some((line) => !known.has(line) && !unwrapped.includes(line));
-}
-
 /** A story's own check is mostly about its new tests, and then fails without them, however honest the story is. */
 function isForEarlierTests(command: string, files: Parted[], settings: Set<string>): boolean {
   const named = files.filter(({ path, before, after }) => (before.tests || after.tests) && command.includes(path));
   if (named.some(({ existed }) => !existed)) return false;
   return named.length > 0 || settings.size > 0 || hasTestLinesOnly("before", files);
-}
-
-/** New tests that cannot run without the code around them, so that no experiment can part the two. */
-function hasBoundTests({ path, existed, before, after }: Parted): boolean {
-  if (!existed && after.code && after.tests) return true;
-  return countInlineTests(path, after.code) > countInlineTests(path, before.code);
 }
 
 function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {

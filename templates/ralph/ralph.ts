@@ -4368,7 +4368,11 @@ function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): vo
   const limits = {
     maxIterations: options.maxIterations ?? maxIterations,
     timeoutSeconds: story?.timeoutSeconds ?? timeoutSeconds,
-    ...{ stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens },
+    stuckThreshold,
+    retrySeconds,
+    maxWaitSeconds,
+    budgetUsd,
+    budgetTokens,
   };
   const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
   const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];

@@ -13,7 +13,7 @@ import type { Story } from "../../../helpers/prd/types.ts";
 import type { Evidence } from "../../../helpers/proof/experiments.ts";
 import { LOCKFILES } from "../../../helpers/proof/manifests.ts";
 import type { Call } from "../agents.ts";
-import type { Controls } from "../backlog.ts";
+import type { Controls } from "../controls.ts";
 import type { Lane } from "../lanes/index.ts";
 import { checkOut, setUp } from "../lanes/setup.ts";
 import { mendWorktree } from "../lanes/worktree.ts";

@@ -4,7 +4,7 @@ import { OVERRIDES_FOLDER } from "../../../helpers/prompt/customization.ts";
 import { bundledTemplate, fillTemplate } from "../../../helpers/prompt/template.ts";
 import type { Evidence } from "../../../helpers/proof/experiments.ts";
 import { describeFinding } from "../../../helpers/proof/finding.ts";
-import type { Controls } from "../backlog.ts";
+import type { Controls } from "../controls.ts";
 
 export interface Material {
   story: Story;
