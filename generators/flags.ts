@@ -1,5 +1,4 @@
 // Every flag: those of the questions, and those that no question stands for.
-
 import type { Flag } from "../helpers/interview/question.ts";
 import { notEmpty } from "../helpers/interview/validators.ts";
 import type { RalphAnswers } from "./answers.ts";

@@ -1,5 +1,4 @@
 // The backlog and the loop's files, followed while the user edits, commits and switches branch.
-
 import { Backlog } from "#core/backlog.ts";
 import { makeCommit, stageChanges, withScratchIndex } from "#core/commits.ts";
 import type { Context, Repo } from "#core/context.ts";

@@ -1,5 +1,4 @@
 // --push: several machines share one backlog, with the remote's branch as the only state. Nothing is ever forced.
-
 import { writeFileSync } from "node:fs";
 import { at, type Context } from "#core/context.ts";
 import { git, isAncestor, splitNul, tryGit } from "#core/git.ts";

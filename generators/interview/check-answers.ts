@@ -1,5 +1,4 @@
 // A program's answers get the same checks as flags, and those of type that a command line does not need.
-
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { type Flag, faultIn, longFlag } from "../../helpers/interview/question.ts";
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";

@@ -1,5 +1,4 @@
 // Planning the experiments that try a story's code, tests and check settings apart.
-
 import type { WorkTree } from "#core/context.ts";
 import { git, splitNul, tryGit } from "#core/git.ts";
 import { kindOf } from "#core/paths.ts";

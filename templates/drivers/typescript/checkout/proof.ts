@@ -1,5 +1,4 @@
 // Running the checks on a clean tree, and leaving it clean.
-
 import { formatFeedback } from "../core/brief.ts";
 import { failedCheck, readChecks, runChecks } from "../core/checks.ts";
 import { clearGitLocks } from "../core/clutter.ts";
