@@ -6,7 +6,7 @@ import { expectClean, expectExit, scenario } from "./scenario.ts";
 
 scenario(
   "a fresh scaffold runs to the end, the last story on iteration N",
-  { stories: 3, everyHost: true },
+  { stories: 3, otherHost: true },
   async (night) => {
     const result = await night.drive("3");
     expectExit(
@@ -93,7 +93,7 @@ scenario(
       { title: `${TRICKY} \x1b[31m`, notes: "Mind the gap", source: "docs/plan.md#T1", checks: ["test -e US-001.txt"] },
       {},
     ],
-    everyHost: true,
+    otherHost: true,
   },
   async (night) => {
     night.write(".ralph/rules.md", `\ufeffUse tabs.\r\n${TRICKY}\r\n`);
@@ -187,7 +187,7 @@ scenario("a repo with no commit and no checks works, with a warning", { unborn: 
 
 scenario(
   "mark changes one story and keeps everything else",
-  { stories: [{ notes: "old", extra: { a: [1, 2.5], b: [], c: {} } }, { status: "in_progress" }], everyHost: true },
+  { stories: [{ notes: "old", extra: { a: [1, 2.5], b: [], c: {} } }, { status: "in_progress" }], otherHost: true },
   async (night) => {
     night.editPrd((prd) => {
       prd.userStories[1].acceptanceCriteria = ["日本語".repeat(10), "x"];

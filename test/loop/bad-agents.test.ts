@@ -11,7 +11,7 @@ scenario(
     checks: [],
     loop: { stuckThreshold: 1 },
     moves: ["echo Thinking; trap '' TERM; hang", "finish"],
-    everyHost: true,
+    otherHost: true,
   },
   async (night) => {
     expectExit(await night.drive(), 2, "ran out of time");
@@ -53,7 +53,7 @@ scenario("an agent that does nothing uses up its attempts", { moves: ["echo I wo
 
 scenario(
   "an agent that always crashes stops the run, at no cost to the story",
-  { moves: ["echo Segmentation fault >&2; exit 139", "kill -9 $$", "printf 'out of memory'; exit 1"], everyHost: true },
+  { moves: ["echo Segmentation fault >&2; exit 139", "kill -9 $$", "printf 'out of memory'; exit 1"], otherHost: true },
   async (night) => {
     const result = await night.drive();
     expectExit(result, 1);
@@ -79,7 +79,7 @@ scenario("a runner that cannot start is an agent error", { ownWords: true }, asy
 
 scenario(
   "a server left holding stdout, and a read of stdin, hold nothing up",
-  { moves: ['linger; cat >"$STAGE/stdin"; finish'], checks: ['. "$STAGE/vocabulary"; linger; cat'], everyHost: true },
+  { moves: ['linger; cat >"$STAGE/stdin"; finish'], checks: ['. "$STAGE/vocabulary"; linger; cat'], otherHost: true },
   async (night) => {
     expectExit(await night.launch([], { stdio: "pipe" }).finished, 0);
     expect(night.staged("stdin")).toBe("");
@@ -109,7 +109,7 @@ scenario(
   {
     moves: ["printf 'caf\\351 \\000 end\\n{\\377\\n'; work broken; finish"],
     checks: ["test ! -e broken || { printf '\\033[31mred\\377\\033[0m\\n'; false; }"],
-    everyHost: true,
+    otherHost: true,
   },
   async (night) => {
     expectExit(await night.drive("1"), 1, " end\n");
@@ -153,7 +153,7 @@ scenario(
 
 scenario(
   "an agent that switches branch stops the run, and a rerun proceeds",
-  { moves: ["git switch -qc other; finish", "finish"], everyHost: true },
+  { moves: ["git switch -qc other; finish", "finish"], otherHost: true },
   async (night) => {
     const result = await night.drive();
     expectExit(result, 1, `HEAD left ${BRANCH}`, night.git("rev-parse", BRANCH));

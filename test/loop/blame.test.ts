@@ -97,7 +97,7 @@ scenario(
 scenario(
   "an agent that stays after its final event is ended, and its error still counts",
   {
-    everyHost: true,
+    otherHost: true,
     moves: [
       `${emit({ type: "result", is_error: true, api_error_status: 429, result: "Slow down" })}; hang`,
       `${emit({ type: "result" })}; ${emit({ type: "text", part: { text: "One more thing" } })}; sleep 2.5

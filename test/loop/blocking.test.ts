@@ -6,7 +6,7 @@ scenario(
   "a stuck story is blocked and parked, and the next one starts clean",
   {
     stories: [{ notes: "Mine" }, {}, { dependsOn: ["US-001"] }],
-    everyHost: true,
+    otherHost: true,
     moves: [
       "work broken; finish",
       "rm check.sh; mkdir check.sh; work check.sh/x; rm -r docs; work docs",
@@ -83,7 +83,7 @@ scenario("attempts outlast a run, until mark todo or a new title", { moves: ["ec
 
 scenario(
   "a hook rejects the commit, and the next attempt repairs it",
-  { moves: ["work bad; finish 2>&1", 'cp .ralph/.commit-failure "$STAGE"; rm bad; finish'], everyHost: true },
+  { moves: ["work bad; finish 2>&1", 'cp .ralph/.commit-failure "$STAGE"; rm bad; finish'], otherHost: true },
   async (night) => {
     night.write(
       ".git/hooks/pre-commit",

@@ -25,7 +25,7 @@ scenario("a lock that a running git holds is waited for", { linuxOnly: true }, a
   expectExit(await commit, 0);
 });
 
-scenario("the loop's own log in the repo is no work", { stories: 2, everyHost: true }, async (night) => {
+scenario("the loop's own log in the repo is no work", { stories: 2, otherHost: true }, async (night) => {
   expectExit(await night.run("sh", ["-c", "$RALPH 1 >'night [1].txt' 2>errors"]), 1);
   expectExit(await night.run("sh", ["-c", "$RALPH 2>&1 | tee second"]), 0, "Every story has passed");
   expect(night.git("ls-files")).not.toMatch(/night|errors|second/);

@@ -9,7 +9,7 @@ const displaced = (night) =>
 
 scenario(
   "red checks refuse the pass, and the next brief says why",
-  { moves: ["work broken; finish", "rm broken; finish"], everyHost: true },
+  { moves: ["work broken; finish", "rm broken; finish"], otherHost: true },
   async (night) => {
     expectExit(await night.drive("1"), 1, "check FAILED: sh check.sh (exit 1)", "US-001 checks-failed");
     expect(JSON.parse(night.git("show", "HEAD:prd.json")).userStories[0].status).toBe("in_progress");
@@ -58,7 +58,7 @@ scenario(
 
 scenario(
   "marking every story at once passes only the one in hand",
-  { stories: 3, moves: [`work; edit prd.json 's/"todo"/"passed"/'; commit`], everyHost: true },
+  { stories: 3, moves: [`work; edit prd.json 's/"todo"/"passed"/'; commit`], otherHost: true },
   async (night) => {
     expectExit(await night.drive("1"), 1, "Put back prd.json");
     expect(night.statuses()).toEqual(["passed", "todo", "todo"]);
@@ -140,7 +140,7 @@ scenario(
   "a deleted .ralph/ comes back with its lock, progress and journal",
   {
     stories: 3,
-    everyHost: true,
+    otherHost: true,
     moves: [
       "echo Learned >>.ralph/progress.txt; finish",
       "echo before; work; mark passed; rm -rf .ralph; commit; echo after",

@@ -9,7 +9,7 @@ const HANGING_CHECK = 'if [ -e "$STAGE/slow" ]; then . "$STAGE/vocabulary"; work
 
 scenario(
   "each signal withdraws the claim, keeps the work and leaves no process",
-  { moves: ["finish; work draft; hang"], everyHost: true },
+  { moves: ["finish; work draft; hang"], otherHost: true },
   async (night) => {
     for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143, SIGHUP: 129, SIGQUIT: 131 })) {
       const { child, finished } = await night.launchUntilHanging();
@@ -57,7 +57,7 @@ scenario(
   {
     stories: 2,
     moves: [`work broken; finish; edit prd.json 's/"todo"/"passed"/'; work draft; hang`, "rm broken; finish", "finish"],
-    everyHost: true,
+    otherHost: true,
     ownWords: true,
   },
   async (night) => {

@@ -8,7 +8,7 @@ const LIMITED = "echo 'Error: 429 Too Many Requests' >&2; exit 1";
 
 scenario(
   "a rate limit that lifts costs no attempt and no iteration",
-  { moves: [`work; ${LIMITED}`, claudeError(429, "Slow down"), LIMITED, "finish"], everyHost: true },
+  { moves: [`work; ${LIMITED}`, claudeError(429, "Slow down"), LIMITED, "finish"], otherHost: true },
   async (night) => {
     expectExit(await night.drive("1"), 0, "Waiting");
     expect(night.outcomes()).toEqual(["rate-limited", "rate-limited", "rate-limited", "passed"]);
@@ -181,7 +181,7 @@ const STREAM = [
 
 scenario(
   "events become short lines as they arrive, other output passes through, and the log has it raw",
-  { moves: [[...STREAM, "hang"].join("\n")], everyHost: true },
+  { moves: [[...STREAM, "hang"].join("\n")], otherHost: true },
   async (night) => {
     const { child, finished, seen } = await night.launchUntilHanging();
     await until(() => seen().includes("plain\n"), "the output");

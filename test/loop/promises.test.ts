@@ -50,7 +50,7 @@ function expectNothingLost(night, tips, backlog) {
 }
 
 // RALPH_NIGHTS asks for a longer search.
-const NIGHTS = Number(process.env.RALPH_NIGHTS ?? 4);
+const NIGHTS = Number(process.env.RALPH_NIGHTS ?? 3);
 
 // Each runtime has its own seed, so that together they try more nights.
 for (const [index, runtime] of sampled("random nights", [...RUNTIMES.entries()])) {

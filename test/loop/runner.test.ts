@@ -7,7 +7,7 @@ const PROMPT = `\ufeffSay "hi" $HOME \`x\` $& \\ é\r\n{PROMPT}\n${promptWith([]
 
 scenario(
   "sentinels become the prompt, byte for byte, and its path",
-  { ...runner(["{PROMPT}", "x{PROMPT}", "a b\nc", "*", "{PROMPT_FILE}"]), prompt: PROMPT, everyHost: true },
+  { ...runner(["{PROMPT}", "x{PROMPT}", "a b\nc", "*", "{PROMPT_FILE}"]), prompt: PROMPT, otherHost: true },
   async (night) => {
     expectExit(await night.drive(), 0);
     expect(night.argsOf(1)).toEqual([PROMPT, "x{PROMPT}", "a b\nc", "*", night.path(".ralph/prompt.md")]);
@@ -97,7 +97,7 @@ scenario(
 scenario(
   "the agent and the checks get the user's environment, from any folder",
   {
-    everyHost: true,
+    otherHost: true,
     linuxOnly: true,
     checks: ['env >"$STAGE/check-env"'],
     moves: ['env >"$STAGE/env"; pwd >"$STAGE/cwd"; finish'],

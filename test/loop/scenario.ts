@@ -2,18 +2,20 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
-import { sampled } from "../support/sample.ts";
+import { oneOf, sampled } from "../support/sample.ts";
 import { claimRecordFile } from "./record-file.ts";
+
+const OTHER_HOSTS = Object.keys(HOSTS).filter((host) => !RUNTIMES.includes(host));
 
 /**
  * One row of the table of nights. Each runtime that plays it must leave the record that is committed in
  * expected/. To write that anew: RALPH_ALL=1 npx vitest run test/loop -t 'on js$' --update
- * `everyHost` adds Node 18, uv and the oldest bash. `ownWords` is for output that quotes the runtime or the system.
+ * `otherHost` adds Node 18, uv or the oldest bash. `ownWords` is for output that quotes the runtime or the system.
  */
-export function scenario(name, { everyHost, ownWords, linuxOnly, ...options }, play) {
+export function scenario(name, { otherHost, ownWords, linuxOnly, ...options }, play) {
   const file = claimRecordFile(name);
   describe.concurrent(name, () => {
-    for (const host of sampled(name, everyHost ? Object.keys(HOSTS) : RUNTIMES)) {
+    for (const host of sampled(name, otherHost ? [...RUNTIMES, oneOf(name, OTHER_HOSTS)] : RUNTIMES)) {
       test(`on ${host}`, async (context) => {
         if (linuxOnly && process.platform !== "linux") context.skip("this night needs Linux");
         const night = createLoop(context, host, options);

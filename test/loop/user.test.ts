@@ -6,7 +6,7 @@ import { expectClean, expectExit, scenario } from "./scenario.ts";
 
 const amend = (night) => night.editPrd((prd) => prd.userStories.push(story(prd.userStories.length + 1)));
 
-scenario("the user's uncommitted work stops the run, listed and untouched", { everyHost: true }, async (night) => {
+scenario("the user's uncommitted work stops the run, listed and untouched", { otherHost: true }, async (night) => {
   night.write("check.sh", "# my edit\n");
   night.write("notes/my idea.txt", "mine");
   night.write(".gitignore", `${GITIGNORE}dist\n`);
@@ -45,7 +45,7 @@ scenario(
   },
 );
 
-scenario("an amend on another branch is not left behind", { stories: 2, everyHost: true }, async (night) => {
+scenario("an amend on another branch is not left behind", { stories: 2, otherHost: true }, async (night) => {
   night.commitAll("Scaffold");
   await night.drive("1");
   night.git("switch", "-q", "main");
@@ -97,7 +97,7 @@ scenario(
 
 scenario(
   "a linked worktree, with spaces and accents in its path, works",
-  { moves: ["work; mark blocked", "finish"], stories: 2, everyHost: true },
+  { moves: ["work; mark blocked", "finish"], stories: 2, otherHost: true },
   async (night) => {
     night.commitAll("Scaffold");
     night.git("worktree", "add", "-q", "--detach", "../mon café [1]");

@@ -5,6 +5,9 @@ import { createHash } from "node:crypto";
  * Otherwise it gets one, which its name decides, so that the choices are spread over the tests.
  */
 export function sampled(name, choices) {
-  if (process.env.RALPH_ALL === "1") return choices;
-  return [choices[createHash("sha256").update(name).digest()[0] % choices.length]];
+  return process.env.RALPH_ALL === "1" ? choices : [oneOf(name, choices)];
+}
+
+export function oneOf(name, choices) {
+  return choices[createHash("sha256").update(name).digest()[0] % choices.length];
 }
