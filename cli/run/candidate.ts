@@ -15,7 +15,7 @@ import { checkCommit } from "./lanes/checks.ts";
 import type { Lane } from "./lanes/index.ts";
 import { checksFor, INTERRUPTED, type Result, type Run, type Task } from "./run.ts";
 import type { Candidate } from "./stories.ts";
-import { type Authorship, authorshipOf, commitAs, moveOnto, type Work } from "./work.ts";
+import { type Authorship, authorshipOfWork, commitAs, moveOnto, type Work } from "./work.ts";
 
 /** The story's work as one commit on top of `tip`, and the backlog as it is there. */
 export interface Merged {
@@ -41,7 +41,7 @@ export function authorshipFor(run: Run, work: Work, stamp: Stamp): Authorship {
   const { message, env } =
     work.commit === work.base
       ? { message: `chore(ralph): record ${stamp.story} as passed`, env: {} }
-      : authorshipOf(run, work.commit);
+      : authorshipOfWork(run, work);
   return { message: withTrailers(message, stamp), env };
 }
 

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import fs from "fs-extra";
 import { holdsOnlySessionFiles } from "#checkout/judge.ts";
 import { namesStory } from "#checkout/ownership.ts";
+import { isPlainIndex } from "#checkout/unseen.ts";
 import { clearGitLocks, exclude } from "#core/clutter.ts";
 import { makeCommit, treeWithWork, unstage } from "#core/commits.ts";
 import { at } from "#core/context.ts";
@@ -60,7 +61,8 @@ function readClaim(lane: Lane, story: Story): Pick<Harvest, "status" | "note"> {
 }
 
 /** An edit that git was told to overlook is work like any other. */
-function revealOverlookedEdits(lane: Lane): void {
+function revealOverlookedEdits(lane: Lane, tip: string): void {
+  if (isPlainIndex(lane, tip)) return;
   const entries = splitNul(git(lane, ["ls-files", "-z", "-v"])).filter((entry) => /^[a-zS]/.test(entry));
   const files = entries.map((entry) => entry.slice(2)).filter((file) => existsSync(at(lane, file)));
   if (!files.length) return;
@@ -107,7 +109,7 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   mendWorktree(lane);
   await clearGitLocks(lane);
   bringProgressHome(lane);
-  revealOverlookedEdits(lane);
+  revealOverlookedEdits(lane, tip);
   let tree = readTree(lane);
   const head = tree.head || tip;
   const base = tryGit(lane, ["merge-base", tip, head]).out || tip;
@@ -125,9 +127,8 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
   const committed = changes.filter(({ file }) => !nested.includes(file));
   const committedFiles = only("work", filesOf(committed));
   const committedTree = treeOfWork(lane, base, committed);
-  const commit = committedTree
-    ? commitAs(lane, base, committedTree, authorshipOf(lane, leadingCommit(lane, base, head, story.id)))
-    : base;
+  const authorship = committedTree ? authorshipOf(lane, leadingCommit(lane, base, head, story.id)) : undefined;
+  const commit = committedTree && authorship ? commitAs(lane, base, committedTree, authorship) : base;
   const wholeTree = tree.work.length
     ? (treeOfWork(lane, base, changesBetween(lane, base, treeWithWork(lane))) ??
       git(lane, ["rev-parse", `${base}^{tree}`]))
@@ -146,7 +147,7 @@ export async function harvest(lane: Lane, state: StoryState, tip: string): Promi
     );
     [draft, tree] = [undefined, { ...tree, work: [] }];
   }
-  const work = { base, commit, draft: draft === commit ? undefined : draft };
+  const work = { base, commit, authorship, draft: draft === commit ? undefined : draft };
   const files = work.draft ? changedBetween(lane, base, work.draft) : committedFiles;
   if (files.some(isDependencyFile)) forgetSetup(lane);
   return { ...claim, tree, work, files, hasWork, leftovers, uncommitted: describeUncommitted(lane, tree, work, state) };

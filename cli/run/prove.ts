@@ -48,8 +48,8 @@ function hasExperiments({ oldTests, oldCode }: Plan): boolean {
 }
 
 /** Merges the planned work with the tip, and runs the checks and the experiments on that. */
-async function gatherEvidence(run: Run, task: Task, lane: Lane, asBuilt: Plan): Promise<Subject | Result> {
-  const merged = mergeWithTip(run, lane, asBuilt);
+async function gatherEvidence(run: Run, task: Task, lane: Lane, work: Work, asBuilt: Plan): Promise<Subject | Result> {
+  const merged = mergeWithTip(run, lane, work);
   if (isResult(merged)) return merged;
   const range = { base: merged.tip, commit: merged.commit };
   const plan = range.base === asBuilt.base ? asBuilt : planFor(run, task, range);
@@ -95,7 +95,7 @@ export async function prove(run: Run, task: Task): Promise<Result | undefined> {
   // With nothing to do between them, the landing's run of the checks is the only one that is needed.
   const subject =
     hasExperiments(plan) || needsReview(task.review, plan.findings)
-      ? await run.lanes.use("check", task, (lane) => gatherEvidence(run, task, lane, plan))
+      ? await run.lanes.use("check", task, (lane) => gatherEvidence(run, task, lane, work as Work, plan))
       : { ...plan, evidence: { findings: plan.findings, wasRed: false } };
   if (isResult(subject)) return subject;
   const { evidence } = subject;

@@ -15,6 +15,8 @@ export interface Work {
   commit: string;
   /** What it left uncommitted, on top of `commit`. */
   draft?: string;
+  /** Those of `commit`, where they are known without asking git. */
+  authorship?: Authorship;
 }
 
 /** The words and the author of a commit, to give to another. */
@@ -27,6 +29,10 @@ export function authorshipOf(repo: Repo, commit: string): Authorship {
   const fields = git(repo, ["log", "-1", "--no-show-signature", "--format=%an%x00%ae%x00%aI%x00%B", commit, "--"]);
   const [name, email, date, message = ""] = fields.split("\0");
   return { message, env: { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date } };
+}
+
+export function authorshipOfWork(repo: Repo, { commit, authorship }: Work): Authorship {
+  return authorship ?? authorshipOf(repo, commit);
 }
 
 export function commitAs(repo: Repo, parent: string, tree: string, { message, env }: Authorship): string {
@@ -71,7 +77,7 @@ export function moveOnto(lane: Lane, work: Work, tip: string): { commit: string 
   checkOut(lane, tip);
   const conflicts = pick(lane, work.commit);
   if (conflicts.length) return { conflicts };
-  return { commit: commitAs(lane, tip, git(lane, ["write-tree"]), authorshipOf(lane, work.commit)) };
+  return { commit: commitAs(lane, tip, git(lane, ["write-tree"]), authorshipOfWork(lane, work)) };
 }
 
 /** Leaves a commit's changes in the lane's files, uncommitted, and gives those that hold a conflict. */

@@ -22,7 +22,10 @@ export function joinInlineTests({ code, tests }: Halves): string {
   return tests ? `${code}\n\n${tests}` : `${code}\n`;
 }
 
+export function mayHoldInlineTests(path: string): boolean {
+  return INLINE_TEST_FILES.some((glob) => path.endsWith(glob.slice(1)));
+}
+
 export function countInlineTests(path: string, text: string): number {
-  const mayHoldThem = INLINE_TEST_FILES.some((glob) => path.endsWith(glob.slice(1)));
-  return (mayHoldThem && text.match(new RegExp(INLINE_TEST, "gm"))?.length) || 0;
+  return (mayHoldInlineTests(path) && text.match(new RegExp(INLINE_TEST, "gm"))?.length) || 0;
 }

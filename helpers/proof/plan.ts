@@ -1,14 +1,14 @@
 // Planning the experiments that try a story's code, tests and check settings apart.
 import type { WorkTree } from "#core/context.ts";
 import { git, splitNul, tryGit } from "#core/git.ts";
-import { kindOf } from "#core/paths.ts";
+import { kindOf, only } from "#core/paths.ts";
 import { MEMORY_FILES, nameFiles } from "#core/work.ts";
 import type { Change } from "./changes.ts";
 import { isManifest, withOldCheckSettings } from "./check-flags.ts";
 import { countExits, withNewExitsFailing } from "./exits.ts";
 import type { Finding } from "./finding.ts";
 import { type CheckedRange, readRanges } from "./flags.ts";
-import { INLINE_TEST, INLINE_TEST_FILES, joinInlineTests } from "./inline-tests.ts";
+import { INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, mayHoldInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
 import { hasBoundTests, hasTestLinesOnly, type Parted, part, withoutRenames } from "./parts.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
@@ -40,8 +40,9 @@ function isForEarlierTests(command: string, files: Parted[], settings: Set<strin
 }
 
 function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {
-  const files = splitNul(git(repo, ["ls-tree", "-r", "-z", "--name-only", commit]));
-  return files.some(isTest) || tryGit(repo, ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES]).ok;
+  const files = only("work", splitNul(git(repo, ["ls-tree", "-r", "-z", "--name-only", commit])));
+  const search = ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES, ":(exclude).ralph"];
+  return files.some(isTest) || (files.some(mayHoldInlineTests) && tryGit(repo, search).ok);
 }
 
 /** The files with exits that the story added. One that only moved is not new. */
