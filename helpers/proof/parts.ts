@@ -15,8 +15,11 @@ export interface Parted {
 
 type Side = "before" | "after";
 
-const IMPORT_LINE =
-  /^\s*((import|from|use|package|\} from) |require(_relative)?[ (]|(const|let|var) [^=]+= *require\()/;
+/** Lines that import, and do nothing else. */
+const IMPORT_LINES = [
+  /^(import|from|use|package|\} from) [^;]*;?$/,
+  /^((const|let|var) [^=]+= *)?require(_relative)?[ (]["'][^"']*["']\)?(\.\w+)?;?$/,
+];
 /** What a formatter adds, drops or swaps. */
 const LAYOUT = /[\s"'`,;()]/g;
 
@@ -43,11 +46,17 @@ export function hasTestLinesOnly(side: Side, files: Parted[]): boolean {
   const linesOf = (which: Side): string[] =>
     files
       .flatMap((file) => file[which].tests.split("\n"))
-      .filter((line) => !IMPORT_LINE.test(line))
+      .filter((line) => !IMPORT_LINES.some((pattern) => pattern.test(line.trim())))
       .map((line) => line.replace(LAYOUT, ""));
   const others = linesOf(side === "after" ? "before" : "after");
   const [known, unwrapped] = [new Set(others), others.join("")];
   return linesOf(side).some((line) => !known.has(line) && !unwrapped.includes(line));
+}
+
+/** A new file counts even if it only loads the code, unless its lines may have moved there from another. */
+export function hasNewTests(files: Parted[]): boolean {
+  const tests = files.filter(({ before, after }) => before.tests.trim() || after.tests.trim());
+  return hasTestLinesOnly("after", files) || (tests.length > 0 && tests.every(({ existed }) => !existed));
 }
 
 /** New tests that cannot run without the code around them, so that no experiment can part the two. */

@@ -10,7 +10,7 @@ import type { Finding } from "./finding.ts";
 import { type CheckedRange, readRanges } from "./flags.ts";
 import { INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, mayHoldInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
-import { hasBoundTests, hasTestLinesOnly, type Parted, part, withoutRenames } from "./parts.ts";
+import { hasBoundTests, hasNewTests, hasTestLinesOnly, type Parted, part, withoutRenames } from "./parts.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
 
 /** The story's commit, with some files as they were at its base, and some given a new text. */
@@ -117,7 +117,7 @@ export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths
   const plan: Plan = { ...range, findings, oldTests };
 
   if (files.some(hasBoundTests)) return plan;
-  if (hasTestLinesOnly("after", files)) {
+  if (hasNewTests(files)) {
     if (code.length) return { ...plan, oldCode: planOldCode(code) };
     findings.push({ kind: "vacuous-tests", file: "", detail: "its tests pass with no change to the code" });
   } else if (baseHasTests && files.some(({ path }) => !isTest(path))) {

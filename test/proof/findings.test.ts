@@ -49,6 +49,14 @@ const PROJECTS = {
         },
         "red",
       ],
+      "a test that only loads the new code": [
+        { "src/new.js": "export {};\n", "test/new.test.js": 'import "../src/new.js";\n' },
+        "red",
+      ],
+      "an assertion on the line of its import": [
+        { ...DOUBLE, "test/add.test.js": `${ADDS}import { double } from "../src/math.js"; assert.ok(double(1));\n` },
+        "red",
+      ],
       "a refactor": [{ "src/math.js": "export function add(a, b) {\n  return b + a;\n}\n" }, "untested"],
       "a test that only moved": [{ "test/add.test.js": null, "test/sum.test.js": ADDS }, ""],
       "a deleted test": [{ ...BROKEN, "test/add.test.js": null }, "deleted-tests untested broke-tests"],
