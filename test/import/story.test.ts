@@ -21,6 +21,7 @@ async function first(context, name, content) {
 }
 const says = (text) => ({ account: expect.stringContaining(text) });
 const omits = (text) => ({ account: expect.not.stringContaining(text) });
+const FORM = "| Field | Value | / |-|-| / | Priority | High | / | Status | Done |";
 const DOUBT = "may be part of a title (mark it [DONE] or [SKIPPED])";
 
 test.for([
@@ -182,6 +183,19 @@ test.for([
   ['It requires "Run" first.', says('US-001 "requires "Run""')],
   ["It depends on the login story.", says('US-001 "depends on the login story"')],
   ["| Field | Value | / |-|-| / | Status | done |", { status: "todo" }],
+  [FORM, { status: "passed" }],
+  [`Go far, for example by train. / ¶ / ${FORM}`, { status: "passed" }],
+  [`Details: / ¶ / ${FORM}`, { status: "passed" }],
+  [`**Story information** / ¶ / ${FORM}`, { status: "passed" }],
+  [`The card shows: / ¶ / ${FORM}`, { status: "todo", description: `The card shows: / ¶ / ${FORM}` }],
+  [`The card looks like this. / ¶ / ${FORM}`, { status: "todo" }],
+  [`**Example** / ¶ / ${FORM}`, { status: "todo" }],
+  [`Criteria: / ¶ / ${FORM}`, { status: "todo" }],
+  ["It shows: / ¶ / | | | / |-|-| / | Priority | High | / | Line 1 | a | / | Status | Done |", { status: "todo" }],
+  ["The card shows: / Status: Done", { status: "todo", ...says("part of an example, so not used: Status: Done") }],
+  ["Example: / Priority: High / Done: yes", { status: "todo" }],
+  ["The card shows: / - a / ¶ / Status: Done", { status: "passed" }],
+  ["The card shows: / a title / ¶ / Status: Done", { status: "passed" }],
   ["| Field | Type | Note | / |-|-|-| / | Status | done | a | / | Title | text | b |", { status: "todo" }],
   ["Verify: `sqlite3 db < schema.sql`", { commands: ["sqlite3 db < schema.sql"] }],
   ["Go far. Prerequisite: US-2.", says('US-001 "Prerequisite: US-2"')],

@@ -9,6 +9,7 @@ import { setField } from "./fields.ts";
 import { labelOf } from "./label.ts";
 import { nameAndValue } from "./line.ts";
 import { allPartsOf, type Part, partsOf } from "./parts.ts";
+import { isIllustration, samplesAmong } from "./samples.ts";
 import { addBoxSign } from "./state.ts";
 import { setTitle, takeLeadingTags } from "./title.ts";
 
@@ -33,7 +34,12 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   const own = partsOf(body).flatMap((part) =>
     /^meta ?data$|^details$/i.test(part.name) ? partsOf(part.blocks) : part,
   );
-  for (const part of own) readField(draft, part, replaced);
+  const samples = samplesAmong(own);
+  for (const part of own) {
+    if (samples.has(part) && (part.field === "status" || part.field === "done")) {
+      draft.remarks.push(["States that look like part of an example, so not used", `${part.name}: ${part.value}`]);
+    } else readField(draft, part, replaced);
+  }
   // An `ID:` line says more than the number of the section.
   if (number) setField(draft, "id", "", number);
 
@@ -55,10 +61,6 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   if (opener) readHeadingsOver(draft, opener, ticked < boxes.length);
   return draft;
 }
-
-/** `The mock-up shows:` is a sentence, and no name for the story's own work. */
-const isIllustration = ({ opener, field }: Part): boolean =>
-  opener?.kind === "text" && !field && /^\p{L}/u.test(opener.text);
 
 /** Gives a mere number back, since a field may yet give the id. */
 function readOpener(draft: Draft, opener: Block, isLabelled: boolean): string | undefined {
