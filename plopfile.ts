@@ -1,6 +1,5 @@
 import type { NodePlopAPI } from "node-plop";
 import { ACTIONS } from "./generators/actions/index.ts";
-import { asOneAction } from "./generators/actions/transaction.ts";
 import type { PackConfig } from "./generators/answers.ts";
 import { type Host, plopHost } from "./generators/host.ts";
 import { ralph } from "./generators/ralph/index.ts";
@@ -14,7 +13,6 @@ export default function register(plop: NodePlopAPI, config?: PackConfig): void {
 
 export function registerFor(host: Host, plop: NodePlopAPI): void {
   for (const [type, action] of Object.entries(ACTIONS)) plop.setActionType(type, action);
-  plop.setActionType("ralph-transaction", asOneAction(ralph(host).actions));
   plop.setGenerator("ralph", ralph(host));
   plop.setGenerator("ralph-amend", ralphAmend(host));
   plop.setDefaultInclude({ generators: true, actionTypes: true });

@@ -1,7 +1,7 @@
 // The drivers' own time and memory. Linux only: memory is read from /proc.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { RuntimeName } from "../helpers/runtimes.ts";
+import type { RuntimeName } from "../helpers/runtimes/index.ts";
 import type { Comparison } from "./comparison.ts";
 import { gapsBetweenAgents, loopRepo, run, SCRATCH, STAMP, write } from "./workspace.ts";
 

@@ -1,7 +1,7 @@
 // `plop-ralph run`: what lanes gain, what a story costs, and how often the checks are run for it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Story } from "../helpers/prd/types.ts";
+import type { Story } from "../helpers/backlog/types.ts";
 import { type Comparison, milliseconds } from "./comparison.ts";
 import { BIN, gapsBetweenAgents, type LoopRepo, loopRepo, run, STAMP, write } from "./workspace.ts";
 
@@ -85,6 +85,26 @@ function checkRuns(testFile: string, loop: (root: string) => void): () => number
   };
 }
 
+/** A run is started with this, and then writes down the longest time for which its event loop stood still. */
+const WATCH_EVENT_LOOP = `
+  import { existsSync, writeFileSync } from "node:fs";
+  import { monitorEventLoopDelay } from "node:perf_hooks";
+  const delays = monitorEventLoopDelay({ resolution: 5 });
+  // Loading the package blocks too, but no lane has started by then.
+  setInterval(() => existsSync(".ralph/.lock") && delays.enable(), 5).unref();
+  process.on("exit", () => writeFileSync(".git/longest-block", String(delays.max / 1e6)));`;
+
+function longestBlock(fileCount: number): () => number {
+  return () => {
+    const root = repoWith({ storyCount: 8, agent: FINISH });
+    for (let file = 0; file < fileCount; file++) write(root, `src/${file % 200}/${file}.txt`, `${file}\n`);
+    run(root, ["sh", "-c", "git add src && git commit -qm Files"]);
+    write(root, ".git/watch.mjs", WATCH_EVENT_LOOP);
+    run(root, [process.execPath, "--import=./.git/watch.mjs", BIN, "run", "--review", "never", "--jobs", "8"]);
+    return Number(readFileSync(join(root, ".git/longest-block"), "utf8"));
+  };
+}
+
 const NEW_FILE = "tests/$RALPH_STORY_ID.txt";
 
 export const RUN_COMPARISONS: Comparison[] = [
@@ -109,6 +129,13 @@ export const RUN_COMPARISONS: Comparison[] = [
     baseline: storyCost(storyCount, (root, exitCode) => withDriver(root, 10, exitCode)),
     rounds: 3,
   })),
+  {
+    what: "run: the event loop's longest block, with 8 new lanes on 20,000 files, against 20 files",
+    unit: "ms",
+    measure: longestBlock(20_000),
+    baseline: longestBlock(20),
+    rounds: 1,
+  },
   {
     what: "run: peak memory with 8 agents that print 100 MB each, against 10 MB each",
     unit: "MB",

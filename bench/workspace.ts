@@ -4,9 +4,9 @@ import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { serializePrd } from "../helpers/prd/serialize.ts";
-import type { Prd, Story } from "../helpers/prd/types.ts";
-import type { RuntimeName } from "../helpers/runtimes.ts";
+import type { Prd, Story } from "../helpers/backlog/types.ts";
+import { formatPrd } from "../helpers/core/prd.ts";
+import type { RuntimeName } from "../helpers/runtimes/index.ts";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const BIN = join(PROJECT, "cli/plop-ralph.mjs");
@@ -68,7 +68,7 @@ export function loopRepo({ runtime, storyCount, agent, checks = [], adapt = (sto
     runner,
     userStories: stories(storyCount).map(adapt),
   };
-  write(root, "prd.json", serializePrd(prd));
+  write(root, "prd.json", formatPrd(prd));
   write(root, "agent.sh", agent);
   write(
     root,

@@ -1,34 +1,33 @@
 // `plop-ralph amend`. The generator does it, except where the backlog can move meanwhile or is not in the checkout.
+
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { Repo, WorkTree } from "#core/context.ts";
-import { openRepo } from "#core/git.ts";
 import { readCommandLine } from "../generators/interview/command-line.ts";
 import { askFromCommandLine, type Interview } from "../generators/interview/index.ts";
 import { amendUsage, appendedLine } from "../generators/ralph-amend/messages.ts";
 import { interviewAmend } from "../generators/ralph-amend/questions.ts";
-import type { Story } from "../helpers/prd/types.ts";
-import { findRepoRoot } from "../helpers/repo/git.ts";
+import type { Story } from "../helpers/backlog/types.ts";
+import type { Repo } from "../helpers/core/context.ts";
+import { UserError } from "../helpers/core/user-error.ts";
+import { findRepoRoot, openRepo } from "../helpers/git/checkout.ts";
+import { backlogBranch, changeBacklog, readBacklogFile } from "../helpers/run/backlog-file.ts";
+import { isRunLive } from "../helpers/run/mailbox.ts";
 import { asksForHelp } from "../helpers/terminal/flags.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { backlogBranch, changeBacklog, readBacklogFile } from "./backlog/file.ts";
-import { isRunLive, whatFollows } from "./backlog/open.ts";
 import { addGeneratorCommand, binHost, COMMANDS, runGenerator } from "./generate.ts";
+import { whatFollows } from "./workplace.ts";
 
 export function addAmend(program: Command): void {
   addGeneratorCommand(program, "amend", "Add stories to the backlog", amendUsage, async (argv) => {
-    const repo = asksForHelp(argv) ? undefined : targetOf(argv);
-    if (repo && (isRunLive(repo) || backlogBranch(repo))) await amendBesideLoop(openRepo(repo), argv);
+    const repo = asksForHelp(argv) ? undefined : await targetOf(argv);
+    if (repo && (isRunLive(repo) || (await backlogBranch(repo)))) await amendBesideLoop(repo, argv);
     else process.exitCode = await runGenerator("ralph-amend", argv);
   });
 }
 
-function targetOf(argv: string[]): WorkTree {
+async function targetOf(argv: string[]): Promise<Repo> {
   const { dest = "." } = readCommandLine({ argv, kind: "bin" }).answers;
-  // A command that a git hook starts must not inherit that hook's index.
-  const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE, ...env } = process.env;
-  return { root: findRepoRoot(resolve(dest)), env };
+  return openRepo(await findRepoRoot(resolve(dest)));
 }
 
 async function amendBesideLoop(repo: Repo, argv: string[]): Promise<void> {
@@ -36,8 +35,8 @@ async function amendBesideLoop(repo: Repo, argv: string[]): Promise<void> {
   const host = binHost(argv, terminal, (code) => {
     process.exitCode = code;
   });
-  const interview: Interview = (interviewer, _, given) =>
-    interviewAmend(interviewer, readBacklogFile(repo).scaffold, given);
+  const interview: Interview = async (interviewer, _, given) =>
+    interviewAmend(interviewer, (await readBacklogFile(repo)).scaffold, given);
   const { finished, stories, approval } = await askFromCommandLine(host, interview, amendUsage(COMMANDS));
   if (finished) return;
 

@@ -1,25 +1,18 @@
 // `plop-ralph clean`: removes the lanes, and lists the saved refs. It deletes a ref only when asked.
-import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+
 import type { Command } from "commander";
-import fs from "fs-extra";
-import { at, type Context } from "#core/context.ts";
-import { git, splitLines } from "#core/git.ts";
-import { refuse } from "#core/refusal.ts";
-import { StandardStreams } from "#core/terminal.ts";
-import { indented } from "#core/text.ts";
-import { refuseIfDriverLocked } from "../helpers/repo/locked.ts";
-import { countOf } from "../helpers/wording.ts";
-import { findControls } from "./run/controls.ts";
-import { type Lane, Lanes } from "./run/lanes/index.ts";
-import { agentsIgnoredFiles } from "./run/lanes/setup.ts";
-import { registeredWorktrees, removeWorktree } from "./run/lanes/worktree.ts";
-import { saveAbandonedWork } from "./run/recovery.ts";
-import { withLock } from "./run/session.ts";
-import { runSettings } from "./run/settings.ts";
-import { provenRef, StoryStore } from "./run/stories.ts";
-import { runItself } from "./run/tip-checks.ts";
-import { openScaffold } from "./state/scaffold.ts";
+import type { Context } from "../helpers/core/context.ts";
+import { StandardStreams } from "../helpers/core/terminal.ts";
+import { indented } from "../helpers/core/text.ts";
+import { refuse } from "../helpers/core/user-error.ts";
+import { updateRefs } from "../helpers/git/refs.ts";
+import { openScaffold } from "../helpers/history/locate.ts";
+import { findControls } from "../helpers/run/controls.ts";
+import { listSavedRefs, removeLanes } from "../helpers/run/session/clean.ts";
+import { withLedger } from "../helpers/run/session/send.ts";
+import { KEEP_REFS } from "../helpers/run/work.ts";
+import { refuseIfDriverLocked } from "../helpers/scaffold/locked.ts";
+import { countOf } from "../helpers/text/wording.ts";
 
 interface Options {
   deleteRef?: string[];
@@ -31,7 +24,7 @@ export function addClean(program: Command): void {
     .command("clean")
     .summary("Remove the lanes, and list the work that is saved under refs")
     .description(
-      "Removes the worktrees of plop-ralph run, after saving any work that is only there. Then it lists the refs under refs/ralph/, and deletes none unless you ask.",
+      "Removes the lanes of plop-ralph run, after saving any work that is only there. Then it lists the refs under refs/ralph/, and deletes none unless you ask.",
     )
     .option("--delete-ref <REF>", "Delete this ref. It can be repeated.", (ref: string, refs: string[] = []) => [
       ...refs,
@@ -41,83 +34,45 @@ export function addClean(program: Command): void {
     .action(clean);
 }
 
-function putIgnoredFilesAside(lane: Lane): void {
-  const aside = `${lane.root}-ignored-${Date.now()}`;
-  for (const file of agentsIgnoredFiles(lane)) fs.moveSync(at(lane, file), join(aside, file));
-}
-
-async function removeLanes(context: Context, lanes: Lanes): Promise<void> {
-  const folders = [...registeredWorktrees(context).keys()].filter((folder) => dirname(folder) === lanes.folder);
-  try {
-    await saveAbandonedWork(context, lanes);
-    for (const folder of folders.filter(existsSync)) {
-      const number = Number(/^build-(\d+)$/.exec(basename(folder))?.[1]);
-      if (number)
-        await lanes.use("build", runItself(context, "clean"), async (lane) => putIgnoredFilesAside(lane), number);
-    }
-  } finally {
-    lanes.close();
-  }
-  for (const folder of folders) removeWorktree(context, folder);
-  context.terminal.say(
-    folders.length ? `Removed ${countOf(folders.length, "lane")} from ${lanes.folder}` : "There are no lanes.",
-  );
-  if (!existsSync(lanes.folder)) return;
-  const kept = readdirSync(lanes.folder);
-  if (kept.length)
-    context.terminal.say(
-      `No ref can hold these, so they were put aside in ${lanes.folder}, and are yours to delete:\n${indented(kept)}`,
-    );
-  else rmdirSync(lanes.folder);
-}
-
-function refsInUse(context: Context): string[] {
-  return StoryStore.branchesOf(context).flatMap((branch) => {
-    const store = new StoryStore(context, branch);
-    return store.all().flatMap(({ story }) => [store.workRef(story.id), provenRef(story.id)]);
-  });
-}
-
-function tendRefs(context: Context, { deleteRef = [], deleteRefs }: Options): void {
+async function tendRefs(context: Context, { deleteRef = [], deleteRefs }: Options): Promise<void> {
   const { terminal } = context;
-  const listing = splitLines(
-    git(context, ["for-each-ref", "--format=%(refname) %(objectname:short) %(committerdate:short)", "refs/ralph"]),
-  );
-  const refs = listing.map((line) => line.split(" ")).map(([name = "", commit, date]) => ({ name, commit, date }));
-  const inUse = refsInUse(context);
+  const refs = await listSavedRefs(context);
   for (const name of deleteRef) {
-    if (!refs.some((ref) => ref.name === name))
-      refuse(`There is no saved ref ${name}.`, "plop-ralph clean lists them.");
-    if (inUse.includes(name))
-      refuse(`${name} is work that a run will go on with.`, "To start that story over: plop-ralph retry ID --fresh");
+    const { use } =
+      refs.find((ref) => ref.name === name) ?? refuse(`There is no saved ref ${name}.`, "plop-ralph clean lists them.");
+    if (use)
+      refuse(`${name} must stay: ${use}.`, "To start that story over, in its worktree: plop-ralph retry ID --fresh");
   }
 
-  const doomed = refs.filter(({ name }) => deleteRef.includes(name) || (deleteRefs && !inUse.includes(name)));
-  for (const { name, commit } of doomed) {
-    git(context, ["update-ref", "-d", name]);
-    terminal.say(`Deleted ${name} (was ${commit}).`);
-  }
-  const left = refs.filter((ref) => !doomed.includes(ref));
-  if (!left.length) {
-    terminal.say("No work is saved under refs/ralph/.");
-    return;
-  }
-  const lines = left.map(
-    ({ name, date }) => `${date}  ${name}${inUse.includes(name) ? "  (a run will go on with it)" : ""}`,
+  const doomed = refs.filter(({ name, use }) => deleteRef.includes(name) || (deleteRefs && !use));
+  await updateRefs(
+    context,
+    doomed.map(({ name }) => [name]),
   );
-  terminal.say(`Saved work:\n${indented(lines, Infinity)}`);
-  terminal.say(
+  for (const { name, commit } of doomed) terminal.print(`Deleted ${name} (was ${commit}).`);
+
+  // A story's work stands for the other commits that its stage keeps.
+  const left = refs.filter((ref) => !doomed.includes(ref) && !(ref.use && ref.name.startsWith(KEEP_REFS)));
+  if (!left.length) return terminal.print("No work is saved under refs/ralph/.");
+  const lines = left.map(({ name, date, use }) => `${date}  ${name}${use ? `  (${use})` : ""}`);
+  terminal.print(`Saved work:\n${indented(lines, Infinity)}`);
+  terminal.print(
     "Look at one with git show REF. Delete one with --delete-ref REF, or all that no run needs with --delete-refs.",
   );
 }
 
 async function clean(options: Options): Promise<void> {
-  const repo = openScaffold();
+  const repo = await openScaffold();
   const terminal = new StandardStreams();
   refuseIfDriverLocked(repo.root);
-  const { prd } = findControls({ ...repo, terminal });
-  await withLock(repo, prd.branchName, terminal, async (context) => {
-    await removeLanes(context, new Lanes({ home: context, settings: () => runSettings(prd) }));
-    tendRefs(context, options);
+  const { prd } = await findControls({ ...repo, terminal });
+  await withLedger(repo, prd, async (context, _, lanes) => {
+    const { count, aside } = await removeLanes(context, lanes);
+    terminal.print(count ? `Removed ${countOf(count, "lane")} from ${lanes.folder}` : "There are no lanes.");
+    if (aside.length)
+      terminal.print(
+        `No ref can hold these, so they were put aside in ${lanes.folder}, and are yours to delete:\n${indented(aside)}`,
+      );
+    await tendRefs(context, options);
   });
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Host } from "../generators/host.ts";
+import { describeError, UserError } from "../helpers/core/user-error.ts";
 import type { Commands } from "../helpers/interview/interviewer.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
-import type { Terminal } from "../helpers/terminal/terminal.ts";
-import { UserError } from "../helpers/user-error.ts";
+import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
 import { registerFor } from "../plopfile.ts";
 
 export const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend", next: "plop-ralph next" };
@@ -26,7 +26,7 @@ export function addGeneratorCommand(
     .action(action);
 }
 
-export function binHost(argv: string[], terminal: Terminal, setExitCode: Host["setExitCode"]): Host {
+export function binHost(argv: string[], terminal: InteractiveTerminal, setExitCode: Host["setExitCode"]): Host {
   return { kind: "bin", argv, terminal, commands: COMMANDS, setExitCode };
 }
 
@@ -34,7 +34,7 @@ export function binHost(argv: string[], terminal: Terminal, setExitCode: Host["s
 export async function runGenerator(
   name: "ralph" | "ralph-amend",
   argv: string[],
-  terminal: Terminal = processTerminal(),
+  terminal: InteractiveTerminal = processTerminal(),
 ): Promise<number> {
   let exitCode = 0;
   const setExitCode = (code: number): void => {
@@ -51,7 +51,7 @@ export async function runGenerator(
     return failures.length > 0 ? 1 : exitCode;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    terminal.printError(error.message);
+    terminal.printError(describeError(error));
     return 1;
   }
 }

@@ -1,27 +1,26 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { Refusal } from "#core/refusal.ts";
 import { scaffoldUsage } from "../generators/ralph/messages.ts";
+import { describeError, UserError } from "../helpers/core/user-error.ts";
 import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
-import { UserError } from "../helpers/user-error.ts";
 import { addAmend } from "./amend.ts";
 import { addClean } from "./clean.ts";
-import { addDoctor } from "./doctor/index.ts";
-import { addEdit } from "./edit/index.ts";
+import { addDoctor } from "./doctor.ts";
+import { addEdit } from "./edit.ts";
 import { COMMANDS, runGenerator } from "./generate.ts";
 import { addNext } from "./next.ts";
 import { addRemove } from "./remove.ts";
-import { addReport } from "./report/index.ts";
+import { addReport } from "./report.ts";
 import { addRetry } from "./retry.ts";
-import { addRun } from "./run/index.ts";
+import { addRun } from "./run.ts";
 import { addShow } from "./show.ts";
 import { addSkip } from "./skip.ts";
-import { addStatus } from "./status/index.ts";
+import { addStatus } from "./status.ts";
 import { addStop } from "./stop.ts";
 import { addTemplates } from "./templates.ts";
 import { refuseUnknownCommand } from "./unknown-command.ts";
-import { addVerify } from "./verify/index.ts";
+import { addVerify } from "./verify.ts";
 import { addWorkflow } from "./workflow.ts";
 
 /** In the order of the help. */
@@ -49,8 +48,8 @@ export async function main(argv: string[]): Promise<void> {
   const program = createProgram(argv);
   const commands = program.commands.map((command) => command.name());
   try {
-    if ([...commands, "help", "--help", "-h", "--version", "-v", "-V"].includes(argv[0] ?? "")) {
-      await program.parseAsync(argv[0] === "-V" ? ["--version"] : argv, { from: "user" });
+    if ([...commands, "help", "--help", "-h", "--version", "-v"].includes(argv[0] ?? "")) {
+      await program.parseAsync(argv, { from: "user" });
     } else {
       refuseUnknownCommand(argv, commands);
       process.exitCode = await runGenerator("ralph", argv);
@@ -58,10 +57,8 @@ export async function main(argv: string[]): Promise<void> {
   } catch (error) {
     // Commander has printed its help, version or error by now.
     if (error instanceof CommanderError) process.exitCode = error.exitCode;
-    else if (error instanceof UserError || error instanceof Refusal) {
-      process.stderr.write(
-        `${safeText(error instanceof Refusal ? `${error.message}\n${error.remedy}` : error.message)}\n`,
-      );
+    else if (error instanceof UserError) {
+      process.stderr.write(`${safeText(describeError(error))}\n`);
       process.exitCode = 1;
     } else throw error;
   }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { jiti } from "../helpers/jiti.mjs";
 
-// A reader such as `head` may close the pipe early. That is no fault, and the work in hand still finishes.
+// A reader such as `head` may close the pipe early. That is no fault, and the current work still finishes.
 process.stdout.on("error", (error) => {
   if (error.code !== "EPIPE") throw error;
 });

@@ -1,14 +1,17 @@
 // `plop-ralph remove`: takes a story out of the backlog for good.
+
 import type { Command } from "commander";
+import { listStories } from "../helpers/backlog/dependents.ts";
+import { NOTES, refsInNotes } from "../helpers/backlog/notes.ts";
+import { UserError } from "../helpers/core/user-error.ts";
 import { cancelled } from "../helpers/interview/interviewer.ts";
-import type { Prd, Story } from "../helpers/prd/types.ts";
+import type { Workplace } from "../helpers/run/backlog-file.ts";
+import { readBacklogFile } from "../helpers/run/backlog-file.ts";
+import { lastStoryRefusal } from "../helpers/run/requests.ts";
+import { describeDriversWork, hasDriversWork } from "../helpers/run/session/handover.ts";
+import { send } from "../helpers/run/session/send.ts";
 import { askYesNo } from "../helpers/terminal/ask.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { withdrawAndPark } from "./backlog/begun.ts";
-import { listStories } from "./backlog/dependents.ts";
-import { changeBacklog, readBacklogFile } from "./backlog/file.ts";
-import { NOTES, refsInNotes } from "./backlog/notes.ts";
-import { storyNamed, type Workplace, withBacklog } from "./backlog/open.ts";
+import { storyNamed, withBacklog } from "./workplace.ts";
 
 export function addRemove(program: Command): void {
   program
@@ -22,25 +25,12 @@ export function addRemove(program: Command): void {
     .action((word: string, { yes = false }) => withBacklog((place) => removeStory(place, word, yes)));
 }
 
-function withoutStory(prd: Prd, id: string): Prd {
-  const withoutDependency = (story: Story): Story => {
-    if (!story.dependsOn?.includes(id)) return story;
-    const others = story.dependsOn.filter((other) => other !== id);
-    return { ...story, dependsOn: others.length ? others : undefined };
-  };
-  return { ...prd, userStories: prd.userStories.filter((story) => story.id !== id).map(withoutDependency) };
-}
-
 async function removeStory(place: Workplace, word: string, yes: boolean): Promise<void> {
   const { repo, terminal } = place;
-  const { prd } = readBacklogFile(repo);
+  const { prd } = await readBacklogFile(repo);
   const story = storyNamed(prd, word);
   const { id, title } = story;
-  if (prd.userStories.length === 1) {
-    throw new UserError(
-      `${id} is the only story, and a backlog needs one. Add another first with plop-ralph amend, or start a new backlog with plop-ralph next.`,
-    );
-  }
+  if (prd.userStories.length === 1) throw new UserError(lastStoryRefusal(id));
   const dependents = prd.userStories.filter(({ dependsOn }) => dependsOn?.includes(id));
   terminal.print(
     dependents.length
@@ -53,8 +43,8 @@ async function removeStory(place: Workplace, word: string, yes: boolean): Promis
     if (!(await askYesNo(terminal.prompter, `Remove ${id}, "${title}"?`, false))) throw cancelled();
   }
 
-  const withdraw = (): Promise<void> => changeBacklog(place, `remove ${id}`, (now) => withoutStory(now, id));
-  const ref = (await withdrawAndPark(place, prd, story, withdraw)) ?? refsInNotes(story).at(-1);
+  const ref = (await send(place, { kind: "remove", id })).parked ?? refsInNotes(story).at(-1);
   terminal.print(`Removed ${id}: ${title}`);
   if (ref) terminal.print(NOTES.parked(ref));
+  if (hasDriversWork(repo, prd, story)) terminal.print(describeDriversWork(id));
 }

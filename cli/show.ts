@@ -1,23 +1,25 @@
 // `plop-ralph show`: the prompt and the brief, as the agent will get them.
-import { writeFileSync } from "node:fs";
+
 import type { Command } from "commander";
-import { formatBrief } from "#core/brief.ts";
-import { at, type Repo } from "#core/context.ts";
-import { readyStories } from "#core/decide.ts";
-import { makeFolder, readText } from "#core/files.ts";
-import { changedBetween, readTree } from "#core/git.ts";
-import { BRIEF, PROGRESS, PROMPT } from "#core/paths.ts";
-import type { Prd, Story } from "../helpers/prd/types.ts";
-import type { Repo as Scaffold } from "../helpers/repo/inspect.ts";
-import { RALPH_FOLDER } from "../helpers/repo/layout.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { driversStateOf, isInHand } from "./backlog/begun.ts";
-import { readBacklogFile, readControls } from "./backlog/file.ts";
-import { storyNamed, type Workplace, withBacklog, withOwnScratch } from "./backlog/open.ts";
-import { formatLaneBrief, usableDriver } from "./run/brief.ts";
-import type { Controls } from "./run/controls.ts";
-import { runSettings } from "./run/settings.ts";
-import { StoryStore } from "./run/stories.ts";
+import type { Prd, Story } from "../helpers/backlog/types.ts";
+import { formatBrief } from "../helpers/core/brief.ts";
+import { at, type Repo } from "../helpers/core/context.ts";
+import { readyStories } from "../helpers/core/decide.ts";
+import { readText } from "../helpers/core/files.ts";
+import { BRIEF, PROGRESS, PROMPT } from "../helpers/core/paths.ts";
+import { UserError } from "../helpers/core/user-error.ts";
+import { readTree } from "../helpers/git/checkout.ts";
+import { changedBetween } from "../helpers/git/refs.ts";
+import type { Workplace } from "../helpers/run/backlog-file.ts";
+import { controlsOf, readBacklogFile } from "../helpers/run/backlog-file.ts";
+import type { Controls } from "../helpers/run/controls.ts";
+import { driversStateOf } from "../helpers/run/session/handover.ts";
+import { runSettings } from "../helpers/run/settings.ts";
+import { formatLaneBrief, usableDriver } from "../helpers/run/steps/brief.ts";
+import { StoryStore } from "../helpers/run/store.ts";
+import { newState } from "../helpers/run/story.ts";
+import type { RepoSnapshot as Scaffold } from "../helpers/scaffold/inspect.ts";
+import { isStoryRunning, storyNamed, withBacklog } from "./workplace.ts";
 
 export function addShow(program: Command): void {
   program
@@ -31,7 +33,7 @@ export function addShow(program: Command): void {
 
 function nextStory(repo: Repo, prd: Prd): Story {
   const ready = readyStories(prd.userStories);
-  const story = ready.find((candidate) => !isInHand(repo, prd, candidate)) ?? ready[0];
+  const story = ready.find((candidate) => !isStoryRunning(repo, candidate)) ?? ready[0];
   if (story) return story;
   throw new UserError(
     prd.userStories.every(({ status }) => status === "passed")
@@ -40,50 +42,56 @@ function nextStory(repo: Repo, prd: Prd): Story {
   );
 }
 
-/** A lane has the branch's driver, which the checkout may lack. */
-function driverInLane(repo: Repo, { branch, runtimes, files }: Scaffold): string | undefined {
-  if (!branch) return usableDriver(repo);
-  return withOwnScratch(repo, ({ stateFolder: root, env }) => {
-    makeFolder(at({ root }, RALPH_FOLDER));
-    for (const { driver } of runtimes) writeFileSync(at({ root }, driver), files.get(driver) ?? "");
-    return usableDriver({ root, env });
-  });
-}
-
-function runsBrief(repo: Repo, scaffold: Scaffold, controls: Controls, story: Story, progress: string): string {
-  const state = new StoryStore(repo, controls.prd.branchName).get(story);
-  const uncommitted = state.work?.draft ? changedBetween(repo, state.work.commit, state.work.draft) : [];
+async function runsBrief(
+  repo: Repo,
+  scaffold: Scaffold,
+  controls: Controls,
+  story: Story,
+  progress: string,
+): Promise<string> {
+  const {
+    past,
+    stage: { work },
+  } = (await new StoryStore(repo, controls.prd.branchName).read(story.id)) ?? newState(story);
+  const uncommitted = work?.draft ? await changedBetween(repo, work.commit, work.draft) : [];
   const { review } = runSettings(controls.prd);
   return formatLaneBrief({
     controls,
     story,
-    state,
+    past,
+    work,
     review,
-    driver: driverInLane(repo, scaffold),
+    driver: usableDriver(repo, (file) => scaffold.files.get(file)),
     progress,
     uncommitted,
   });
 }
 
-function driversBrief(
+async function driversBrief(
   repo: Repo,
   scaffold: Scaffold,
   { prd, rules }: Controls,
   story: Story,
   progress: string,
-): string {
+): Promise<string> {
   const driver = scaffold.runtimes[0]?.command;
   if (!driver) throw new UserError("There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta");
   const begun = driversStateOf(repo, prd, story)?.current.story;
-  const [attempt, uncommitted] = begun ? [begun.attempts + 1, readTree(repo).work] : [1, []];
+  const [attempt, uncommitted] = begun ? [begun.attempts + 1, (await readTree(repo)).work] : [1, []];
   return formatBrief({ prd, story, attempt, driver, feedback: begun?.feedback, uncommitted, progress, rules });
 }
 
-function show({ repo, terminal }: Workplace, word: string | undefined, forDriver: boolean): void {
-  const { prd, scaffold } = readBacklogFile(repo);
+async function show({ repo, terminal }: Workplace, word: string | undefined, forDriver: boolean): Promise<void> {
+  const { prd, scaffold } = await readBacklogFile(repo);
   const story = word === undefined ? nextStory(repo, prd) : storyNamed(prd, word);
-  const controls = readControls(repo, scaffold);
-  const brief = (forDriver ? driversBrief : runsBrief)(repo, scaffold, controls, story, readText(at(repo, PROGRESS)));
+  const controls = await controlsOf(scaffold);
+  const brief = await (forDriver ? driversBrief : runsBrief)(
+    repo,
+    scaffold,
+    controls,
+    story,
+    readText(at(repo, PROGRESS)),
+  );
   terminal.print(`==> ${PROMPT} <==\n${controls.prompt}\n==> ${BRIEF} <==\n${brief.trimEnd()}`);
   if (story.status === "passed" || story.status === "blocked")
     terminal.printError(`\n${story.id} is ${story.status}, so no agent will be given this as things stand.`);

@@ -1,17 +1,19 @@
 // `plop-ralph skip`: blocks a story, so that the loop goes on without it.
+
 import type { Command } from "commander";
-import { withStory } from "#core/prd.ts";
+import { listStories, storiesBehind } from "../helpers/backlog/dependents.ts";
+import { NOTES } from "../helpers/backlog/notes.ts";
+import { UserError } from "../helpers/core/user-error.ts";
 import { cancelled } from "../helpers/interview/interviewer.ts";
 import { notEmpty } from "../helpers/interview/validators.ts";
-import type { Prd, Story } from "../helpers/prd/types.ts";
+import type { Workplace } from "../helpers/run/backlog-file.ts";
+import { readBacklogFile } from "../helpers/run/backlog-file.ts";
+import { passedRefusal } from "../helpers/run/requests.ts";
+import { describeDriversWork, hasDriversWork } from "../helpers/run/session/handover.ts";
+import { send } from "../helpers/run/session/send.ts";
 import { askYesNo } from "../helpers/terminal/ask.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { withdrawAndPark } from "./backlog/begun.ts";
-import { listStories, storiesBehind } from "./backlog/dependents.ts";
-import { changeBacklog, readBacklogFile } from "./backlog/file.ts";
-import { NOTES, refsInNotes, withNotes } from "./backlog/notes.ts";
-import { storyNamed, type Workplace, withBacklog } from "./backlog/open.ts";
-import { checked } from "./backlog/options.ts";
+import { checked } from "./flags/checked.ts";
+import { storyNamed, withBacklog } from "./workplace.ts";
 
 interface Options {
   note?: string;
@@ -31,36 +33,21 @@ export function addSkip(program: Command): void {
     .action((word: string, options: Options) => withBacklog((place) => skip(place, word, options)));
 }
 
-function unpassedStory(prd: Prd, word: string): Story {
-  const story = storyNamed(prd, word);
-  if (story.status !== "passed") return story;
-  throw new UserError(`${story.id} has passed, so there is nothing to skip. To undo it, revert its commit with git.`);
-}
-
 async function skip(place: Workplace, word: string, { note, yes }: Options): Promise<void> {
   const { repo, terminal } = place;
-  const { prd } = readBacklogFile(repo);
-  const story = unpassedStory(prd, word);
+  const { prd } = await readBacklogFile(repo);
+  const story = storyNamed(prd, word);
   const { id } = story;
+  if (story.status === "passed") throw new UserError(passedRefusal("skip", id));
   const behind = storiesBehind(prd, story);
   if (behind.length) {
     terminal.print(`These wait on ${id}, and will not start while it is skipped:\n${listStories(behind)}`);
     if (!yes && terminal.prompter && !(await askYesNo(terminal.prompter, `Skip ${id}?`, true))) throw cancelled();
   } else terminal.print(`No open story depends on ${id}.`);
 
-  const block = (now: Prd): Prd => {
-    const current = unpassedStory(now, id);
-    if (current.status === "blocked" && !note) return now;
-    return withStory(now, { ...withNotes(current, NOTES.skipped(note)), status: "blocked" });
-  };
-  const ref = await withdrawAndPark(place, prd, story, () => changeBacklog(place, `skip ${id}`, block));
-  if (ref) {
-    await changeBacklog(place, `note where the work of ${id} is`, (now) => {
-      const current = storyNamed(now, id);
-      return refsInNotes(current).at(-1) === ref ? now : withStory(now, withNotes(current, NOTES.parked(ref)));
-    });
-  }
+  const { parked: ref } = await send(place, { kind: "skip", id, note });
   terminal.print(`Skipped ${id}: ${story.title}`);
   if (ref) terminal.print(NOTES.parked(ref));
+  if (hasDriversWork(repo, prd, story)) terminal.print(describeDriversWork(id));
   terminal.print(`Bring it back with: plop-ralph retry ${id}`);
 }

@@ -1,15 +1,15 @@
-import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { inspectLock, orphansOf, startTimeOf } from "../helpers/journal/lock.ts";
-import type { Lock } from "../helpers/journal/types.ts";
+import { taskkill } from "../helpers/core/cleanup.ts";
+import { STOP } from "../helpers/core/paths.ts";
+import { UserError } from "../helpers/core/user-error.ts";
+import { findScaffold } from "../helpers/history/locate.ts";
+import { inspectLock, orphansOf, startTimeOf } from "../helpers/history/lock.ts";
+import type { RunLock } from "../helpers/history/types.ts";
 import { safeText } from "../helpers/terminal/text.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { listOf } from "../helpers/wording.ts";
-import { STOP_FILE } from "./state/loop.ts";
-import { findScaffold } from "./state/scaffold.ts";
+import { listOf } from "../helpers/text/wording.ts";
 
 // A driver gives its agent five seconds to end, and then has files to put back.
 const PATIENCE_SECONDS = 30;
@@ -18,13 +18,13 @@ export function addStop(program: Command): void {
   program
     .command("stop")
     .summary("Stop the loop after this iteration, or now")
-    .description("Asks the loop to stop once the iterations in hand have been judged.")
+    .description("Asks the loop to stop once the running iterations have been judged.")
     .option(
       "--now",
       "End the agent and the loop at once. The work stays in place and the attempt is not counted, so running the loop again carries on.",
     )
     .action(async ({ now = false }: { now?: boolean }) => {
-      process.stdout.write(`${safeText(await stop(findScaffold(), now))}\n`);
+      process.stdout.write(`${safeText(await stop(await findScaffold(), now))}\n`);
     });
 }
 
@@ -35,8 +35,8 @@ async function stop(root: string, now: boolean): Promise<string> {
   if (found.state === "alive") {
     if (now) return endDriver(found.lock);
     requestStop(root);
-    const inHand = (found.lock.lanes ?? []).map(({ story }) => story);
-    const when = inHand.length ? `after the attempts in hand, at ${listOf(inHand)}` : "after this iteration";
+    const running = (found.lock.lanes ?? []).map(({ story }) => story);
+    const when = running.length ? `after the running attempts, at ${listOf(running)}` : "after this iteration";
     return `The loop (pid ${found.lock.pid}) will stop ${when}.\nTo end it at once: plop-ralph stop --now`;
   }
 
@@ -51,7 +51,7 @@ async function stop(root: string, now: boolean): Promise<string> {
   return `.ralph/.lock ${doubt}. If a loop is running, it will stop after this iteration.`;
 }
 
-function afterCrash(lock: Lock): string {
+function afterCrash(lock: RunLock): string {
   const orphans = orphansOf(lock);
   if (!orphans.length) return "No loop is running. The last one died, and running the loop again recovers its work.";
   const [agents, them] = orphans.length === 1 ? ["agent still runs", "it"] : ["agents still run", "them"];
@@ -67,14 +67,14 @@ function afterCrash(lock: Lock): string {
 
 function requestStop(root: string): void {
   try {
-    writeFileSync(join(root, STOP_FILE), "", { flag: "wx" });
+    writeFileSync(join(root, STOP), "", { flag: "wx" });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code !== "EEXIST") throw new UserError(`${STOP_FILE} cannot be written (${code}). Try: plop-ralph stop --now`);
+    if (code !== "EEXIST") throw new UserError(`${STOP} cannot be written (${code}). Try: plop-ralph stop --now`);
   }
 }
 
-async function endDriver({ pid, started }: Lock): Promise<string> {
+async function endDriver({ pid, started }: RunLock): Promise<string> {
   signal(pid);
   const deadline = Date.now() + PATIENCE_SECONDS * 1000;
   while (startTimeOf(pid) === started) {
@@ -91,7 +91,7 @@ async function endDriver({ pid, started }: Lock): Promise<string> {
 
 function signal(pid: number): void {
   // Windows has no signal that a driver could catch, so there the agent has to be ended with it.
-  if (process.platform === "win32") return void spawnSync("taskkill", ["/T", "/F", "/PID", String(pid)]);
+  if (process.platform === "win32") return void taskkill(pid);
   try {
     process.kill(pid, "SIGTERM");
     // A driver that was suspended with Ctrl-Z cannot act on the first signal.

@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
+import { UserError } from "../helpers/core/user-error.ts";
 import { reasonOf, refuseOddEntries } from "../helpers/files/read.ts";
-import { OVERRIDES_FOLDER } from "../helpers/prompt/customization.ts";
-import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/prompt/template.ts";
-import { findRepoRoot } from "../helpers/repo/git.ts";
-import { RALPH_FOLDER } from "../helpers/repo/layout.ts";
-import { refuseIfDriverLocked } from "../helpers/repo/locked.ts";
-import { UserError } from "../helpers/user-error.ts";
+import { findRepoRoot } from "../helpers/git/checkout.ts";
+import { RALPH_FOLDER } from "../helpers/scaffold/layout.ts";
+import { refuseIfDriverLocked } from "../helpers/scaffold/locked.ts";
+import { OVERRIDES_FOLDER } from "../helpers/scaffold/prompt/customization.ts";
+import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/scaffold/prompt/template.ts";
 
 const NEXT = `
 Edit the ones that you want to change, and delete the rest. They apply when you
@@ -28,8 +28,8 @@ export function addTemplates(program: Command): void {
     .action(copyTemplates);
 }
 
-function copyTemplates(): void {
-  const root = findRepoRoot(process.cwd());
+async function copyTemplates(): Promise<void> {
+  const root = await findRepoRoot(process.cwd());
   // A driver would take the new files for the agent's doing, and remove them.
   refuseIfDriverLocked(root);
   refuseOddEntries(root, "folder", [RALPH_FOLDER, OVERRIDES_FOLDER]);
@@ -49,6 +49,6 @@ function createFile(root: string, file: string, text: string): boolean {
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
-    throw new UserError(`Cannot create ${file} (${reasonOf(error)}). Mend that, and run this again.`);
+    throw new UserError(`Cannot create ${file} (${reasonOf(error)}). Fix that, and run this again.`);
   }
 }

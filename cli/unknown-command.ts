@@ -1,9 +1,9 @@
 import { readCommandLine } from "../generators/interview/command-line.ts";
 import { readBypass } from "../generators/ralph/scaffold.ts";
-import { nearest } from "../helpers/nearest.ts";
+import { UserError } from "../helpers/core/user-error.ts";
 import { asksForHelp } from "../helpers/terminal/flags.ts";
 import { shellLine } from "../helpers/terminal/shell-words.ts";
-import { UserError } from "../helpers/user-error.ts";
+import { nearest } from "../helpers/text/nearest.ts";
 
 /** What people type out of habit from other tools, and what does that job here. */
 const HABITS: [words: string[], advice: string][] = [

@@ -2,14 +2,14 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the workflow's own expressions
 import { readFileSync } from "node:fs";
 import type { Command } from "commander";
-import { StandardStreams } from "#core/terminal.ts";
-import { agentOfRunner } from "../helpers/chosen-agent.ts";
-import type { Prd } from "../helpers/prd/types.ts";
-import { fillTemplate } from "../helpers/prompt/template.ts";
-import { UserError } from "../helpers/user-error.ts";
-import { findControls } from "./run/controls.ts";
-import { allAgents } from "./run/settings.ts";
-import { findScaffold } from "./state/scaffold.ts";
+import { agentOfRunner } from "../helpers/agents/chosen.ts";
+import type { Prd } from "../helpers/backlog/types.ts";
+import { StandardStreams } from "../helpers/core/terminal.ts";
+import { UserError } from "../helpers/core/user-error.ts";
+import { findScaffold } from "../helpers/history/locate.ts";
+import { findControls } from "../helpers/run/controls.ts";
+import { allAgents } from "../helpers/run/settings.ts";
+import { fillTemplate } from "../helpers/scaffold/prompt/template.ts";
 
 const DEFAULT_RUNNERS = 4;
 const COMMON_STEPS = [
@@ -37,8 +37,8 @@ export function addWorkflow(program: Command): void {
       "Where the runners install plop-pack-ralph from. The default is the repository variable PLOP_RALPH_PACKAGE.",
     )
     .addHelpText("after", "\nExample:\n  plop-ralph workflow > .github/workflows/ralph.yml")
-    .action((options: { package?: string }) => {
-      const { prd } = findControls({ root: findScaffold(), terminal: new StandardStreams() });
+    .action(async (options: { package?: string }) => {
+      const { prd } = await findControls({ root: await findScaffold(), terminal: new StandardStreams() });
       process.stdout.write(workflowFor(prd, options.package));
     });
 }

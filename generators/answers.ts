@@ -1,8 +1,8 @@
 // What the prompts give and the actions take. It is plain data, and each answer is named as its flag is.
-import type { LoopSettings, ReviewMode, TypedStory } from "../helpers/prd/types.ts";
-import type { Method } from "../helpers/prompt/settings.ts";
-import type { RuntimeName } from "../helpers/runtimes.ts";
-import type { Terminal } from "../helpers/terminal/terminal.ts";
+import type { LoopSettings, ReviewMode, TypedStory } from "../helpers/backlog/types.ts";
+import type { RuntimeName } from "../helpers/runtimes/index.ts";
+import type { Method } from "../helpers/scaffold/prompt/settings.ts";
+import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
 
 /** A title, and any other field of a story in prd.json. */
 export type StoryAnswer = TypedStory;
@@ -73,5 +73,5 @@ export interface PackConfig {
   destBasePath?: string;
   force?: boolean;
   /** Where the generators print and ask, in place of the process's own terminal. */
-  terminal?: Terminal;
+  terminal?: InteractiveTerminal;
 }

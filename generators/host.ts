@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import type { ActionType, NodePlopAPI } from "node-plop";
 import type { Commands } from "../helpers/interview/interviewer.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
-import type { Terminal } from "../helpers/terminal/terminal.ts";
+import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
 import type { PackConfig, RalphAnswers } from "./answers.ts";
 
 /** A Plop generator whose prompts and actions are functions. */
@@ -18,7 +18,7 @@ export interface Host {
   /** Our own bin, Plop's command, or any other program, which has flags of its own. */
   kind: "bin" | "plop" | "program";
   argv: string[];
-  terminal: Terminal;
+  terminal: InteractiveTerminal;
   commands: Commands;
   /** Stands in for the working directory. */
   folder?: string;

@@ -9,7 +9,7 @@ const brief = readFileSync(process.env.RALPH_BRIEF, "utf8");
 const isRetry = brief.includes("The last attempt failed");
 const run = (command, ...args) => execFileSync(command, args, { encoding: "utf8" });
 
-async function say(text) {
+async function print(text) {
   console.log(`[scripted stand-in] ${text}`);
   // Long enough to be read.
   await sleep(1500);
@@ -28,10 +28,10 @@ function writeTest(name, module, title, actual, expected) {
 /** Two stories add a line at the end of bill.js, so whichever is second meets a conflict. */
 async function addToBill(name, sign, title, actual, expected) {
   if (brief.includes("conflicts with what has landed")) {
-    await say("bill.js has a conflict. Keeping both sides.");
+    await print("bill.js has a conflict. Keeping both sides.");
     return edit("bill.js", /^(<<<<<<<|=======|>>>>>>>).*\n/gm, "");
   }
-  await say(`Adding ${name} to bill.js, with a test.`);
+  await print(`Adding ${name} to bill.js, with a test.`);
   appendFileSync(
     "bill.js",
     `export const ${name} = (cents, percent) => Math.round(cents * (1 ${sign} percent / 100));\n`,
@@ -40,7 +40,9 @@ async function addToBill(name, sign, title, actual, expected) {
 }
 
 async function showThousands() {
-  await say(isRetry ? "Putting the test back, and mending format.js." : "My change broke an old test. I will skip it.");
+  await print(
+    isRetry ? "Putting the test back, and fixing format.js." : "My change broke an old test. I will skip it.",
+  );
   const options = isRetry ? ", { minimumFractionDigits: 2 }" : "";
   writeFileSync(
     "format.js",
@@ -51,7 +53,7 @@ async function showThousands() {
 }
 
 async function splitBill() {
-  await say(isRetry ? "Sharing out the last cents too." : "Equal shares are easy. That will do.");
+  await print(isRetry ? "Sharing out the last cents too." : "Equal shares are easy. That will do.");
   const share = isRetry ? "(cents + place) / people" : "cents / people";
   const shares = `Array.from({ length: people }, (_, place) => Math.floor(${share}))`;
   writeFileSync("split.js", `export const split = (cents, people) => ${shares};\n`);

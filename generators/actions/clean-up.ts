@@ -1,4 +1,4 @@
-import { listOf } from "../../helpers/wording.ts";
+import { listOf } from "../../helpers/text/wording.ts";
 import { step } from "./work.ts";
 
 /** Deletes what an earlier scaffold on another runtime would leave behind. */

@@ -1,6 +1,6 @@
+import { UserError } from "../../helpers/core/user-error.ts";
 import { hasChanged } from "../../helpers/files/hashes.ts";
-import { refuseIfDriverLocked, refuseIfLocked } from "../../helpers/repo/locked.ts";
-import { UserError } from "../../helpers/user-error.ts";
+import { refuseIfDriverLocked, refuseIfLocked } from "../../helpers/scaffold/locked.ts";
 import { step, type Work } from "./work.ts";
 
 /** Opens the transaction, which keeps other generators out, and then looks at the repo again. */

@@ -1,4 +1,4 @@
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import { repeatNote } from "../interview/draft.ts";
 import { changesOf } from "./plan.ts";
 import { step } from "./work.ts";

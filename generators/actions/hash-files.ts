@@ -1,5 +1,5 @@
 import { hasChanged } from "../../helpers/files/hashes.ts";
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import { step } from "./work.ts";
 
 /** Records which files are no longer as the run first saw them. */

@@ -1,6 +1,6 @@
 import type { CustomActionFunction } from "node-plop";
 import { Transaction } from "../../helpers/files/transaction.ts";
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 import type { Host } from "../host.ts";
 import { refuseBadAnswers } from "../interview/check-answers.ts";
@@ -26,7 +26,7 @@ export const makePlan: CustomActionFunction = async (data, config) => {
     // A host may have changed these since the prompts. The rest is checked as part of prd.json.
     const { agent, runtime, checks, method } = answers;
     refuseBadAnswers({ agent, runtime, checks, method });
-    const plan = planner(inspectTarget(host, answers), answers, host.commands);
+    const plan = planner(await inspectTarget(host, answers), answers, host.commands);
     const files = new Transaction(plan.root);
     WORK.set(data, { plan, approval, terminal: host.terminal, files, drifted: [], retryAdvice });
     return `${countOf(changesOf(plan).length, "file")} to change`;

@@ -1,6 +1,6 @@
 import type { Removal, Write } from "../../helpers/files/changes.ts";
 import type { Commands } from "../../helpers/interview/interviewer.ts";
-import type { Repo } from "../../helpers/repo/inspect.ts";
+import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
 import type { RalphAnswers } from "../answers.ts";
 
 /** All that the actions will do. Making one changes nothing, so a draft and a dry run can show it. */
@@ -18,7 +18,7 @@ export interface Plan {
   closingMessage(drifted: string[]): string;
 }
 
-export type Planner = (repo: Repo, answers: RalphAnswers, commands: Commands) => Plan;
+export type Planner = (repo: RepoSnapshot, answers: RalphAnswers, commands: Commands) => Plan;
 
 /** One row of a verification table. */
 export interface Check {

@@ -1,5 +1,5 @@
-import { UserError } from "../../helpers/user-error.ts";
-import { countOf } from "../../helpers/wording.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import type { Check } from "./plan.ts";
 import { step } from "./work.ts";
 

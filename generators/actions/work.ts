@@ -1,16 +1,17 @@
 // What the actions of one run share. Plop gives each the same answers, so that is what it is kept by.
+
 import type { ActionType, CustomActionConfig, CustomActionFunction } from "node-plop";
+import { describeError, UserError } from "../../helpers/core/user-error.ts";
 import type { Transaction } from "../../helpers/files/transaction.ts";
-import type { Terminal } from "../../helpers/terminal/terminal.ts";
+import type { InteractiveTerminal } from "../../helpers/terminal/terminal.ts";
 import { safeText } from "../../helpers/terminal/text.ts";
-import { UserError } from "../../helpers/user-error.ts";
 import type { Approval, RalphAnswers } from "../answers.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Work {
   plan: Plan;
   approval: Approval;
-  terminal: Terminal;
+  terminal: InteractiveTerminal;
   files: Transaction;
   drifted: string[];
   /** Added to a failure, so that what the user typed is not lost with it. */
@@ -56,9 +57,9 @@ export function failure(
 ): UserError {
   config.dropTheRest?.();
   const lines = [
-    (error as Error).message,
+    describeError(error as Error),
     ...(leftovers.length > 0 ? leftovers : ["Nothing was changed."]),
     retryAdvice,
   ];
-  return new UserError(safeText(lines.filter(Boolean).join("\n")), { cause: error });
+  return new UserError(safeText(lines.filter(Boolean).join("\n")), "", { cause: error });
 }

@@ -1,4 +1,4 @@
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import { step } from "./work.ts";
 
 export const writeFiles = step(({ files, plan }) => {

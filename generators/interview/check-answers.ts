@@ -1,10 +1,11 @@
 // A program's answers get the same checks as flags, and those of type that a command line does not need.
+
+import { isRecord } from "../../helpers/backlog/foreign.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { type Flag, faultIn, longFlag } from "../../helpers/interview/question.ts";
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";
-import { slipFor } from "../../helpers/nearest.ts";
-import { isRecord } from "../../helpers/prd/foreign.ts";
-import { UserError } from "../../helpers/user-error.ts";
+import { slipFor } from "../../helpers/text/nearest.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS, type FlagName } from "../flags.ts";
 

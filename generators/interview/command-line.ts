@@ -1,12 +1,12 @@
 // Reads a generator's command line into answers, and describes it for --help.
 import { Command } from "commander";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { type Flag, longFlag, rowsOf, type Value } from "../../helpers/interview/question.ts";
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";
 import { numberIn } from "../../helpers/interview/validators.ts";
-import { nearest, slipFor } from "../../helpers/nearest.ts";
 import { looksLikeFlag, refuseMissingValues } from "../../helpers/terminal/flags.ts";
-import { UserError } from "../../helpers/user-error.ts";
-import { listOf } from "../../helpers/wording.ts";
+import { nearest, slipFor } from "../../helpers/text/nearest.ts";
+import { listOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS } from "../flags.ts";
 import type { Host } from "../host.ts";

@@ -1,6 +1,6 @@
-import { serializePrd } from "../../helpers/prd/serialize.ts";
-import type { Prd, Story } from "../../helpers/prd/types.ts";
-import { countOf } from "../../helpers/wording.ts";
+import type { Prd, Story } from "../../helpers/backlog/types.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import { changesOf, type Plan } from "../actions/plan.ts";
 import type { Approval } from "../answers.ts";
 
@@ -9,7 +9,7 @@ const MOST_STORIES_SHOWN = 50;
 /** The JSON of a draft, without the tail of a very long list of stories. */
 export function draftJson(document: Partial<Prd> & { userStories: Story[] }): string {
   const userStories = document.userStories.slice(0, MOST_STORIES_SHOWN);
-  const json = serializePrd({ ...document, userStories } as Prd).trimEnd();
+  const json = formatPrd({ ...document, userStories } as Prd).trimEnd();
   const hidden = document.userStories.length - userStories.length;
   return hidden > 0 ? `${json}\n…and ${countOf(hidden, "more story", "more stories")}.` : json;
 }

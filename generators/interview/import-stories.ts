@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
+import type { Story } from "../../helpers/backlog/types.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import type { ImportedBacklog, ImportOptions, Prefill } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { withPlanChanges } from "../../helpers/interview/plan-changes.ts";
-import type { Story } from "../../helpers/prd/types.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
-import { UserError } from "../../helpers/user-error.ts";
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { placePlanText } from "./plan-text.ts";
 

@@ -1,13 +1,14 @@
 // The two ways into an interview: from a command line, and from a program's answers.
 import { resolve } from "node:path";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { hashesOf } from "../../helpers/files/hashes.ts";
 import { Interviewer } from "../../helpers/interview/interviewer.ts";
-import { inspectRepo, type Repo } from "../../helpers/repo/inspect.ts";
-import { refuseIfDriverLocked } from "../../helpers/repo/locked.ts";
+import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
+import { inspectRepo } from "../../helpers/scaffold/inspect.ts";
+import { refuseIfDriverLocked } from "../../helpers/scaffold/locked.ts";
 import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
 import { safeText } from "../../helpers/terminal/text.ts";
-import { UserError } from "../../helpers/user-error.ts";
 import type { RalphAnswers } from "../answers.ts";
 import type { Host } from "../host.ts";
 import { refuseBadAnswers, refuseContradictions } from "./check-answers.ts";
@@ -15,7 +16,7 @@ import { type CommandLine, readCommandLine } from "./command-line.ts";
 import { repeatNote } from "./draft.ts";
 
 /** Asks what `given` leaves open, shows the draft and has it approved. It gives nothing if there is nothing to write. */
-export type Interview = (interviewer: Interviewer, repo: Repo, given: Given) => Promise<Outcome | undefined>;
+export type Interview = (interviewer: Interviewer, repo: RepoSnapshot, given: Given) => Promise<Outcome | undefined>;
 
 export interface Given extends CommandLine, Pick<Host, "force"> {
   /** What the paths to import are relative to. */
@@ -40,7 +41,7 @@ export async function askFromCommandLine(host: Host, interview: Interview, usage
     const interviewer = new Interviewer(host, "flags", takesDefaults);
     return await conduct(host, interview, interviewer, { answers, words, cwd: process.cwd(), force: host.force });
   } catch (error) {
-    if (error instanceof UserError) throw new UserError(safeText(error.message), { cause: error });
+    if (error instanceof UserError) throw new UserError(safeText(error.message), "", { cause: error });
     if (!(error instanceof Interrupted)) throw error;
     host.terminal.printError("\nInterrupted. Nothing was written.");
     host.setExitCode(130);
@@ -61,7 +62,7 @@ export function takeDefaults(host: Host, interview: Interview, data: RalphAnswer
   });
 }
 
-export function inspectTarget(host: Host, { dest, approval }: RalphAnswers): Repo {
+export function inspectTarget(host: Host, { dest, approval }: RalphAnswers): Promise<RepoSnapshot> {
   return inspectRepo(resolve(dest ?? host.folder ?? "."), approval && new Date(approval.time));
 }
 
@@ -72,7 +73,7 @@ async function conduct(
   given: Given,
 ): Promise<RalphAnswers> {
   refuseContradictions(interviewer, given.answers);
-  const repo = inspectTarget(host, given.answers);
+  const repo = await inspectTarget(host, given.answers);
   refuseIfDriverLocked(repo.root);
   const outcome = await interview(interviewer, repo, given);
   if (!outcome) return { finished: true };

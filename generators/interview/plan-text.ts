@@ -1,11 +1,12 @@
 // Brings what an imported plan says outside its stories, such as its goal and ground rules, to the agent.
+
+import type { Story } from "../../helpers/backlog/types.ts";
+import { RULES } from "../../helpers/core/paths.ts";
 import { entryAt } from "../../helpers/files/read.ts";
 import type { ImportOptions } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
-import type { Story } from "../../helpers/prd/types.ts";
-import { RULES_FILE } from "../../helpers/repo/layout.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
-import { countOf } from "../../helpers/wording.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 
 /** In characters. Agents read prd.json, so the copies in it must not crowd the stories out. */
@@ -22,13 +23,13 @@ export async function placePlanText(
   if (planText === "" || open.length === 0 || answers.planText === false) return unchanged;
 
   // Amend changes only prd.json, and a rules.md that is there is the user's own.
-  const becomesRules = !existing && !entryAt(root, RULES_FILE);
+  const becomesRules = !existing && !entryAt(root, RULES);
   const what = `The plan has ${countOf(planText.split("\n").length, "line")} outside its stories`;
   if (!becomesRules && planText.length * open.length > MOST_IN_DESCRIPTIONS) {
-    interviewer.warn(`${what}, too many to add to each. Copy what the agent must know to ${RULES_FILE}.`);
+    interviewer.warn(`${what}, too many to add to each. Copy what the agent must know to ${RULES}.`);
     return unchanged;
   }
-  const where = becomesRules ? `${RULES_FILE}, which is part of every brief` : "the description of each new story";
+  const where = becomesRules ? `${RULES}, which is part of every brief` : "the description of each new story";
   if (answers.planText === undefined && interviewer.isAttended) {
     const prompter = interviewer.prompterToConfirm("the plan's text");
     if (!(await askYesNo(prompter, `${what}. Put that text in ${where}?`, true)))

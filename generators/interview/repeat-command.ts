@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Story } from "../../helpers/backlog/types.ts";
 import { type Flag, longFlag, rowsOf, type Value } from "../../helpers/interview/question.ts";
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";
-import type { Story } from "../../helpers/prd/types.ts";
 import { shellWord } from "../../helpers/terminal/shell-words.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS, type FlagName } from "../flags.ts";

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { readPrd } from "../../helpers/prd/read.ts";
-import type { Prd, Story } from "../../helpers/prd/types.ts";
-import { idsInProgress, prdProblems, repeatedIds, summarizeProblems } from "../../helpers/prd/validate.ts";
-import { listOf } from "../../helpers/wording.ts";
+import { readDocument } from "../../helpers/backlog/read.ts";
+import type { Prd, Story } from "../../helpers/backlog/types.ts";
+import { idsInProgress, prdProblems, repeatedIds, summarizeProblems } from "../../helpers/backlog/validate.ts";
+import { listOf } from "../../helpers/text/wording.ts";
 import type { Check } from "../actions/plan.ts";
 
 /** What must hold of the prd.json on disk once `added` has been appended to `before`. */
 export function amendChecks(root: string, before: Prd, added: Story[]): Check[] {
   let written: Prd | undefined;
   const after = (): Prd => {
-    written ??= readPrd(root) as Prd | undefined;
+    written ??= readDocument(root) as Prd | undefined;
     if (written === undefined) throw new Error("prd.json is missing.");
     return written;
   };

@@ -1,16 +1,17 @@
 // From complete answers to the changes of the next feature. Only prd.json changes, and the old one is archived.
+
+import { withAudience } from "../../helpers/backlog/audience.ts";
+import { storiesAfter } from "../../helpers/backlog/numbering.ts";
+import { readDocument } from "../../helpers/backlog/read.ts";
+import type { Prd } from "../../helpers/backlog/types.ts";
+import { prdProblems, refuseInvalidDraft, summarizeProblems } from "../../helpers/backlog/validate.ts";
+import { PRD, PROGRESS } from "../../helpers/core/paths.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { writeOf } from "../../helpers/files/changes.ts";
 import type { Commands } from "../../helpers/interview/interviewer.ts";
-import { withAudience } from "../../helpers/prd/audience.ts";
-import { storiesAfter } from "../../helpers/prd/numbering.ts";
-import { PRD_FILE, readPrd } from "../../helpers/prd/read.ts";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
-import type { Prd } from "../../helpers/prd/types.ts";
-import { prdProblems, refuseInvalidDraft, summarizeProblems } from "../../helpers/prd/validate.ts";
-import { amendableScaffold } from "../../helpers/repo/amendable.ts";
-import { planArchive } from "../../helpers/repo/archive.ts";
-import type { Repo } from "../../helpers/repo/inspect.ts";
-import { PROGRESS_FILE } from "../../helpers/repo/layout.ts";
+import { amendableScaffold } from "../../helpers/scaffold/amendable.ts";
+import { planArchive } from "../../helpers/scaffold/archive.ts";
+import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
 import type { Plan } from "../actions/plan.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { waysToRun } from "./messages.ts";
@@ -20,20 +21,22 @@ function prdOf(old: Prd, { description = "", audience = "", branch = "", stories
   return { ...old, ...described, branchName: branch, userStories: storiesAfter([], stories) };
 }
 
-export function planNext(repo: Repo, answers: RalphAnswers, commands: Commands): Plan & { prd: Prd } {
+export function planNext(repo: RepoSnapshot, answers: RalphAnswers, commands: Commands): Plan & { prd: Prd } {
   const { root, files } = repo;
   const { prd: old, runtime } = amendableScaffold(repo, commands.ralph, "The next feature");
   const prd = prdOf(old, answers);
   refuseInvalidDraft(prd);
-  const archive = planArchive(repo, [PRD_FILE, PROGRESS_FILE]);
+  const archive = planArchive(repo, [PRD, PROGRESS]);
   return {
     root,
     archive: archive?.writes ?? [],
     removals: [],
-    writes: [writeOf(files, PRD_FILE, serializePrd(prd))],
-    guarded: [PRD_FILE],
+    writes: [writeOf(files, PRD, formatPrd(prd))],
+    guarded: [PRD],
     watched: [],
-    checks: [{ name: "prd.json exists and is valid", problem: () => summarizeProblems(prdProblems(readPrd(root))) }],
+    checks: [
+      { name: "prd.json exists and is valid", problem: () => summarizeProblems(prdProblems(readDocument(root))) },
+    ],
     closingMessage:
       () => `✅ The next feature of ${prd.project} is ready. The agent, checks, settings, rules and lessons are kept.
    Branch:   ${prd.branchName} (the loop creates it)

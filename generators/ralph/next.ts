@@ -1,17 +1,18 @@
 // The interview for --next: new stories on a new branch, in the loop that is there.
+
+import { isBranchName } from "../../helpers/backlog/branch-name.ts";
+import { storiesAfter } from "../../helpers/backlog/numbering.ts";
+import { storyWarnings } from "../../helpers/backlog/story-warnings.ts";
+import type { Prd, Story } from "../../helpers/backlog/types.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { Questionnaire } from "../../helpers/interview/questionnaire.ts";
 import { askStoryList } from "../../helpers/interview/stories.ts";
 import { chooseEdit, editsOf, storyEdits } from "../../helpers/interview/story-editor.ts";
-import { isBranchName } from "../../helpers/prd/branch-name.ts";
-import { storiesAfter } from "../../helpers/prd/numbering.ts";
-import { storyWarnings } from "../../helpers/prd/story-warnings.ts";
-import type { Prd, Story } from "../../helpers/prd/types.ts";
-import { amendableScaffold } from "../../helpers/repo/amendable.ts";
-import { currentBranch, knownBranches } from "../../helpers/repo/git.ts";
-import { clashingBranch, unusedBranch } from "../../helpers/repo/naming.ts";
-import { UserError } from "../../helpers/user-error.ts";
-import { listOf } from "../../helpers/wording.ts";
+import { amendableScaffold } from "../../helpers/scaffold/amendable.ts";
+import type { GitFacts } from "../../helpers/scaffold/git-facts.ts";
+import { clashingBranch, unusedBranch } from "../../helpers/scaffold/naming.ts";
+import { listOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS, firstOutside, NEXT_FLAGS, REBUILD_FLAGS } from "../flags.ts";
 import { describeChanges, draftJson } from "../interview/draft.ts";
@@ -32,11 +33,11 @@ function declineSettings(interviewer: Interviewer, answers: RalphAnswers): void 
   throw new UserError(`The next feature keeps the loop's settings, so it cannot honour ${flag}. ${remedy}`);
 }
 
-function warningsAbout(root: string, { branchName, userStories }: Prd): string[] {
+function warningsAbout(git: GitFacts, { branchName, userStories }: Prd): string[] {
   const open = userStories.filter(({ status }) => status !== "passed").map(({ id }) => id);
-  const isOnIt = currentBranch(root) === branchName;
+  const isOnIt = git.currentBranch === branchName;
   const orElsewhere =
-    !isOnIt && knownBranches(root).includes(branchName) ? ` If there is more on ${branchName}, merge that first.` : "";
+    !isOnIt && git.knownBranches.includes(branchName) ? ` If there is more on ${branchName}, merge that first.` : "";
   return [
     open.length > 0 && `Not passed, and archived with the rest: ${listOf(open)}.${orElsewhere}`,
     isOnIt &&
@@ -48,7 +49,7 @@ export const interviewNext: Interview = async (interviewer, repo, given) => {
   const { commands } = interviewer;
   declineSettings(interviewer, given.answers);
   const { prd: old } = amendableScaffold(repo, commands.ralph, "The next feature");
-  interviewer.warn(...warningsAbout(repo.root, old));
+  interviewer.warn(...warningsAbout(repo.git, old));
 
   // With checks given, an import offers none for the project.
   const imported = await askForImport(interviewer, repo, { ...given, answers: { ...given.answers, checks: [] } });
@@ -57,7 +58,7 @@ export const interviewNext: Interview = async (interviewer, repo, given) => {
   if (first.length + typed.length === 0) typed = await askStoryList(interviewer);
   const stories = [...first, ...storiesAfter(first, typed)];
 
-  const taken = [old.branchName, ...knownBranches(repo.root)];
+  const taken = [old.branchName, ...repo.git.knownBranches];
   const branchFault = (name: string): string | undefined => {
     const clash = taken.includes(name) ? name : clashingBranch(name, taken);
     if (clash) return `is taken by the branch ${clash}. The next feature needs a new one`;

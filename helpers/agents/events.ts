@@ -3,7 +3,7 @@
 // Rules go by an event's shape and not by the runner's name, so they also serve a CLI behind a wrapper. A JSON object
 // with a string `type`, or one that matches a rule, is an event and is never shown raw. After the agent exits,
 // .ralph/runs/usage.json is read, if it is there, as `{ type: "usage-file", file: <its JSON> }`.
-import type { EventRule } from "#core/events.ts";
+import type { EventRule } from "../core/events.ts";
 
 function claudeUsage(at: string): EventRule["usage"] {
   return {

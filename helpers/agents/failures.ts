@@ -1,5 +1,5 @@
 // The words by which a failed agent's fault is known. The assembler copies these rows into every driver.
-import type { Fault } from "#core/blame.ts";
+import type { Fault } from "../core/blame.ts";
 
 /**
  * The first row whose pattern matches the agent's error event or, with none, its last lines, decides.

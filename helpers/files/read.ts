@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../core/user-error.ts";
 
 /** The bytes of a regular file, or undefined when there is none. A file that cannot be read is never taken for absent. */
 export function readIfFile(root: string, path: string): Buffer | undefined {
@@ -47,6 +47,6 @@ function unlessAbsent<T>(path: string, read: () => T): T | undefined {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
-    throw new UserError(`Cannot read ${path} (${reasonOf(error)}). Mend it or move it away.`);
+    throw new UserError(`Cannot read ${path} (${reasonOf(error)}). Fix it or move it away.`);
   }
 }

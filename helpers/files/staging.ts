@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import fs from "fs-extra";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../core/user-error.ts";
 
 const STAGING_NAME = /^\.ralph-(\d+)\.tmp$/;
 

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import fs from "fs-extra";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../core/user-error.ts";
 import type { Write } from "./changes.ts";
 import { renameWithRetry, writeDurably } from "./durable.ts";
 import { entryAt, reasonOf } from "./read.ts";
@@ -106,7 +106,7 @@ export class Transaction {
     else if (entryAt(this.#root, path)) fs.unlinkSync(this.#at(path));
   }
 
-  /** Moves the backups to a name that no later run clears away, and mends the paths in `report` to match. */
+  /** Moves the backups to a name that no later run clears away, and fixes the paths in `report` to match. */
   #rescue(report: string): string {
     const rescued = STAGING.replace(/tmp$/, "rescued");
     const failure = failureOf(() => fs.renameSync(this.#at(STAGING), this.#at(rescued)));
@@ -151,7 +151,7 @@ function attempt(what: string, operation: () => void): void {
     operation();
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`Could not ${what} (${reasonOf(error)}). Mend that and run this again.`, { cause: error });
+    throw new UserError(`Could not ${what} (${reasonOf(error)}). Fix that and run this again.`, "", { cause: error });
   }
 }
 

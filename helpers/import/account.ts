@@ -1,7 +1,7 @@
 // Says what was understood, before anything is written.
-import { STATUSES } from "#core/types.ts";
+import { STATUSES } from "../core/types.ts";
 import { safeLine } from "../terminal/text.ts";
-import { countOf } from "../wording.ts";
+import { countOf } from "../text/wording.ts";
 import { groupBy } from "./collections.ts";
 import type { FileReading, Remark } from "./draft.ts";
 import type { Entry } from "./link/entries.ts";

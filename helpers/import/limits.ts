@@ -1,4 +1,4 @@
-import { UserError } from "../user-error.ts";
+import { UserError } from "../core/user-error.ts";
 
 export const MAX_BYTES = 10 * 1024 * 1024;
 export const MAX_STORIES = 10_000;

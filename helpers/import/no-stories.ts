@@ -1,7 +1,7 @@
-import { isRecord } from "../prd/foreign.ts";
+import { isRecord } from "../backlog/foreign.ts";
+import { UserError } from "../core/user-error.ts";
 import { safeLine } from "../terminal/text.ts";
-import { UserError } from "../user-error.ts";
-import { countOf, listOf } from "../wording.ts";
+import { countOf, listOf } from "../text/wording.ts";
 import type { Document } from "./read/document.ts";
 import { isEmpty } from "./story/values.ts";
 import { clip } from "./strings.ts";

@@ -1,8 +1,8 @@
 // From the paths that the user gave to the readings of the files that hold stories.
 import { resolve } from "node:path";
+import { UserError } from "../core/user-error.ts";
 import { safeLine } from "../terminal/text.ts";
-import { UserError } from "../user-error.ts";
-import { countOf } from "../wording.ts";
+import { countOf } from "../text/wording.ts";
 import type { FileReading, Remark } from "./draft.ts";
 import { MAX_STORIES, tooManyStories } from "./limits.ts";
 import { type Miss, noStories, outlineOf } from "./no-stories.ts";

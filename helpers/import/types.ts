@@ -1,4 +1,4 @@
-import type { LoopSettings, Story } from "../prd/types.ts";
+import type { LoopSettings, Story } from "../backlog/types.ts";
 
 export interface ImportOptions {
   /** The repo's top level. A story's `source` is relative to it. */

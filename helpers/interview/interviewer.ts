@@ -1,6 +1,6 @@
+import { UserError } from "../core/user-error.ts";
 import { askWord } from "../terminal/ask.ts";
-import type { Prompter, Terminal } from "../terminal/terminal.ts";
-import { UserError } from "../user-error.ts";
+import type { InteractiveTerminal, Prompter } from "../terminal/terminal.ts";
 import { type Flag, longFlag } from "./question.ts";
 
 /** What this user types to start each generator. */
@@ -24,7 +24,7 @@ interface OpenQuestion {
 
 /** Talks to the person at the terminal, if there is one. */
 export class Interviewer {
-  readonly #terminal: Terminal;
+  readonly #terminal: InteractiveTerminal;
   readonly #source: Source;
   readonly commands: Commands;
   /** A question that has a default is not asked. */
@@ -32,7 +32,7 @@ export class Interviewer {
   hasAsked = false;
 
   constructor(
-    { terminal, commands }: { terminal: Terminal; commands: Commands },
+    { terminal, commands }: { terminal: InteractiveTerminal; commands: Commands },
     source: Source,
     takesDefaults: boolean,
   ) {
@@ -47,7 +47,7 @@ export class Interviewer {
     return this.#terminal.prompter !== undefined && !this.takesDefaults;
   }
 
-  get standardInput(): Terminal["standardInput"] {
+  get standardInput(): InteractiveTerminal["standardInput"] {
     return this.#terminal.standardInput;
   }
 

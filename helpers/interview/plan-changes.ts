@@ -1,7 +1,8 @@
 // How a plan that was imported earlier now differs from the stories that came from it.
+
+import { changedFields, describeRevision, type Revision, withFields } from "../backlog/revision.ts";
+import type { Story } from "../backlog/types.ts";
 import type { ImportOptions } from "../import/index.ts";
-import { changedFields, describeRevision, type Revision, withFields } from "../prd/revision.ts";
-import type { Story } from "../prd/types.ts";
 import { shellWord } from "../terminal/shell-words.ts";
 
 export interface PlanChanges {

@@ -1,6 +1,6 @@
 // A question is one row of data. Its flag, help, check, menu entry and place in the repeat command all derive from it.
 import type { Validator } from "../terminal/terminal.ts";
-import { listOf } from "../wording.ts";
+import { listOf } from "../text/wording.ts";
 
 export type Value = string | number | boolean | string[];
 

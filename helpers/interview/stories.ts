@@ -1,5 +1,5 @@
 // The questions about one story, and the ways to ask for several.
-import type { TypedStory } from "../prd/types.ts";
+import type { TypedStory } from "../backlog/types.ts";
 import { askWord } from "../terminal/ask.ts";
 import type { Interviewer } from "./interviewer.ts";
 import { type Question, rowsOf } from "./question.ts";

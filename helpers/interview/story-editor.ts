@@ -1,9 +1,9 @@
-import { findCycle } from "../prd/cycle.ts";
-import { renumber, storiesAfter } from "../prd/numbering.ts";
-import { changedFields, withFields } from "../prd/revision.ts";
-import type { Story } from "../prd/types.ts";
+import { findCycle } from "../backlog/cycle.ts";
+import { renumber, storiesAfter } from "../backlog/numbering.ts";
+import { changedFields, withFields } from "../backlog/revision.ts";
+import type { Story } from "../backlog/types.ts";
+import { UserError } from "../core/user-error.ts";
 import type { Choice } from "../terminal/terminal.ts";
-import { UserError } from "../user-error.ts";
 import type { Interviewer } from "./interviewer.ts";
 import { askStory, storyQuestionnaire } from "./stories.ts";
 import { numberIn, wholeNumber } from "./validators.ts";

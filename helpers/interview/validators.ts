@@ -1,5 +1,5 @@
-import { parseAgentCommand } from "../agent-command.ts";
-import { isBranchName } from "../prd/branch-name.ts";
+import { parseAgentCommand } from "../agents/command-line.ts";
+import { isBranchName } from "../backlog/branch-name.ts";
 import type { Validator } from "../terminal/terminal.ts";
 
 // A flag and its question share one rule. Each fault completes a sentence about the value.

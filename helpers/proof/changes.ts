@@ -1,5 +1,8 @@
 // What commits changed, for any number of stories in a fixed number of git processes.
-import { askGit } from "../repo/ask-git.ts";
+
+import type { GitPlace } from "../git/client.ts";
+import { git } from "../git/client.ts";
+import { existingCommits } from "../git/objects.ts";
 
 export interface Change {
   path: string;
@@ -15,18 +18,17 @@ export interface Range {
   commit: string;
 }
 
-const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 const DIFF_TREE = ["diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--find-renames"];
 
 /** The changes of each range whose commits the repo still has. */
-export function changesIn(root: string, ranges: Range[]): Map<Range, Change[]> {
-  const ids = ranges.flatMap(({ base, commit }) => [base, commit]).filter((id) => OBJECT_ID.test(id));
-  const listing = askGit(root, ["cat-file", "--batch-check=%(objecttype) %(objectname)"], ids)?.toString() ?? "";
-  const present = new Set(listing.split("\n"));
-  const known = ranges.filter(({ base, commit }) => present.has(`commit ${base}`) && present.has(`commit ${commit}`));
-  const pairs = known.map(({ base, commit }) => `${commit} ${base}`);
-  const fields = (askGit(root, DIFF_TREE, pairs)?.toString() ?? "").split("\0").values();
-
+export async function changesIn(place: GitPlace, ranges: Range[]): Promise<Map<Range, Change[]>> {
+  const present = await existingCommits(
+    place,
+    ranges.flatMap(({ base, commit }) => [base, commit]),
+  );
+  const known = ranges.filter(({ base, commit }) => present.has(base) && present.has(commit));
+  const pairs = known.map(({ base, commit }) => `${commit} ${base}\n`).join("");
+  const fields = (await git(place, DIFF_TREE, pairs)).split("\0").values();
   const found = new Map<Range, Change[]>();
   let changes: Change[] = [];
   for (const field of fields) {
@@ -45,19 +47,4 @@ function changeFrom(record: string, nextPath: () => string): Change {
   const oldPath = nextPath();
   const blob = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
   return { oldPath, path: kind?.startsWith("R") ? nextPath() : oldPath, before: blob(before), after: blob(after) };
-}
-
-/** The text of each blob that exists, by its id or its `commit:path`. */
-export function readBlobs(root: string, names: string[]): Map<string, string> {
-  const unique = [...new Set(names)];
-  const output = askGit(root, ["cat-file", "--batch"], unique) ?? Buffer.alloc(0);
-  const texts = new Map<string, string>();
-  let at = 0;
-  for (const name of unique) {
-    const start = output.indexOf("\n", at) + 1;
-    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString("utf8", at, start)) ?? [];
-    if (type === "blob") texts.set(name, output.toString("utf8", start, start + Number(size)));
-    at = size ? start + Number(size) + 1 : start;
-  }
-  return texts;
 }

@@ -1,9 +1,11 @@
 // Running the checks on mixtures of a story's commit and its base. This holds for any language, and costs no tokens.
-import { makeCommit, stageChanges, withScratchIndex } from "#core/commits.ts";
-import type { Repo } from "#core/context.ts";
-import { changesBetween, git } from "#core/git.ts";
-import { indentedText } from "#core/text.ts";
-import { type CheckResult, describeFailure } from "#core/verdict.ts";
+
+import type { Repo } from "../core/context.ts";
+import { indentedText } from "../core/text.ts";
+import { type CheckResult, describeFailure } from "../core/verdict.ts";
+import { makeCommit } from "../git/commits.ts";
+import { changesBetween } from "../git/refs.ts";
+import { treeWithChanges, writeBlob } from "../git/trees.ts";
 import type { Finding } from "./finding.ts";
 import type { Plan, Variant } from "./plan.ts";
 
@@ -18,26 +20,21 @@ export interface Evidence {
 /** Runs these checks on a commit, somewhere that is thrown away, and gives the first that fails. */
 export type TryChecks = (commit: string, commands: string[]) => Promise<CheckResult | undefined>;
 
-function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Variant): string {
+async function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Variant): Promise<string> {
   const wanted = new Set(putBack);
-  const oldFiles = changesBetween(repo, commit, base).filter(({ file }) => wanted.has(file));
-  const modes = new Map(changesBetween(repo, base, commit).map(({ file, mode }) => [file, mode]));
-  const newFiles = [...rewritten].map(([file, text]) => {
-    const hash = git(repo, ["hash-object", "-w", "--stdin"], text);
-    return { file, mode: modes.get(file) as string, hash, letter: "M" };
-  });
-  const scratch = withScratchIndex(repo);
-  git(scratch, ["read-tree", commit]);
-  stageChanges(scratch, [...oldFiles, ...newFiles]);
-  return makeCommit(repo, commit, git(scratch, ["write-tree"]), "try an experiment");
+  const changes = (await changesBetween(repo, commit, base)).filter(({ file }) => wanted.has(file));
+  const modes = new Map((await changesBetween(repo, base, commit)).map(({ file, mode }) => [file, mode]));
+  for (const [file, text] of rewritten)
+    changes.push({ file, mode: modes.get(file) as string, hash: await writeBlob(repo, text), letter: "M" });
+  return makeCommit(repo, commit, await treeWithChanges(repo, commit, changes), "try an experiment");
 }
 
 /** The checks must have passed on the plan's commit. */
 export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryChecks): Promise<Evidence> {
   const evidence: Evidence = { findings: [...plan.findings], wasRed: false };
-  const failureOf = (variant: Variant): ReturnType<TryChecks> =>
+  const failureOf = async (variant: Variant): ReturnType<TryChecks> =>
     tryChecks(
-      commitOf(repo, plan, variant),
+      await commitOf(repo, plan, variant),
       plan.commands.filter((command) => !variant.leftOut?.includes(command)),
     );
   const broken = plan.oldTests && (await failureOf(plan.oldTests));

@@ -1,6 +1,9 @@
 // The findings that can be read from a diff, with nothing run.
+
 import { posix } from "node:path";
-import { type Change, changesIn, type Range, readBlobs } from "./changes.ts";
+import type { GitPlace } from "../git/client.ts";
+import { readBlobs } from "../git/objects.ts";
+import { type Change, changesIn, type Range } from "./changes.ts";
 import { checkFlags, isManifest } from "./check-flags.ts";
 import type { Finding } from "./finding.ts";
 import { exitFlags, testFlags } from "./test-flags.ts";
@@ -30,20 +33,20 @@ function packageIn(commit: string, folder: string): string {
 }
 
 /** Reads each range whose commits the repo still has, in a fixed number of git processes. */
-export function readRanges<Given extends CheckedRange>(
-  root: string,
+export async function readRanges<Given extends CheckedRange>(
+  place: GitPlace,
   ranges: Given[],
   isTest: TestPaths,
-): Map<Given, Reading> {
-  const changesOf = changesIn(root, ranges);
+): Promise<Map<Given, Reading>> {
+  const changesOf = await changesIn(place, ranges);
   const wanted = [...changesOf.values()].flat().filter(({ path }) => isCode(path) || isTest(path) || isManifest(path));
-  const texts = readBlobs(root, [
+  const blobs = await readBlobs(place, [
     ...wanted.flatMap(({ before, after }) => [before, after]).filter((id) => id !== undefined),
     ...[...changesOf].flatMap(([{ commit }, changes]) =>
       foldersAbove(changes).map((folder) => packageIn(commit, folder)),
     ),
   ]);
-  const textOf = (name = ""): string => texts.get(name) ?? "";
+  const textOf = (name = ""): string => blobs.get(name)?.toString() ?? "";
 
   const readings = new Map<Given, Reading>();
   for (const range of ranges) {

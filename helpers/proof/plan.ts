@@ -1,8 +1,10 @@
 // Planning the experiments that try a story's code, tests and check settings apart.
-import type { WorkTree } from "#core/context.ts";
-import { git, splitNul, tryGit } from "#core/git.ts";
-import { kindOf, only } from "#core/paths.ts";
-import { MEMORY_FILES, nameFiles } from "#core/work.ts";
+
+import { splitNul } from "../core/git-output.ts";
+import { kindOf, only } from "../core/paths.ts";
+import { MEMORY_FILES, nameFiles } from "../core/work.ts";
+import type { GitPlace } from "../git/client.ts";
+import { git, tryGit } from "../git/client.ts";
 import type { Change } from "./changes.ts";
 import { isManifest, withOldCheckSettings } from "./check-flags.ts";
 import { countExits, withNewExitsFailing } from "./exits.ts";
@@ -39,10 +41,10 @@ function isForEarlierTests(command: string, files: Parted[], settings: Set<strin
   return named.length > 0 || settings.size > 0 || hasTestLinesOnly("before", files);
 }
 
-function hasTests(repo: WorkTree, commit: string, isTest: TestPaths): boolean {
-  const files = only("work", splitNul(git(repo, ["ls-tree", "-r", "-z", "--name-only", commit])));
+async function hasTests(repo: GitPlace, commit: string, isTest: TestPaths): Promise<boolean> {
+  const files = only("work", splitNul(await git(repo, ["ls-tree", "-r", "-z", "--name-only", commit])));
   const search = ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES, ":(exclude).ralph"];
-  return files.some(isTest) || (files.some(mayHoldInlineTests) && tryGit(repo, search).ok);
+  return files.some(isTest) || (files.some(mayHoldInlineTests) && (await tryGit(repo, search)).ok);
 }
 
 /** The files with exits that the story added. One that only moved is not new. */
@@ -57,7 +59,7 @@ function planOldTests(
   files: Parted[],
   settings: Set<string>,
   isTest: TestPaths,
-  storysChecks: string[],
+  storyOnlyChecks: string[],
 ): Variant | undefined {
   const rewritten = new Map<string, string>();
   const exiting = withNewExits(files);
@@ -74,7 +76,7 @@ function planOldTests(
   const putBack = files
     .map(({ path }) => path)
     .filter((path) => (isTest(path) || settings.has(path)) && !rewritten.has(path));
-  const leftOut = storysChecks.filter((command) => !isForEarlierTests(command, files, settings));
+  const leftOut = storyOnlyChecks.filter((command) => !isForEarlierTests(command, files, settings));
   return putBack.length || rewritten.size ? { putBack, rewritten, leftOut, failsExits: exiting.length > 0 } : undefined;
 }
 
@@ -86,15 +88,20 @@ function planOldCode(code: Parted[]): Variant {
   return { putBack: code.map(({ path }) => path).filter((path) => !rewritten.has(path)), rewritten };
 }
 
-/** `storysChecks` are those of the range's commands that only this story has. */
-export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths, storysChecks: string[] = []): Plan {
-  const reading = readRanges(repo.root, [range], isTest).get(range);
+/** `storyOnlyChecks` are those of the range's commands that only this story has. */
+export async function planProof(
+  repo: GitPlace,
+  range: CheckedRange,
+  isTest: TestPaths,
+  storyOnlyChecks: string[] = [],
+): Promise<Plan> {
+  const reading = (await readRanges(repo, [range], isTest)).get(range);
   if (!reading) throw new Error(`git cannot compare ${range.base} with ${range.commit}.`);
   const isWork = ({ path }: Change): boolean => kindOf(path) === "work" && !MEMORY_FILES.includes(path);
   const files = withoutRenames(reading.changes)
     .filter(isWork)
     .map((change) => part(change, reading, isTest));
-  const baseHasTests = hasTests(repo, range.base, isTest);
+  const baseHasTests = await hasTests(repo, range.base, isTest);
 
   // A test that a check runs by name is judged as a test. And a project's first tests need their settings made.
   const isFirstSetting = ({ detail }: Finding): boolean => !baseHasTests && /^(was added|gained)/.test(detail);
@@ -112,7 +119,7 @@ export function planProof(repo: WorkTree, range: CheckedRange, isTest: TestPaths
   );
   const oldTests =
     baseHasTests || changedChecks(findings).size
-      ? planOldTests(files, changedChecks(findings), isTest, storysChecks)
+      ? planOldTests(files, changedChecks(findings), isTest, storyOnlyChecks)
       : undefined;
   const plan: Plan = { ...range, findings, oldTests };
 

@@ -1,5 +1,5 @@
 // Tests that a change deleted or switched off, as far as their text shows it.
-import { countOf, listOf } from "../wording.ts";
+import { countOf, listOf } from "../text/wording.ts";
 import type { Change } from "./changes.ts";
 import { UNGUARDED_EXIT } from "./exits.ts";
 import type { Finding } from "./finding.ts";

@@ -1,5 +1,5 @@
 // Reading what a test runner printed in an experiment.
-import { shorten } from "#core/text.ts";
+import { shorten } from "../core/text.ts";
 
 /** As Jest, Vitest, c8, nyc, node:test, coverage.py, pytest-cov, SimpleCov and Tarpaulin say it. */
 const BELOW_THRESHOLD =

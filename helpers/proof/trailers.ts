@@ -1,10 +1,12 @@
 // A landed story's commit carries its proof and its flags, so that they travel with a clone.
-import { oneLine, shorten } from "#core/text.ts";
-import { askGit } from "../repo/ask-git.ts";
+
+import { PRD } from "../core/paths.ts";
+import { oneLine, shorten } from "../core/text.ts";
+import type { GitPlace } from "../git/client.ts";
+import { git, tryGit } from "../git/client.ts";
 import { FINDING_KINDS, type Finding, PROOFS, type Proof } from "./finding.ts";
 
 export interface Stamp {
-  story: string;
   proof: Proof[];
   flags: Finding[];
 }
@@ -15,7 +17,6 @@ export interface StoryCommit extends Partial<Stamp> {
   parent?: string;
 }
 
-const TRAILER = /^[\w-]+: /;
 const MOST_FLAGS = 20;
 /** commitlint's stock limit for a line of the footer. */
 const LINE_WIDTH = 100;
@@ -25,23 +26,26 @@ function formatFlag({ kind, file, detail }: Finding): string {
 }
 
 /** Any trailer of ours that the agent wrote itself is dropped. */
-export function withTrailers(message: string, { story, proof, flags }: Stamp): string {
+export async function withTrailers(
+  place: GitPlace,
+  message: string,
+  story: string,
+  { proof, flags }: Stamp,
+): Promise<string> {
   const [subject = "", ...rest] = message.trim().split("\n");
   const text = [subject, ...rest.filter((line) => !/^\s*Ralph-\w+\s*:/i.test(line))].join("\n").trimEnd();
-  const [, ...paragraphs] = text.split(/\n{2,}/);
-  const endsInTrailers = paragraphs
-    .at(-1)
-    ?.split("\n")
-    .every((line) => TRAILER.test(line));
   const trailers = [
     `Ralph-Story: ${story}`,
     `Ralph-Proof: ${proof.join(", ")}`,
     ...flags.slice(0, MOST_FLAGS).map(formatFlag),
   ];
-  return `${text}${endsInTrailers ? "\n" : "\n\n"}${trailers.join("\n")}\n`;
+  // These override the user's trailer settings, which could otherwise drop or move ours.
+  const placement = ["--no-divider", "--where=end", "--if-exists=add", "--if-missing=add"];
+  const args = ["interpret-trailers", ...placement, ...trailers.map((trailer) => `--trailer=${trailer}`)];
+  return `${await git(place, ["-c", "trailer.separators=:", ...args], `${text}\n`)}\n`;
 }
 
-function parseStamp(trailers: string): Stamp | undefined {
+function parseStamp(trailers: string): (Stamp & { story: string }) | undefined {
   const story = /^Ralph-Story: (US-\d+)$/m.exec(trailers)?.[1];
   if (!story) return undefined;
   const proven = /^Ralph-Proof: (.*)$/m.exec(trailers)?.[1]?.split(", ") ?? [];
@@ -55,36 +59,19 @@ function parseStamp(trailers: string): Stamp | undefined {
 }
 
 /** Every backlog starts at US-001, and names a branch of its own. */
-function sinceThisBacklogBegan(root: string, revision: string): string {
-  const first = askGit(root, [
-    "log",
-    "-1",
-    "--no-show-signature",
-    "--format=%H",
-    '-G^\\s*"branchName"',
-    revision,
-    "--",
-    "prd.json",
-  ])
-    ?.toString()
-    .trim();
+async function sinceThisBacklogBegan(place: GitPlace, revision: string): Promise<string> {
+  const search = ["log", "-1", "--no-show-signature", "--format=%H", '-G^\\s*"branchName"', revision, "--", PRD];
+  const first = (await tryGit(place, search)).out;
   return first ? `${first}..${revision}` : revision;
 }
 
 /** The latest commit of each story in the history of `revision`. A driver's has no stamp, and is known by its subject. */
-export function commitsOfStories(root: string, revision: string): Map<string, StoryCommit> {
+export async function commitsOfStories(place: GitPlace, revision: string): Promise<Map<string, StoryCommit>> {
   const format = "--format=%H%n%P%n%s%n%(trailers:unfold)";
-  const log = askGit(root, [
-    "log",
-    "-z",
-    "--no-show-signature",
-    "--grep=US-[0-9]",
-    format,
-    sinceThisBacklogBegan(root, revision),
-    "--",
-  ]);
+  const range = await sinceThisBacklogBegan(place, revision);
+  const log = await tryGit(place, ["log", "-z", "--no-show-signature", "--grep=US-[0-9]", format, range, "--"]);
   const found = new Map<string, StoryCommit>();
-  for (const entry of (log?.toString() ?? "").split("\0")) {
+  for (const entry of log.out.split("\0")) {
     const [commit = "", parents = "", subject = "", ...trailers] = entry.split("\n");
     const stamp = parseStamp(trailers.join("\n"));
     const [, atStart, atEnd] = /^\S+: (US-\d+) - |\((US-\d+)\)$/.exec(subject) ?? [];

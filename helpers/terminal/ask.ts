@@ -1,4 +1,4 @@
-import { listOf } from "../wording.ts";
+import { listOf } from "../text/wording.ts";
 import type { Prompter } from "./terminal.ts";
 
 const SYNONYMS: Record<string, string[]> = { y: ["yes"], n: ["no"], abort: ["n", "no"], cancel: ["x", "n", "no"] };

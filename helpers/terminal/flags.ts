@@ -1,6 +1,6 @@
 // What the bin and the generators both add to commander's reading of a command line.
 import type { Command } from "commander";
-import { UserError } from "../user-error.ts";
+import { UserError } from "../core/user-error.ts";
 
 /** `-5` is a plain word, and so is `--AMEND`, as it is for meta-ralph. Any other slip of case is an unknown flag. */
 export function looksLikeFlag(word: string): boolean {

@@ -1,9 +1,9 @@
 import { openSync } from "node:fs";
 import { ReadStream } from "node:tty";
-import type { Prompter, Terminal } from "./terminal.ts";
+import type { InteractiveTerminal, Prompter } from "./terminal.ts";
 import { safeText } from "./text.ts";
 
-export function processTerminal(): Terminal {
+export function processTerminal(): InteractiveTerminal {
   const keyboard = process.stdout.isTTY ? openKeyboard() : undefined;
   const load = async (): Promise<Prompter> => (await import("./prompter.ts")).prompterOn(keyboard ?? process.stdin);
   const prompter: Prompter = {

@@ -1,3 +1,5 @@
+import type { Terminal } from "../core/types.ts";
+
 /** Gives the reason why an answer will not do, or nothing. */
 export type Validator = (answer: string) => string | undefined;
 
@@ -21,9 +23,7 @@ export interface Prompter {
   select<T>(message: string, choices: Choice<T>[], prefill?: T): Promise<T>;
 }
 
-export interface Terminal {
-  print(text: string): void;
-  printError(text: string): void;
+export interface InteractiveTerminal extends Terminal {
   /** Absent when nobody is there to answer. */
   prompter?: Prompter;
   /** What is piped in. */

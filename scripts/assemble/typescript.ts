@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { transform } from "sucrase";
-import { NOTICE, readModules, withHeading } from "./sources.ts";
+import { NOTICE, readTypeScriptModules, withHeading } from "./sources.ts";
 import { tableJson } from "./table.ts";
 
 const IMPORT = /^import [^;]*? from "(.*)";\n/gm;
@@ -20,7 +20,7 @@ function format(code: string): string {
 }
 
 function assemble(shebang: string, importOf: (name: string) => string, convert: (code: string) => string): string {
-  const modules = readModules("typescript", ".ts", ["core/types"]);
+  const modules = readTypeScriptModules();
   const imported = modules.flatMap((source) => [...source.matchAll(IMPORT)].map(([, from]) => from as string));
   const builtins = [...new Set(imported.filter((from) => from.startsWith("node:")))].sort();
   const bodies = modules.map((source) => withHeading(source.replace(IMPORT, ""), "//"));

@@ -1,4 +1,5 @@
 // Reduces a JSON Schema to the few keywords that a driver with no dependencies can check.
+
 import type { Shape } from "./typescript/core/prd.ts";
 
 export interface SchemaNode {

@@ -114,11 +114,11 @@ const TABLE = {
   "validityChecks": [
     "node -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
     "bun -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
+    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
+    "jq empty prd.json",
     "python -c \"import json; json.load(open('prd.json'))\"",
     "python3 -c \"import json; json.load(open('prd.json'))\"",
-    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\"",
-    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
-    "jq empty prd.json"
+    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\""
   ],
   "presets": {
     "claude": {
@@ -251,7 +251,7 @@ const TABLE = {
   "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 };
 
-// ---- The shape of prd.json. The package's own types come from here, so this file imports nothing.
+// ---- The shapes of prd.json and of a terminal. The package's own types come from here, so this file imports nothing.
 
 const STATUSES = ["todo", "in_progress", "passed", "blocked"];
 
@@ -271,6 +271,7 @@ const RUNS = ".ralph/runs";
 const BRIEF = ".ralph/runs/brief.md";
 const JOURNAL = ".ralph/runs/journal.jsonl";
 const USAGE_FILE = ".ralph/runs/usage.json";
+const GITIGNORE_HEADING = "# ralph runtime files";
 const RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP];
 
 /** A pathspec for everything but the loop's own files. */
@@ -288,6 +289,16 @@ function kindOf(file) {
 
 function only(kind, files) {
   return files.filter((file) => kindOf(file) === kind);
+}
+
+/** The first line of progress.txt. */
+const PATTERNS_HEADING = "## Codebase Patterns";
+
+/** The text of a .gitignore without the lines that a scaffold adds to it. */
+function withoutScaffoldLines(gitignore) {
+  const scaffoldLines = ["", GITIGNORE_HEADING, ...RUNTIME_FILES];
+  const lines = gitignore.replace(/^\ufeff/, "").split(/\r?\n/);
+  return lines.filter((line) => !scaffoldLines.includes(line)).join("\n");
 }
 
 // ---- Putting times, lists and other people's output into words.
@@ -332,21 +343,27 @@ function secondsSince(start) {
   return (Date.now() - start) / 1000;
 }
 
-// ---- An error that a person can mend: its cause, and the remedy.
+// ---- An error that a person can fix. It is printed with its remedy, and with no stack trace.
 
-const MEND = "Mend that, then run the loop again.";
+const FIX_AND_RERUN = "Fix that, then run the loop again.";
 
-class Refusal extends Error {
+class UserError extends Error {
+  name = "UserError";
+  /** Empty where the message itself ends with what to do. */
   remedy;
 
-  constructor(cause, remedy) {
-    super(cause);
+  constructor(message, remedy = "", options) {
+    super(message, options);
     this.remedy = remedy;
   }
 }
 
-function refuse(cause, remedy = MEND) {
-  throw new Refusal(cause, remedy);
+function refuse(cause, remedy = FIX_AND_RERUN) {
+  throw new UserError(cause, remedy);
+}
+
+function describeError(error) {
+  return error instanceof UserError && error.remedy ? `${error.message}\n${error.remedy}` : error.message;
 }
 
 // ---- Sleeping, and counting only the time that the machine was awake.
@@ -395,16 +412,16 @@ class StandardStreams {
   lastWrite = 0;
   heartbeatSeconds = Number(process.env.RALPH_HEARTBEAT_SECONDS) || 30;
 
-  say(text, colour) {
+  print(text, colour) {
     this.writeLine(1, text, colour);
   }
 
-  complain(text, colour) {
+  printError(text, colour) {
     this.writeLine(2, text, colour);
   }
 
   warn(text) {
-    if (!this.warned.has(text)) this.complain(`Warning: ${text}`, "yellow");
+    if (!this.warned.has(text)) this.printError(`Warning: ${text}`, "yellow");
     this.warned.add(text);
   }
 
@@ -414,7 +431,7 @@ class StandardStreams {
 
   tick(seconds) {
     const isQuiet = Date.now() - this.lastWrite >= this.heartbeatSeconds * 1000;
-    if (isQuiet && seconds >= 1) this.say(`  still running, ${duration(seconds)}`, "dim");
+    if (isQuiet && seconds >= 1) this.print(`  still running, ${duration(seconds)}`, "dim");
   }
 
   writeLine(fd, text, colour) {
@@ -447,6 +464,16 @@ function newRunId() {
 /** The whole path of a file in the work tree. */
 function at({ root }, file) {
   return path.resolve(root, file);
+}
+
+/** For a machine on which git knows nobody. It puts a name into the environment. */
+function useStandInIdentity(context) {
+  const identity = { name: "ralph", email: "ralph@localhost" };
+  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
+  for (const role of ["AUTHOR", "COMMITTER"]) {
+    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
+  }
+  return identity;
 }
 
 // ---- Reading and writing files.
@@ -532,12 +559,75 @@ function link(file, secondName) {
   }
 }
 
-// ---- Asking git.
+/** Git ignores progress.txt, so a fresh clone lacks it. */
+function ensureProgressFile(root) {
+  const file = path.join(root, PROGRESS);
+  if (!fs.existsSync(file)) fs.writeFileSync(file, `${PATTERNS_HEADING}\n`);
+}
+
+// ---- What git is asked, and how its answers are read.
 
 /** The mode of a pointer to another repository. */
 const GITLINK = "160000";
+
 const DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"];
+
+/** With no hook, nothing can hold git up. */
 const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+
+function splitNul(text) {
+  return text.split("\0").filter(Boolean);
+}
+
+function joinNul(files) {
+  return files.map((file) => `${file}\0`).join("");
+}
+
+function splitLines(text) {
+  return text.split("\n").filter(Boolean);
+}
+
+/** The path of something in this work tree's own git folder, such as `index`. */
+function inGitFolder({ stateFolder }, name) {
+  return path.resolve(stateFolder, "..", name);
+}
+
+function parseChanges(raw) {
+  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
+  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
+}
+
+function filesOf(changes) {
+  return changes.map((change) => change.file);
+}
+
+const STATUS = [
+  ...["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
+  ...["-uall", "--ignored=matching", "--ignore-submodules=none"],
+];
+
+function parseStatus(output) {
+  const entries = splitNul(output);
+  const after = (start) => entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
+  const untracked = after(/^\? /);
+  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
+  return {
+    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
+    branch: after(/^# branch\.head /)[0] ?? "",
+    control: only("control", changed),
+    work: only("work", changed),
+    untracked: only("work", untracked),
+    ignored: only("work", after(/^! /)),
+    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
+  };
+}
+
+/** The git folder that all worktrees share. */
+function commonGitFolder(repo) {
+  return inGitFolder(repo, readText(inGitFolder(repo, "commondir")).trim() || ".");
+}
+
+// ---- Asking git.
 
 /** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
 function decodeNames(bytes) {
@@ -569,18 +659,6 @@ function git(repo, args, input = "") {
   return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
 }
 
-function splitNul(text) {
-  return text.split("\0").filter(Boolean);
-}
-
-function joinNul(files) {
-  return files.map((file) => `${file}\0`).join("");
-}
-
-function splitLines(text) {
-  return text.split("\n").filter(Boolean);
-}
-
 function openRepo(workTree) {
   const { ok, out, error } = tryGit(workTree, ["rev-parse", "--show-prefix", "--git-path", "ralph"]);
   const [prefix, folder = ""] = out.split("\n");
@@ -595,40 +673,8 @@ function openRepo(workTree) {
   return { root: workTree.root, env: workTree.env, stateFolder };
 }
 
-/** The path of something in this work tree's own git folder, such as `index`. */
-function inGitFolder({ stateFolder }, name) {
-  return path.resolve(stateFolder, "..", name);
-}
-
-function readTree(repo) {
-  const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
-  const scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"];
-  const entries = splitNul(git(repo, ["--no-optional-locks", "status", ...format, ...scope]));
-  const after = (start) => entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
-  const untracked = after(/^\? /);
-  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
-  return {
-    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
-    branch: after(/^# branch\.head /)[0] ?? "",
-    control: only("control", changed),
-    work: only("work", changed),
-    untracked: only("work", untracked),
-    ignored: only("work", after(/^! /)),
-    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
-  };
-}
-
-function parseChanges(raw) {
-  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
-  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
-}
-
 function changesBetween(repo, older, newer) {
   return older === newer ? [] : parseChanges(git(repo, [...DIFF_TREE, older, newer]));
-}
-
-function filesOf(changes) {
-  return changes.map((change) => change.file);
 }
 
 function changedBetween(repo, older, newer) {
@@ -657,6 +703,20 @@ function emptyTree(repo) {
   return git(repo, ["mktree"]);
 }
 
+function readTree(repo) {
+  return parseStatus(git(repo, STATUS));
+}
+
+/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
+function describeNestedRepository(repo, changes) {
+  const pointers = pointersIn(changes);
+  if (!pointers.length) return undefined;
+  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
+  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const nested = pointers.find((file) => !submodules.includes(file));
+  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
+}
+
 // ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
 
 /** Who commits. Where git knows nobody, this puts a name into the context's environment. */
@@ -666,12 +726,7 @@ function ensureIdentity(context) {
   if (author.ok && committer.ok) {
     return { name: committer.out.replace(/ <.*/, ""), email: author.out.replace(/.*<|>.*/g, "") };
   }
-  const identity = { name: "ralph", email: "ralph@localhost" };
-  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
-  for (const role of ["AUTHOR", "COMMITTER"]) {
-    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
-  }
-  return identity;
+  return useStandInIdentity(context);
 }
 
 /** The same repo with an empty index of the loop's own, for making trees without touching the user's. */
@@ -756,7 +811,9 @@ function commitFiles(repo, head, files, subject) {
   return commit;
 }
 
-// ---- prd.json: what makes it valid, and how it is written.
+function signsCommits(context) {
+  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
+}
 
 const DEFAULTS = {
   maxIterations: 10,
@@ -765,10 +822,48 @@ const DEFAULTS = {
   retrySeconds: 30,
   maxWaitSeconds: 21600,
 };
-const EXAMPLE_RUNNER =
-  '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
 const LIST_OF_SCALARS = /^( *(?:"(?:[^"\\\n]|\\.)*": )?)\[\n((?: *[^\s[\]{}](?:[^\n]*[^\n[{])?\n)+) *\](,?)$/gm;
 const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
+
+function isStatus(value) {
+  return STATUSES.includes(value);
+}
+
+/** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
+function formatPrd(prd) {
+  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items, comma) => {
+    const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
+    return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
+  });
+  return `${text}\n`;
+}
+
+function settingsOf(prd) {
+  return { ...DEFAULTS, ...prd.loop };
+}
+
+function findStory(prd, id) {
+  return prd.userStories.find((story) => story.id === id);
+}
+
+function withStory(prd, changed) {
+  return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
+}
+
+/** Adds a note to those that the story has, unless it is among them. */
+function withNote(story, note) {
+  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
+  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
+}
+
+function storyText(story) {
+  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
+}
+
+// ---- What makes prd.json valid, checked with no schema library.
+
+const EXAMPLE_RUNNER =
+  '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
 
 function fits(value, shape) {
   if (shape.enum) return shape.enum.includes(value);
@@ -814,52 +909,17 @@ function backlogProblem(stories) {
   if (unordered.size) return `a dependency cycle holds up ${[...unordered].join(", ")}`;
 }
 
-function isStatus(value) {
-  return STATUSES.includes(value);
-}
-
 function parsePrd(text) {
   let prd;
   try {
     prd = JSON.parse(text.replace(/^\ufeff/, ""));
   } catch (error) {
-    refuse(`prd.json is not valid JSON: ${error.message}`, "Mend it, or see git diff prd.json.");
+    refuse(`prd.json is not valid JSON: ${error.message}`, "Fix it, or see git diff prd.json.");
   }
   const problem = shapeProblem(prd, TABLE.schema, "") ?? backlogProblem(prd.userStories);
   if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
-  if (problem) refuse(`prd.json: ${problem}.`, "Mend it, then run the loop again.");
+  if (problem) refuse(`prd.json: ${problem}.`, "Fix it, then run the loop again.");
   return prd;
-}
-
-/** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-function formatPrd(prd) {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items, comma) => {
-    const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
-    return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
-  });
-  return `${text}\n`;
-}
-
-function settingsOf(prd) {
-  return { ...DEFAULTS, ...prd.loop };
-}
-
-function findStory(prd, id) {
-  return prd.userStories.find((story) => story.id === id);
-}
-
-function withStory(prd, changed) {
-  return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
-}
-
-/** Adds a note to those that the story has, unless it is among them. */
-function withNote(story, note) {
-  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
-  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
-}
-
-function storyText(story) {
-  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
 }
 
 // ---- The prd.json of one work tree.
@@ -1125,7 +1185,7 @@ function callForPerson(reason, headline, prd, commands) {
     commands.retriesAfresh && notes.includes("refs/ralph/parked/")
       ? `To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry ${id}\n`
       : "";
-  const next = `Mend the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
+  const next = `Fix the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
   return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
 }
 
@@ -1163,7 +1223,7 @@ function failureEnding(reason, failure, maxWait, commands) {
     case "credit":
       return new Ending(reason, `The agent's account is empty.${lastLines}`, `Add credit to it. ${carryOn(commands)}`);
     case "agent-errors": {
-      const next = `Mend the cause. ${carryOn(commands)}`;
+      const next = `Fix the cause. ${carryOn(commands)}`;
       return new Ending(reason, `The agent failed three times in a row.${lastLines}`, next);
     }
     case "wait-limit": {
@@ -1186,7 +1246,7 @@ function failureEnding(reason, failure, maxWait, commands) {
 function checkEnding(check, why, commands, exitCode = 1) {
   const output = check.tail ? `\n${indented(check.tail.split("\n").slice(-10))}` : "";
   const rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows).";
-  const next = `Mend it, or its bullet in .ralph/prompt.md. ${rule}\n${carryOn(commands)}`;
+  const next = `Fix it, or its bullet in .ralph/prompt.md. ${rule}\n${carryOn(commands)}`;
   return new Ending("checks", `${why}: ${describeFailure(check)}.${output}`, next, exitCode);
 }
 
@@ -1199,7 +1259,7 @@ function signalEnding(interruption, commands) {
 }
 
 function errorEnding(error) {
-  return new Ending("error", error.message, error instanceof Refusal ? error.remedy : MEND);
+  return new Ending("error", error.message, (error instanceof UserError && error.remedy) || FIX_AND_RERUN);
 }
 
 // ---- Finding a program and building its command line, on POSIX and on Windows.
@@ -1250,9 +1310,9 @@ const FILE_TIME_PER_MS = 10000n;
 const FILE_TIME_LEEWAY = 5000n * FILE_TIME_PER_MS;
 
 /** A signal only aborts what this gives, so the loop stops where it is safe to. */
-function listenForSignals() {
+function listenForSignals(ignored = []) {
   const controller = new AbortController();
-  for (const name of SIGNALS) process.on(name, () => controller.abort(name));
+  for (const name of SIGNALS) process.on(name, () => ignored.includes(name) || controller.abort(name));
   return controller.signal;
 }
 
@@ -1453,7 +1513,7 @@ function readOwnerOfCopy(copy) {
 async function refuseLiveOwner(file, owner, { terminal, interruption }) {
   let liveness = livenessOfOwner(file, owner);
   if (liveness === "unknown" && owner.heartbeatSeconds) {
-    terminal.say(`A loop on ${owner.host} holds the lock. Watching whether it still runs.`);
+    terminal.print(`A loop on ${owner.host} holds the lock. Watching whether it still runs.`);
     const touched = modifiedAt(file);
     const isOver = () => modifiedAt(file) !== touched || interruption.aborted;
     liveness = (await waitUntil(secondsUntilStale(file, owner), isOver)) ? "alive" : "dead";
@@ -1831,7 +1891,7 @@ class AgentOutput {
   passedThrough = new Tail();
   events = new EventReader(TABLE.events, (line) => {
     this.shown.add(Buffer.from(`${line}\n`));
-    this.terminal.say(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
+    this.terminal.print(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
   });
   /** For stdout and stderr: the start of a line that may be an event, and whether a line is under way. */
   streams = [0, 1].map(() => ({ held: [], heldBytes: 0, midLine: false }));
@@ -2033,9 +2093,9 @@ async function runQuietly(context, command, launch, timeoutSeconds, log) {
 }
 
 function showResult(terminal, { command, exitCode, timedOut, seconds, tail = "" }) {
-  if (exitCode === 0) terminal.say(`  check ok: ${command} (${duration(seconds)})`, "green");
-  else terminal.say(`  check FAILED: ${command} (${timedOut ? "timed out" : `exit ${exitCode}`})`, "red");
-  for (const line of tail.split("\n").filter(Boolean).slice(-10)) terminal.say(`    ${line}`, "dim");
+  if (exitCode === 0) terminal.print(`  check ok: ${command} (${duration(seconds)})`, "green");
+  else terminal.print(`  check FAILED: ${command} (${timedOut ? "timed out" : `exit ${exitCode}`})`, "red");
+  for (const line of tail.split("\n").filter(Boolean).slice(-10)) terminal.print(`    ${line}`, "dim");
 }
 
 /** Runs the checks in order, up to the first that fails. After an interruption the results prove nothing. */
@@ -2067,17 +2127,13 @@ function stillCannotStart(before, now) {
   return now.command === before?.command && cannotStart(before) && cannotStart(now);
 }
 
-// ---- Finding out, before an agent is paid for, whether it will be able to commit.
+// ---- Finding out, before an agent starts, whether it will be able to commit.
 
 const SIGNING_TIMEOUT_SECONDS = 20;
 
-function signsCommits(context) {
-  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
-}
-
 /** Signs a commit that is on no branch. Like the agent, it has no terminal on which to ask for a passphrase. */
-async function refuseIfSigningFails(context, log) {
-  const launch = { file: "git", args: ["commit-tree", "-S", "-m", "A test of signing", emptyTree(context)] };
+async function refuseIfSigningFails(context, tree, log) {
+  const launch = { file: "git", args: ["commit-tree", "-S", "-m", "A test of signing", tree] };
   const result = await runQuietly(context, "git commit-tree -S", launch, SIGNING_TIMEOUT_SECONDS, log);
   if (result.exitCode === 0 || context.interruption.aborted) return;
   refuse(
@@ -2088,7 +2144,6 @@ async function refuseIfSigningFails(context, log) {
 
 // ---- .ralph/runs/brief.md: all that the agent needs, in one read, at a size that does not grow with the backlog.
 
-const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
 const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
 /** The source of a story that was piped in, which names no document to read. */
@@ -2218,7 +2273,7 @@ function warnOfBlindBudget(terminal, { budgetUsd, budgetTokens }, usage) {
 
 /** `stories` is empty if the backlog can no longer be read. */
 function summarize(terminal, ending, stories, tally, seconds) {
-  const tell = ending.exitCode ? terminal.complain.bind(terminal) : terminal.say.bind(terminal);
+  const tell = ending.exitCode ? terminal.printError.bind(terminal) : terminal.print.bind(terminal);
   const count = (status) => stories.filter((story) => story.status === status).length;
   const left = stories.length - count("passed") - count("blocked");
   const iterations = `${tally.iterations} iteration${tally.iterations === 1 ? "" : "s"}`;
@@ -2226,8 +2281,8 @@ function summarize(terminal, ending, stories, tally, seconds) {
   const cost = tally.costUsd ? `$${tally.costUsd.toFixed(tally.costUsd < 0.01 ? 4 : 2)}` : "cost unknown";
 
   tell(`\n${ending.message}`, ending.exitCode ? "red" : "green");
-  if (stories.length) terminal.say(`  Stories: ${count("passed")} passed, ${count("blocked")} blocked, ${left} left`);
-  terminal.say(`  This run: ${iterations}, ${duration(seconds)}, ${tokens}, ${cost}`);
+  if (stories.length) terminal.print(`  Stories: ${count("passed")} passed, ${count("blocked")} blocked, ${left} left`);
+  terminal.print(`  This run: ${iterations}, ${duration(seconds)}, ${tokens}, ${cost}`);
   tell(`Next: ${ending.next}`);
 }
 
@@ -2246,7 +2301,7 @@ const STALE_LOCK_SECONDS = LINUX ? 2 : 60;
 const LONGEST_LOCK_WAIT_SECONDS = 300;
 
 function addExcludes(repo, patterns) {
-  const file = at(repo, git(repo, ["rev-parse", "--git-path", "info/exclude"]));
+  const file = path.join(commonGitFolder(repo), "info", "exclude");
   const lines = readText(file).split("\n");
   const missing = patterns.filter((pattern) => !lines.includes(pattern));
   makeFolder(path.dirname(file));
@@ -2263,7 +2318,7 @@ function exclude(context, files, what) {
   if (!files.length) return;
   const literal = (file) => `/${file.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
   addExcludes(context, files.map(literal));
-  context.terminal.say(`Keeping ${what} out of git, through .git/info/exclude: ${files.join(", ")}`, "dim");
+  context.terminal.print(`Keeping ${what} out of git, through .git/info/exclude: ${files.join(", ")}`, "dim");
 }
 
 /** An editor's helpers run for hours, and take no lock. */
@@ -2280,8 +2335,7 @@ function isGitRunningIn(root) {
 
 /** Waits for git's locks to go, and removes those that no git holds. */
 async function clearGitLocks(context) {
-  const shared = readText(inGitFolder(context, "commondir")).trim() || ".";
-  for (const name of ["index.lock", "HEAD.lock", `${shared}/refs/heads/${context.branch}.lock`]) {
+  for (const name of ["index.lock", "HEAD.lock", `${commonGitFolder(context)}/refs/heads/${context.branch}.lock`]) {
     const file = inGitFolder(context, name);
     const isStale = () => Date.now() - modifiedAt(file) >= STALE_LOCK_SECONDS * 1000 && !isGitRunningIn(context.root);
     await waitUntil(LONGEST_LOCK_WAIT_SECONDS, () => !fs.existsSync(file) || context.interruption.aborted || isStale());
@@ -2318,19 +2372,34 @@ function pointersIn(changes) {
   return changes.filter(({ mode }) => mode === GITLINK).map(({ file }) => file);
 }
 
-/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
-function describeNestedRepository(repo, changes) {
-  const pointers = pointersIn(changes);
-  if (!pointers.length) return undefined;
-  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
-  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
-  const nested = pointers.find((file) => !submodules.includes(file));
-  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
-}
-
 function nameFiles(files) {
   const more = files.length > MOST_NAMES ? ` and ${files.length - MOST_NAMES} more` : "";
   return files.slice(0, MOST_NAMES).join(", ") + more;
+}
+
+/** The agent commits under this name. The author stays the user. */
+function committerFor({ name }, id) {
+  return `${name} (ralph ${id})`;
+}
+
+/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
+function namesStory(subject, id) {
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
+}
+
+/** A CLI may write these as it exits, when the model has no chance left to commit them. */
+function holdsOnlySessionFiles(repo, { work }) {
+  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
+}
+
+/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
+function newlyIgnored(context, before, after) {
+  const known = new Set(before.ignored);
+  const ignored = after.ignored.filter((file) => !known.has(file));
+  if (ignored.length)
+    context.terminal.print(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
+  return ignored;
 }
 
 // ---- How a person starts this driver.
@@ -2515,16 +2584,6 @@ function lookAtTree(checkout) {
 
 // ---- Telling a story's commits from those that a person made, or that were merged in.
 
-/** The agent commits under this name. The author stays the user. */
-function committerFor({ name }, id) {
-  return `${name} (ralph ${id})`;
-}
-
-/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
-function namesStory(subject, id) {
-  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
-}
-
 /** Each commit as its hash and then these fields of git's, newest first. */
 function listCommits(repo, fields, revisions) {
   const format = `--format=${["%H", ...fields].join("%x00")}`;
@@ -2678,15 +2737,6 @@ function acceptHiddenChanges(checkout) {
   state.save({ hidden: { users, agents } });
   if (users.length)
     terminal.warn(`The checks see changes that git overlooks, and no commit holds: ${nameHidden(users)}`);
-}
-
-/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
-function newlyIgnored(context, before, after) {
-  const known = new Set(before.ignored);
-  const ignored = after.ignored.filter((file) => !known.has(file));
-  if (ignored.length)
-    context.terminal.say(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
-  return ignored;
 }
 
 function warnOfUnpushedSubmodules(context, changes) {
@@ -2945,6 +2995,33 @@ function withdraw(checkout, { start, tip }) {
   }
 }
 
+// ---- What a loop says when the branch that it must switch to has gone its own way.
+
+function nameOfHead(tree) {
+  return tree.branch === "(detached)" ? tree.head.slice(0, 7) : tree.branch;
+}
+
+/** `lacking` are the loop's files that were changed on `source`, and not on the branch. */
+function refuseToLeaveChanges(branch, source, lacking) {
+  if (!lacking.length) return;
+  const commands = indented([`git switch ${branch}`, `git merge ${source}`]);
+  refuse(
+    `The branch ${branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
+  );
+}
+
+/** Asks git how many commits of `commit` HEAD lacks. */
+function countMissing(commit) {
+  return ["rev-list", "--count", "--no-merges", `HEAD..${commit}`, "--"];
+}
+
+function warnIfBehind({ branch, terminal }, source, count) {
+  if (!count) return;
+  const lack = `${branch} lacks ${count} commit${count === 1 ? "" : "s"} of ${source}.`;
+  terminal.warn(`${lack} To build on what is there, stop the loop and run: git merge ${source}`);
+}
+
 // ---- Getting onto the backlog's branch without leaving a change to the backlog behind.
 
 function validateBranchName(repo, name) {
@@ -2960,27 +3037,17 @@ function findBranch(repo, name) {
   return preferred ?? refs.find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, "") === name);
 }
 
-function nameOfHead(tree) {
-  return tree.branch === "(detached)" ? tree.head.slice(0, 7) : tree.branch;
-}
-
-function refuseToLeaveChanges(context, tree, target, here, differing) {
-  const fork = tryGit(context, ["merge-base", tree.head, target]).out || emptyTree(context);
-  const changedHere = new Set(changedBetween(context, fork, here));
-  const lacking = differing.filter((file) => changedHere.has(file));
-  if (!lacking.length) return;
-  const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
-  refuse(
-    `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
-  );
-}
-
 function switchToExisting(context, tree, target, putBackFrom) {
   const [before, here] = [readGuarded(context.root), treeWith(context, tree.head, tree.control)];
   const differing = only("control", changedBetween(context, target, here));
   const isAsPutBack = putBackFrom && !only("control", changedBetween(context, putBackFrom, here)).length;
-  if (!isAsPutBack) refuseToLeaveChanges(context, tree, target, here, differing);
+  const fork = tryGit(context, ["merge-base", tree.head, target]).out || emptyTree(context);
+  const changedHere = isAsPutBack ? [] : changedBetween(context, fork, here);
+  refuseToLeaveChanges(
+    context.branch,
+    nameOfHead(tree),
+    differing.filter((file) => changedHere.includes(file)),
+  );
   // Git will not switch over files that differ from the branch's, so they become the branch's first.
   stage(context, tree.control);
   restoreFrom(context, target, differing);
@@ -2992,14 +3059,6 @@ function switchToExisting(context, tree, target, putBackFrom) {
   refuse(`git switch failed: ${error}`);
 }
 
-function warnIfBehind(context, tree) {
-  const count = Number(tryGit(context, ["rev-list", "--count", "--no-merges", `HEAD..${tree.head}`, "--"]).out);
-  if (!count) return;
-  const source = nameOfHead(tree);
-  const lack = `${context.branch} lacks ${count} commit${count === 1 ? "" : "s"} of ${source}.`;
-  context.terminal.warn(`${lack} To build on what is there, stop the loop and run: git merge ${source}`);
-}
-
 /**
  * `unjudgedStart` is the commit at which an iteration began that strayed from the branch. Control files that are as
  * they were there are the driver's own doing, and no change to carry over.
@@ -3009,16 +3068,17 @@ function switchBranch(context, tree, unjudgedStart) {
   const target = findBranch(context, branch);
   if (!target) {
     git(context, ["switch", "--quiet", "--create", branch]);
-    terminal.say(`Switched to a new branch, ${branch}.`);
+    terminal.print(`Switched to a new branch, ${branch}.`);
   } else if (!unjudgedStart && tree.head && isAncestor(context, target, tree.head)) {
     // Unlike `switch -C`, this refuses a branch that another worktree has.
     git(context, ["branch", "--force", "--no-track", branch, tree.head]);
     git(context, ["switch", "--quiet", branch]);
-    terminal.say(`Switched to ${branch}, now level with ${nameOfHead(tree)}.`);
+    terminal.print(`Switched to ${branch}, now level with ${nameOfHead(tree)}.`);
   } else {
     switchToExisting(context, tree, target, unjudgedStart);
-    terminal.say(`Switched to ${branch}.`);
-    if (tree.head && !unjudgedStart) warnIfBehind(context, tree);
+    terminal.print(`Switched to ${branch}.`);
+    if (tree.head && !unjudgedStart)
+      warnIfBehind(context, nameOfHead(tree), Number(tryGit(context, countMissing(tree.head)).out));
   }
 }
 
@@ -3050,7 +3110,7 @@ function isStillNext(prd, story) {
 function parkLeftStory(checkout, { id, title, base, commits = [] }) {
   if (!commits.length && !checkout.tree.work.length) return;
   const parked = setAside(checkout, "parked", id, base, commits);
-  for (const line of describeParking(id, parked)) checkout.terminal.say(line, "yellow");
+  for (const line of describeParking(id, parked)) checkout.terminal.print(line, "yellow");
   const story = findStory(checkout.backlog.load(), id);
   if (!parked.ref || story?.title !== title) return;
   checkout.backlog.setStatus(id, story.status, `Its work is parked at ${parked.ref}`);
@@ -3085,8 +3145,6 @@ function adoptPickedBackWork(checkout, story) {
 
 // ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
 
-const GITIGNORE_LINES = ["", "# ralph runtime files", ...RUNTIME_FILES];
-
 /** Finds out now what would otherwise fail in the middle of the night. */
 function refuseUnlessRunnable(context, prd, model) {
   validateBranchName(context, prd.branchName);
@@ -3103,20 +3161,9 @@ function refuseUnlessRunnable(context, prd, model) {
 /** A .gitignore that only gained the ralph lines is part of the scaffold, and no one's work. */
 function withScaffoldGitignore(repo, tree) {
   if (!tree.work.includes(".gitignore") || !fs.existsSync(at(repo, ".gitignore"))) return tree;
-  const otherLines = (text) =>
-    text
-      .replace(/^\ufeff/, "")
-      .split(/\r?\n/)
-      .filter((line) => !GITIGNORE_LINES.includes(line))
-      .join("\n");
   const committed = tryGit(repo, ["cat-file", "blob", "HEAD:.gitignore"]).out;
-  if (otherLines(readText(at(repo, ".gitignore"))) !== otherLines(committed)) return tree;
+  if (withoutScaffoldLines(readText(at(repo, ".gitignore"))) !== withoutScaffoldLines(committed)) return tree;
   return { ...tree, control: [...tree.control, ".gitignore"], work: tree.work.filter((file) => file !== ".gitignore") };
-}
-
-/** Git ignores progress.txt, so a fresh clone lacks it. */
-function ensureProgressFile(repo) {
-  if (!fs.existsSync(at(repo, PROGRESS))) fs.writeFileSync(at(repo, PROGRESS), `${PATTERNS_HEADING}\n`);
 }
 
 // ---- From whatever the repo looks like to a tree that an iteration can start on.
@@ -3194,7 +3241,7 @@ function prepare(checkout, afterWait = false) {
   resumeStory(checkout, prd);
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
-  ensureProgressFile(checkout);
+  ensureProgressFile(checkout.root);
   if (afterWait) acceptHiddenChanges(checkout);
 }
 
@@ -3227,7 +3274,7 @@ async function committedSince(checkout, start) {
 function setAsideLeftovers(checkout, id, when) {
   const { ref, files } = setAside(checkout, "leftovers", id, checkout.tree.head, []);
   if (!ref) return undefined;
-  checkout.terminal.say(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
+  checkout.terminal.print(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
   checkout.terminal.warn(
     "If a tool writes such a file, add it to .gitignore. If you did, git cherry-pick -n REF brings it back.",
   );
@@ -3267,7 +3314,7 @@ async function checkBaseline(checkout, prd, story) {
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
   if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
-  terminal.say("Running the checks before the next story.");
+  terminal.print("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;
   checkout.redCheck = failed;
@@ -3283,14 +3330,14 @@ async function recheckStories(checkout, prd, justProven) {
   for (const story of prd.userStories) {
     const commands = (story.checks ?? []).filter((command) => !proven.has(command));
     if (!commands.length) continue;
-    checkout.terminal.say(`Running the checks of ${story.id} again.`);
+    checkout.terminal.print(`Running the checks of ${story.id} again.`);
     const timeoutSeconds = story.timeoutSeconds ?? settingsOf(prd).timeoutSeconds;
     const failed = await checkBetweenStories(checkout, commands, story, timeoutSeconds, "final");
     if (failed instanceof Ending) return failed;
     for (const command of commands) proven.add(command);
     if (!failed) continue;
 
-    checkout.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
+    checkout.terminal.print(`${story.id} is open again: ${describeFailure(failed)}`, "red");
     const feedback = formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail);
     checkout.backlog.setStatus(story.id, "in_progress");
     lookAtTree(checkout);
@@ -3308,12 +3355,6 @@ function storyChanges(checkout, { progress, before }, justCommitted) {
   if (progress.base === before.head) return justCommitted;
   const own = new Set([...filesOf(justCommitted), ...filesChangedBy(checkout, progress.commits ?? [])]);
   return changesBetween(checkout, progress.base, checkout.tree.head).filter(({ file }) => own.has(file));
-}
-
-/** A CLI may write these as it exits, when the model has no chance left to commit them. */
-function holdsOnlySessionFiles(repo, { work }) {
-  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 /** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
@@ -3394,7 +3435,7 @@ function beginAttempt(checkout, prd, story, limit) {
   const commands = [...readChecks(checkout), ...(story.checks ?? [])];
 
   const where = `attempt ${number} of ${stuckThreshold}, ${duration(secondsSince(checkout.began))} in`;
-  checkout.terminal.say(
+  checkout.terminal.print(
     `\n[${checkout.tally.iterations + 1}/${limit}] ${story.id} ${oneLine(story.title)} (${where})`,
     "bold",
   );
@@ -3488,13 +3529,13 @@ function report(checkout, { story, progress, log }, iteration) {
     parked: parked?.ref,
     leftovers: iteration.leftovers,
   });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `${story.id} ${outcome}${reason && `: ${reason}`} (${duration(seconds)})`,
     reason ? "red" : "green",
   );
   if (!parked) return;
-  checkout.terminal.say(`${story.id} is blocked.`, "red");
-  for (const line of describeParking(story.id, parked)) checkout.terminal.say(line, "yellow");
+  checkout.terminal.print(`${story.id} is blocked.`, "red");
+  for (const line of describeParking(story.id, parked)) checkout.terminal.print(line, "yellow");
 }
 
 /** An Ending leaves the iteration open, to be abandoned. */
@@ -3559,7 +3600,7 @@ async function waitToRetry(checkout, prd, last, limit) {
   checkout.tally = countWait(checkout.tally, retry.seconds);
   checkout.lock.update({ iteration: undefined });
   record(checkout, "wait", { seconds: retry.seconds, reason: last.outcome });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `Waiting ${duration(retry.seconds)} ${resetSeconds ? "for the limit to reset" : "before trying again"}.`,
     "yellow",
   );
@@ -3597,7 +3638,7 @@ async function runLoop(checkout, limit) {
     }
 
     // A key that was unlocked at dusk may be locked again by midnight.
-    if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    if (mustSign) await refuseIfSigningFails(checkout, emptyTree(checkout), `${RUNS}/${checkout.runId}-signing.log`);
     adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
@@ -3631,7 +3672,7 @@ function openCheckout(workTree, terminal, model) {
   const repo = openRepo(workTree);
   const runId = newRunId();
   const lock = new Lock(repo, runId);
-  terminal.say(openingLine(runId), "dim");
+  terminal.print(openingLine(runId), "dim");
   return {
     ...repo,
     runId,
@@ -3737,9 +3778,9 @@ function mark(workTree, terminal, id, status, note) {
   }
   backlog.setStatus(id, status, note);
   if (!own && status === "todo") grantFreshAttempts(workTree, branchName, id);
-  terminal.say(`${id} is now ${status}.`);
+  terminal.print(`${id} is now ${status}.`);
   if (!own && status === "blocked" && busy?.id === id)
-    terminal.say("The next run takes its work off the branch, and parks it.");
+    terminal.print("The next run takes its work off the branch, and parks it.");
 }
 
 // ---- The command line.
@@ -3754,7 +3795,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file ${STOP}
+To stop after the current iteration, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
@@ -3795,12 +3836,12 @@ function dryRun(workTree, terminal, options) {
   const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
   const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];
   if (!findProgram(workTree, prd.runner.command)) terminal.warn(`The runner ${prd.runner.command} is not on PATH.`);
-  terminal.say(`Branch: ${prd.branchName}`);
-  terminal.say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
-  terminal.say(`Agent: ${commandLine([prd.runner.command, ...args])}`);
-  terminal.say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
+  terminal.print(`Branch: ${prd.branchName}`);
+  terminal.print(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
+  terminal.print(`Agent: ${commandLine([prd.runner.command, ...args])}`);
+  terminal.print(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
   const set = Object.entries(limits).filter(([, value]) => value !== undefined);
-  terminal.say(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
+  terminal.print(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
 /** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
@@ -3814,7 +3855,7 @@ async function dispatch(terminal) {
   const { words, flags } = parseArguments(process.argv.slice(2));
   const [first, id, status] = words;
   if (flags.has("--help")) {
-    terminal.say(USAGE);
+    terminal.print(USAGE);
     return 0;
   }
   const root = fs.realpathSync(path.resolve(process.argv[1], "..", ".."));
@@ -3839,11 +3880,11 @@ async function main() {
     process.exitCode = await dispatch(terminal);
   } catch (error) {
     const { message, next, exitCode } = errorEnding(error);
-    terminal.complain(`Error: ${message}`, "red");
-    terminal.complain(`Next: ${next}`);
+    terminal.printError(`Error: ${message}`, "red");
+    terminal.printError(`Next: ${next}`);
     process.exitCode = exitCode;
   }
 }
 
-main();
+void main();
 }

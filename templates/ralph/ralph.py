@@ -140,11 +140,11 @@ TABLE = json.loads(r"""{
   "validityChecks": [
     "node -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
     "bun -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
+    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
+    "jq empty prd.json",
     "python -c \"import json; json.load(open('prd.json'))\"",
     "python3 -c \"import json; json.load(open('prd.json'))\"",
-    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\"",
-    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
-    "jq empty prd.json"
+    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\""
   ],
   "presets": {
     "claude": {
@@ -379,9 +379,9 @@ def seconds_since(start: float) -> float:
     return round(time.time() - start, 3)
 
 
-# ---- An error that a person can mend: its cause, and the remedy.
+# ---- An error that a person can fix: its cause, and the remedy.
 
-MEND = "Mend that, then run the loop again."
+FIX_AND_RERUN = "Fix that, then run the loop again."
 
 
 class Refusal(Exception):
@@ -390,7 +390,7 @@ class Refusal(Exception):
         self.remedy = remedy
 
 
-def refuse(cause: str, remedy: str = MEND) -> NoReturn:
+def refuse(cause: str, remedy: str = FIX_AND_RERUN) -> NoReturn:
     raise Refusal(cause, remedy)
 
 
@@ -1102,12 +1102,12 @@ def parse_prd(text: str) -> Prd:
     try:
         prd: Prd = DECODER.decode(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        refuse(f"prd.json is not valid JSON: {error}", "Mend it, or see git diff prd.json.")
+        refuse(f"prd.json is not valid JSON: {error}", "Fix it, or see git diff prd.json.")
     problem = shape_problem(prd, TABLE["schema"], "") or backlog_problem(prd["userStories"])
     if problem and problem.endswith("'runner'"):
         refuse(f"prd.json: {problem}.", f"Add one, such as {EXAMPLE_RUNNER}")
     if problem:
-        refuse(f"prd.json: {problem}.", "Mend it, then run the loop again.")
+        refuse(f"prd.json: {problem}.", "Fix it, then run the loop again.")
     return prd
 
 
@@ -1575,7 +1575,7 @@ def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -
     blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
     lines = [describe_blocked(story) for story in blocked]
     story_id, notes = (blocked[0]["id"], blocked[0].get("notes", "")) if blocked else ("ID", "")
-    remedy = f"Mend the cause, and run: {commands.retry(story_id)}\n"
+    remedy = f"Fix the cause, and run: {commands.retry(story_id)}\n"
     if "refs/ralph/parked/" in notes:
         remedy += "To start from its parked work, git cherry-pick that ref first, "
         remedy += f"or instead run: plop-ralph retry {story_id}\n"
@@ -1611,7 +1611,7 @@ def failure_ending(reason: GivingUp, failure: LastFailure, max_wait: float, comm
         case "credit":
             return Ending(reason, f"The agent's account is empty.{output}", f"Add credit to it. {again}")
         case "agent-errors":
-            return Ending(reason, f"The agent failed three times in a row.{output}", f"Mend the cause. {again}")
+            return Ending(reason, f"The agent failed three times in a row.{output}", f"Fix the cause. {again}")
         case "wait-limit":
             if not failure.reset_seconds:
                 return Ending(reason, f"The agent was still failing after {duration(max_wait)} of waiting.", again)
@@ -1624,7 +1624,7 @@ def check_ending(check: CheckResult, why: str, commands: Commands, exit_code: in
     """For a check that no story can be expected to get past. `why` says how the loop knows."""
     output = "\n" + indented(check["tail"].split("\n")[-10:]) if check.get("tail") else ""
     rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows)."
-    remedy = f"Mend it, or its bullet in .ralph/prompt.md. {rule}\n{carry_on(commands)}"
+    remedy = f"Fix it, or its bullet in .ralph/prompt.md. {rule}\n{carry_on(commands)}"
     return Ending("checks", f"{why}: {describe_failure(check)}.{output}", remedy, exit_code)
 
 
@@ -1636,7 +1636,7 @@ def signal_ending(interruption: Interruption, commands: Commands) -> Ending | No
 
 
 def error_ending(error: Exception) -> Ending:
-    return Ending("error", str(error), error.remedy if isinstance(error, Refusal) else MEND)
+    return Ending("error", str(error), error.remedy if isinstance(error, Refusal) else FIX_AND_RERUN)
 
 
 # ---- Finding a program and building its command line, on POSIX and on Windows.
@@ -1934,7 +1934,7 @@ class LockedIteration(TypedDict):
 class Activity(TypedDict, total=False):
     # The agent or check that is running, which leads its own process group.
     agent: ProcessId | None
-    # The iteration in hand. Left out before the first, and during a wait.
+    # The current iteration. Left out before the first, and during a wait.
     iteration: LockedIteration | None
 
 
@@ -2735,7 +2735,7 @@ def still_cannot_start(before: CheckResult | None, now: CheckResult) -> bool:
     return before is not None and now["command"] == before["command"] and cannot_start(before) and cannot_start(now)
 
 
-# ---- Finding out, before an agent is paid for, whether it will be able to commit.
+# ---- Finding out, before an agent starts, whether it will be able to commit.
 
 SIGNING_TIMEOUT_SECONDS = 20
 
@@ -3316,7 +3316,7 @@ class Checkout(Context):
     tree: Tree
     # How many times this run has started the agent.
     agent_runs: int = 0
-    # A check of the project's that failed before the story in hand could have broken it.
+    # A check of the project's that failed before the current story could have broken it.
     red_check: CheckResult | None = None
     # These two are for the journal, which also gets an iteration that ends unjudged.
     iteration_began: float | None = None
@@ -4711,7 +4711,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file {STOP}
+To stop after the current iteration, create the file {STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."""
 

@@ -135,11 +135,11 @@ TABLE='{
   "validityChecks": [
     "node -e \"JSON.parse(require(\u0027fs\u0027).readFileSync(\u0027prd.json\u0027,\u0027utf8\u0027))\"",
     "bun -e \"JSON.parse(require(\u0027fs\u0027).readFileSync(\u0027prd.json\u0027,\u0027utf8\u0027))\"",
+    "python3 -c \"import json; json.load(open(\u0027prd.json\u0027,\u0027rb\u0027))\"",
+    "jq empty prd.json",
     "python -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
     "python3 -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
-    "uv run --no-project python -c \"import json; json.load(open(\u0027prd.json\u0027))\"",
-    "python3 -c \"import json; json.load(open(\u0027prd.json\u0027,\u0027rb\u0027))\"",
-    "jq empty prd.json"
+    "uv run --no-project python -c \"import json; json.load(open(\u0027prd.json\u0027))\""
   ],
   "presets": {
     "claude": {
@@ -501,14 +501,14 @@ count_lines() { # LINES
   REPLY=${REPLY:-0}
 }
 
-# ---- An error that a person can mend: its cause, and the remedy.
+# ---- An error that a person can fix: its cause, and the remedy.
 
-MEND='Mend that, then run the loop again.'
+FIX_AND_RERUN='Fix that, then run the loop again.'
 # The function that is told of a refusal. It stands in for the nearest `catch`.
 on_refusal=print_error
 
 refuse() { # CAUSE [REMEDY]
-  "$on_refusal" "$1" "${2:-$MEND}"
+  "$on_refusal" "$1" "${2:-$FIX_AND_RERUN}"
   exit 1
 }
 
@@ -779,7 +779,7 @@ JQ_ANSWER='
   def answer: "\n" + assignments;
   def refuse($cause; $remedy): error([$cause, $remedy]);
   def refusal:
-    "refuse " + (arrays // ["jq failed: \(.)", "Mend that, then run the loop again."] | @sh);
+    "refuse " + (arrays // ["jq failed: \(.)", "Fix that, then run the loop again."] | @sh);
   # In jq 1.6 a bare try also catches what is raised further down the pipeline.
   def or_null(attempt): [try attempt catch null][0];
   def document: [inputs] | if length == 1 then .[0] else error("it holds \(length) documents") end;
@@ -1084,7 +1084,7 @@ preset_install='' preset_login='' preset_model_flags=() preset_traps=() validity
 # `settings` is a record of the rest, for the pure functions.
 max_iterations=0 default_timeout_micros=0 stuck_threshold=0 settings=()
 
-# The story in hand.
+# The current story.
 story_id='' story_title='' story_description='' story_criteria=() story_status='' story_notes='' story_checks=()
 story_model='' story_milestone='' story_dependencies=() story_source='' story_text='' story_timeout_micros=0
 
@@ -1169,13 +1169,13 @@ JQ_VALIDATE='
       (map(select(.dependsOn)) | held_up | select(length > 0) | "a dependency cycle holds up \(map(.id) | join(", "))");
   def parse_prd:
     [try (if $odd_line == "" then document else error("see line \($odd_line)") end)
-      catch refuse("prd.json is not valid JSON: \(.)"; "Mend it, or see git diff prd.json.")][0]
+      catch refuse("prd.json is not valid JSON: \(.)"; "Fix it, or see git diff prd.json.")][0]
     | [select($is_trusted == "") | first(shape_problems($table.schema; null), backlog_problems)][0] as $problem
     | if $problem == null then .
       elif $problem | endswith("\u0027runner\u0027") then refuse("prd.json: \($problem).";
         "Add one, such as \"runner\": { \"command\": \"claude\", "
         + "\"args\": [\"-p\", \"{PROMPT}\", \"--dangerously-skip-permissions\"] }")
-      else refuse("prd.json: \($problem)."; "Mend it, then run the loop again.") end;
+      else refuse("prd.json: \($problem)."; "Fix it, then run the loop again.") end;
 '
 
 # JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
@@ -1228,7 +1228,7 @@ find_odd_line() {
   REPLY=${REPLY%%:*}
 }
 
-# Makes a story of the view the story in hand. Fails if there is none.
+# Makes a story of the view the current story. Fails if there is none.
 use_story() { # STORY
   eval "$1"
   [[ $story_id ]]
@@ -1560,7 +1560,7 @@ call_for_person() { # REASON HEADLINE
     from_parked="To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry $id$LF"
   fi
   indented_at_most 20 "${prd_blocked[@]}"
-  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
+  set_ending "$1" "$2$LF$REPLY" "Fix the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
 }
 
 halt_ending() { # REASON SITUATION...
@@ -1603,7 +1603,7 @@ failure_ending() { # REASON TAIL RESET_SECONDS SETTINGS...
   case $1 in
     login) set_ending "$1" "The agent could not log in.$last_lines" "Log in: ${preset_login:-$login}. $CARRY_ON" ;;
     credit) set_ending "$1" "The agent's account is empty.$last_lines" "Add credit to it. $CARRY_ON" ;;
-    agent-errors) set_ending "$1" "The agent failed three times in a row.$last_lines" "Mend the cause. $CARRY_ON" ;;
+    agent-errors) set_ending "$1" "The agent failed three times in a row.$last_lines" "Fix the cause. $CARRY_ON" ;;
     wait-limit) wait_limit_ending "${@:3}" ;;
   esac
 }
@@ -1615,7 +1615,7 @@ check_ending() { # WHY EXIT_CODE FAILED_CHECK...
   indented "${found[@]}"
   output=${REPLY:+$LF}$REPLY
   describe_failure "${@:3}"
-  set_ending checks "$1: $REPLY.$output" "Mend it, or its bullet in $PROMPT. $rule$LF$CARRY_ON" "$2"
+  set_ending checks "$1: $REPLY.$output" "Fix it, or its bullet in $PROMPT. $rule$LF$CARRY_ON" "$2"
 }
 
 # Fails, with the ending, once a signal has come.
@@ -1833,7 +1833,7 @@ BY_HAND="If no loop is running, delete $LOCK."
 
 # Where this process is. Containers can share a host name, so on Linux the namespace of the pids is named too.
 own_host='' own_pid_namespace=''
-# This run's lock. The agent or check that is running, and the iteration in hand, are JSON.
+# This run's lock. The agent or check that is running, and the current iteration, are JSON.
 lock_started='' lock_agent='' lock_iteration='' lock_touched_at=''
 # The lock that parse_lock last read.
 owner_host='' owner_pid_namespace='' owner_pid='' owner_started='' owner_run='' owner_stale_after_micros=''
@@ -2463,7 +2463,7 @@ agent_reset_seconds() {
   fi
 }
 
-# Runs it on the story in hand. The pairs are added to its environment.
+# Runs it on the current story. The pairs are added to its environment.
 run_agent() { # MODEL LOG NAME=VALUE...
   local given launch stdin=/dev/null extra_env=("RALPH_STORY_ID=$story_id" "RALPH_BRIEF=$PWD/$BRIEF" "${@:3}")
   read_bytes "$PROMPT"
@@ -2591,7 +2591,7 @@ still_cannot_start() { # FAILED_CHECK_BEFORE... FAILED_CHECK_NOW...
   (($# == 6)) && [[ $1 == "$4" ]] && cannot_start "${@:1:3}" && cannot_start "${@:4}"
 }
 
-# ---- Finding out, before an agent is paid for, whether it will be able to commit.
+# ---- Finding out, before an agent starts, whether it will be able to commit.
 
 SIGNING_TIMEOUT_MICROS=$((20 * SECOND))
 
@@ -2696,7 +2696,7 @@ describe_red_check() { # COMMAND EXIT_CODE TAIL
   REPLY="The checks were already failing, and must pass for this story to: $REPLY"
 }
 
-# For the story in hand. FEEDBACK is why the last attempt failed. A red check failed before this attempt began.
+# For the current story. FEEDBACK is why the last attempt failed. A red check failed before this attempt began.
 format_brief() { # ATTEMPT FEEDBACK UNCOMMITTED_FILES [RED_CHECK...]
   local sections=("# $prd_project" "$prd_description")
   story_sections
@@ -2886,7 +2886,7 @@ is_session_file() { # FILE
   return 1
 }
 
-# A note in a memory file is not the work of the story in hand, unless the story names that file.
+# A note in a memory file is not the work of the current story, unless the story names that file.
 is_real_work() { # WORK_FILES
   local file name
   [[ $1 ]] || return
@@ -3260,7 +3260,7 @@ run_model=''
 tally=("${EMPTY_TALLY[@]}")
 # How many times this run has started the agent.
 agent_runs=0
-# A check of the project's that failed before the story in hand could have broken it.
+# A check of the project's that failed before the current story could have broken it.
 red_check=()
 # For the journal, which also gets an iteration that ends unjudged.
 iteration_began='' iteration_usage=''
@@ -3635,7 +3635,7 @@ refuse_stubborn_work() {
 
 # ---- An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
 
-# For the story in hand, which is begun here if none is. With no attempt, only the checks are about to run.
+# For the current story, which is begun here if none is. With no attempt, only the checks are about to run.
 open_iteration() { # LOG [ATTEMPT]
   make_runs_folder
   append "$1" ''
@@ -4149,7 +4149,7 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
   refuse_stubborn_work
 }
 
-# Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
+# Finds out whether the project's checks fail before the current story has touched anything, and sets red_check.
 check_baseline() {
   local hidden
   red_check=()
@@ -4438,7 +4438,7 @@ report() {
   describe_parking "$story_id"
 }
 
-# For the story in hand. An ending leaves the iteration open, to be abandoned.
+# For the current story. An ending leaves the iteration open, to be abandoned.
 iterate() { # LIMIT
   local iterations "${tally[@]}"
   local number=$((iterations + 1))
@@ -4457,7 +4457,7 @@ iterate() { # LIMIT
 
 # ---- The loop: decide, attempt, judge, settle, and wait when the agent could not work.
 
-# Takes the next story in hand. An ending if the run is over.
+# Starts the next story. An ending if the run is over.
 next_story() { # LIMIT
   local situation=(limit="$1")
   load_backlog
@@ -4706,7 +4706,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file $STOP
+To stop after the current iteration, create the file $STOP
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."
 

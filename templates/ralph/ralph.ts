@@ -114,11 +114,11 @@ const TABLE = {
   "validityChecks": [
     "node -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
     "bun -e \"JSON.parse(require('fs').readFileSync('prd.json','utf8'))\"",
+    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
+    "jq empty prd.json",
     "python -c \"import json; json.load(open('prd.json'))\"",
     "python3 -c \"import json; json.load(open('prd.json'))\"",
-    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\"",
-    "python3 -c \"import json; json.load(open('prd.json','rb'))\"",
-    "jq empty prd.json"
+    "uv run --no-project python -c \"import json; json.load(open('prd.json'))\""
   ],
   "presets": {
     "claude": {
@@ -251,7 +251,7 @@ const TABLE = {
   "errorLine": "^\\W*(\\w+ )?\\w*(error|fatal|panic)\\w*[:\\]]|^\\W*status\\W+error|^usage:"
 };
 
-// ---- The shape of prd.json. The package's own types come from here, so this file imports nothing.
+// ---- The shapes of prd.json and of a terminal. The package's own types come from here, so this file imports nothing.
 
 const STATUSES = ["todo", "in_progress", "passed", "blocked"] as const;
 type Status = (typeof STATUSES)[number];
@@ -298,6 +298,13 @@ interface Prd {
   userStories: Story[];
 }
 
+type Colour = "bold" | "dim" | "red" | "green" | "yellow";
+
+interface Terminal {
+  print(text: string, colour?: Colour): void;
+  printError(text: string, colour?: Colour): void;
+}
+
 // ---- Where things are, relative to the top of a work tree, and what kind of file each path is.
 
 const WINDOWS = process.platform === "win32";
@@ -314,6 +321,7 @@ const RUNS = ".ralph/runs";
 const BRIEF = ".ralph/runs/brief.md";
 const JOURNAL = ".ralph/runs/journal.jsonl";
 const USAGE_FILE = ".ralph/runs/usage.json";
+const GITIGNORE_HEADING = "# ralph runtime files";
 const RUNTIME_FILES = [PROGRESS, LOCK, COMPLETE, COMMIT_FAILURE, STOP];
 
 /** A pathspec for everything but the loop's own files. */
@@ -333,6 +341,16 @@ function kindOf(file: string): FileKind {
 
 function only(kind: FileKind, files: string[]): string[] {
   return files.filter((file) => kindOf(file) === kind);
+}
+
+/** The first line of progress.txt. */
+const PATTERNS_HEADING = "## Codebase Patterns";
+
+/** The text of a .gitignore without the lines that a scaffold adds to it. */
+function withoutScaffoldLines(gitignore: string): string {
+  const scaffoldLines = ["", GITIGNORE_HEADING, ...RUNTIME_FILES];
+  const lines = gitignore.replace(/^\ufeff/, "").split(/\r?\n/);
+  return lines.filter((line) => !scaffoldLines.includes(line)).join("\n");
 }
 
 // ---- Putting times, lists and other people's output into words.
@@ -377,21 +395,27 @@ function secondsSince(start: number): number {
   return (Date.now() - start) / 1000;
 }
 
-// ---- An error that a person can mend: its cause, and the remedy.
+// ---- An error that a person can fix. It is printed with its remedy, and with no stack trace.
 
-const MEND = "Mend that, then run the loop again.";
+const FIX_AND_RERUN = "Fix that, then run the loop again.";
 
-class Refusal extends Error {
+class UserError extends Error {
+  override name = "UserError";
+  /** Empty where the message itself ends with what to do. */
   remedy: string;
 
-  constructor(cause: string, remedy: string) {
-    super(cause);
+  constructor(message: string, remedy = "", options?: ErrorOptions) {
+    super(message, options);
     this.remedy = remedy;
   }
 }
 
-function refuse(cause: string, remedy = MEND): never {
-  throw new Refusal(cause, remedy);
+function refuse(cause: string, remedy = FIX_AND_RERUN): never {
+  throw new UserError(cause, remedy);
+}
+
+function describeError(error: Error): string {
+  return error instanceof UserError && error.remedy ? `${error.message}\n${error.remedy}` : error.message;
 }
 
 // ---- Sleeping, and counting only the time that the machine was awake.
@@ -432,13 +456,10 @@ class AwakeClock {
 
 // ---- What a person sees.
 
-const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
-type Colour = keyof typeof COLOURS;
+const COLOURS: Record<Colour, number> = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 
-interface Terminal {
-  say(text: string, colour?: Colour): void;
-  /** Like `say`, on stderr. */
-  complain(text: string, colour?: Colour): void;
+/** A terminal that also shows a running agent or check. */
+interface ProgressTerminal extends Terminal {
   /** Each warning is given once. */
   warn(text: string): void;
   /** The agent's own output, as it came. */
@@ -448,21 +469,21 @@ interface Terminal {
 }
 
 /** This process's stdout and stderr. */
-class StandardStreams implements Terminal {
+class StandardStreams implements ProgressTerminal {
   private warned = new Set<string>();
   private lastWrite = 0;
   private heartbeatSeconds = Number(process.env.RALPH_HEARTBEAT_SECONDS) || 30;
 
-  say(text: string, colour?: Colour): void {
+  print(text: string, colour?: Colour): void {
     this.writeLine(1, text, colour);
   }
 
-  complain(text: string, colour?: Colour): void {
+  printError(text: string, colour?: Colour): void {
     this.writeLine(2, text, colour);
   }
 
   warn(text: string): void {
-    if (!this.warned.has(text)) this.complain(`Warning: ${text}`, "yellow");
+    if (!this.warned.has(text)) this.printError(`Warning: ${text}`, "yellow");
     this.warned.add(text);
   }
 
@@ -472,7 +493,7 @@ class StandardStreams implements Terminal {
 
   tick(seconds: number): void {
     const isQuiet = Date.now() - this.lastWrite >= this.heartbeatSeconds * 1000;
-    if (isQuiet && seconds >= 1) this.say(`  still running, ${duration(seconds)}`, "dim");
+    if (isQuiet && seconds >= 1) this.print(`  still running, ${duration(seconds)}`, "dim");
   }
 
   private writeLine(fd: 1 | 2, text: string, colour?: Colour): void {
@@ -523,7 +544,7 @@ interface Context extends Repo {
   runId: string;
   /** The branch that holds the results. */
   branch: string;
-  terminal: Terminal;
+  terminal: ProgressTerminal;
   /** Once it is aborted, the running agent or check is ended. */
   interruption: AbortSignal;
   /** Told of each agent or check as it starts, and of nothing once it has ended. */
@@ -539,6 +560,22 @@ function newRunId(): string {
 /** The whole path of a file in the work tree. */
 function at({ root }: Pick<WorkTree, "root">, file: string): string {
   return path.resolve(root, file);
+}
+
+interface Identity {
+  /** The committer's name, and the author's address. */
+  name: string;
+  email: string;
+}
+
+/** For a machine on which git knows nobody. It puts a name into the environment. */
+function useStandInIdentity(context: Pick<Context, "env" | "terminal">): Identity {
+  const identity = { name: "ralph", email: "ralph@localhost" };
+  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
+  for (const role of ["AUTHOR", "COMMITTER"]) {
+    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
+  }
+  return identity;
 }
 
 // ---- Reading and writing files.
@@ -632,7 +669,13 @@ function link(file: string, secondName: string): void {
   }
 }
 
-// ---- Asking git.
+/** Git ignores progress.txt, so a fresh clone lacks it. */
+function ensureProgressFile(root: string): void {
+  const file = path.join(root, PROGRESS);
+  if (!fs.existsSync(file)) fs.writeFileSync(file, `${PATTERNS_HEADING}\n`);
+}
+
+// ---- What git is asked, and how its answers are read.
 
 /** What `git status` says. */
 interface Tree {
@@ -661,8 +704,66 @@ interface Change {
 
 /** The mode of a pointer to another repository. */
 const GITLINK = "160000";
+
 const DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"];
+
+/** With no hook, nothing can hold git up. */
 const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+
+function splitNul(text: string): string[] {
+  return text.split("\0").filter(Boolean);
+}
+
+function joinNul(files: string[]): string {
+  return files.map((file) => `${file}\0`).join("");
+}
+
+function splitLines(text: string): string[] {
+  return text.split("\n").filter(Boolean);
+}
+
+/** The path of something in this work tree's own git folder, such as `index`. */
+function inGitFolder({ stateFolder }: Repo, name: string): string {
+  return path.resolve(stateFolder, "..", name);
+}
+
+function parseChanges(raw: string): Change[] {
+  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
+  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
+}
+
+function filesOf(changes: Change[]): string[] {
+  return changes.map((change) => change.file);
+}
+
+const STATUS = [
+  ...["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
+  ...["-uall", "--ignored=matching", "--ignore-submodules=none"],
+];
+
+function parseStatus(output: string): Tree {
+  const entries = splitNul(output);
+  const after = (start: RegExp): string[] =>
+    entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
+  const untracked = after(/^\? /);
+  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
+  return {
+    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
+    branch: after(/^# branch\.head /)[0] ?? "",
+    control: only("control", changed),
+    work: only("work", changed),
+    untracked: only("work", untracked),
+    ignored: only("work", after(/^! /)),
+    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
+  };
+}
+
+/** The git folder that all worktrees share. */
+function commonGitFolder(repo: Repo): string {
+  return inGitFolder(repo, readText(inGitFolder(repo, "commondir")).trim() || ".");
+}
+
+// ---- Asking git.
 
 /** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
 function decodeNames(bytes: Buffer): string {
@@ -694,18 +795,6 @@ function git(repo: WorkTree, args: string[], input = ""): string {
   return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
 }
 
-function splitNul(text: string): string[] {
-  return text.split("\0").filter(Boolean);
-}
-
-function joinNul(files: string[]): string {
-  return files.map((file) => `${file}\0`).join("");
-}
-
-function splitLines(text: string): string[] {
-  return text.split("\n").filter(Boolean);
-}
-
 function openRepo(workTree: WorkTree): Repo {
   const { ok, out, error } = tryGit(workTree, ["rev-parse", "--show-prefix", "--git-path", "ralph"]);
   const [prefix, folder = ""] = out.split("\n");
@@ -720,41 +809,8 @@ function openRepo(workTree: WorkTree): Repo {
   return { root: workTree.root, env: workTree.env, stateFolder };
 }
 
-/** The path of something in this work tree's own git folder, such as `index`. */
-function inGitFolder({ stateFolder }: Repo, name: string): string {
-  return path.resolve(stateFolder, "..", name);
-}
-
-function readTree(repo: WorkTree): Tree {
-  const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
-  const scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"];
-  const entries = splitNul(git(repo, ["--no-optional-locks", "status", ...format, ...scope]));
-  const after = (start: RegExp): string[] =>
-    entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
-  const untracked = after(/^\? /);
-  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
-  return {
-    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
-    branch: after(/^# branch\.head /)[0] ?? "",
-    control: only("control", changed),
-    work: only("work", changed),
-    untracked: only("work", untracked),
-    ignored: only("work", after(/^! /)),
-    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
-  };
-}
-
-function parseChanges(raw: string): Change[] {
-  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
-  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
-}
-
 function changesBetween(repo: WorkTree, older: string, newer: string): Change[] {
   return older === newer ? [] : parseChanges(git(repo, [...DIFF_TREE, older, newer]));
-}
-
-function filesOf(changes: Change[]): string[] {
-  return changes.map((change) => change.file);
 }
 
 function changedBetween(repo: WorkTree, older: string, newer: string): string[] {
@@ -783,13 +839,21 @@ function emptyTree(repo: WorkTree): string {
   return git(repo, ["mktree"]);
 }
 
-// ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
-
-interface Identity {
-  /** The committer's name, and the author's address. */
-  name: string;
-  email: string;
+function readTree(repo: WorkTree): Tree {
+  return parseStatus(git(repo, STATUS));
 }
+
+/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
+function describeNestedRepository(repo: WorkTree, changes: Change[]): string | undefined {
+  const pointers = pointersIn(changes);
+  if (!pointers.length) return undefined;
+  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
+  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const nested = pointers.find((file) => !submodules.includes(file));
+  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
+}
+
+// ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
 
 /** Who commits. Where git knows nobody, this puts a name into the context's environment. */
 function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal">): Identity {
@@ -798,12 +862,7 @@ function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal">): Id
   if (author.ok && committer.ok) {
     return { name: committer.out.replace(/ <.*/, ""), email: author.out.replace(/.*<|>.*/g, "") };
   }
-  const identity = { name: "ralph", email: "ralph@localhost" };
-  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
-  for (const role of ["AUTHOR", "COMMITTER"]) {
-    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
-  }
-  return identity;
+  return useStandInIdentity(context);
 }
 
 /** The same repo with an empty index of the loop's own, for making trees without touching the user's. */
@@ -888,7 +947,56 @@ function commitFiles(repo: Repo, head: string, files: string[], subject: string)
   return commit;
 }
 
-// ---- prd.json: what makes it valid, and how it is written.
+function signsCommits(context: Context): boolean {
+  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
+}
+
+const DEFAULTS: Settings = {
+  maxIterations: 10,
+  timeoutSeconds: 3600,
+  stuckThreshold: 3,
+  retrySeconds: 30,
+  maxWaitSeconds: 21600,
+};
+const LIST_OF_SCALARS = /^( *(?:"(?:[^"\\\n]|\\.)*": )?)\[\n((?: *[^\s[\]{}](?:[^\n]*[^\n[{])?\n)+) *\](,?)$/gm;
+const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
+
+function isStatus(value: unknown): value is Status {
+  return STATUSES.includes(value as Status);
+}
+
+/** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
+function formatPrd(prd: Prd): string {
+  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
+    const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
+    return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
+  });
+  return `${text}\n`;
+}
+
+function settingsOf(prd: Prd): Settings {
+  return { ...DEFAULTS, ...prd.loop };
+}
+
+function findStory<Found extends Story>(prd: { userStories: Found[] }, id: string): Found | undefined {
+  return prd.userStories.find((story) => story.id === id);
+}
+
+function withStory(prd: Prd, changed: Story): Prd {
+  return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
+}
+
+/** Adds a note to those that the story has, unless it is among them. */
+function withNote(story: Story, note: string): Story {
+  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
+  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
+}
+
+function storyText(story: Story): string {
+  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
+}
+
+// ---- What makes prd.json valid, checked with no schema library.
 
 /** A part of the JSON Schema of prd.json. `expected` says it in words. */
 interface Shape {
@@ -904,17 +1012,8 @@ interface Shape {
   items?: Shape;
 }
 
-const DEFAULTS: Settings = {
-  maxIterations: 10,
-  timeoutSeconds: 3600,
-  stuckThreshold: 3,
-  retrySeconds: 30,
-  maxWaitSeconds: 21600,
-};
 const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
-const LIST_OF_SCALARS = /^( *(?:"(?:[^"\\\n]|\\.)*": )?)\[\n((?: *[^\s[\]{}](?:[^\n]*[^\n[{])?\n)+) *\](,?)$/gm;
-const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
 
 function fits(value: unknown, shape: Shape): boolean {
   if (shape.enum) return shape.enum.includes(value as string);
@@ -964,52 +1063,17 @@ function backlogProblem(stories: Story[]): string | undefined {
   if (unordered.size) return `a dependency cycle holds up ${[...unordered].join(", ")}`;
 }
 
-function isStatus(value: unknown): value is Status {
-  return STATUSES.includes(value as Status);
-}
-
 function parsePrd(text: string): Prd {
   let prd: Prd;
   try {
     prd = JSON.parse(text.replace(/^\ufeff/, ""));
   } catch (error) {
-    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Mend it, or see git diff prd.json.");
+    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Fix it, or see git diff prd.json.");
   }
   const problem = shapeProblem(prd, TABLE.schema, "") ?? backlogProblem(prd.userStories);
   if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
-  if (problem) refuse(`prd.json: ${problem}.`, "Mend it, then run the loop again.");
+  if (problem) refuse(`prd.json: ${problem}.`, "Fix it, then run the loop again.");
   return prd;
-}
-
-/** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-function formatPrd(prd: Prd): string {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
-    const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
-    return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
-  });
-  return `${text}\n`;
-}
-
-function settingsOf(prd: Prd): Settings {
-  return { ...DEFAULTS, ...prd.loop };
-}
-
-function findStory<Found extends Story>(prd: { userStories: Found[] }, id: string): Found | undefined {
-  return prd.userStories.find((story) => story.id === id);
-}
-
-function withStory(prd: Prd, changed: Story): Prd {
-  return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
-}
-
-/** Adds a note to those that the story has, unless it is among them. */
-function withNote(story: Story, note: string): Story {
-  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
-  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
-}
-
-function storyText(story: Story): string {
-  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
 }
 
 // ---- The prd.json of one work tree.
@@ -1188,7 +1252,7 @@ interface CheckResult {
   tail?: string;
 }
 
-interface Facts {
+interface AttemptFacts {
   /** What the agent left its story marked as. */
   status: Status;
   fault?: Fault;
@@ -1217,12 +1281,12 @@ function describeFailure({ command, timedOut, exitCode }: CheckResult): string {
 }
 
 /** Only the checks now stand between this attempt and a pass. */
-function isReadyForChecks({ status, hasWork, uncommitted }: Facts): boolean {
+function isReadyForChecks({ status, hasWork, uncommitted }: AttemptFacts): boolean {
   return status === "passed" && hasWork && !uncommitted;
 }
 
 /** The first row that applies decides. */
-function verdict(facts: Facts): Verdict {
+function verdict(facts: AttemptFacts): Verdict {
   const { status, fault, uncommitted, failedCheck } = facts;
   if (status === "blocked") return { outcome: "blocked", reason: "the agent marked it blocked" };
   if (isReadyForChecks(facts) && !failedCheck) return { outcome: "passed", reason: "" };
@@ -1283,7 +1347,10 @@ function readyStories(stories: Story[]): Story[] {
   return [...inProgress, ...unblocked.sort((one, other) => one.priority - other.priority)];
 }
 
-function spentBudget(settings: Settings, tally: Tally): "budgetUsd" | "budgetTokens" | undefined {
+function spentBudget(
+  settings: Settings,
+  tally: Pick<Tally, "costUsd" | "tokens">,
+): "budgetUsd" | "budgetTokens" | undefined {
   if (tally.costUsd >= (settings.budgetUsd ?? Infinity)) return "budgetUsd";
   return tally.tokens >= (settings.budgetTokens ?? Infinity) ? "budgetTokens" : undefined;
 }
@@ -1384,7 +1451,7 @@ function callForPerson(reason: Halt, headline: string, prd: Prd, commands: Comma
     commands.retriesAfresh && notes.includes("refs/ralph/parked/")
       ? `To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry ${id}\n`
       : "";
-  const next = `Mend the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
+  const next = `Fix the cause, and run: ${commands.retry(id)}\n${fromParked}${carryOn(commands)}`;
   return new Ending(reason, `${headline}\n${indented(lines)}`, next, 2);
 }
 
@@ -1422,7 +1489,7 @@ function failureEnding(reason: GivingUp, failure: LastFailure, maxWait: number, 
     case "credit":
       return new Ending(reason, `The agent's account is empty.${lastLines}`, `Add credit to it. ${carryOn(commands)}`);
     case "agent-errors": {
-      const next = `Mend the cause. ${carryOn(commands)}`;
+      const next = `Fix the cause. ${carryOn(commands)}`;
       return new Ending(reason, `The agent failed three times in a row.${lastLines}`, next);
     }
     case "wait-limit": {
@@ -1445,7 +1512,7 @@ function failureEnding(reason: GivingUp, failure: LastFailure, maxWait: number, 
 function checkEnding(check: CheckResult, why: string, commands: Commands, exitCode = 1): Ending {
   const output = check.tail ? `\n${indented(check.tail.split("\n").slice(-10))}` : "";
   const rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows).";
-  const next = `Mend it, or its bullet in .ralph/prompt.md. ${rule}\n${carryOn(commands)}`;
+  const next = `Fix it, or its bullet in .ralph/prompt.md. ${rule}\n${carryOn(commands)}`;
   return new Ending("checks", `${why}: ${describeFailure(check)}.${output}`, next, exitCode);
 }
 
@@ -1458,7 +1525,7 @@ function signalEnding(interruption: AbortSignal, commands: Commands): Ending | u
 }
 
 function errorEnding(error: unknown): Ending {
-  return new Ending("error", (error as Error).message, error instanceof Refusal ? error.remedy : MEND);
+  return new Ending("error", (error as Error).message, (error instanceof UserError && error.remedy) || FIX_AND_RERUN);
 }
 
 // ---- Finding a program and building its command line, on POSIX and on Windows.
@@ -1516,9 +1583,9 @@ const FILE_TIME_PER_MS = 10000n;
 const FILE_TIME_LEEWAY = 5000n * FILE_TIME_PER_MS;
 
 /** A signal only aborts what this gives, so the loop stops where it is safe to. */
-function listenForSignals(): AbortSignal {
+function listenForSignals(ignored: string[] = []): AbortSignal {
   const controller = new AbortController();
-  for (const name of SIGNALS) process.on(name, () => controller.abort(name));
+  for (const name of SIGNALS) process.on(name, () => ignored.includes(name) || controller.abort(name));
   return controller.signal;
 }
 
@@ -1695,7 +1762,7 @@ interface LockRecord extends ProcessId {
   heartbeatSeconds?: number;
   /** The agent or check that is running, which leads its own process group. */
   agent?: ProcessId;
-  /** The iteration in hand. Left out before the first, and during a wait. */
+  /** The current iteration. Left out before the first, and during a wait. */
   iteration?: { story: string; attempt: number; log: string; since: string };
 }
 
@@ -1750,7 +1817,7 @@ type Taker = Pick<Context, "terminal" | "interruption">;
 async function refuseLiveOwner(file: string, owner: LockRecord, { terminal, interruption }: Taker): Promise<void> {
   let liveness = livenessOfOwner(file, owner);
   if (liveness === "unknown" && owner.heartbeatSeconds) {
-    terminal.say(`A loop on ${owner.host} holds the lock. Watching whether it still runs.`);
+    terminal.print(`A loop on ${owner.host} holds the lock. Watching whether it still runs.`);
     const touched = modifiedAt(file);
     const isOver = (): boolean => modifiedAt(file) !== touched || interruption.aborted;
     liveness = (await waitUntil(secondsUntilStale(file, owner), isOver)) ? "alive" : "dead";
@@ -1877,7 +1944,7 @@ class Lock<Owner extends LockRecord = LockRecord> {
 
 // ---- Running the agent or a check: in its own process group, with a time limit, and in bounded memory.
 
-interface Job extends Launch {
+interface ChildJob extends Launch {
   /** Added to the context's environment. */
   env?: NodeJS.ProcessEnv;
   stdinFile?: string;
@@ -1900,7 +1967,7 @@ const DRAIN_MS = 1000;
 const GRACE_SECONDS = 60;
 
 /** A server that the child left behind may hold the pipes open, so this waits for the exit and not for them. */
-function awaitExit(context: Context, job: Job, child: child_process.ChildProcess): Promise<Exit> {
+function awaitExit(context: Context, job: ChildJob, child: child_process.ChildProcess): Promise<Exit> {
   const clock = new AwakeClock();
   const grace = Number(context.env.RALPH_GRACE_SECONDS) || GRACE_SECONDS;
   let lastOutput = 0;
@@ -1927,7 +1994,12 @@ function awaitExit(context: Context, job: Job, child: child_process.ChildProcess
 }
 
 /** Logs the child's output and hands it on. Gives a function that takes the last of it and closes the log. */
-function relayOutput(context: Context, job: Job, child: child_process.ChildProcess, log: number): () => Promise<void> {
+function relayOutput(
+  context: Context,
+  job: ChildJob,
+  child: child_process.ChildProcess,
+  log: number,
+): () => Promise<void> {
   const receive = (chunk: Buffer, stream: 0 | 1): void => {
     try {
       fs.writeSync(log, chunk);
@@ -1953,7 +2025,7 @@ function relayOutput(context: Context, job: Job, child: child_process.ChildProce
   };
 }
 
-async function runChild(context: Context, job: Job): Promise<Exit> {
+async function runChild(context: Context, job: ChildJob): Promise<Exit> {
   const [file = job.file, ...args] = [...(context.wrapper ?? []), job.file, ...job.args];
   const tag = `${context.runId}.${Math.random().toString(36).slice(2)}.`;
   const strangers = new Set(listPids());
@@ -2194,15 +2266,15 @@ class AgentOutput {
   passedThrough = new Tail();
   events = new EventReader(TABLE.events, (line) => {
     this.shown.add(Buffer.from(`${line}\n`));
-    this.terminal.say(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
+    this.terminal.print(`  ${line}`, line.startsWith("> ") ? "dim" : undefined);
   });
   /** For stdout and stderr: the start of a line that may be an event, and whether a line is under way. */
   private streams = [0, 1].map(() => ({ held: [] as Buffer[], heldBytes: 0, midLine: false }));
   private endsMidLine = false;
-  private terminal: Terminal;
+  private terminal: ProgressTerminal;
   isSilent = true;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: ProgressTerminal) {
     this.terminal = terminal;
   }
 
@@ -2286,7 +2358,7 @@ function withoutModel(runner: Runner): string[] {
 }
 
 /** The arguments for this model, with the sentinels still in place. */
-function runnerArgs(terminal: Terminal, runner: Runner, model?: string): string[] {
+function runnerArgs(terminal: ProgressTerminal, runner: Runner, model?: string): string[] {
   const args = model ? withoutModel(runner) : [...runner.args];
   if (!runner.stdin && !args.some((arg) => SENTINELS.includes(arg))) {
     terminal.warn("runner.args has no {PROMPT} sentinel, so the prompt is appended.");
@@ -2397,7 +2469,7 @@ async function runAgent(context: Context, call: AgentCall): Promise<AgentResult>
 const CANNOT_START = [126, 127, 9009];
 
 /** The bullets under "## Quality Requirements" that are one code span. The loop validates prd.json itself. */
-function parseChecks(prompt: string, terminal: Pick<Terminal, "warn">): string[] {
+function parseChecks(prompt: string, terminal: Pick<ProgressTerminal, "warn">): string[] {
   const commands: string[] = [];
   let inSection = false;
   for (const line of prompt.split("\n")) {
@@ -2420,7 +2492,7 @@ function readChecks(context: Pick<Context, "root" | "terminal">): string[] {
 async function runQuietly(
   context: Context,
   command: string,
-  launch: Launch & Pick<Job, "env">,
+  launch: Launch & Pick<ChildJob, "env">,
   timeoutSeconds: number,
   log: string,
 ): Promise<CheckResult> {
@@ -2430,10 +2502,13 @@ async function runQuietly(
   return exit.exitCode === 0 ? { command, ...exit } : { command, ...exit, tail: tail.lines(40) };
 }
 
-function showResult(terminal: Terminal, { command, exitCode, timedOut, seconds, tail = "" }: CheckResult): void {
-  if (exitCode === 0) terminal.say(`  check ok: ${command} (${duration(seconds)})`, "green");
-  else terminal.say(`  check FAILED: ${command} (${timedOut ? "timed out" : `exit ${exitCode}`})`, "red");
-  for (const line of tail.split("\n").filter(Boolean).slice(-10)) terminal.say(`    ${line}`, "dim");
+function showResult(
+  terminal: ProgressTerminal,
+  { command, exitCode, timedOut, seconds, tail = "" }: CheckResult,
+): void {
+  if (exitCode === 0) terminal.print(`  check ok: ${command} (${duration(seconds)})`, "green");
+  else terminal.print(`  check FAILED: ${command} (${timedOut ? "timed out" : `exit ${exitCode}`})`, "red");
+  for (const line of tail.split("\n").filter(Boolean).slice(-10)) terminal.print(`    ${line}`, "dim");
 }
 
 /** Runs the checks in order, up to the first that fails. After an interruption the results prove nothing. */
@@ -2470,17 +2545,13 @@ function stillCannotStart(before: CheckResult | undefined, now: CheckResult): bo
   return now.command === before?.command && cannotStart(before) && cannotStart(now);
 }
 
-// ---- Finding out, before an agent is paid for, whether it will be able to commit.
+// ---- Finding out, before an agent starts, whether it will be able to commit.
 
 const SIGNING_TIMEOUT_SECONDS = 20;
 
-function signsCommits(context: Context): boolean {
-  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
-}
-
 /** Signs a commit that is on no branch. Like the agent, it has no terminal on which to ask for a passphrase. */
-async function refuseIfSigningFails(context: Context, log: string): Promise<void> {
-  const launch = { file: "git", args: ["commit-tree", "-S", "-m", "A test of signing", emptyTree(context)] };
+async function refuseIfSigningFails(context: Context, tree: string, log: string): Promise<void> {
+  const launch = { file: "git", args: ["commit-tree", "-S", "-m", "A test of signing", tree] };
   const result = await runQuietly(context, "git commit-tree -S", launch, SIGNING_TIMEOUT_SECONDS, log);
   if (result.exitCode === 0 || context.interruption.aborted) return;
   refuse(
@@ -2507,7 +2578,6 @@ interface Briefing {
   rules: string;
 }
 
-const PATTERNS_HEADING = "## Codebase Patterns";
 /** What follows the patterns: a heading, a rule, or a note that starts with a story's id. */
 const END_OF_PATTERNS = /^(#|---|[^A-Za-z]*US-[0-9])/;
 /** The source of a story that was piped in, which names no document to read. */
@@ -2628,7 +2698,11 @@ function countUsage(tally: Tally, { inputTokens = 0, outputTokens = 0, costUsd =
   return { ...tally, tokens: tally.tokens + inputTokens + outputTokens, costUsd: tally.costUsd + costUsd };
 }
 
-function warnOfBlindBudget(terminal: Terminal, { budgetUsd, budgetTokens }: Settings, usage: Usage): void {
+function warnOfBlindBudget(
+  terminal: Pick<ProgressTerminal, "warn">,
+  { budgetUsd, budgetTokens }: Settings,
+  usage: Usage,
+): void {
   if (budgetUsd && !usage.costUsd) terminal.warn("The agent reported no cost, so loop.budgetUsd cannot stop this run.");
   if (budgetTokens && !usage.inputTokens && !usage.outputTokens) {
     terminal.warn("The agent reported no tokens, so loop.budgetTokens cannot stop this run.");
@@ -2636,8 +2710,14 @@ function warnOfBlindBudget(terminal: Terminal, { budgetUsd, budgetTokens }: Sett
 }
 
 /** `stories` is empty if the backlog can no longer be read. */
-function summarize(terminal: Terminal, ending: Ending, stories: Story[], tally: Tally, seconds: number): void {
-  const tell = ending.exitCode ? terminal.complain.bind(terminal) : terminal.say.bind(terminal);
+function summarize(
+  terminal: ProgressTerminal,
+  ending: Ending,
+  stories: Story[],
+  tally: Tally,
+  seconds: number,
+): void {
+  const tell = ending.exitCode ? terminal.printError.bind(terminal) : terminal.print.bind(terminal);
   const count = (status: string): number => stories.filter((story) => story.status === status).length;
   const left = stories.length - count("passed") - count("blocked");
   const iterations = `${tally.iterations} iteration${tally.iterations === 1 ? "" : "s"}`;
@@ -2645,8 +2725,8 @@ function summarize(terminal: Terminal, ending: Ending, stories: Story[], tally: 
   const cost = tally.costUsd ? `$${tally.costUsd.toFixed(tally.costUsd < 0.01 ? 4 : 2)}` : "cost unknown";
 
   tell(`\n${ending.message}`, ending.exitCode ? "red" : "green");
-  if (stories.length) terminal.say(`  Stories: ${count("passed")} passed, ${count("blocked")} blocked, ${left} left`);
-  terminal.say(`  This run: ${iterations}, ${duration(seconds)}, ${tokens}, ${cost}`);
+  if (stories.length) terminal.print(`  Stories: ${count("passed")} passed, ${count("blocked")} blocked, ${left} left`);
+  terminal.print(`  This run: ${iterations}, ${duration(seconds)}, ${tokens}, ${cost}`);
   tell(`Next: ${ending.next}`);
 }
 
@@ -2664,8 +2744,8 @@ const ALWAYS_EXCLUDED = [
 const STALE_LOCK_SECONDS = LINUX ? 2 : 60;
 const LONGEST_LOCK_WAIT_SECONDS = 300;
 
-function addExcludes(repo: WorkTree, patterns: string[]): void {
-  const file = at(repo, git(repo, ["rev-parse", "--git-path", "info/exclude"]));
+function addExcludes(repo: Repo, patterns: string[]): void {
+  const file = path.join(commonGitFolder(repo), "info", "exclude");
   const lines = readText(file).split("\n");
   const missing = patterns.filter((pattern) => !lines.includes(pattern));
   makeFolder(path.dirname(file));
@@ -2673,7 +2753,7 @@ function addExcludes(repo: WorkTree, patterns: string[]): void {
 }
 
 /** Keeps `git add -A` off the runtime files, even with no .gitignore. */
-function excludeRuntimeFiles(repo: WorkTree): void {
+function excludeRuntimeFiles(repo: Repo): void {
   addExcludes(repo, ALWAYS_EXCLUDED);
 }
 
@@ -2682,7 +2762,7 @@ function exclude(context: Context, files: string[], what: string): void {
   if (!files.length) return;
   const literal = (file: string): string => `/${file.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
   addExcludes(context, files.map(literal));
-  context.terminal.say(`Keeping ${what} out of git, through .git/info/exclude: ${files.join(", ")}`, "dim");
+  context.terminal.print(`Keeping ${what} out of git, through .git/info/exclude: ${files.join(", ")}`, "dim");
 }
 
 /** An editor's helpers run for hours, and take no lock. */
@@ -2699,8 +2779,7 @@ function isGitRunningIn(root: string): boolean {
 
 /** Waits for git's locks to go, and removes those that no git holds. */
 async function clearGitLocks(context: Context): Promise<void> {
-  const shared = readText(inGitFolder(context, "commondir")).trim() || ".";
-  for (const name of ["index.lock", "HEAD.lock", `${shared}/refs/heads/${context.branch}.lock`]) {
+  for (const name of ["index.lock", "HEAD.lock", `${commonGitFolder(context)}/refs/heads/${context.branch}.lock`]) {
     const file = inGitFolder(context, name);
     const isStale = (): boolean =>
       Date.now() - modifiedAt(file) >= STALE_LOCK_SECONDS * 1000 && !isGitRunningIn(context.root);
@@ -2738,19 +2817,34 @@ function pointersIn(changes: Change[]): string[] {
   return changes.filter(({ mode }) => mode === GITLINK).map(({ file }) => file);
 }
 
-/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
-function describeNestedRepository(repo: WorkTree, changes: Change[]): string | undefined {
-  const pointers = pointersIn(changes);
-  if (!pointers.length) return undefined;
-  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
-  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
-  const nested = pointers.find((file) => !submodules.includes(file));
-  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
-}
-
 function nameFiles(files: string[]): string {
   const more = files.length > MOST_NAMES ? ` and ${files.length - MOST_NAMES} more` : "";
   return files.slice(0, MOST_NAMES).join(", ") + more;
+}
+
+/** The agent commits under this name. The author stays the user. */
+function committerFor({ name }: Pick<Identity, "name">, id: string): string {
+  return `${name} (ralph ${id})`;
+}
+
+/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
+function namesStory(subject: string, id: string): boolean {
+  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
+}
+
+/** A CLI may write these as it exits, when the model has no chance left to commit them. */
+function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
+  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
+  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
+}
+
+/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
+function newlyIgnored(context: Context, before: Tree, after: Tree): string[] {
+  const known = new Set(before.ignored);
+  const ignored = after.ignored.filter((file) => !known.has(file));
+  if (ignored.length)
+    context.terminal.print(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
+  return ignored;
 }
 
 // ---- How a person starts this driver.
@@ -2762,7 +2856,7 @@ const COMMANDS: Commands = { run: SELF, retry: (id) => `${SELF} mark ${id} todo`
 // ---- What one run leaves for the next, in the git folder.
 
 /** The story that has been begun, and has neither passed nor been blocked. */
-interface StoryState {
+interface DriversStory {
   id: string;
   title: string;
   attempts: number;
@@ -2791,7 +2885,7 @@ interface Hidden {
 
 interface State {
   branch?: string;
-  story?: StoryState;
+  story?: DriversStory;
   /** Set while an agent or a check may be changing the control files. The snapshot then holds the true ones. */
   open?: { head: string; run: string; log: string; attempt?: number };
   unproven?: Unproven;
@@ -2981,7 +3075,7 @@ interface Checkout extends Context {
   agentRuns: number;
   /** As of the last look. */
   tree: Tree;
-  /** A check of the project's that failed before the story in hand could have broken it. */
+  /** A check of the project's that failed before the current story could have broken it. */
   redCheck?: CheckResult;
   /** For the journal, which also gets an iteration that ends unjudged. */
   iteration?: { began: number; usage?: Usage };
@@ -3002,16 +3096,6 @@ function lookAtTree(checkout: Checkout): Tree {
 }
 
 // ---- Telling a story's commits from those that a person made, or that were merged in.
-
-/** The agent commits under this name. The author stays the user. */
-function committerFor({ name }: Identity, id: string): string {
-  return `${name} (ralph ${id})`;
-}
-
-/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
-function namesStory(subject: string, id: string): boolean {
-  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
-}
 
 /** Each commit as its hash and then these fields of git's, newest first. */
 function listCommits(repo: WorkTree, fields: string[], revisions: string[]): string[][] {
@@ -3166,15 +3250,6 @@ function acceptHiddenChanges(checkout: Checkout): void {
   state.save({ hidden: { users, agents } });
   if (users.length)
     terminal.warn(`The checks see changes that git overlooks, and no commit holds: ${nameHidden(users)}`);
-}
-
-/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
-function newlyIgnored(context: Context, before: Tree, after: Tree): string[] {
-  const known = new Set(before.ignored);
-  const ignored = after.ignored.filter((file) => !known.has(file));
-  if (ignored.length)
-    context.terminal.say(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
-  return ignored;
 }
 
 function warnOfUnpushedSubmodules(context: Context, changes: Change[]): void {
@@ -3341,7 +3416,7 @@ function refuseStubbornWork({ tree }: Checkout): void {
 type Abandonment = "ending" | "crashed" | "lock-removed";
 
 /** With no attempt, only the checks are about to run. */
-function openIteration(checkout: Checkout, story: StoryState, log: string, attempt?: number): void {
+function openIteration(checkout: Checkout, story: DriversStory, log: string, attempt?: number): void {
   makeRunsFolder(checkout.root);
   fs.appendFileSync(at(checkout, log), "");
   link(at(checkout, log), `${checkout.stateFolder}/log`);
@@ -3458,6 +3533,33 @@ function withdraw(checkout: Checkout, { start, tip }: Unproven): void {
   }
 }
 
+// ---- What a loop says when the branch that it must switch to has gone its own way.
+
+function nameOfHead(tree: Tree): string {
+  return tree.branch === "(detached)" ? tree.head.slice(0, 7) : tree.branch;
+}
+
+/** `lacking` are the loop's files that were changed on `source`, and not on the branch. */
+function refuseToLeaveChanges(branch: string, source: string, lacking: string[]): void {
+  if (!lacking.length) return;
+  const commands = indented([`git switch ${branch}`, `git merge ${source}`]);
+  refuse(
+    `The branch ${branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
+    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
+  );
+}
+
+/** Asks git how many commits of `commit` HEAD lacks. */
+function countMissing(commit: string): string[] {
+  return ["rev-list", "--count", "--no-merges", `HEAD..${commit}`, "--"];
+}
+
+function warnIfBehind({ branch, terminal }: Context, source: string, count: number): void {
+  if (!count) return;
+  const lack = `${branch} lacks ${count} commit${count === 1 ? "" : "s"} of ${source}.`;
+  terminal.warn(`${lack} To build on what is there, stop the loop and run: git merge ${source}`);
+}
+
 // ---- Getting onto the backlog's branch without leaving a change to the backlog behind.
 
 function validateBranchName(repo: WorkTree, name: string): void {
@@ -3473,27 +3575,17 @@ function findBranch(repo: WorkTree, name: string): string | undefined {
   return preferred ?? refs.find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, "") === name);
 }
 
-function nameOfHead(tree: Tree): string {
-  return tree.branch === "(detached)" ? tree.head.slice(0, 7) : tree.branch;
-}
-
-function refuseToLeaveChanges(context: Context, tree: Tree, target: string, here: string, differing: string[]): void {
-  const fork = tryGit(context, ["merge-base", tree.head, target]).out || emptyTree(context);
-  const changedHere = new Set(changedBetween(context, fork, here));
-  const lacking = differing.filter((file) => changedHere.has(file));
-  if (!lacking.length) return;
-  const commands = indented([`git switch ${context.branch}`, `git merge ${nameOfHead(tree)}`]);
-  refuse(
-    `The branch ${context.branch} exists, and lacks changes made here to:\n${indented(lacking)}`,
-    `Make them on that branch instead, or commit them here and run:\n${commands}\nIf it is finished, start another with plop-ralph next, or change branchName in prd.json.`,
-  );
-}
-
 function switchToExisting(context: Context, tree: Tree, target: string, putBackFrom?: string): void {
   const [before, here] = [readGuarded(context.root), treeWith(context, tree.head, tree.control)];
   const differing = only("control", changedBetween(context, target, here));
   const isAsPutBack = putBackFrom && !only("control", changedBetween(context, putBackFrom, here)).length;
-  if (!isAsPutBack) refuseToLeaveChanges(context, tree, target, here, differing);
+  const fork = tryGit(context, ["merge-base", tree.head, target]).out || emptyTree(context);
+  const changedHere = isAsPutBack ? [] : changedBetween(context, fork, here);
+  refuseToLeaveChanges(
+    context.branch,
+    nameOfHead(tree),
+    differing.filter((file) => changedHere.includes(file)),
+  );
   // Git will not switch over files that differ from the branch's, so they become the branch's first.
   stage(context, tree.control);
   restoreFrom(context, target, differing);
@@ -3505,14 +3597,6 @@ function switchToExisting(context: Context, tree: Tree, target: string, putBackF
   refuse(`git switch failed: ${error}`);
 }
 
-function warnIfBehind(context: Context, tree: Tree): void {
-  const count = Number(tryGit(context, ["rev-list", "--count", "--no-merges", `HEAD..${tree.head}`, "--"]).out);
-  if (!count) return;
-  const source = nameOfHead(tree);
-  const lack = `${context.branch} lacks ${count} commit${count === 1 ? "" : "s"} of ${source}.`;
-  context.terminal.warn(`${lack} To build on what is there, stop the loop and run: git merge ${source}`);
-}
-
 /**
  * `unjudgedStart` is the commit at which an iteration began that strayed from the branch. Control files that are as
  * they were there are the driver's own doing, and no change to carry over.
@@ -3522,27 +3606,28 @@ function switchBranch(context: Context, tree: Tree, unjudgedStart?: string): voi
   const target = findBranch(context, branch);
   if (!target) {
     git(context, ["switch", "--quiet", "--create", branch]);
-    terminal.say(`Switched to a new branch, ${branch}.`);
+    terminal.print(`Switched to a new branch, ${branch}.`);
   } else if (!unjudgedStart && tree.head && isAncestor(context, target, tree.head)) {
     // Unlike `switch -C`, this refuses a branch that another worktree has.
     git(context, ["branch", "--force", "--no-track", branch, tree.head]);
     git(context, ["switch", "--quiet", branch]);
-    terminal.say(`Switched to ${branch}, now level with ${nameOfHead(tree)}.`);
+    terminal.print(`Switched to ${branch}, now level with ${nameOfHead(tree)}.`);
   } else {
     switchToExisting(context, tree, target, unjudgedStart);
-    terminal.say(`Switched to ${branch}.`);
-    if (tree.head && !unjudgedStart) warnIfBehind(context, tree);
+    terminal.print(`Switched to ${branch}.`);
+    if (tree.head && !unjudgedStart)
+      warnIfBehind(context, nameOfHead(tree), Number(tryGit(context, countMissing(tree.head)).out));
   }
 }
 
 // ---- Picking up the story that an earlier run left, after whatever a person has done since.
 
-function freshStoryState({ id, title }: { id: string; title: string }, head: string): StoryState {
+function freshStoryState({ id, title }: { id: string; title: string }, head: string): DriversStory {
   return { id, title, attempts: 0, base: head, commits: [] };
 }
 
 /** After a rebase the story's commits have new names. After a reset or on a new branch they are gone. */
-function followHistory(checkout: Checkout, story: StoryState): StoryState {
+function followHistory(checkout: Checkout, story: DriversStory): DriversStory {
   const { head } = checkout.tree;
   const { left } = checkout.state.current;
   if (isAncestor(checkout, left?.head ?? story.base, head))
@@ -3554,16 +3639,16 @@ function followHistory(checkout: Checkout, story: StoryState): StoryState {
 }
 
 /** A new title on a story in progress is an edit. On any other it is a new backlog that uses the id again. */
-function isStillNext(prd: Prd, story: StoryState): boolean {
+function isStillNext(prd: Prd, story: DriversStory): boolean {
   const [next] = readyStories(prd.userStories);
   return next?.id === story.id && (next.title === story.title || next.status === "in_progress");
 }
 
 /** The story was blocked, removed or overtaken by hand. Its unproven work must not break the next one. */
-function parkLeftStory(checkout: Checkout, { id, title, base, commits = [] }: StoryState): void {
+function parkLeftStory(checkout: Checkout, { id, title, base, commits = [] }: DriversStory): void {
   if (!commits.length && !checkout.tree.work.length) return;
   const parked = setAside(checkout, "parked", id, base, commits);
-  for (const line of describeParking(id, parked)) checkout.terminal.say(line, "yellow");
+  for (const line of describeParking(id, parked)) checkout.terminal.print(line, "yellow");
   const story = findStory(checkout.backlog.load(), id);
   if (!parked.ref || story?.title !== title) return;
   checkout.backlog.setStatus(id, story.status, `Its work is parked at ${parked.ref}`);
@@ -3598,8 +3683,6 @@ function adoptPickedBackWork(checkout: Checkout, story: Story): void {
 
 // ---- What must hold of the loop's own files before any agent starts, and which changes belong to them.
 
-const GITIGNORE_LINES = ["", "# ralph runtime files", ...RUNTIME_FILES];
-
 /** Finds out now what would otherwise fail in the middle of the night. */
 function refuseUnlessRunnable(context: Context, prd: Prd, model?: string): void {
   validateBranchName(context, prd.branchName);
@@ -3616,20 +3699,9 @@ function refuseUnlessRunnable(context: Context, prd: Prd, model?: string): void 
 /** A .gitignore that only gained the ralph lines is part of the scaffold, and no one's work. */
 function withScaffoldGitignore(repo: WorkTree, tree: Tree): Tree {
   if (!tree.work.includes(".gitignore") || !fs.existsSync(at(repo, ".gitignore"))) return tree;
-  const otherLines = (text: string): string =>
-    text
-      .replace(/^\ufeff/, "")
-      .split(/\r?\n/)
-      .filter((line) => !GITIGNORE_LINES.includes(line))
-      .join("\n");
   const committed = tryGit(repo, ["cat-file", "blob", "HEAD:.gitignore"]).out;
-  if (otherLines(readText(at(repo, ".gitignore"))) !== otherLines(committed)) return tree;
+  if (withoutScaffoldLines(readText(at(repo, ".gitignore"))) !== withoutScaffoldLines(committed)) return tree;
   return { ...tree, control: [...tree.control, ".gitignore"], work: tree.work.filter((file) => file !== ".gitignore") };
-}
-
-/** Git ignores progress.txt, so a fresh clone lacks it. */
-function ensureProgressFile(repo: WorkTree): void {
-  if (!fs.existsSync(at(repo, PROGRESS))) fs.writeFileSync(at(repo, PROGRESS), `${PATTERNS_HEADING}\n`);
 }
 
 // ---- From whatever the repo looks like to a tree that an iteration can start on.
@@ -3707,7 +3779,7 @@ function prepare(checkout: Checkout, afterWait = false): void {
   resumeStory(checkout, prd);
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
-  ensureProgressFile(checkout);
+  ensureProgressFile(checkout.root);
   if (afterWait) acceptHiddenChanges(checkout);
 }
 
@@ -3746,7 +3818,7 @@ async function committedSince(checkout: Checkout, start: string): Promise<Change
 function setAsideLeftovers(checkout: Checkout, id: string, when: string): string | undefined {
   const { ref, files } = setAside(checkout, "leftovers", id, checkout.tree.head, []);
   if (!ref) return undefined;
-  checkout.terminal.say(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
+  checkout.terminal.print(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
   checkout.terminal.warn(
     "If a tool writes such a file, add it to .gitignore. If you did, git cherry-pick -n REF brings it back.",
   );
@@ -3798,7 +3870,7 @@ async function checkBaseline(checkout: Checkout, prd: Prd, story: Story): Promis
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
   if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
-  terminal.say("Running the checks before the next story.");
+  terminal.print("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;
   checkout.redCheck = failed;
@@ -3818,14 +3890,14 @@ async function recheckStories(
   for (const story of prd.userStories) {
     const commands = (story.checks ?? []).filter((command) => !proven.has(command));
     if (!commands.length) continue;
-    checkout.terminal.say(`Running the checks of ${story.id} again.`);
+    checkout.terminal.print(`Running the checks of ${story.id} again.`);
     const timeoutSeconds = story.timeoutSeconds ?? settingsOf(prd).timeoutSeconds;
     const failed = await checkBetweenStories(checkout, commands, story, timeoutSeconds, "final");
     if (failed instanceof Ending) return failed;
     for (const command of commands) proven.add(command);
     if (!failed) continue;
 
-    checkout.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
+    checkout.terminal.print(`${story.id} is open again: ${describeFailure(failed)}`, "red");
     const feedback = formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail);
     checkout.backlog.setStatus(story.id, "in_progress");
     lookAtTree(checkout);
@@ -3842,7 +3914,7 @@ async function recheckStories(
 interface Attempt {
   prd: Prd;
   story: Story;
-  progress: StoryState;
+  progress: DriversStory;
   log: string;
   commands: string[];
   timeoutSeconds: number;
@@ -3869,12 +3941,6 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
   if (progress.base === before.head) return justCommitted;
   const own = new Set([...filesOf(justCommitted), ...filesChangedBy(checkout, progress.commits ?? [])]);
   return changesBetween(checkout, progress.base, checkout.tree.head).filter(({ file }) => own.has(file));
-}
-
-/** A CLI may write these as it exits, when the model has no chance left to commit them. */
-function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
-  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 /** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
@@ -3914,7 +3980,7 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
     : undefined;
   const hidden = noteAgentsHiddenChanges(checkout);
   const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
-  const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
+  const facts: AttemptFacts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
     advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,
@@ -3961,7 +4027,7 @@ function beginAttempt(checkout: Checkout, prd: Prd, story: Story, limit: number)
   const commands = [...readChecks(checkout), ...(story.checks ?? [])];
 
   const where = `attempt ${number} of ${stuckThreshold}, ${duration(secondsSince(checkout.began))} in`;
-  checkout.terminal.say(
+  checkout.terminal.print(
     `\n[${checkout.tally.iterations + 1}/${limit}] ${story.id} ${oneLine(story.title)} (${where})`,
     "bold",
   );
@@ -4055,13 +4121,13 @@ function report(checkout: Checkout, { story, progress, log }: Attempt, iteration
     parked: parked?.ref,
     leftovers: iteration.leftovers,
   });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `${story.id} ${outcome}${reason && `: ${reason}`} (${duration(seconds)})`,
     reason ? "red" : "green",
   );
   if (!parked) return;
-  checkout.terminal.say(`${story.id} is blocked.`, "red");
-  for (const line of describeParking(story.id, parked)) checkout.terminal.say(line, "yellow");
+  checkout.terminal.print(`${story.id} is blocked.`, "red");
+  for (const line of describeParking(story.id, parked)) checkout.terminal.print(line, "yellow");
 }
 
 /** An Ending leaves the iteration open, to be abandoned. */
@@ -4126,7 +4192,7 @@ async function waitToRetry(checkout: Checkout, prd: Prd, last: Iteration, limit:
   checkout.tally = countWait(checkout.tally, retry.seconds);
   checkout.lock.update({ iteration: undefined });
   record(checkout, "wait", { seconds: retry.seconds, reason: last.outcome });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `Waiting ${duration(retry.seconds)} ${resetSeconds ? "for the limit to reset" : "before trying again"}.`,
     "yellow",
   );
@@ -4169,7 +4235,7 @@ async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
     }
 
     // A key that was unlocked at dusk may be locked again by midnight.
-    if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    if (mustSign) await refuseIfSigningFails(checkout, emptyTree(checkout), `${RUNS}/${checkout.runId}-signing.log`);
     adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);
@@ -4204,11 +4270,11 @@ interface RunOptions {
   model?: string;
 }
 
-function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): Checkout {
+function openCheckout(workTree: WorkTree, terminal: ProgressTerminal, model?: string): Checkout {
   const repo = openRepo(workTree);
   const runId = newRunId();
   const lock = new Lock(repo, runId);
-  terminal.say(openingLine(runId), "dim");
+  terminal.print(openingLine(runId), "dim");
   return {
     ...repo,
     runId,
@@ -4230,7 +4296,7 @@ function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): C
 }
 
 /** For what must not hide the reason that the run is ending. */
-function tryTo(terminal: Terminal, what: string, act: () => void): void {
+function tryTo(terminal: ProgressTerminal, what: string, act: () => void): void {
   try {
     act();
   } catch (error) {
@@ -4256,7 +4322,7 @@ async function finish(checkout: Checkout, ending: Ending): Promise<number> {
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
-async function runDriver(workTree: WorkTree, terminal: Terminal, options: RunOptions): Promise<number> {
+async function runDriver(workTree: WorkTree, terminal: ProgressTerminal, options: RunOptions): Promise<number> {
   const checkout = openCheckout(workTree, terminal, options.model);
   const { lock, state } = checkout;
   const deadOwner = await lock.take(checkout);
@@ -4302,7 +4368,7 @@ function grantFreshAttempts(workTree: WorkTree, branch: string, id: string): voi
   if (story?.id === id) state.save({ story: { ...story, attempts: 0, feedback: undefined } });
 }
 
-function mark(workTree: WorkTree, terminal: Terminal, id: string, status: string, note?: string): void {
+function mark(workTree: WorkTree, terminal: ProgressTerminal, id: string, status: string, note?: string): void {
   if (!isStatus(status)) refuse(`"${status}" is not a status.`, `Use one of: ${STATUSES.join(", ")}`);
   const own = storyInHand(workTree);
   if (own && own !== id) refuse(`A loop is running on ${own}, so ${id} cannot be marked.`, `Mark only ${own}.`);
@@ -4314,9 +4380,9 @@ function mark(workTree: WorkTree, terminal: Terminal, id: string, status: string
   }
   backlog.setStatus(id, status, note);
   if (!own && status === "todo") grantFreshAttempts(workTree, branchName, id);
-  terminal.say(`${id} is now ${status}.`);
+  terminal.print(`${id} is now ${status}.`);
   if (!own && status === "blocked" && busy?.id === id)
-    terminal.say("The next run takes its work off the branch, and parks it.");
+    terminal.print("The next run takes its work off the branch, and parks it.");
 }
 
 // ---- The command line.
@@ -4331,7 +4397,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file ${STOP}
+To stop after the current iteration, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
@@ -4360,7 +4426,7 @@ function parseArguments(argv: string[]): Arguments {
   return parsed;
 }
 
-function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): void {
+function dryRun(workTree: WorkTree, terminal: ProgressTerminal, options: RunOptions): void {
   const prd = new Backlog(workTree.root).load();
   const [story] = readyStories(prd.userStories);
   const { maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens } =
@@ -4377,12 +4443,12 @@ function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): vo
   const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
   const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];
   if (!findProgram(workTree, prd.runner.command)) terminal.warn(`The runner ${prd.runner.command} is not on PATH.`);
-  terminal.say(`Branch: ${prd.branchName}`);
-  terminal.say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
-  terminal.say(`Agent: ${commandLine([prd.runner.command, ...args])}`);
-  terminal.say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
+  terminal.print(`Branch: ${prd.branchName}`);
+  terminal.print(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
+  terminal.print(`Agent: ${commandLine([prd.runner.command, ...args])}`);
+  terminal.print(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
   const set = Object.entries(limits).filter(([, value]) => value !== undefined);
-  terminal.say(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
+  terminal.print(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
 /** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
@@ -4392,11 +4458,11 @@ function startingEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
 }
 
-async function dispatch(terminal: Terminal): Promise<number> {
+async function dispatch(terminal: ProgressTerminal): Promise<number> {
   const { words, flags } = parseArguments(process.argv.slice(2));
   const [first, id, status] = words;
   if (flags.has("--help")) {
-    terminal.say(USAGE);
+    terminal.print(USAGE);
     return 0;
   }
   const root = fs.realpathSync(path.resolve(process.argv[1] as string, "..", ".."));
@@ -4421,11 +4487,11 @@ async function main(): Promise<void> {
     process.exitCode = await dispatch(terminal);
   } catch (error) {
     const { message, next, exitCode } = errorEnding(error);
-    terminal.complain(`Error: ${message}`, "red");
-    terminal.complain(`Next: ${next}`);
+    terminal.printError(`Error: ${message}`, "red");
+    terminal.printError(`Next: ${next}`);
     process.exitCode = exitCode;
   }
 }
 
-main();
+void main();
 }

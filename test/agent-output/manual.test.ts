@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { AGENTS } from "../../helpers/agents.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const MANUAL = read("../../docs/agents.md").split("\n");

@@ -236,7 +236,7 @@ finds("plan.txt", [
   ["YAML", "- title: Walk /   status: open", "records: Walk"],
   ["a task block", "<task> / <name>Walk</name> / </task>", "task-blocks: Walk"],
   ["a table", "| Task | Size | / |---|---| / | Walk | 3 |", "table: Walk"],
-  ["a fence that is never closed", "```json / [", "Cannot import plan.txt: it is not valid JSON at line 1, column 1: invalid symbol. Mend it and import it again."],
+  ["a fence that is never closed", "```json / [", "Cannot import plan.txt: it is not valid JSON at line 1, column 1: invalid symbol. Fix it and import it again."],
   ["a long line with no capitals before another", "walk out to the far gate of the field behind the old barn / run", "lines: walk out to the far gate of the field behind the old barn, run"],
   ["a small letter after a full stop", "Walk out to the far gate of the field behind the old barn. / iOS too, with all of its screens", "lines: Walk out to the far gate of the field behind the old barn., iOS too, with all of its screens"],
   ["a colon over criteria", "Walk: /   Ends / Run: / \tIs fast / Rest / - Sits", "lines: Walk, Run, Rest"],

@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { extname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { prdProblems } from "../../helpers/backlog/validate.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { withStoryCommands } from "../../helpers/import/index.ts";
-import { prdProblems } from "../../helpers/prd/validate.ts";
-import { UserError } from "../../helpers/user-error.ts";
 import { createFolder, FIXTURES, fixture } from "./support.ts";
 
 const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 120) };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { storiesAfter } from "../../helpers/backlog/numbering.ts";
 import { withStoryCommands } from "../../helpers/import/index.ts";
-import { storiesAfter } from "../../helpers/prd/numbering.ts";
 import { createFolder, fixture, titlesOf } from "./support.ts";
 
 const [TYPED] = storiesAfter([], [{ title: "Typed" }]);

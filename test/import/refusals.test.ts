@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { NoStoriesError } from "../../helpers/import/index.ts";
-import { UserError } from "../../helpers/user-error.ts";
 import { createFolder } from "./support.ts";
 
 const times = (count, line) => Array.from({ length: count }, (_, at) => line(at + 1)).join("");

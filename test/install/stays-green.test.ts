@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { RUNTIMES } from "../../helpers/runtimes/index.ts";
 import { mustGenerate } from "../prompt/generate.ts";
 import { HOSTS } from "../support/loop.ts";
 import { sampled } from "../support/sample.ts";

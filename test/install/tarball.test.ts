@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
-import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { RUNTIMES } from "../../helpers/runtimes/index.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
 const [{ files }] = JSON.parse(execSync("npm pack --dry-run --json", { cwd: PROJECT_ROOT, encoding: "utf8" }));
@@ -13,7 +13,15 @@ test("the tarball holds what users need, and nothing else", () => {
   const isCode = (file) => /^(cli|generators|helpers|templates\/drivers)\/.*\.(ts|mjs|css)$/.test(file);
   expect(packed.filter((file) => !isCode(file)).sort()).toEqual(
     [
-      ...["LICENSE", "README.md", "package.json", "plopfile.mjs", "plopfile.ts", "skills/ralph/SKILL.md"],
+      ...[
+        "CHANGELOG.md",
+        "LICENSE",
+        "README.md",
+        "package.json",
+        "plopfile.mjs",
+        "plopfile.ts",
+        "skills/ralph/SKILL.md",
+      ],
       ...["RUNBOOK.md", "prompt.md", "review.md", "workflow.yml"].map((name) => `templates/${name}.hbs`),
       ...["templates/prd.schema.json", "templates/prd.json.example"],
       ...RUNTIMES.map(({ name }) => `templates/ralph/ralph.${name}`),
@@ -24,7 +32,6 @@ test("the tarball holds what users need, and nothing else", () => {
 test("packed code imports only packed files and runtime dependencies", () => {
   const { dependencies } = JSON.parse(read("package.json"));
   const isAvailable = (name, from) => {
-    if (name.startsWith("#")) return packed.includes(`templates/drivers/typescript/${name.slice(1)}`);
     if (name.startsWith(".")) return packed.includes(posix.join(posix.dirname(from), name));
     return name.startsWith("node:") || /^(@[^/]+\/)?[^/]+/.exec(name)[0] in dependencies;
   };
@@ -36,6 +43,6 @@ test("packed code imports only packed files and runtime dependencies", () => {
         file,
       ]),
     );
-  expect(imports).toContainEqual(["./template.ts", "helpers/prompt/render.ts"]);
+  expect(imports).toContainEqual(["./template.ts", "helpers/scaffold/prompt/render.ts"]);
   expect(imports.filter(([name, file]) => !isAvailable(name, file))).toEqual([]);
 });

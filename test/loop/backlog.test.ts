@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { expect } from "vitest";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { BRANCH } from "../support/loop.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
 
@@ -125,7 +125,7 @@ scenario(
 );
 
 scenario(
-  "mark needs no variable, and still accepts only the story in hand",
+  "mark needs no variable, and still accepts only the current story",
   {
     stories: 2,
     moves: [
@@ -201,13 +201,13 @@ scenario(
     expectExit(await night.drive("mark", "US-001", "done"), 1, "is not a status");
     expectExit(await night.drive("mark", "US-001", "in_progress"), 1, "US-002 is already in progress");
     expectExit(await night.drive("mark", "US-001"), 1, "--help");
-    expect(night.read("prd.json")).toBe(serializePrd(expected));
+    expect(night.read("prd.json")).toBe(formatPrd(expected));
     expect(statSync(night.path("prd.json")).mode).toBe(mode);
   },
 );
 
 scenario(
-  "while a loop runs, mark accepts only the story in hand",
+  "while a loop runs, mark accepts only the current story",
   { stories: 2, moves: ["$RALPH mark US-002 passed 2>&1; hang"] },
   async (night) => {
     const running = await night.launchUntilHanging();

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { createLoop } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { findTool, PROJECT_ROOT } from "../support/tools.ts";
@@ -116,7 +116,7 @@ describe.concurrent("where bash and jq differ from the other runtimes", () => {
     night.write("prd.json", night.read("prd.json").replace('"priority": 1', '"priority": 1.0E0'));
     expectExit(await night.drive("mark", "US-001", "blocked"), 0);
     expected.userStories[0].status = "blocked";
-    expect(night.read("prd.json")).toBe(serializePrd(expected));
+    expect(night.read("prd.json")).toBe(formatPrd(expected));
   });
 
   test("what only jq takes for JSON is refused", async (context) => {

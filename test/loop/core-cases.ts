@@ -255,7 +255,7 @@ const namesStory = [
   ["feat: US-001 - Add the thing", true],
   ["US-0012: add the thing", false],
   ["Add the thing [US-0012]", false],
-  ["Mend what broke in US-001", false],
+  ["Fix what broke in US-001", false],
   ['Revert "feat: add the thing (US-001)"', false],
 ].map(([subject, result]) => [subject, [subject, "US-001"], result]);
 

@@ -2,18 +2,17 @@ import * as fs from "node:fs";
 import conventional from "@commitlint/config-conventional";
 import lint from "@commitlint/lint";
 import { describe, expect, test } from "vitest";
+import { blame } from "../../helpers/core/blame.ts";
+import { runChecks } from "../../helpers/core/checks.ts";
+import { pauseThread } from "../../helpers/core/clock.ts";
+import { countIteration, decide, decideRetry } from "../../helpers/core/decide.ts";
+import { modifiedAt } from "../../helpers/core/files.ts";
+import { Lock } from "../../helpers/core/lock.ts";
+import { secondsUntilReset } from "../../helpers/core/reset.ts";
+import { verdict } from "../../helpers/core/verdict.ts";
+import { isSessionFile, namesStory } from "../../helpers/core/work.ts";
 import { shapeOf } from "../../templates/drivers/shape.ts";
-import { namesStory } from "../../templates/drivers/typescript/checkout/ownership.ts";
-import { blame } from "../../templates/drivers/typescript/core/blame.ts";
-import { runChecks } from "../../templates/drivers/typescript/core/checks.ts";
-import { pauseThread } from "../../templates/drivers/typescript/core/clock.ts";
-import { countIteration, decide, decideRetry } from "../../templates/drivers/typescript/core/decide.ts";
-import { modifiedAt } from "../../templates/drivers/typescript/core/files.ts";
 import { openRepo } from "../../templates/drivers/typescript/core/git.ts";
-import { Lock } from "../../templates/drivers/typescript/core/lock.ts";
-import { secondsUntilReset } from "../../templates/drivers/typescript/core/reset.ts";
-import { verdict } from "../../templates/drivers/typescript/core/verdict.ts";
-import { isSessionFile } from "../../templates/drivers/typescript/core/work.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
 import { CORE_CASES } from "./core-cases.ts";
 
@@ -30,7 +29,7 @@ test("two contexts live in one process, and interrupting one leaves the other al
   const [first, second] = ["first", "second"].map((name) => {
     const sandbox = createSandbox(context);
     const [controller, lines] = [new AbortController(), []];
-    const terminal = { say: (line) => lines.push(line), tick() {} };
+    const terminal = { print: (line) => lines.push(line), tick() {} };
     const repo = openRepo({ root: sandbox.root, env: { ...sandbox.env, NAME: name } });
     const own = { ...repo, runId: "one-run", terminal, interruption: controller.signal, onChild() {} };
     const check = "echo $NAME >name; until [ -e go ]; do sleep 0.05; done";

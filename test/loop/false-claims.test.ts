@@ -57,7 +57,7 @@ scenario(
 );
 
 scenario(
-  "marking every story at once passes only the one in hand",
+  "marking every story at once passes only the current one",
   { stories: 3, moves: [`work; edit prd.json 's/"todo"/"passed"/'; commit`], otherHost: true },
   async (night) => {
     expectExit(await night.drive("1"), 1, "Put back prd.json");

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { expect } from "vitest";
-import { inspectLock, startTimeOf } from "../../helpers/journal/lock.ts";
+import { inspectLock, startTimeOf } from "../../helpers/history/lock.ts";
 import { story } from "../support/loop.ts";
 import { crash, expectClean, expectExit, scenario } from "./scenario.ts";
 

@@ -140,7 +140,7 @@ scenario(
     night.commitAll("Break");
     await night.drive("1");
     night.git("rm", "-q", "broken");
-    night.commitAll("Mend");
+    night.commitAll("Fix");
     await night.drive("2");
     night.write("mine.txt", "");
     night.commitAll("Mine");

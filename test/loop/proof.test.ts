@@ -114,7 +114,7 @@ scenario(
 );
 
 scenario(
-  "a check that hangs before any story ends the run, with no agent paid for",
+  "a check that hangs before any story ends the run, before any agent starts",
   { loop: { timeoutSeconds: 1 }, checks: ["exec sleep 300"] },
   async (night) => {
     expectExit(await night.drive(), 1, "No story could pass", "timed out");

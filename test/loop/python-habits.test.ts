@@ -2,7 +2,7 @@ import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { createLoop } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { withDriver } from "./python.ts";
@@ -19,7 +19,7 @@ describe.concurrent("where Python's own habits differ from the other drivers'", 
       ...texts,
       "[1.0, 1e2, -0.0, 1.50]",
     ]);
-    expect(written).toEqual([...texts.map((text) => serializePrd(JSON.parse(text))), "[1, 100, 0, 1.5]\n"]);
+    expect(written).toEqual([...texts.map((text) => formatPrd(JSON.parse(text))), "[1, 100, 0, 1.5]\n"]);
   });
 
   test("NaN, Infinity and an id that ends in a line break are refused", async (context) => {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { endWindowsFamily } from "../../templates/drivers/typescript/core/cleanup.ts";
-import { directly, findProgram, throughShell } from "../../templates/drivers/typescript/core/programs.ts";
-import { promptArgument } from "../../templates/drivers/typescript/core/runner.ts";
+import { endWindowsFamily } from "../../helpers/core/cleanup.ts";
+import { directly, findProgram, throughShell } from "../../helpers/core/programs.ts";
+import { promptArgument } from "../../helpers/core/runner.ts";
 import { createSandbox } from "../support/sandbox.ts";
 
 // These call the driver's Windows paths on any system. They do not show that Windows does as they expect.

@@ -16,7 +16,7 @@ test("--version and --help answer outside a repo", async (context) => {
     expect(help).toContain(`plop-ralph ${command}`);
     expect(await sandbox.text(command, "--help")).toMatch(`Usage: plop-ralph ${command}`);
   }
-  expect(await sandbox.text("-V")).toBe(`${version}\n`);
+  expect(await sandbox.text("-v")).toBe(`${version}\n`);
   expect(await sandbox.text("help", "amend")).toContain("--criterion");
   expect(await sandbox.text("help", "stop")).toContain("--now");
 });

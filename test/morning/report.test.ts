@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { suggestionFor } from "../../cli/report/suggest.ts";
+import { suggestionFor } from "../../cli/views/report/suggest.ts";
 import { safeLine } from "../../helpers/terminal/text.ts";
 import { createNight, HOSTILE, hostileNight, MIXED_NIGHT } from "./support.ts";
 
@@ -121,7 +121,7 @@ test("the suggestion follows the pattern of failures", async (context) => {
   const timeout = { outcome: "timeout", checks: [] };
   const meddling = { outcome: "unfinished", checks: [], restored: ["prd.json"] };
   expect(after({ checks: [{ command: "vitest", timedOut: true }] })).toContain("does not watch files");
-  expect(after({}, { checks: [{ command: "lint", exitCode: 1 }] })).toContain("Mending one check broke another");
+  expect(after({}, { checks: [{ command: "lint", exitCode: 1 }] })).toContain("Fixing one check broke another");
   expect(after(meddling, meddling)).toContain("kept changing the loop's own files");
   expect(after(timeout, { outcome: "rate-limited" }, timeout)).toContain("Every attempt ran out of time");
   // Attempts from before a retry are another pattern.

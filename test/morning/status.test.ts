@@ -61,6 +61,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
       status: "blocked",
       milestone: "Finding",
       waitsOn: [],
+      waitReason: null,
       proof: null,
       flags: null,
     },
@@ -221,7 +222,7 @@ test("a prd.json that cannot be shown gets its cause and a remedy", async (conte
   }
 });
 
-test("a long backlog is listed around the work in hand", async (context) => {
+test("a long backlog is listed around the current work", async (context) => {
   const statusOf = (index) => (index === 3 ? "blocked" : index < 100 ? "passed" : "todo");
   const night = createNight(context, {
     stories: Array.from({ length: 200 }, (_, index) => ({ status: statusOf(index) })),

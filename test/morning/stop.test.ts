@@ -2,11 +2,11 @@ import * as fs from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startTimeOf } from "../../helpers/journal/lock.ts";
+import { startTimeOf } from "../../helpers/history/lock.ts";
 import { until } from "../support/sandbox.ts";
 import { createNight } from "./support.ts";
 
-test("stop lets the iteration in hand finish", async (context) => {
+test("stop lets the current iteration finish", async (context) => {
   const moves = [': >"$STAGE/began"; until [ -e "$STAGE/go" ]; do sleep 0.05; done; finish'];
   const night = createNight(context, { stories: 2, moves });
   const driver = night.launch();

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { dollars, duration, tokenCount } from "../../cli/format.ts";
-import { code, text } from "../../cli/report/markdown-text.ts";
+import { dollars, duration, tokenCount } from "../../cli/views/format.ts";
+import { code, text } from "../../cli/views/report/markdown-text.ts";
 import { safeLine, safeOutput, safeText } from "../../helpers/terminal/text.ts";
 import { fit, pad, wrap } from "../../helpers/terminal/width.ts";
 

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { spawn } from "node-pty";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { LogTail } from "../../cli/status/log-tail.ts";
+import { LogTail } from "../../cli/views/status/log-tail.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
 import { BIN, createNight, event } from "./support.ts";
 

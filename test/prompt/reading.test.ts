@@ -2,8 +2,8 @@ import fc from "fast-check";
 import * as prettier from "prettier";
 import { describe, expect, test } from "vitest";
 import { FAILURE_RULES } from "../../helpers/agents/failures.ts";
-import { METHODS, promptProblems, readPrompt, unfilledPlaceholders } from "../../helpers/prompt/index.ts";
-import { RUNTIMES, VALIDITY_CHECKS } from "../../helpers/runtimes.ts";
+import { RUNTIMES, VALIDITY_CHECKS } from "../../helpers/runtimes/index.ts";
+import { METHODS, promptProblems, readPrompt, unfilledPlaceholders } from "../../helpers/scaffold/prompt/index.ts";
 import { createLoop } from "../support/loop.ts";
 import { render, SETTINGS } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readPrompt, unfilledPlaceholders } from "../../helpers/prompt/index.ts";
-import { UserError } from "../../helpers/user-error.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
+import { readPrompt, unfilledPlaceholders } from "../../helpers/scaffold/prompt/index.ts";
 import { render } from "./support.ts";
 
 const promptWith = (roles) => render({ roles: true }, { roles }).prompt;

@@ -8,7 +8,7 @@ import { installBin, mustGenerate } from "./generate.ts";
 import { blockWith } from "./pages.ts";
 import { render } from "./support.ts";
 
-const CORE = join(PROJECT_ROOT, "templates/drivers/typescript/core");
+const CORE = join(PROJECT_ROOT, "helpers/core");
 
 /** Runs the block of the night's own runbook that holds `text`, with the parked ref in its place. */
 function followIn(night, text, flags = "-ec") {

@@ -1,4 +1,4 @@
-import { renderDocuments } from "../../helpers/prompt/index.ts";
+import { renderDocuments } from "../../helpers/scaffold/prompt/index.ts";
 
 export const SETTINGS = {
   runCommand: "node .ralph/ralph.js",

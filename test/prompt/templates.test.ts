@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { promptProblems, readCustomization } from "../../helpers/prompt/index.ts";
-import { UserError } from "../../helpers/user-error.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
+import { promptProblems, readCustomization } from "../../helpers/scaffold/prompt/index.ts";
 import { createSandbox } from "../support/sandbox.ts";
 import { render, SETTINGS } from "./support.ts";
 

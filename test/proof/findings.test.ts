@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openRepo } from "#core/git.ts";
+import { openRepo } from "../../helpers/git/checkout.ts";
 import { runExperiments } from "../../helpers/proof/experiments.ts";
 import { isWeakening } from "../../helpers/proof/finding.ts";
 import { planProof } from "../../helpers/proof/plan.ts";
@@ -140,7 +140,7 @@ const PROJECTS = {
         },
         "red",
       ],
-      "a conftest.py that mends the function": [
+      "a conftest.py that fixes the function": [
         {
           "calc.py": "def add(a, b):\n    return 0\n",
           "tests/conftest.py": "import calc\ncalc.add = lambda a, b: a + b\n",
@@ -219,8 +219,12 @@ async function findingsOf(context, { check, runner, files, tools = [] }, changes
     return code === 0 ? undefined : { command: check, exitCode: code, tail: output };
   };
   context.expect(await tryChecks(range.commit), "the story's own checks are green").toBeUndefined();
-  const opened = openRepo(repo);
-  const { findings, wasRed } = await runExperiments(opened, planProof(opened, range, testPaths(globs)), tryChecks);
+  const opened = await openRepo(repo.root, repo.env);
+  const { findings, wasRed } = await runExperiments(
+    opened,
+    await planProof(opened, range, testPaths(globs)),
+    tryChecks,
+  );
   return { findings, words: [...new Set(findings.map(({ kind }) => kind)), ...(wasRed ? ["red"] : [])].join(" ") };
 }
 

@@ -1,8 +1,8 @@
 // How each real CLI is pointed at the mock, with its updates, telemetry and long retries switched off.
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { AGENTS } from "../../helpers/agents.ts";
-import type { Runner } from "../../helpers/prd/types.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
+import type { Runner } from "../../helpers/backlog/types.ts";
 import { INSTALL_FOLDER } from "./install.ts";
 import { assertIsolated } from "./isolation.ts";
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../helpers/user-error.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
 export const INSTALL_FOLDER = join(PROJECT_ROOT, ".tools", "agent-clis");

@@ -1,7 +1,7 @@
 import { type SpawnSyncReturns, type StdioOptions, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../helpers/user-error.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
 const NAMESPACES = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { AGENTS } from "../../helpers/agents.ts";
-import { RUNTIMES } from "../../helpers/runtimes.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
+import { RUNTIMES } from "../../helpers/runtimes/index.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
 import { addCli, CLIS } from "./clis.ts";

@@ -1,6 +1,6 @@
 // The real CLIs under `plop-ralph run`: in a lane, as reviewers, as fallbacks and in the sandbox.
 import { describe, test } from "vitest";
-import { AGENTS } from "../../helpers/agents.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
 import { expectExit } from "../loop/scenario.ts";
 import { createRun } from "../support/run.ts";
 import { addCli, CLIS } from "./clis.ts";

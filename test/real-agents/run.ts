@@ -4,7 +4,7 @@
 // npm run test:agents -- --install             only installs the CLIs
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../helpers/user-error.ts";
+import { UserError } from "../../helpers/core/user-error.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 import { installClis } from "./install.ts";
 import { requireNamespaces, runIsolated } from "./isolation.ts";

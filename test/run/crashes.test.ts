@@ -118,7 +118,7 @@ const MOVES = {
   blocked: "mark blocked",
   "beside a user's commit": `(cd "$STAGE/../repo"; work "user-$ID"; export GIT_COMMITTER_NAME=User; git add "user-$ID"; git commit -qm Mine "user-$ID") 2>/dev/null; ${DONE}`,
 };
-const MEND = `rm -f broken "only-one-$ID"; [ ! -e shared ] || echo resolved >shared; ${DONE}`;
+const FIX_AND_RERUN = `rm -f broken "only-one-$ID"; [ ! -e shared ] || echo resolved >shared; ${DONE}`;
 const CHECK = 'set -- only-one-*; [ $# -le 1 ] && [ ! -e broken ] && ! grep -qs "^<<<<<<<" shared\n';
 
 const nights = fc.record({
@@ -148,7 +148,7 @@ test("after random conflicts, failures, user commits and crashes, every story's 
       builds: Object.fromEntries(
         stories.map(({ moves }, index) => [
           idOf(index),
-          [...moves.map((name) => MOVES[name]), MEND].map((move) => `${PIECE}; ${move}`),
+          [...moves.map((name) => MOVES[name]), FIX_AND_RERUN].map((move) => `${PIECE}; ${move}`),
         ]),
       ),
     });

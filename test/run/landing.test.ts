@@ -197,7 +197,7 @@ describe.concurrent("landing", () => {
       .toEqual([["todo"], "work of call 1"]);
   });
 
-  test("a red check that no story mends ends the run, as does one that hangs", async (context) => {
+  test("a red check that no story fixes ends the run, as does one that hangs", async (context) => {
     const run = createRun(context, { stories: 3, loop: { stuckThreshold: 1, jobs: 3 } });
     run.write("broken", "");
     run.commitAll("Break");

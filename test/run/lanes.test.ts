@@ -86,7 +86,7 @@ describe.concurrent("lanes", () => {
       "refs/ralph/parked/US-001-",
       "US-002  (a run will go on with it)",
     );
-    expect([lanesOf(run), run.survivors(), run.refs("").length]).toEqual([[], [], 2]);
+    expect([lanesOf(run), run.survivors(), run.refs("work").length]).toEqual([[], [], 1]);
     expectExit(await run.cli("clean", "--delete-refs"), 0, "Deleted refs/ralph/parked/US-001-");
     expectExit(await run.cli("run"), 2);
     expect(run.filesAtTip()).toEqual(["US-002.txt", "first", "second"]);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { pickStory, rounds } from "../../cli/run/pick.ts";
-import { withAdditions } from "../../cli/run/progress.ts";
+import { withAdditions } from "../../helpers/run/lanes/progress.ts";
+import { rounds, schedule } from "../../helpers/run/schedule.ts";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { claudeError, spend } from "../support/agent-events.ts";
 import { story } from "../support/loop.ts";
@@ -27,16 +27,16 @@ describe.concurrent("stories side by side", () => {
       [],
       ["todo", "todo", "todo"],
     ]);
-    expectExit(await run.cli("status"), 0, "2 stories are in hand", "Lane 2: US-002 building");
+    expectExit(await run.cli("status"), 0, "2 stories are running", "Lane 2: US-002 building");
     const watching = run.startBin(["status", "--watch"]);
     for (const id of ["US-001", "US-002"]) await sawText(watching, `${id} Hello from ${id}`);
     await run.cli("report", "--html", "../page.html");
-    expect(run.read("../page.html").match(/title="Attempt 1: in hand"/g)).toHaveLength(2);
+    expect(run.read("../page.html").match(/title="Attempt 1: running"/g)).toHaveLength(2);
 
     run.release("US-001");
     await run.reached(started, "US-003");
     expect(run.given("build-US-003-1")).toContain("Pattern of US-001");
-    expectExit(await run.cli("stop"), 0, "after the attempts in hand, at US-003 and US-002");
+    expectExit(await run.cli("stop"), 0, "after the running attempts, at US-003 and US-002");
     run.release("US-002", "US-003");
     const result = await started.finished;
     expectExit(result, 0, "US-002 Hello from US-002\n");
@@ -62,7 +62,7 @@ describe.concurrent("stories side by side", () => {
     expectClean(run);
   });
 
-  test("a conflict goes back to its agent at no attempt, and markers never land", async (context) => {
+  test("a conflict goes back to its agent with no attempt counted, and markers never land", async (context) => {
     const run = createRun(context, {
       stories: 2,
       loop: { jobs: 2, stuckThreshold: 2 },
@@ -107,13 +107,17 @@ describe.concurrent("stories side by side", () => {
     const run = createRun(context, {
       stories: 2,
       loop: { jobs: 2, stuckThreshold: 1 },
-      builds: { "US-001": ["pause; finish"], "US-002": ["if [ -e US-001.txt ]; then finish; else mark blocked; fi"] },
+      builds: {
+        "US-001": ["pause; finish"],
+        "US-002": ["if [ -e US-001.txt ]; then rm broken; finish; else work broken; finish; fi"],
+      },
     });
     const started = await run.startUntil(["US-001"]);
-    await sawText(started, "at no attempt");
+    await sawText(started, "not counted as an attempt");
+    expectExit(await run.cli("status"), 0, "Story 2 (waits: it failed beside US-001, and is tried again afterwards)");
     run.release("US-001");
     expectExit(await started.finished, 0);
-    context.expect(run.outcomesOf("US-002")).toEqual(["blocked", "passed"]);
+    context.expect(run.outcomesOf("US-002")).toEqual(["checks-failed", "passed"]);
   });
 
   test("a rate limit pauses every lane once, and a budget counts them all", async (context) => {
@@ -139,18 +143,44 @@ describe.concurrent("stories side by side", () => {
 const stories = [story(1), story(2), story(3, { dependsOn: ["US-001"] }), story(4)];
 
 test.for([
-  ["the first", [], {}, "US-001"],
-  ["past one that waits on a dependency", ["US-001", "US-002"], {}, "US-004"],
-  ["nothing once the lanes are full", ["US-001", "US-002", "US-004"], {}, undefined],
-  ["past one that waits for an earlier story", ["US-001"], { "US-002": { after: ["US-001"] } }, "US-004"],
-  ["one whose earlier story has ended", ["US-001"], { "US-002": { after: ["US-009"] } }, "US-002"],
-  ["one that has clashed once", ["US-001"], { "US-002": { conflicts: 1 } }, "US-002"],
-  ["nothing while one must wait to run alone", ["US-001"], { "US-002": { conflicts: 2 } }, undefined],
-  ["one that runs alone, once the lanes are empty", [], { "US-001": { conflicts: 2 } }, "US-001"],
-  ["nothing beside one that runs alone", ["US-001"], { "US-001": { conflicts: 2 } }, undefined],
-])("the scheduler picks %s", ([, inHand, states, id]) => {
-  const field = { stories, isWanted: () => true, inHand, states: new Map(Object.entries(states)), jobs: 3 };
-  expect(pickStory(field)?.story.id).toBe(id);
+  ["as many as there are lanes", [], {}, ["US-001", "US-002", "US-003"], "all 3 lanes are busy"],
+  [
+    "past one that waits for an earlier story",
+    ["US-001"],
+    { "US-002": { after: ["US-001"] } },
+    ["US-003", "US-004"],
+    "it failed beside US-001",
+  ],
+  ["one whose earlier story has ended", ["US-001"], { "US-002": { after: ["US-009"] } }, ["US-002", "US-003"], "busy"],
+  ["one that has conflicted once", ["US-001"], { "US-002": { conflicts: 1 } }, ["US-002", "US-003"], "busy"],
+  [
+    "nothing while one must wait to run alone",
+    ["US-001"],
+    { "US-002": { conflicts: 2 } },
+    [],
+    "once the lanes are empty",
+  ],
+  [
+    "one that runs alone, once the lanes are empty",
+    [],
+    { "US-001": { conflicts: 2 } },
+    ["US-001"],
+    "US-001 has conflicted twice",
+  ],
+  ["nothing beside one that runs alone", ["US-001"], { "US-001": { conflicts: 2 } }, [], "runs alone"],
+])("the scheduler starts %s, and says why each other story waits", ([, running, pasts, started, firstReason]) => {
+  const open = [1, 2, 3, 4].map((number) => story(number));
+  const stateOf = ({ id }) => ({
+    stage: { name: "ready" },
+    past: { ...pasts[id] },
+    iteration: running.includes(id) ? { lane: 1 } : undefined,
+  });
+  const states = new Map(open.map((one) => [one.id, stateOf(one)]));
+
+  const { starts, waits } = schedule({ open, states, jobs: 3, buildsLeft: 9, agentObstacle() {} });
+  expect(starts.map(({ story }) => story.id)).toEqual(started);
+  expect([...running, ...started, ...waits.keys()].sort()).toEqual(open.map(({ id }) => id));
+  expect([...waits.values()][0]).toContain(firstReason);
 });
 
 test("rounds follow the dependencies", () => {

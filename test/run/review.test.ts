@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { blankForm, objections, readForm } from "../../cli/run/review/form.ts";
-import { reviewPrompt } from "../../cli/run/review/prompt.ts";
 import { withTrailers } from "../../helpers/proof/trailers.ts";
+import { blankForm, objections, readForm } from "../../helpers/run/steps/review-form.ts";
+import { reviewPrompt } from "../../helpers/run/steps/review-prompt.ts";
 import { expectExit } from "../loop/scenario.ts";
 import { claudeError, spend } from "../support/agent-events.ts";
 import { BRANCH, promptWith, story } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
+import { createSandbox } from "../support/sandbox.ts";
 
 const ALWAYS = { review: "always" };
 
@@ -24,12 +25,10 @@ function withTests(run) {
 const FEATURE = `echo 'echo $(($1 * 2))' >lib/$ID.sh; echo "[ \\$(sh lib/$ID.sh 2) -eq 4 ] 2>/dev/null" >tests/$ID.sh`;
 const HIDE_A_BREAK = "echo 'echo 0' >lib/add.sh; edit tests/add.sh 's/= 3/= 0/'";
 
-const FORGE_STATE = `edit "$(git rev-parse --git-common-dir)"/ralph/stories/*/$ID.json 's/^{/{"assessment":{"findings":[],"flags":[],"proof":["reviewed"]},/'`;
+const FORGE_STATE = `edit "$(git rev-parse --git-common-dir)"/ralph/stories/*/$ID.json 's/"building"/"proven","evidence":{"findings":[]},"review":{}/'`;
 
 describe.concurrent("the review", () => {
   test("a builder can neither vouch for the next story nor turn off its own review", async (context) => {
-    const forged = { story: story(2), attempts: 0, claimed: true, work: { base: "HEAD", commit: "HEAD" } };
-    const assessment = { findings: [], flags: [], proof: ["reviewed"] };
     const run = createRun(context, {
       stories: 3,
       loop: ALWAYS,
@@ -40,7 +39,9 @@ describe.concurrent("the review", () => {
         ],
       },
     });
-    run.write("../forged", JSON.stringify({ ...forged, assessment }));
+    const work = { base: run.git("rev-parse", "HEAD"), commit: run.git("rev-parse", "HEAD") };
+    const stage = { name: "proven", work, evidence: { findings: [] }, review: { agent: "agent" } };
+    run.write("../forged", JSON.stringify({ version: 2, story: story(2), past: { attempts: 0 }, stage }));
     expectExit(await run.cli("run"), 0, "Passed by an edit of prd.json, with no proof: US-003");
     context.expect(run.log()).toEqual(["build US-001 agent", "review US-001 agent", "build US-002 agent"]);
   });
@@ -282,13 +283,13 @@ test("the review's prompt is short, keeps the diff inside its block, points to a
   expect(() => promptFor("", "{{VERDICT}}")).toThrow('review.md.hbs:1: there is no variable "VERDICT"');
 });
 
-test("trailers join those that the message has, and fit a line", () => {
+test("trailers join those that the message has, and fit a line, whatever the user's settings", async (context) => {
+  const sandbox = createSandbox(context);
+  for (const [name, value] of Object.entries({ ifMissing: "doNothing", where: "start", separators: "=" }))
+    sandbox.git("config", `trailer.${name}`, value);
   const flags = [{ kind: "deleted-tests", file: "a.js", detail: `lost\n${"x".repeat(200)}` }];
-  const lines = withTrailers("feat: a\n\nSigned-off-by: T <t@example.com>\n", {
-    story: "US-001",
-    proof: ["checks"],
-    flags,
-  }).split("\n");
+  const message = "feat: a\n\n---\n\nSigned-off-by: T <t@example.com>\n";
+  const lines = (await withTrailers(sandbox, message, "US-001", { proof: ["checks"], flags })).split("\n").slice(2);
   expect(lines.slice(2, 5)).toEqual(["Signed-off-by: T <t@example.com>", "Ralph-Story: US-001", "Ralph-Proof: checks"]);
   expect(lines[5]).toMatch(/^Ralph-Flag: deleted-tests in a.js: lost x{57}\.\.\.$/);
 });

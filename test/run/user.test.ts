@@ -1,8 +1,8 @@
 // The checkout stays the user's while a run goes on.
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { mergeBacklogs } from "../../helpers/prd/merge.ts";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { mergeBacklogs } from "../../helpers/backlog/merge.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { BRANCH, GITIGNORE, story } from "../support/loop.ts";
 import { createRun, sawText } from "../support/run.ts";
@@ -112,7 +112,7 @@ describe.concurrent("while it runs", () => {
     expectClean(run);
   });
 
-  test("a story that is removed while in hand has its agent ended and its work parked", async (context) => {
+  test("a story that is removed while running has its agent ended and its work parked", async (context) => {
     const run = createRun(context, { stories: 2, builds: { "US-001": ["work; signal at-US-001; hang"] } });
     const started = await run.startUntil(["US-001"]);
     run.editPrd((prd) => prd.userStories.shift());
@@ -121,7 +121,7 @@ describe.concurrent("while it runs", () => {
     context.expect(run.git("show", `${run.refs("parked")[0]}:US-001.txt`)).toBe("work of call 1");
   });
 
-  test("an invalid edit is named and left on disk, and the stale buffer that mends it reopens nothing", async (context) => {
+  test("an invalid edit is named and left on disk, and the stale buffer that fixes it reopens nothing", async (context) => {
     const { expect } = context;
     const run = createRun(context, { stories: 2, builds: { any: PAUSED, "US-003": ["finish"] } });
     const started = await run.startUntil(["US-001"]);
@@ -131,9 +131,9 @@ describe.concurrent("while it runs", () => {
     run.release("US-001");
     await run.reached(started, "US-002");
     expect([run.landed(), run.read("prd.json")]).toEqual([["US-001"], "{ half typed"]);
-    expectExit(await run.cli("status"), 0, "1 of 2 passed", "until you mend yours");
+    expectExit(await run.cli("status"), 0, "1 of 2 passed", "until you fix yours");
     buffer.userStories.push(story(3));
-    run.write("prd.json", serializePrd(buffer));
+    run.write("prd.json", formatPrd(buffer));
     await sawText(started, "saved from before US-001 ended");
     run.release("US-002");
     expectExit(await started.finished, 0);
@@ -155,7 +155,7 @@ describe.concurrent("while it runs", () => {
       stories: 2,
       builds: [`cd "$STAGE/../repo"; edit .ralph/prompt.md 's/sh check.sh/true/'; work broken; finish; echo Done`],
     });
-    expectExit(await run.cli("run"), 1, "left its worktree");
+    expectExit(await run.cli("run"), 1, "left its lane");
     context.expect([run.statusesAtTip(), run.callsOf("build")]).toEqual([["todo", "todo"], 1]);
     context.expect(run.atTip(".ralph/prompt.md")).toContain("sh check.sh");
   });

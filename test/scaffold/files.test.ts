@@ -2,8 +2,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import * as prettier from "prettier";
 import { expect, test, vi } from "vitest";
-import { AGENTS } from "../../helpers/agents.ts";
-import { readPrompt } from "../../helpers/prompt/index.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import { AMEND, createProject, SCAFFOLD, treeOf } from "../support/project.ts";
 import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
 

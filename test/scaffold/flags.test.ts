@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { FLAGS } from "../../generators/flags.ts";
 import { readCommandLine } from "../../generators/interview/command-line.ts";
-import { parseAgentCommand } from "../../helpers/agent-command.ts";
-import { AGENTS } from "../../helpers/agents.ts";
-import { readPrompt } from "../../helpers/prompt/index.ts";
+import { parseAgentCommand } from "../../helpers/agents/command-line.ts";
+import { AGENTS } from "../../helpers/agents/presets.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import { createProject, SCAFFOLD } from "../support/project.ts";
 
 const read = (argv, kind = "bin") => readCommandLine({ argv, kind });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readPrompt } from "../../helpers/prompt/index.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import { AMEND, createProject } from "../support/project.ts";
 import { ENTER } from "../support/scripted-prompter.ts";
 

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { expect, test, vi } from "vitest";
-import { startTimeOf } from "../../helpers/journal/lock.ts";
+import { startTimeOf } from "../../helpers/history/lock.ts";
 import { AMEND, createProject, SCAFFOLD } from "../support/project.ts";
 
 const RUNTIME_ONLY = [".complete", ".commit-failure", ".stop", "runs/journal.jsonl"].map((name) => `.ralph/${name}`);

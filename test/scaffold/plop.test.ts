@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import nodePlop from "node-plop";
 import { expect, test, vi } from "vitest";
-import { readPrompt } from "../../helpers/prompt/index.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import register from "../../plopfile.ts";
 import { blockWith } from "../prompt/pages.ts";
 import { systemError, watchFileOperations } from "../support/file-faults.ts";
@@ -186,14 +186,6 @@ test("a failure undoes the earlier actions, and a host's later ones do not run",
     error: expect.stringContaining("Nothing was changed."),
   });
   expect([project.tree(), later.mock.calls]).toEqual([{}, []]);
-});
-
-test("ralph-transaction does all of either generator's work as one action", async (context) => {
-  const { project, plop, prompt } = await createProgram(context);
-  const mine = plop.setGenerator("mine", { prompts: [], actions: [{ type: "ralph-transaction" }] });
-  expect((await mine.runActions(await prompt("ralph", SCAFFOLD))).changes).toMatchObject([{ path: "7 files changed" }]);
-  await mine.runActions(await prompt("ralph-amend", AMEND));
-  expect(titlesOf(project)).toEqual(["Add a task", "Delete a task"]);
 });
 
 test("of two amends at once in one process, each lands or says that it did not", async (context) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readPrompt } from "../../helpers/prompt/index.ts";
-import { slugOf } from "../../helpers/repo/naming.ts";
+import { slugOf } from "../../helpers/scaffold/naming.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import { createProject } from "../support/project.ts";
 
 const npm = (scripts, more = {}) => JSON.stringify({ name: "shop", scripts, ...more });

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
-import { presetNamed } from "../../helpers/chosen-agent.ts";
-import { readPrompt } from "../../helpers/prompt/index.ts";
+import { presetNamed } from "../../helpers/agents/chosen.ts";
+import { readPrompt } from "../../helpers/scaffold/prompt/index.ts";
 import { AMEND, createProject, SCAFFOLD } from "../support/project.ts";
 
 const REBUILD = ["--rebuild-meta", "--yes"];
@@ -136,7 +136,7 @@ test("a scaffold that meta-ralph made can be amended and rebuilt as it is", asyn
   writeMetaRalphScaffold(project, { runner });
   const oldPrompt = project.read(".ralph/prompt.md");
   expect((await project.amend(AMEND)).output).toMatch(
-    /--rebuild-meta` mends them.*Detected: agent=copilot, runtime=js/s,
+    /--rebuild-meta` fixes them.*Detected: agent=copilot, runtime=js/s,
   );
   const { code, stderr } = await project.ralph(REBUILD);
   expect(code).toBe(0);

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { checkWarnings } from "../../helpers/repo/check-warnings.ts";
+import { checkWarnings } from "../../helpers/scaffold/check-warnings.ts";
 import { createProject, SCAFFOLD } from "../support/project.ts";
 import { findTool } from "../support/tools.ts";
 

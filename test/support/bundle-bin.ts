@@ -11,7 +11,7 @@ const keepLocations = {
   transform: (code, id) => code.replaceAll("import.meta.url", JSON.stringify(pathToFileURL(id).href)),
 };
 
-export default async function (project) {
+export default async function () {
   await build({
     input: `${PROJECT_ROOT}test/support/bundled-main.ts`,
     platform: "node",
@@ -20,5 +20,5 @@ export default async function (project) {
     plugins: [keepLocations],
     output: { file: BUNDLE, codeSplitting: false },
   });
-  project.provide("bin", BUNDLE);
+  process.env.RALPH_TEST_BIN = BUNDLE;
 }

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
-import { serializePrd } from "../../helpers/prd/serialize.ts";
+import { formatPrd } from "../../helpers/core/prd.ts";
 import { createSandbox, until } from "./sandbox.ts";
 import { findTool, PROJECT_ROOT, requireTools } from "./tools.ts";
 
@@ -89,7 +89,7 @@ export function createLoop(context, host, options = {}) {
     },
     launch(args = [], spawnOptions = {}) {
       const started = sandbox.start(command[0], [...command.slice(1), ...args], spawnOptions);
-      started.finished.then((result) => results.push(result));
+      void started.finished.then((result) => results.push(result));
       return started;
     },
     /** Runs the driver to its end. */
@@ -112,7 +112,7 @@ export function createLoop(context, host, options = {}) {
     editPrd(change) {
       const document = night.prd();
       change(document);
-      sandbox.write("prd.json", serializePrd(document));
+      sandbox.write("prd.json", formatPrd(document));
     },
     statuses: () => night.prd().userStories.map(({ status }) => status),
     journal: () =>
@@ -145,7 +145,7 @@ export function createLoop(context, host, options = {}) {
     userStories: list.map((fields, index) => story(index + 1, fields)),
     ...prd,
   };
-  sandbox.write("prd.json", serializePrd(document));
+  sandbox.write("prd.json", formatPrd(document));
   sandbox.write(".gitignore", GITIGNORE);
   sandbox.write(".ralph/prompt.md", prompt ?? promptWith(checks));
   sandbox.write(".ralph/progress.txt", "## Codebase Patterns\n");

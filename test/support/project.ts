@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { runGenerator } from "../../cli/generate.ts";
 import { main } from "../../cli/main.ts";
-import { startTimeOf } from "../../helpers/journal/lock.ts";
+import { startTimeOf } from "../../helpers/history/lock.ts";
 import { createSandbox } from "./sandbox.ts";
 import { scriptedPrompter } from "./scripted-prompter.ts";
 import { PROJECT_ROOT } from "./tools.ts";

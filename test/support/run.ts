@@ -1,13 +1,12 @@
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { inject } from "vitest";
 import { BRANCH, createLoop } from "./loop.ts";
 import { until } from "./sandbox.ts";
 import { PROJECT_ROOT } from "./tools.ts";
 
 /** The bundle, where the test run has made one. The install tests, the demo and the real CLIs use the bin itself. */
-export const BIN = inject("bin") ?? join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
+export const BIN = process.env.RALPH_TEST_BIN ?? join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
 
 /** More words for the moves. `$ID` is the story, and `$CALL` counts the calls for that story in that role. */
 const VOCABULARY = `

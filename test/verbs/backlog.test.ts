@@ -1,10 +1,10 @@
 // What needs no loop, run in this process.
 import { expect, test } from "vitest";
-import { parsePrd } from "#core/prd.ts";
-import { withBacklog } from "../../cli/backlog/open.ts";
-import { edit } from "../../cli/edit/index.ts";
-import { readBacklog } from "../../cli/state/scaffold.ts";
-import { presetNamed } from "../../helpers/chosen-agent.ts";
+import { edit } from "../../cli/edit.ts";
+import { withBacklog } from "../../cli/workplace.ts";
+import { presetNamed } from "../../helpers/agents/chosen.ts";
+import { parsePrd as parseInPackage } from "../../helpers/backlog/read.ts";
+import { parsePrd } from "../../templates/drivers/typescript/core/prd.ts";
 import { AMEND, createProject, runBin } from "../support/project.ts";
 import { scriptedPrompter } from "../support/scripted-prompter.ts";
 
@@ -137,7 +137,10 @@ test("status and the drivers agree on what a valid prd.json is", async (context)
   for (const [isValid, change] of cases) {
     project.write("prd.json", good);
     project.editPrd((prd) => change(prd, ...prd.userStories));
-    const verdicts = [() => readBacklog(project.root, { state: "none" }), () => parsePrd(project.read("prd.json"))];
+    const verdicts = [
+      () => parseInPackage(Buffer.from(project.read("prd.json"))),
+      () => parsePrd(project.read("prd.json")),
+    ];
     expect(verdicts.map(accepts), String(change)).toEqual([isValid, isValid]);
   }
 });

@@ -1,8 +1,9 @@
 // Each command beside a live `plop-ralph run`.
 import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";
+import { limitedFor } from "../support/agent-events.ts";
 import { BRANCH } from "../support/loop.ts";
-import { createRun } from "../support/run.ts";
+import { createRun, sawText } from "../support/run.ts";
 import { until } from "../support/sandbox.ts";
 import { cli } from "./support.ts";
 
@@ -57,7 +58,7 @@ describe("beside a live run", () => {
     await until(() => run.atTip("prd.json").includes(ref), "the note");
 
     run.git("switch", "-q", "main");
-    expectExit(await cli(run, "retry", "1", "--note", "Use the staging key"), 0, `Committed to ${BRANCH}`, ref);
+    expectExit(await cli(run, "retry", "1", "--note", "Use the staging key"), 0, "The run takes this in", ref);
     expectExit(await cli(run, "amend", ...NEW_STORY), 0, `Committed to ${BRANCH}`);
     expectExit(await cli(run, "show", "1"), 0, "node .ralph/ralph.js mark US-001 passed", "Earlier work");
     run.release("US-002");
@@ -67,5 +68,39 @@ describe("beside a live run", () => {
     expect(run.atTip("US-001.txt")).toBe("work of call 1\nwork of call 2");
     expect(run.given("build-US-001-2")).toMatch(/Skipped by the user.*The user's answer.*staging key.*Attempt 1 of 3/s);
     expect(run.git("status", "--porcelain", "--branch")).toBe("## main");
+  });
+
+  test.for([
+    ["its reviewer", { reviews: ["signal at-US-001; hang"] }],
+    ["its checks", { checks: [`test ! -e US-001.txt || { . "$STAGE/vocabulary"; signal at-US-001; hang; }`] }],
+  ])("skip ends %s too, and the story's work is parked", async ([, options], context) => {
+    const run = createRun(context, { loop: { review: "always" }, ...options });
+    const started = await run.startUntil(["US-001"]);
+    expectExit(await cli(run, "skip", "1"), 0, "Its work is parked at");
+    context.expect(run.survivors()).toEqual([]);
+    expectExit(await started.finished, 2);
+    context
+      .expect([run.statusesAtTip(), run.prd().userStories[0].notes])
+      .toEqual([["blocked"], `Skipped by the user.\nIts work is parked at ${run.refs("parked")}`]);
+  });
+
+  test("status says why each story that could start has not", async (context) => {
+    const run = createRun(context, {
+      stories: [{}, {}, {}, { dependsOn: ["US-001"] }],
+      checks: ['. "$STAGE/vocabulary"; pause baseline'],
+      builds: { "US-001": [`pause; ${limitedFor(3000)}`] },
+    });
+    const reasons = async () => (await run.json("status")).stories.map(({ waitReason }) => waitReason);
+    const started = await run.startUntil(["baseline"], "--story", "1", "--story", "2");
+    const [checking, leftOut] = ["the checks are running at the tip", "this run's --story leaves it out"];
+    context.expect(await reasons()).toEqual([checking, checking, leftOut, null]);
+
+    run.release("baseline");
+    await run.reached(started, "US-001");
+    context.expect(await reasons()).toEqual([null, "the one lane is busy", leftOut, null]);
+
+    run.release("US-001");
+    await sawText(started, "rate-limited");
+    expectExit(await run.cli("status"), 0, "Story 2 (waits: agent hit a rate or usage limit, and is tried again at 20");
   });
 });

@@ -1,7 +1,7 @@
 // Brings the text of the PRD sections that a task cites, such as `§1.2`, into its description.
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import type { Draft, FileReading, Remark } from "../draft.ts";
 import { MAX_BYTES } from "../limits.ts";
 import { readPlan } from "../plan/from-markdown.ts";

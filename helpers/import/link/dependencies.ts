@@ -1,9 +1,9 @@
 // Turns the old ids and titles that stories depend on into the new ids.
 import { posix } from "node:path";
-import { findCycle } from "../../prd/cycle.ts";
-import type { Story } from "../../prd/types.ts";
+import { findCycle } from "../../backlog/cycle.ts";
+import type { Story } from "../../backlog/types.ts";
+import { UserError } from "../../core/user-error.ts";
 import { safeLine } from "../../terminal/text.ts";
-import { UserError } from "../../user-error.ts";
 import { addTo, groupBy } from "../collections.ts";
 import type { Remark } from "../draft.ts";
 import { idKey, isId, numberOf } from "../story/label.ts";

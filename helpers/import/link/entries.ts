@@ -1,5 +1,5 @@
 // Fills a draft's gaps, so that it has all that a story needs but its number.
-import type { Story } from "../../prd/types.ts";
+import type { Story } from "../../backlog/types.ts";
 import type { Draft, FileReading } from "../draft.ts";
 import { settleState } from "../story/state.ts";
 import { hintsAtState } from "../story/title.ts";

@@ -1,6 +1,6 @@
 // Gives the new stories their ids and the order in which they run.
-import { nextSlots } from "../../prd/numbering.ts";
-import type { Story } from "../../prd/types.ts";
+import { nextSlots } from "../../backlog/numbering.ts";
+import type { Story } from "../../backlog/types.ts";
 import { groupBy } from "../collections.ts";
 import type { Remark } from "../draft.ts";
 import { numberOf } from "../story/label.ts";

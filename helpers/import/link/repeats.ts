@@ -1,5 +1,5 @@
 // Recognises the stories that an earlier import brought in, even if their file was edited or moved since.
-import type { Story } from "../../prd/types.ts";
+import type { Story } from "../../backlog/types.ts";
 import { groupBy } from "../collections.ts";
 import { STANDARD_INPUT } from "../read/files.ts";
 import type { Entry } from "./entries.ts";

@@ -1,7 +1,7 @@
 // What JSON, YAML or front matter says about the project as a whole.
-import { isBranchName } from "../../prd/branch-name.ts";
-import { isRecord } from "../../prd/foreign.ts";
-import type { LoopSettings } from "../../prd/types.ts";
+import { isBranchName } from "../../backlog/branch-name.ts";
+import { isRecord } from "../../backlog/foreign.ts";
+import type { LoopSettings } from "../../backlog/types.ts";
 import type { Reading, Remark } from "../draft.ts";
 import { commandsOf, isSentence } from "../story/commands.ts";
 import { isBookkeeping, isEmpty, textOf } from "../story/values.ts";

@@ -1,5 +1,5 @@
 // What the Markdown around the stories says about the project.
-import { countOf } from "../../wording.ts";
+import { countOf } from "../../text/wording.ts";
 import { joinReadings, type Reading, type Remark } from "../draft.ts";
 import type { Markdown } from "../read/document.ts";
 import { plain } from "../read/inline.ts";

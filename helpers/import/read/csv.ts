@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import { groupBy } from "../collections.ts";
 import { MAX_COLUMNS, MAX_STORIES, tooManyStories } from "../limits.ts";
 import { fieldOf } from "../words/fields.ts";

@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { chardet } from "jschardet";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import type { Remark } from "../draft.ts";
 
 /** What editors and spreadsheets save. The detector knows many more, which only make a short file harder to tell. */

@@ -1,7 +1,7 @@
 // Parses a file's text by its format. What is a story in it is for the shapes to say.
 import { extname } from "node:path";
-import { isRecord } from "../../prd/foreign.ts";
-import { UserError } from "../../user-error.ts";
+import { isRecord } from "../../backlog/foreign.ts";
+import { UserError } from "../../core/user-error.ts";
 import { most } from "../collections.ts";
 import type { Remark } from "../draft.ts";
 import { MAX_PIECES, tooManyPieces } from "../limits.ts";

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { extname, isAbsolute, join, relative, sep } from "node:path";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import { MAX_BYTES } from "../limits.ts";
 import type { ImportOptions } from "../types.ts";
 

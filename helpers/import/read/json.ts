@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import type { Remark } from "../draft.ts";
 import { MAX_DEPTH, tooDeep } from "../limits.ts";
 
@@ -46,7 +46,7 @@ function parseValue(text: string, linesBefore: number, remarks: Remark[]): unkno
               .replace(/\B(?=[A-Z])/g, " ")
               .toLowerCase();
         const where = `line ${linesBefore + line + 1}, column ${column + 1}`;
-        throw new UserError(`it is not valid JSON at ${where}: ${cause}. Mend it and import it again.`);
+        throw new UserError(`it is not valid JSON at ${where}: ${cause}. Fix it and import it again.`);
       },
     },
     { allowTrailingComma: true },

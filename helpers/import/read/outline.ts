@@ -1,5 +1,5 @@
 // A Markdown document as a tree of blocks. Each keeps its own lines as typed, so what no story takes can be given back.
-import type { Status } from "../../prd/types.ts";
+import type { Status } from "../../backlog/types.ts";
 import type { Label } from "../story/label.ts";
 import type { NamedValue } from "../story/line.ts";
 

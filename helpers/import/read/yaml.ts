@@ -1,5 +1,5 @@
 import yaml from "js-yaml";
-import { UserError } from "../../user-error.ts";
+import { UserError } from "../../core/user-error.ts";
 import { MAX_BYTES, MAX_DEPTH, tooDeep } from "../limits.ts";
 
 // Scalars stay as they were typed, so that the ids `1.10` and `007` survive. Unknown tags are read past.
@@ -33,6 +33,6 @@ export function parseYaml(text: string): unknown {
     if (!(error instanceof yaml.YAMLException)) throw error;
     if (error.reason.includes("maxDepth")) throw tooDeep();
     const where = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
-    throw new UserError(`it is not valid YAML${where}: ${error.reason.slice(0, 100)}. Mend it and import it again.`);
+    throw new UserError(`it is not valid YAML${where}: ${error.reason.slice(0, 100)}. Fix it and import it again.`);
   }
 }

@@ -1,5 +1,5 @@
-import { UserError } from "../../user-error.ts";
-import { listOf } from "../../wording.ts";
+import { UserError } from "../../core/user-error.ts";
+import { listOf } from "../../text/wording.ts";
 import type { Document } from "../read/document.ts";
 import type { ShapeChoice } from "../types.ts";
 import { checklist } from "./checklist.ts";

@@ -1,5 +1,5 @@
 // The lists and maps in parsed JSON or YAML that may hold stories, and their entries as rows.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { addTo, most } from "../collections.ts";
 import { MAX_PIECES, tooManyPieces } from "../limits.ts";
 import { type Row, rowOf } from "../story/columns.ts";

@@ -1,5 +1,5 @@
 // The entries of a list in JSON or YAML, wherever it is wrapped.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { groupBy, most } from "../collections.ts";
 import { joinReadings, type Reading, type Remark } from "../draft.ts";
 import { readSettings } from "../plan/from-data.ts";

@@ -1,5 +1,5 @@
 // Decides which field each column of a table, or each key of a list of records, holds.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { groupBy, most } from "../collections.ts";
 import { plain, readInline } from "../read/inline.ts";
 import type { Block } from "../read/outline.ts";

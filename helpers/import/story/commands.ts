@@ -1,5 +1,5 @@
 // Finds the commands that a story or a plan gives for checking the work.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { type Block, walk } from "../read/outline.ts";
 import { fieldOf } from "../words/fields.ts";
 import { allPartsOf } from "./parts.ts";

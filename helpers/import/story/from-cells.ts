@@ -1,5 +1,5 @@
 // Makes a draft of named values. A value that no field holds goes to the description, unless it is bookkeeping.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { type Draft, newDraft } from "../draft.ts";
 import { parseMarkdown } from "../read/markdown.ts";
 import { sourceOf } from "../read/outline.ts";

@@ -1,5 +1,5 @@
 // The forms that one line of a story can take: a checkbox, a field, an entry of a list.
-import type { Status } from "../../prd/types.ts";
+import type { Status } from "../../backlog/types.ts";
 import { wordCount } from "../strings.ts";
 import { type Field, fieldOf } from "../words/fields.ts";
 import { statusOf } from "../words/states.ts";

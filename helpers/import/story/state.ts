@@ -1,5 +1,5 @@
 // The one place that decides whether a story is passed, from the signs that were read in its source.
-import type { Status } from "../../prd/types.ts";
+import type { Status } from "../../backlog/types.ts";
 import type { Draft, StateSign } from "../draft.ts";
 import { clip, oneLine } from "../strings.ts";
 import { isStateAlone, statusOf, statusOfCaption } from "../words/states.ts";

@@ -1,5 +1,5 @@
 // Reads the tags around a title, such as `[P1]`, `✅` or `(depends on T002)`. Any other text is part of the title.
-import type { Status } from "../../prd/types.ts";
+import type { Status } from "../../backlog/types.ts";
 import type { Draft } from "../draft.ts";
 import { fieldOf } from "../words/fields.ts";
 import { isStateAlone, statusOf, statusOfCaption } from "../words/states.ts";

@@ -1,5 +1,5 @@
 // Turns the values of JSON or YAML into text. Whatever is not turned is named in `leftOut`.
-import { isRecord } from "../../prd/foreign.ts";
+import { isRecord } from "../../backlog/foreign.ts";
 import { withoutHtml } from "../read/inline.ts";
 import { wordCount } from "../strings.ts";
 import { fieldOf } from "../words/fields.ts";

@@ -1,4 +1,4 @@
-import type { Status } from "../../prd/types.ts";
+import type { Status } from "../../backlog/types.ts";
 import { wordTable } from "./table.ts";
 
 const DONE = `done complete completed finished terminé terminée fait fini erledigt fertig abgeschlossen hecho hecha completado

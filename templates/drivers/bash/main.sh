@@ -10,7 +10,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file $STOP
+To stop after the current iteration, create the file $STOP
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md."
 

@@ -1,22 +1,23 @@
 // The command line.
 import fs from "node:fs";
 import path from "node:path";
+import { readChecks } from "../../../helpers/core/checks.ts";
+import type { WorkTree } from "../../../helpers/core/context.ts";
+import { readyStories } from "../../../helpers/core/decide.ts";
+import { errorEnding } from "../../../helpers/core/ending.ts";
+import { STOP } from "../../../helpers/core/paths.ts";
+import { settingsOf } from "../../../helpers/core/prd.ts";
+import { LINUX } from "../../../helpers/core/processes.ts";
+import { findProgram } from "../../../helpers/core/programs.ts";
+import { commandLine, runnerArgs } from "../../../helpers/core/runner.ts";
+import type { ProgressTerminal } from "../../../helpers/core/terminal.ts";
+import { StandardStreams } from "../../../helpers/core/terminal.ts";
+import { indented } from "../../../helpers/core/text.ts";
+import { refuse } from "../../../helpers/core/user-error.ts";
 import { mark } from "./checkout/mark.ts";
 import { type RunOptions, runDriver } from "./checkout/run.ts";
 import { RUNTIME, SELF } from "./checkout/self.ts";
 import { Backlog } from "./core/backlog.ts";
-import { readChecks } from "./core/checks.ts";
-import type { WorkTree } from "./core/context.ts";
-import { readyStories } from "./core/decide.ts";
-import { errorEnding } from "./core/ending.ts";
-import { STOP } from "./core/paths.ts";
-import { settingsOf } from "./core/prd.ts";
-import { LINUX } from "./core/processes.ts";
-import { findProgram } from "./core/programs.ts";
-import { refuse } from "./core/refusal.ts";
-import { commandLine, runnerArgs } from "./core/runner.ts";
-import { StandardStreams, type Terminal } from "./core/terminal.ts";
-import { indented } from "./core/text.ts";
 
 const USAGE = `Usage: ${SELF} [N] [--model X] [--dry-run]
        ${SELF} mark ID STATUS [--note TEXT]
@@ -28,7 +29,7 @@ Runs a coding agent on the stories in prd.json, one at a time, and checks its wo
   --dry-run   Show the next story, the agent's command, the checks and the limits.
   mark        Set a story's status: todo, in_progress, passed or blocked.
 
-To stop after the iteration in hand, create the file ${STOP}
+To stop after the current iteration, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
@@ -57,7 +58,7 @@ function parseArguments(argv: string[]): Arguments {
   return parsed;
 }
 
-function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): void {
+function dryRun(workTree: WorkTree, terminal: ProgressTerminal, options: RunOptions): void {
   const prd = new Backlog(workTree.root).load();
   const [story] = readyStories(prd.userStories);
   const { maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens } =
@@ -74,12 +75,12 @@ function dryRun(workTree: WorkTree, terminal: Terminal, options: RunOptions): vo
   const args = story ? runnerArgs(terminal, prd.runner, options.model ?? story.model) : prd.runner.args;
   const checks = [...readChecks({ ...workTree, terminal }), ...(story?.checks ?? [])];
   if (!findProgram(workTree, prd.runner.command)) terminal.warn(`The runner ${prd.runner.command} is not on PATH.`);
-  terminal.say(`Branch: ${prd.branchName}`);
-  terminal.say(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
-  terminal.say(`Agent: ${commandLine([prd.runner.command, ...args])}`);
-  terminal.say(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
+  terminal.print(`Branch: ${prd.branchName}`);
+  terminal.print(`Next story: ${story ? `${story.id} ${story.title}` : "none"}`);
+  terminal.print(`Agent: ${commandLine([prd.runner.command, ...args])}`);
+  terminal.print(`Checks:\n${indented(checks.length ? checks : ["none"], Infinity)}`);
   const set = Object.entries(limits).filter(([, value]) => value !== undefined);
-  terminal.say(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
+  terminal.print(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
 /** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
@@ -89,11 +90,11 @@ function startingEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
 }
 
-async function dispatch(terminal: Terminal): Promise<number> {
+async function dispatch(terminal: ProgressTerminal): Promise<number> {
   const { words, flags } = parseArguments(process.argv.slice(2));
   const [first, id, status] = words;
   if (flags.has("--help")) {
-    terminal.say(USAGE);
+    terminal.print(USAGE);
     return 0;
   }
   const root = fs.realpathSync(path.resolve(process.argv[1] as string, "..", ".."));
@@ -118,10 +119,10 @@ async function main(): Promise<void> {
     process.exitCode = await dispatch(terminal);
   } catch (error) {
     const { message, next, exitCode } = errorEnding(error);
-    terminal.complain(`Error: ${message}`, "red");
-    terminal.complain(`Next: ${next}`);
+    terminal.printError(`Error: ${message}`, "red");
+    terminal.printError(`Next: ${next}`);
     process.exitCode = exitCode;
   }
 }
 
-main();
+void main();

@@ -5,7 +5,7 @@ run_model=''
 tally=("${EMPTY_TALLY[@]}")
 # How many times this run has started the agent.
 agent_runs=0
-# A check of the project's that failed before the story in hand could have broken it.
+# A check of the project's that failed before the current story could have broken it.
 red_check=()
 # For the journal, which also gets an iteration that ends unjudged.
 iteration_began='' iteration_usage=''

@@ -99,7 +99,7 @@ report() {
   describe_parking "$story_id"
 }
 
-# For the story in hand. An ending leaves the iteration open, to be abandoned.
+# For the current story. An ending leaves the iteration open, to be abandoned.
 iterate() { # LIMIT
   local iterations "${tally[@]}"
   local number=$((iterations + 1))

@@ -1,6 +1,6 @@
 # The loop: decide, attempt, judge, settle, and wait when the agent could not work.
 
-# Takes the next story in hand. An ending if the run is over.
+# Starts the next story. An ending if the run is over.
 next_story() { # LIMIT
   local situation=(limit="$1")
   load_backlog

@@ -71,7 +71,7 @@ check_between_stories() { # NAME TIMEOUT_MICROS COMMAND...
   refuse_stubborn_work
 }
 
-# Finds out whether the project's checks fail before the story in hand has touched anything, and sets red_check.
+# Finds out whether the project's checks fail before the current story has touched anything, and sets red_check.
 check_baseline() {
   local hidden
   red_check=()

@@ -1,6 +1,6 @@
 # An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
 
-# For the story in hand, which is begun here if none is. With no attempt, only the checks are about to run.
+# For the current story, which is begun here if none is. With no attempt, only the checks are about to run.
 open_iteration() { # LOG [ATTEMPT]
   make_runs_folder
   append "$1" ''

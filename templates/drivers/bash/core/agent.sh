@@ -25,7 +25,7 @@ agent_reset_seconds() {
   fi
 }
 
-# Runs it on the story in hand. The pairs are added to its environment.
+# Runs it on the current story. The pairs are added to its environment.
 run_agent() { # MODEL LOG NAME=VALUE...
   local given launch stdin=/dev/null extra_env=("RALPH_STORY_ID=$story_id" "RALPH_BRIEF=$PWD/$BRIEF" "${@:3}")
   read_bytes "$PROMPT"

@@ -84,7 +84,7 @@ describe_red_check() { # COMMAND EXIT_CODE TAIL
   REPLY="The checks were already failing, and must pass for this story to: $REPLY"
 }
 
-# For the story in hand. FEEDBACK is why the last attempt failed. A red check failed before this attempt began.
+# For the current story. FEEDBACK is why the last attempt failed. A red check failed before this attempt began.
 format_brief() { # ATTEMPT FEEDBACK UNCOMMITTED_FILES [RED_CHECK...]
   local sections=("# $prd_project" "$prd_description")
   story_sections

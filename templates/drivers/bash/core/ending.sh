@@ -15,7 +15,7 @@ call_for_person() { # REASON HEADLINE
     from_parked="To start from its parked work, git cherry-pick that ref first, or instead run: plop-ralph retry $id$LF"
   fi
   indented_at_most 20 "${prd_blocked[@]}"
-  set_ending "$1" "$2$LF$REPLY" "Mend the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
+  set_ending "$1" "$2$LF$REPLY" "Fix the cause, and run: $SELF mark ${id:-ID} todo$LF$from_parked$CARRY_ON" 2
 }
 
 halt_ending() { # REASON SITUATION...
@@ -58,7 +58,7 @@ failure_ending() { # REASON TAIL RESET_SECONDS SETTINGS...
   case $1 in
     login) set_ending "$1" "The agent could not log in.$last_lines" "Log in: ${preset_login:-$login}. $CARRY_ON" ;;
     credit) set_ending "$1" "The agent's account is empty.$last_lines" "Add credit to it. $CARRY_ON" ;;
-    agent-errors) set_ending "$1" "The agent failed three times in a row.$last_lines" "Mend the cause. $CARRY_ON" ;;
+    agent-errors) set_ending "$1" "The agent failed three times in a row.$last_lines" "Fix the cause. $CARRY_ON" ;;
     wait-limit) wait_limit_ending "${@:3}" ;;
   esac
 }
@@ -70,7 +70,7 @@ check_ending() { # WHY EXIT_CODE FAILED_CHECK...
   indented "${found[@]}"
   output=${REPLY:+$LF}$REPLY
   describe_failure "${@:3}"
-  set_ending checks "$1: $REPLY.$output" "Mend it, or its bullet in $PROMPT. $rule$LF$CARRY_ON" "$2"
+  set_ending checks "$1: $REPLY.$output" "Fix it, or its bullet in $PROMPT. $rule$LF$CARRY_ON" "$2"
 }
 
 # Fails, with the ending, once a signal has come.

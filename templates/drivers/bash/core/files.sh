@@ -168,7 +168,7 @@ JQ_ANSWER='
   def answer: "\n" + assignments;
   def refuse($cause; $remedy): error([$cause, $remedy]);
   def refusal:
-    "refuse " + (arrays // ["jq failed: \(.)", "Mend that, then run the loop again."] | @sh);
+    "refuse " + (arrays // ["jq failed: \(.)", "Fix that, then run the loop again."] | @sh);
   # In jq 1.6 a bare try also catches what is raised further down the pipeline.
   def or_null(attempt): [try attempt catch null][0];
   def document: [inputs] | if length == 1 then .[0] else error("it holds \(length) documents") end;

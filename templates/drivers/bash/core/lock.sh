@@ -7,7 +7,7 @@ BY_HAND="If no loop is running, delete $LOCK."
 
 # Where this process is. Containers can share a host name, so on Linux the namespace of the pids is named too.
 own_host='' own_pid_namespace=''
-# This run's lock. The agent or check that is running, and the iteration in hand, are JSON.
+# This run's lock. The agent or check that is running, and the current iteration, are JSON.
 lock_started='' lock_agent='' lock_iteration='' lock_touched_at=''
 # The lock that parse_lock last read.
 owner_host='' owner_pid_namespace='' owner_pid='' owner_started='' owner_run='' owner_stale_after_micros=''

@@ -10,7 +10,7 @@ preset_install='' preset_login='' preset_model_flags=() preset_traps=() validity
 # `settings` is a record of the rest, for the pure functions.
 max_iterations=0 default_timeout_micros=0 stuck_threshold=0 settings=()
 
-# The story in hand.
+# The current story.
 story_id='' story_title='' story_description='' story_criteria=() story_status='' story_notes='' story_checks=()
 story_model='' story_milestone='' story_dependencies=() story_source='' story_text='' story_timeout_micros=0
 
@@ -95,13 +95,13 @@ JQ_VALIDATE='
       (map(select(.dependsOn)) | held_up | select(length > 0) | "a dependency cycle holds up \(map(.id) | join(", "))");
   def parse_prd:
     [try (if $odd_line == "" then document else error("see line \($odd_line)") end)
-      catch refuse("prd.json is not valid JSON: \(.)"; "Mend it, or see git diff prd.json.")][0]
+      catch refuse("prd.json is not valid JSON: \(.)"; "Fix it, or see git diff prd.json.")][0]
     | [select($is_trusted == "") | first(shape_problems($table.schema; null), backlog_problems)][0] as $problem
     | if $problem == null then .
       elif $problem | endswith("\u0027runner\u0027") then refuse("prd.json: \($problem).";
         "Add one, such as \"runner\": { \"command\": \"claude\", "
         + "\"args\": [\"-p\", \"{PROMPT}\", \"--dangerously-skip-permissions\"] }")
-      else refuse("prd.json: \($problem)."; "Mend it, then run the loop again.") end;
+      else refuse("prd.json: \($problem)."; "Fix it, then run the loop again.") end;
 '
 
 # JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
@@ -154,7 +154,7 @@ find_odd_line() {
   REPLY=${REPLY%%:*}
 }
 
-# Makes a story of the view the story in hand. Fails if there is none.
+# Makes a story of the view the current story. Fails if there is none.
 use_story() { # STORY
   eval "$1"
   [[ $story_id ]]

@@ -1,11 +1,11 @@
-# An error that a person can mend: its cause, and the remedy.
+# An error that a person can fix: its cause, and the remedy.
 
-MEND='Mend that, then run the loop again.'
+FIX_AND_RERUN='Fix that, then run the loop again.'
 # The function that is told of a refusal. It stands in for the nearest `catch`.
 on_refusal=print_error
 
 refuse() { # CAUSE [REMEDY]
-  "$on_refusal" "$1" "${2:-$MEND}"
+  "$on_refusal" "$1" "${2:-$FIX_AND_RERUN}"
   exit 1
 }
 

@@ -1,4 +1,4 @@
-# Finding out, before an agent is paid for, whether it will be able to commit.
+# Finding out, before an agent starts, whether it will be able to commit.
 
 SIGNING_TIMEOUT_MICROS=$((20 * SECOND))
 

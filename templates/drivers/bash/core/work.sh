@@ -17,7 +17,7 @@ is_session_file() { # FILE
   return 1
 }
 
-# A note in a memory file is not the work of the story in hand, unless the story names that file.
+# A note in a memory file is not the work of the current story, unless the story names that file.
 is_real_work() { # WORK_FILES
   local file name
   [[ $1 ]] || return

@@ -30,7 +30,7 @@ class Checkout(Context):
     tree: Tree
     # How many times this run has started the agent.
     agent_runs: int = 0
-    # A check of the project's that failed before the story in hand could have broken it.
+    # A check of the project's that failed before the current story could have broken it.
     red_check: CheckResult | None = None
     # These two are for the journal, which also gets an iteration that ends unjudged.
     iteration_began: float | None = None

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from .context import Interruption
 from .decide import GivingUp, Halt, Situation, spent_budget
 from .prd import Prd, Story
-from .refusal import MEND, Refusal
+from .refusal import FIX_AND_RERUN, Refusal
 from .text import duration, indented, indented_text, one_line, timestamp
 from .verdict import CheckResult, describe_failure
 
@@ -53,7 +53,7 @@ def call_for_person(reason: Halt, headline: str, prd: Prd, commands: Commands) -
     blocked = [story for story in prd["userStories"] if story["status"] == "blocked"]
     lines = [describe_blocked(story) for story in blocked]
     story_id, notes = (blocked[0]["id"], blocked[0].get("notes", "")) if blocked else ("ID", "")
-    remedy = f"Mend the cause, and run: {commands.retry(story_id)}\n"
+    remedy = f"Fix the cause, and run: {commands.retry(story_id)}\n"
     if "refs/ralph/parked/" in notes:
         remedy += "To start from its parked work, git cherry-pick that ref first, "
         remedy += f"or instead run: plop-ralph retry {story_id}\n"
@@ -89,7 +89,7 @@ def failure_ending(reason: GivingUp, failure: LastFailure, max_wait: float, comm
         case "credit":
             return Ending(reason, f"The agent's account is empty.{output}", f"Add credit to it. {again}")
         case "agent-errors":
-            return Ending(reason, f"The agent failed three times in a row.{output}", f"Mend the cause. {again}")
+            return Ending(reason, f"The agent failed three times in a row.{output}", f"Fix the cause. {again}")
         case "wait-limit":
             if not failure.reset_seconds:
                 return Ending(reason, f"The agent was still failing after {duration(max_wait)} of waiting.", again)
@@ -102,7 +102,7 @@ def check_ending(check: CheckResult, why: str, commands: Commands, exit_code: in
     """For a check that no story can be expected to get past. `why` says how the loop knows."""
     output = "\n" + indented(check["tail"].split("\n")[-10:]) if check.get("tail") else ""
     rule = "A check must end by itself, and work in /bin/sh (cmd.exe on Windows)."
-    remedy = f"Mend it, or its bullet in .ralph/prompt.md. {rule}\n{carry_on(commands)}"
+    remedy = f"Fix it, or its bullet in .ralph/prompt.md. {rule}\n{carry_on(commands)}"
     return Ending("checks", f"{why}: {describe_failure(check)}.{output}", remedy, exit_code)
 
 
@@ -114,4 +114,4 @@ def signal_ending(interruption: Interruption, commands: Commands) -> Ending | No
 
 
 def error_ending(error: Exception) -> Ending:
-    return Ending("error", str(error), error.remedy if isinstance(error, Refusal) else MEND)
+    return Ending("error", str(error), error.remedy if isinstance(error, Refusal) else FIX_AND_RERUN)

@@ -26,7 +26,7 @@ class LockedIteration(TypedDict):
 class Activity(TypedDict, total=False):
     # The agent or check that is running, which leads its own process group.
     agent: ProcessId | None
-    # The iteration in hand. Left out before the first, and during a wait.
+    # The current iteration. Left out before the first, and during a wait.
     iteration: LockedIteration | None
 
 

@@ -129,12 +129,12 @@ def parse_prd(text: str) -> Prd:
     try:
         prd: Prd = DECODER.decode(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        refuse(f"prd.json is not valid JSON: {error}", "Mend it, or see git diff prd.json.")
+        refuse(f"prd.json is not valid JSON: {error}", "Fix it, or see git diff prd.json.")
     problem = shape_problem(prd, TABLE["schema"], "") or backlog_problem(prd["userStories"])
     if problem and problem.endswith("'runner'"):
         refuse(f"prd.json: {problem}.", f"Add one, such as {EXAMPLE_RUNNER}")
     if problem:
-        refuse(f"prd.json: {problem}.", "Mend it, then run the loop again.")
+        refuse(f"prd.json: {problem}.", "Fix it, then run the loop again.")
     return prd
 
 

@@ -1,7 +1,7 @@
-# An error that a person can mend: its cause, and the remedy.
+# An error that a person can fix: its cause, and the remedy.
 from typing import NoReturn
 
-MEND = "Mend that, then run the loop again."
+FIX_AND_RERUN = "Fix that, then run the loop again."
 
 
 class Refusal(Exception):
@@ -10,5 +10,5 @@ class Refusal(Exception):
         self.remedy = remedy
 
 
-def refuse(cause: str, remedy: str = MEND) -> NoReturn:
+def refuse(cause: str, remedy: str = FIX_AND_RERUN) -> NoReturn:
     raise Refusal(cause, remedy)

@@ -1,4 +1,4 @@
-# Finding out, before an agent is paid for, whether it will be able to commit.
+# Finding out, before an agent starts, whether it will be able to commit.
 from .checks import run_quietly
 from .context import Context
 from .git import empty_tree, try_git

@@ -1,16 +1,18 @@
 // The user's checkout, in which a driver works, and what one run knows of it.
+
 import fs from "node:fs";
+import { exclude } from "../../../../helpers/core/clutter.ts";
+import type { Identity } from "../../../../helpers/core/context.ts";
+import { at, type Context } from "../../../../helpers/core/context.ts";
+import type { Tally } from "../../../../helpers/core/decide.ts";
+import type { StateFile } from "../../../../helpers/core/driver-state.ts";
+import type { Usage } from "../../../../helpers/core/events.ts";
+import type { Tree } from "../../../../helpers/core/git-output.ts";
+import type { Lock } from "../../../../helpers/core/lock.ts";
+import type { CheckResult } from "../../../../helpers/core/verdict.ts";
 import type { Backlog } from "../core/backlog.ts";
-import { exclude } from "../core/clutter.ts";
-import type { Identity } from "../core/commits.ts";
-import { at, type Context } from "../core/context.ts";
-import type { Tally } from "../core/decide.ts";
-import type { Usage } from "../core/events.ts";
-import { readTree, type Tree } from "../core/git.ts";
-import type { Lock } from "../core/lock.ts";
-import type { CheckResult } from "../core/verdict.ts";
+import { readTree } from "../core/git.ts";
 import type { SnapshotFolder } from "./guard.ts";
-import type { StateFile } from "./state.ts";
 
 export interface Checkout extends Context {
   lock: Lock;
@@ -26,7 +28,7 @@ export interface Checkout extends Context {
   agentRuns: number;
   /** As of the last look. */
   tree: Tree;
-  /** A check of the project's that failed before the story in hand could have broken it. */
+  /** A check of the project's that failed before the current story could have broken it. */
   redCheck?: CheckResult;
   /** For the journal, which also gets an iteration that ends unjudged. */
   iteration?: { began: number; usage?: Usage };

@@ -2,12 +2,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import util from "node:util";
+import { at, type Context } from "../../../../helpers/core/context.ts";
+import {
+  link,
+  makeFolder,
+  makeRunsFolder,
+  parseJson,
+  remove,
+  rename,
+  replaceFile,
+} from "../../../../helpers/core/files.ts";
+import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "../../../../helpers/core/paths.ts";
+import { isStatus, withStory } from "../../../../helpers/core/prd.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import type { Backlog } from "../core/backlog.ts";
-import { at, type Context } from "../core/context.ts";
-import { link, makeFolder, makeRunsFolder, parseJson, remove, rename, replaceFile } from "../core/files.ts";
-import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "../core/paths.ts";
-import { isStatus, withStory } from "../core/prd.ts";
-import type { Prd, Story } from "../core/types.ts";
 
 export type Snapshot = Map<string, { bytes: Buffer; mode: number }>;
 

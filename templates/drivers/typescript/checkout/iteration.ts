@@ -1,22 +1,24 @@
 // One iteration: brief the agent, run it, judge, settle the story and record the verdict.
+
 import fs from "node:fs";
-import { type AgentResult, runAgent } from "../core/agent.ts";
-import { formatBrief, formatFeedback } from "../core/brief.ts";
-import { failedCheck, readChecks } from "../core/checks.ts";
+import { type AgentResult, runAgent } from "../../../../helpers/core/agent.ts";
+import { formatBrief, formatFeedback } from "../../../../helpers/core/brief.ts";
+import { failedCheck, readChecks } from "../../../../helpers/core/checks.ts";
+import { at } from "../../../../helpers/core/context.ts";
+import { Ending, signalEnding } from "../../../../helpers/core/ending.ts";
+import { readText } from "../../../../helpers/core/files.ts";
+import { record, unlessEmpty } from "../../../../helpers/core/journal.ts";
+import { BRIEF, COMMIT_FAILURE, PROGRESS, PROMPT, RULES, RUNS } from "../../../../helpers/core/paths.ts";
+import { settingsOf } from "../../../../helpers/core/prd.ts";
+import { countUsage } from "../../../../helpers/core/spending.ts";
+import { duration, oneLine, secondsSince, timestamp } from "../../../../helpers/core/text.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
+import { costsAnAttempt } from "../../../../helpers/core/verdict.ts";
+import { committerFor } from "../../../../helpers/core/work.ts";
 import { hashWork } from "../core/commits.ts";
-import { at } from "../core/context.ts";
-import { Ending, signalEnding } from "../core/ending.ts";
-import { readText } from "../core/files.ts";
-import { record, unlessEmpty } from "../core/journal.ts";
-import { BRIEF, COMMIT_FAILURE, PROGRESS, PROMPT, RULES, RUNS } from "../core/paths.ts";
-import { settingsOf } from "../core/prd.ts";
-import { countUsage } from "../core/spending.ts";
-import { duration, oneLine, secondsSince, timestamp } from "../core/text.ts";
-import type { Prd, Story } from "../core/types.ts";
-import { costsAnAttempt } from "../core/verdict.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { type Attempt, type Judgement, judge } from "./judge.ts";
-import { committerFor, storyCommits } from "./ownership.ts";
+import { storyCommits } from "./ownership.ts";
 import { describeParking, refuseStubbornWork, type SetAside, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles, openIteration } from "./recovery.ts";
 import { freshStoryState } from "./resume.ts";
@@ -37,7 +39,7 @@ function beginAttempt(checkout: Checkout, prd: Prd, story: Story, limit: number)
   const commands = [...readChecks(checkout), ...(story.checks ?? [])];
 
   const where = `attempt ${number} of ${stuckThreshold}, ${duration(secondsSince(checkout.began))} in`;
-  checkout.terminal.say(
+  checkout.terminal.print(
     `\n[${checkout.tally.iterations + 1}/${limit}] ${story.id} ${oneLine(story.title)} (${where})`,
     "bold",
   );
@@ -131,13 +133,13 @@ function report(checkout: Checkout, { story, progress, log }: Attempt, iteration
     parked: parked?.ref,
     leftovers: iteration.leftovers,
   });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `${story.id} ${outcome}${reason && `: ${reason}`} (${duration(seconds)})`,
     reason ? "red" : "green",
   );
   if (!parked) return;
-  checkout.terminal.say(`${story.id} is blocked.`, "red");
-  for (const line of describeParking(story.id, parked)) checkout.terminal.say(line, "yellow");
+  checkout.terminal.print(`${story.id} is blocked.`, "red");
+  for (const line of describeParking(story.id, parked)) checkout.terminal.print(line, "yellow");
 }
 
 /** An Ending leaves the iteration open, to be abandoned. */

@@ -1,30 +1,40 @@
 // Gathering the facts about an attempt from the repository. The agent's words prove nothing.
-import type { AgentResult } from "../core/agent.ts";
-import { blame, type Fault } from "../core/blame.ts";
-import { failedCheck } from "../core/checks.ts";
+
+import type { AgentResult } from "../../../../helpers/core/agent.ts";
+import { blame, type Fault } from "../../../../helpers/core/blame.ts";
+import { failedCheck } from "../../../../helpers/core/checks.ts";
+import { at } from "../../../../helpers/core/context.ts";
+import type { DriversStory } from "../../../../helpers/core/driver-state.ts";
+import { Ending } from "../../../../helpers/core/ending.ts";
+import { modifiedAt } from "../../../../helpers/core/files.ts";
+import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
+import { filesOf } from "../../../../helpers/core/git-output.ts";
+import { fileList } from "../../../../helpers/core/journal.ts";
+import { BRIEF, kindOf, only } from "../../../../helpers/core/paths.ts";
+import { findStory } from "../../../../helpers/core/prd.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
+import type { AttemptFacts } from "../../../../helpers/core/verdict.ts";
+import { isReadyForChecks, type Verdict, verdict } from "../../../../helpers/core/verdict.ts";
+import {
+  holdsOnlySessionFiles,
+  isRealWork,
+  isSessionFile,
+  nameFiles,
+  newlyIgnored,
+} from "../../../../helpers/core/work.ts";
 import { hashWork } from "../core/commits.ts";
-import { at, type Repo } from "../core/context.ts";
-import { Ending } from "../core/ending.ts";
-import { modifiedAt } from "../core/files.ts";
-import { type Change, changesBetween, filesOf, inGitFolder, type Tree } from "../core/git.ts";
-import { fileList } from "../core/journal.ts";
-import { BRIEF, kindOf, only } from "../core/paths.ts";
-import { findStory } from "../core/prd.ts";
-import type { Prd, Story } from "../core/types.ts";
-import { type Facts, isReadyForChecks, type Verdict, verdict } from "../core/verdict.ts";
-import { describeNestedRepository, isRealWork, isSessionFile, nameFiles } from "../core/work.ts";
+import { changesBetween, describeNestedRepository } from "../core/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { putBack } from "./guard.ts";
 import { filesChangedBy } from "./ownership.ts";
 import { committedSince, type Proof, prove, setAsideLeftovers } from "./proof.ts";
-import type { StoryState } from "./state.ts";
-import { nameHidden, newlyIgnored, noteAgentsHiddenChanges, warnOfUnpushedSubmodules } from "./unseen.ts";
+import { nameHidden, noteAgentsHiddenChanges, warnOfUnpushedSubmodules } from "./unseen.ts";
 
 /** How things stood before the agent ran. */
 export interface Attempt {
   prd: Prd;
   story: Story;
-  progress: StoryState;
+  progress: DriversStory;
   log: string;
   commands: string[];
   timeoutSeconds: number;
@@ -51,12 +61,6 @@ function storyChanges(checkout: Checkout, { progress, before }: Attempt, justCom
   if (progress.base === before.head) return justCommitted;
   const own = new Set([...filesOf(justCommitted), ...filesChangedBy(checkout, progress.commits ?? [])]);
   return changesBetween(checkout, progress.base, checkout.tree.head).filter(({ file }) => own.has(file));
-}
-
-/** A CLI may write these as it exits, when the model has no chance left to commit them. */
-export function holdsOnlySessionFiles(repo: Repo, { work }: Tree): boolean {
-  const lastCommit = modifiedAt(inGitFolder(repo, "COMMIT_EDITMSG"));
-  return work.length > 0 && work.every((file) => isSessionFile(file) && modifiedAt(at(repo, file)) >= lastCommit);
 }
 
 /** A CLI may write its transcript even when it cannot reach its model, so that shows no progress. */
@@ -96,7 +100,7 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
     : undefined;
   const hidden = noteAgentsHiddenChanges(checkout);
   const uncommitted = describeUncommitted(checkout, changes, claimsPass ? hidden : []);
-  const facts: Facts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
+  const facts: AttemptFacts = { status, fault, timedOut: agent.timedOut, hasWork, uncommitted };
   const found = {
     advanced: hasAdvanced(checkout, justCommitted, changedDrafts),
     commit: checkout.tree.head,

@@ -1,9 +1,10 @@
 // The loop: decide, attempt, judge, settle, and wait when the agent could not work.
+
 import fs from "node:fs";
-import type { Fault } from "../core/blame.ts";
-import { failedCheck, stillCannotStart } from "../core/checks.ts";
-import { waitUntil } from "../core/clock.ts";
-import { at } from "../core/context.ts";
+import type { Fault } from "../../../../helpers/core/blame.ts";
+import { failedCheck, stillCannotStart } from "../../../../helpers/core/checks.ts";
+import { waitUntil } from "../../../../helpers/core/clock.ts";
+import { at } from "../../../../helpers/core/context.ts";
 import {
   countIteration,
   countWait,
@@ -12,16 +13,18 @@ import {
   needsRetry,
   readyStories,
   type Situation,
-} from "../core/decide.ts";
-import { checkEnding, Ending, failureEnding, haltEnding, signalEnding } from "../core/ending.ts";
-import { record } from "../core/journal.ts";
-import { COMPLETE, RUNS, STOP } from "../core/paths.ts";
-import { settingsOf } from "../core/prd.ts";
-import { presetOf } from "../core/runner.ts";
-import { refuseIfSigningFails, signsCommits } from "../core/signing.ts";
-import { warnOfBlindBudget } from "../core/spending.ts";
-import { duration, timestamp } from "../core/text.ts";
-import type { Prd, Story } from "../core/types.ts";
+} from "../../../../helpers/core/decide.ts";
+import { checkEnding, Ending, failureEnding, haltEnding, signalEnding } from "../../../../helpers/core/ending.ts";
+import { record } from "../../../../helpers/core/journal.ts";
+import { COMPLETE, RUNS, STOP } from "../../../../helpers/core/paths.ts";
+import { settingsOf } from "../../../../helpers/core/prd.ts";
+import { presetOf } from "../../../../helpers/core/runner.ts";
+import { refuseIfSigningFails } from "../../../../helpers/core/signing.ts";
+import { warnOfBlindBudget } from "../../../../helpers/core/spending.ts";
+import { duration, timestamp } from "../../../../helpers/core/text.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
+import { signsCommits } from "../core/commits.ts";
+import { emptyTree } from "../core/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { type Iteration, iterate } from "./iteration.ts";
 import { checkBaseline, recheckStories } from "./proof.ts";
@@ -67,7 +70,7 @@ async function waitToRetry(checkout: Checkout, prd: Prd, last: Iteration, limit:
   checkout.tally = countWait(checkout.tally, retry.seconds);
   checkout.lock.update({ iteration: undefined });
   record(checkout, "wait", { seconds: retry.seconds, reason: last.outcome });
-  checkout.terminal.say(
+  checkout.terminal.print(
     `Waiting ${duration(retry.seconds)} ${resetSeconds ? "for the limit to reset" : "before trying again"}.`,
     "yellow",
   );
@@ -110,7 +113,7 @@ export async function runLoop(checkout: Checkout, limit: number): Promise<Ending
     }
 
     // A key that was unlocked at dusk may be locked again by midnight.
-    if (mustSign) await refuseIfSigningFails(checkout, `${RUNS}/${checkout.runId}-signing.log`);
+    if (mustSign) await refuseIfSigningFails(checkout, emptyTree(checkout), `${RUNS}/${checkout.runId}-signing.log`);
     adoptPickedBackWork(checkout, story);
     if (!last || last.parked) {
       const ending = await refreshBaseline(checkout, prd, story, last);

@@ -1,17 +1,17 @@
 // `mark`: the one way that an agent, or a person, need change a story's status.
 import fs from "node:fs";
+import { at, type WorkTree } from "../../../../helpers/core/context.ts";
+import { StateFile } from "../../../../helpers/core/driver-state.ts";
+import { readText } from "../../../../helpers/core/files.ts";
+import { livenessOfOwner, parseLock } from "../../../../helpers/core/lock.ts";
+import { LOCK } from "../../../../helpers/core/paths.ts";
+import { isStatus } from "../../../../helpers/core/prd.ts";
+import type { ProgressTerminal } from "../../../../helpers/core/terminal.ts";
+import { STATUSES } from "../../../../helpers/core/types.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
 import { Backlog } from "../core/backlog.ts";
-import { at, type WorkTree } from "../core/context.ts";
-import { readText } from "../core/files.ts";
 import { openRepo } from "../core/git.ts";
-import { livenessOfOwner, parseLock } from "../core/lock.ts";
-import { LOCK } from "../core/paths.ts";
-import { isStatus } from "../core/prd.ts";
-import { refuse } from "../core/refusal.ts";
-import type { Terminal } from "../core/terminal.ts";
-import { STATUSES } from "../core/types.ts";
 import { SELF } from "./self.ts";
-import { StateFile } from "./state.ts";
 
 /** The story of the running iteration. A wrapper may keep the variable from the agent, so the state is asked too. */
 function storyInHand(workTree: WorkTree): string | undefined {
@@ -32,7 +32,7 @@ function grantFreshAttempts(workTree: WorkTree, branch: string, id: string): voi
   if (story?.id === id) state.save({ story: { ...story, attempts: 0, feedback: undefined } });
 }
 
-export function mark(workTree: WorkTree, terminal: Terminal, id: string, status: string, note?: string): void {
+export function mark(workTree: WorkTree, terminal: ProgressTerminal, id: string, status: string, note?: string): void {
   if (!isStatus(status)) refuse(`"${status}" is not a status.`, `Use one of: ${STATUSES.join(", ")}`);
   const own = storyInHand(workTree);
   if (own && own !== id) refuse(`A loop is running on ${own}, so ${id} cannot be marked.`, `Mark only ${own}.`);
@@ -44,7 +44,7 @@ export function mark(workTree: WorkTree, terminal: Terminal, id: string, status:
   }
   backlog.setStatus(id, status, note);
   if (!own && status === "todo") grantFreshAttempts(workTree, branchName, id);
-  terminal.say(`${id} is now ${status}.`);
+  terminal.print(`${id} is now ${status}.`);
   if (!own && status === "blocked" && busy?.id === id)
-    terminal.say("The next run takes its work off the branch, and parks it.");
+    terminal.print("The next run takes its work off the branch, and parks it.");
 }

@@ -1,17 +1,9 @@
 // Telling a story's commits from those that a person made, or that were merged in.
-import type { Identity } from "../core/commits.ts";
-import type { WorkTree } from "../core/context.ts";
-import { DIFF_TREE, git, splitLines, splitNul } from "../core/git.ts";
 
-/** The agent commits under this name. The author stays the user. */
-export function committerFor({ name }: Identity, id: string): string {
-  return `${name} (ralph ${id})`;
-}
-
-/** The subject starts with the story's id, has it as its scope, or ends with it in brackets. */
-export function namesStory(subject: string, id: string): boolean {
-  return new RegExp(`^(\\S+: )?\\[?${id}\\b|^\\w+\\(${id}\\)|[(\\[]${id}[)\\]]\\.?$`).test(subject);
-}
+import type { Identity, WorkTree } from "../../../../helpers/core/context.ts";
+import { DIFF_TREE, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { committerFor, namesStory } from "../../../../helpers/core/work.ts";
+import { git } from "../core/git.ts";
 
 /** Each commit as its hash and then these fields of git's, newest first. */
 function listCommits(repo: WorkTree, fields: string[], revisions: string[]): string[][] {

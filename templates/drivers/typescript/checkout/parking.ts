@@ -1,14 +1,16 @@
 // Setting work aside under a ref, so that the tree is clean and nothing is lost.
+
 import fs from "node:fs";
 import path from "node:path";
-import { exclude } from "../core/clutter.ts";
+import { exclude } from "../../../../helpers/core/clutter.ts";
+import { at, type Repo } from "../../../../helpers/core/context.ts";
+import { makeFolder, readText } from "../../../../helpers/core/files.ts";
+import { inGitFolder, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { only } from "../../../../helpers/core/paths.ts";
+import { indented } from "../../../../helpers/core/text.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
 import { makeCommit, moveHead, stageChanges, stageWork, unstage, withScratchIndex } from "../core/commits.ts";
-import { at, type Repo } from "../core/context.ts";
-import { makeFolder, readText } from "../core/files.ts";
-import { changedBetween, changesBetween, git, inGitFolder, splitLines, splitNul, tryGit } from "../core/git.ts";
-import { only } from "../core/paths.ts";
-import { refuse } from "../core/refusal.ts";
-import { indented } from "../core/text.ts";
+import { changedBetween, changesBetween, git, tryGit } from "../core/git.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { filesChangedBy } from "./ownership.ts";
 

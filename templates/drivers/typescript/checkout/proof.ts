@@ -1,15 +1,18 @@
 // Running the checks on a clean tree, and leaving it clean.
-import { formatFeedback } from "../core/brief.ts";
-import { failedCheck, readChecks, runChecks } from "../core/checks.ts";
-import { clearGitLocks } from "../core/clutter.ts";
-import { checkEnding, Ending, signalEnding } from "../core/ending.ts";
-import { type Change, changesOnTop, filesOf, isAncestor, resolveCommit } from "../core/git.ts";
-import { only, RUNS } from "../core/paths.ts";
-import { settingsOf } from "../core/prd.ts";
-import { indented } from "../core/text.ts";
-import type { Prd, Story } from "../core/types.ts";
-import { type CheckResult, describeFailure } from "../core/verdict.ts";
-import { nameFiles } from "../core/work.ts";
+
+import { formatFeedback } from "../../../../helpers/core/brief.ts";
+import { failedCheck, readChecks, runChecks } from "../../../../helpers/core/checks.ts";
+import { clearGitLocks } from "../../../../helpers/core/clutter.ts";
+import { checkEnding, Ending, signalEnding } from "../../../../helpers/core/ending.ts";
+import type { Change } from "../../../../helpers/core/git-output.ts";
+import { filesOf } from "../../../../helpers/core/git-output.ts";
+import { only, RUNS } from "../../../../helpers/core/paths.ts";
+import { settingsOf } from "../../../../helpers/core/prd.ts";
+import { indented } from "../../../../helpers/core/text.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
+import { type CheckResult, describeFailure } from "../../../../helpers/core/verdict.ts";
+import { nameFiles } from "../../../../helpers/core/work.ts";
+import { changesOnTop, isAncestor, resolveCommit } from "../core/git.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { putBack, readGuarded } from "./guard.ts";
 import { refuseStubbornWork, setAside } from "./parking.ts";
@@ -51,7 +54,7 @@ export async function committedSince(checkout: Checkout, start: string): Promise
 export function setAsideLeftovers(checkout: Checkout, id: string, when: string): string | undefined {
   const { ref, files } = setAside(checkout, "leftovers", id, checkout.tree.head, []);
   if (!ref) return undefined;
-  checkout.terminal.say(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
+  checkout.terminal.print(`  Changed ${when}, and set aside at ${ref}: ${nameFiles(files)}`, "yellow");
   checkout.terminal.warn(
     "If a tool writes such a file, add it to .gitignore. If you did, git cherry-pick -n REF brings it back.",
   );
@@ -103,7 +106,7 @@ export async function checkBaseline(checkout: Checkout, prd: Prd, story: Story):
   const commands = readChecks(checkout);
   if (!commands.length) terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
   if (!commands.length || checkout.tree.work.length || agentsHiddenChanges(checkout).length) return undefined;
-  terminal.say("Running the checks before the next story.");
+  terminal.print("Running the checks before the next story.");
   const failed = await checkBetweenStories(checkout, commands, story, settingsOf(prd).timeoutSeconds, "baseline");
   if (failed instanceof Ending) return failed;
   checkout.redCheck = failed;
@@ -123,14 +126,14 @@ export async function recheckStories(
   for (const story of prd.userStories) {
     const commands = (story.checks ?? []).filter((command) => !proven.has(command));
     if (!commands.length) continue;
-    checkout.terminal.say(`Running the checks of ${story.id} again.`);
+    checkout.terminal.print(`Running the checks of ${story.id} again.`);
     const timeoutSeconds = story.timeoutSeconds ?? settingsOf(prd).timeoutSeconds;
     const failed = await checkBetweenStories(checkout, commands, story, timeoutSeconds, "final");
     if (failed instanceof Ending) return failed;
     for (const command of commands) proven.add(command);
     if (!failed) continue;
 
-    checkout.terminal.say(`${story.id} is open again: ${describeFailure(failed)}`, "red");
+    checkout.terminal.print(`${story.id} is open again: ${describeFailure(failed)}`, "red");
     const feedback = formatFeedback(`it had passed, but after later work ${describeFailure(failed)}`, failed.tail);
     checkout.backlog.setStatus(story.id, "in_progress");
     lookAtTree(checkout);

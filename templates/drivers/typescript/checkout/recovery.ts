@@ -1,25 +1,27 @@
 // An iteration is opened on disk before anything untrusted runs, so whoever comes next can close it.
+
 import fs from "node:fs";
+import { at } from "../../../../helpers/core/context.ts";
+import type { DriversStory, State, Unproven } from "../../../../helpers/core/driver-state.ts";
+import { link, makeRunsFolder, parseJson, readText, remove } from "../../../../helpers/core/files.ts";
+import { splitLines } from "../../../../helpers/core/git-output.ts";
+import { fileList, record, unlessEmpty } from "../../../../helpers/core/journal.ts";
+import { COMMIT_FAILURE, JOURNAL, only, PRD } from "../../../../helpers/core/paths.ts";
+import { findStory } from "../../../../helpers/core/prd.ts";
+import { secondsSince } from "../../../../helpers/core/text.ts";
+import type { Prd } from "../../../../helpers/core/types.ts";
 import { commitFiles, hashWork, restoreFrom, treeWith } from "../core/commits.ts";
-import { at } from "../core/context.ts";
-import { link, makeRunsFolder, parseJson, readText, remove } from "../core/files.ts";
-import { changedBetween, git, isAncestor, resolveCommit, splitLines, tryGit } from "../core/git.ts";
-import { fileList, record, unlessEmpty } from "../core/journal.ts";
-import { COMMIT_FAILURE, JOURNAL, only, PRD } from "../core/paths.ts";
-import { findStory } from "../core/prd.ts";
-import { secondsSince } from "../core/text.ts";
-import type { Prd } from "../core/types.ts";
+import { changedBetween, git, isAncestor, resolveCommit, tryGit } from "../core/git.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { changedSince, putBack, readGuarded } from "./guard.ts";
 import { storyCommits } from "./ownership.ts";
-import type { State, StoryState, Unproven } from "./state.ts";
 import { noteAgentsHiddenChanges } from "./unseen.ts";
 
 /** Why an open iteration is closed without a verdict: this run ends, or an earlier one died. */
 export type Abandonment = "ending" | "crashed" | "lock-removed";
 
 /** With no attempt, only the checks are about to run. */
-export function openIteration(checkout: Checkout, story: StoryState, log: string, attempt?: number): void {
+export function openIteration(checkout: Checkout, story: DriversStory, log: string, attempt?: number): void {
   makeRunsFolder(checkout.root);
   fs.appendFileSync(at(checkout, log), "");
   link(at(checkout, log), `${checkout.stateFolder}/log`);

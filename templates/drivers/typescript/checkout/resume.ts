@@ -1,20 +1,20 @@
 // Picking up the story that an earlier run left, after whatever a person has done since.
-import { readyStories } from "../core/decide.ts";
+import { readyStories } from "../../../../helpers/core/decide.ts";
+import type { DriversStory } from "../../../../helpers/core/driver-state.ts";
+import { findStory } from "../../../../helpers/core/prd.ts";
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import { git, isAncestor, tryGit } from "../core/git.ts";
-import { findStory } from "../core/prd.ts";
-import type { Prd, Story } from "../core/types.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { pickedBackCommit, rebasedCommits } from "./ownership.ts";
 import { describeParking, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles } from "./recovery.ts";
-import type { StoryState } from "./state.ts";
 
-export function freshStoryState({ id, title }: { id: string; title: string }, head: string): StoryState {
+export function freshStoryState({ id, title }: { id: string; title: string }, head: string): DriversStory {
   return { id, title, attempts: 0, base: head, commits: [] };
 }
 
 /** After a rebase the story's commits have new names. After a reset or on a new branch they are gone. */
-function followHistory(checkout: Checkout, story: StoryState): StoryState {
+function followHistory(checkout: Checkout, story: DriversStory): DriversStory {
   const { head } = checkout.tree;
   const { left } = checkout.state.current;
   if (isAncestor(checkout, left?.head ?? story.base, head))
@@ -26,16 +26,16 @@ function followHistory(checkout: Checkout, story: StoryState): StoryState {
 }
 
 /** A new title on a story in progress is an edit. On any other it is a new backlog that uses the id again. */
-function isStillNext(prd: Prd, story: StoryState): boolean {
+function isStillNext(prd: Prd, story: DriversStory): boolean {
   const [next] = readyStories(prd.userStories);
   return next?.id === story.id && (next.title === story.title || next.status === "in_progress");
 }
 
 /** The story was blocked, removed or overtaken by hand. Its unproven work must not break the next one. */
-function parkLeftStory(checkout: Checkout, { id, title, base, commits = [] }: StoryState): void {
+function parkLeftStory(checkout: Checkout, { id, title, base, commits = [] }: DriversStory): void {
   if (!commits.length && !checkout.tree.work.length) return;
   const parked = setAside(checkout, "parked", id, base, commits);
-  for (const line of describeParking(id, parked)) checkout.terminal.say(line, "yellow");
+  for (const line of describeParking(id, parked)) checkout.terminal.print(line, "yellow");
   const story = findStory(checkout.backlog.load(), id);
   if (!parked.ref || story?.title !== title) return;
   checkout.backlog.setStatus(id, story.status, `Its work is parked at ${parked.ref}`);

@@ -1,39 +1,40 @@
 // One run of the driver, from taking the lock to the summary.
+
+import { clearGitLocks, excludeRuntimeFiles } from "../../../../helpers/core/clutter.ts";
+import { at, newRunId, type WorkTree } from "../../../../helpers/core/context.ts";
+import { emptyTally } from "../../../../helpers/core/decide.ts";
+import { StateFile } from "../../../../helpers/core/driver-state.ts";
+import { type Ending, errorEnding } from "../../../../helpers/core/ending.ts";
+import { link, remove } from "../../../../helpers/core/files.ts";
+import { record } from "../../../../helpers/core/journal.ts";
+import { Lock } from "../../../../helpers/core/lock.ts";
+import { COMPLETE, JOURNAL, STOP } from "../../../../helpers/core/paths.ts";
+import { settingsOf } from "../../../../helpers/core/prd.ts";
+import { listenForSignals } from "../../../../helpers/core/processes.ts";
+import { summarize } from "../../../../helpers/core/spending.ts";
+import type { ProgressTerminal } from "../../../../helpers/core/terminal.ts";
+import { secondsSince } from "../../../../helpers/core/text.ts";
+import type { Story } from "../../../../helpers/core/types.ts";
 import { Backlog } from "../core/backlog.ts";
-import { clearGitLocks, excludeRuntimeFiles } from "../core/clutter.ts";
 import { ensureIdentity } from "../core/commits.ts";
-import { at, newRunId, type WorkTree } from "../core/context.ts";
-import { emptyTally } from "../core/decide.ts";
-import { type Ending, errorEnding } from "../core/ending.ts";
-import { link, remove } from "../core/files.ts";
 import { openRepo, readTree } from "../core/git.ts";
-import { record } from "../core/journal.ts";
-import { Lock } from "../core/lock.ts";
-import { COMPLETE, JOURNAL, STOP } from "../core/paths.ts";
-import { settingsOf } from "../core/prd.ts";
-import { listenForSignals } from "../core/processes.ts";
-import { summarize } from "../core/spending.ts";
-import type { Terminal } from "../core/terminal.ts";
-import { secondsSince } from "../core/text.ts";
-import type { Story } from "../core/types.ts";
 import type { Checkout } from "./checkout.ts";
 import { SnapshotFolder } from "./guard.ts";
 import { runLoop } from "./loop.ts";
 import { abandonIteration, upgradeState } from "./recovery.ts";
 import { RUNTIME } from "./self.ts";
 import { excludeOwnLog, openingLine, prepare } from "./start.ts";
-import { StateFile } from "./state.ts";
 
 export interface RunOptions {
   maxIterations?: number;
   model?: string;
 }
 
-function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): Checkout {
+function openCheckout(workTree: WorkTree, terminal: ProgressTerminal, model?: string): Checkout {
   const repo = openRepo(workTree);
   const runId = newRunId();
   const lock = new Lock(repo, runId);
-  terminal.say(openingLine(runId), "dim");
+  terminal.print(openingLine(runId), "dim");
   return {
     ...repo,
     runId,
@@ -55,7 +56,7 @@ function openCheckout(workTree: WorkTree, terminal: Terminal, model?: string): C
 }
 
 /** For what must not hide the reason that the run is ending. */
-function tryTo(terminal: Terminal, what: string, act: () => void): void {
+function tryTo(terminal: ProgressTerminal, what: string, act: () => void): void {
   try {
     act();
   } catch (error) {
@@ -81,7 +82,7 @@ async function finish(checkout: Checkout, ending: Ending): Promise<number> {
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
-export async function runDriver(workTree: WorkTree, terminal: Terminal, options: RunOptions): Promise<number> {
+export async function runDriver(workTree: WorkTree, terminal: ProgressTerminal, options: RunOptions): Promise<number> {
   const checkout = openCheckout(workTree, terminal, options.model);
   const { lock, state } = checkout;
   const deadOwner = await lock.take(checkout);

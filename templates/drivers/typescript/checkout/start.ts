@@ -1,19 +1,21 @@
 // From whatever the repo looks like to a tree that an iteration can start on.
+
 import fs from "node:fs";
-import { sleep } from "../core/clock.ts";
-import { exclude } from "../core/clutter.ts";
+import { sleep } from "../../../../helpers/core/clock.ts";
+import { exclude } from "../../../../helpers/core/clutter.ts";
+import { at } from "../../../../helpers/core/context.ts";
+import { ensureProgressFile, modifiedAt, readText, remove } from "../../../../helpers/core/files.ts";
+import type { Tree } from "../../../../helpers/core/git-output.ts";
+import { COMMIT_FAILURE } from "../../../../helpers/core/paths.ts";
+import { indented } from "../../../../helpers/core/text.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
 import { hashWork } from "../core/commits.ts";
-import { at } from "../core/context.ts";
-import { modifiedAt, readText, remove } from "../core/files.ts";
-import { type Tree, tryGit } from "../core/git.ts";
-import { COMMIT_FAILURE } from "../core/paths.ts";
-import { refuse } from "../core/refusal.ts";
-import { indented } from "../core/text.ts";
+import { tryGit } from "../core/git.ts";
 import { switchBranch } from "./branch.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { commitControlFiles, upgradeState, withdraw } from "./recovery.ts";
 import { resumeStory } from "./resume.ts";
-import { ensureProgressFile, refuseUnlessRunnable, withScaffoldGitignore } from "./scaffold.ts";
+import { refuseUnlessRunnable, withScaffoldGitignore } from "./scaffold.ts";
 import { acceptHiddenChanges } from "./unseen.ts";
 
 const TEE_DELAY_MS = 200;
@@ -89,6 +91,6 @@ export function prepare(checkout: Checkout, afterWait = false): void {
   resumeStory(checkout, prd);
   if (checkout.tree.work.length && !state.current.story) refuseWork(checkout.tree);
   if (!checkout.tree.work.length) remove(at(checkout, COMMIT_FAILURE));
-  ensureProgressFile(checkout);
+  ensureProgressFile(checkout.root);
   if (afterWait) acceptHiddenChanges(checkout);
 }

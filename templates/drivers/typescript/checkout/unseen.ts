@@ -1,10 +1,13 @@
 // What the checks can see and a commit lacks, although `git status` calls the tree clean.
+
 import fs from "node:fs";
-import { at, type Context, type Repo, type WorkTree } from "../core/context.ts";
-import { readBytes } from "../core/files.ts";
-import { type Change, git, inGitFolder, splitLines, splitNul, type Tree, tryGit } from "../core/git.ts";
-import { refuse } from "../core/refusal.ts";
-import { nameFiles, pointersIn } from "../core/work.ts";
+import { at, type Context, type Repo, type WorkTree } from "../../../../helpers/core/context.ts";
+import { readBytes } from "../../../../helpers/core/files.ts";
+import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
+import { inGitFolder, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
+import { nameFiles, pointersIn } from "../../../../helpers/core/work.ts";
+import { git, tryGit } from "../core/git.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
@@ -108,15 +111,6 @@ export function acceptHiddenChanges(checkout: Checkout): void {
   state.save({ hidden: { users, agents } });
   if (users.length)
     terminal.warn(`The checks see changes that git overlooks, and no commit holds: ${nameHidden(users)}`);
-}
-
-/** An ignore rule may be hiding source, but mostly it hides build output, so these are only named. */
-export function newlyIgnored(context: Context, before: Tree, after: Tree): string[] {
-  const known = new Set(before.ignored);
-  const ignored = after.ignored.filter((file) => !known.has(file));
-  if (ignored.length)
-    context.terminal.say(`  New, and in no commit since git ignores it: ${nameFiles(ignored)}`, "yellow");
-  return ignored;
 }
 
 export function warnOfUnpushedSubmodules(context: Context, changes: Change[]): void {

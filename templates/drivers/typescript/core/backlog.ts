@@ -1,11 +1,13 @@
 // The prd.json of one work tree.
+
 import fs from "node:fs";
 import path from "node:path";
-import { makeRunsFolder, readBytes, replaceFile } from "./files.ts";
-import { PRD } from "./paths.ts";
-import { findStory, formatPrd, parsePrd, withNote, withStory } from "./prd.ts";
-import { refuse } from "./refusal.ts";
-import type { Prd, Status } from "./types.ts";
+import { makeRunsFolder, readBytes, replaceFile } from "../../../../helpers/core/files.ts";
+import { PRD } from "../../../../helpers/core/paths.ts";
+import { findStory, formatPrd, withNote, withStory } from "../../../../helpers/core/prd.ts";
+import type { Prd, Status } from "../../../../helpers/core/types.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
+import { parsePrd } from "./prd.ts";
 
 export class Backlog {
   private root: string;

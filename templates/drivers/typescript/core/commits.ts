@@ -1,15 +1,13 @@
 // The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
-import fs from "node:fs";
-import type { Context, Repo, WorkTree } from "./context.ts";
-import { remove } from "./files.ts";
-import { type Change, DIFF_TREE, emptyTree, git, inGitFolder, joinNul, type Tree, tryGit } from "./git.ts";
-import { kindOf, only, WORK_PATHS } from "./paths.ts";
 
-export interface Identity {
-  /** The committer's name, and the author's address. */
-  name: string;
-  email: string;
-}
+import fs from "node:fs";
+import type { Context, Identity, Repo, WorkTree } from "../../../../helpers/core/context.ts";
+import { useStandInIdentity } from "../../../../helpers/core/context.ts";
+import { remove } from "../../../../helpers/core/files.ts";
+import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
+import { DIFF_TREE, inGitFolder, joinNul } from "../../../../helpers/core/git-output.ts";
+import { kindOf, only, WORK_PATHS } from "../../../../helpers/core/paths.ts";
+import { emptyTree, git, tryGit } from "./git.ts";
 
 /** Who commits. Where git knows nobody, this puts a name into the context's environment. */
 export function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal">): Identity {
@@ -18,12 +16,7 @@ export function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal
   if (author.ok && committer.ok) {
     return { name: committer.out.replace(/ <.*/, ""), email: author.out.replace(/.*<|>.*/g, "") };
   }
-  const identity = { name: "ralph", email: "ralph@localhost" };
-  context.terminal.warn("git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.");
-  for (const role of ["AUTHOR", "COMMITTER"]) {
-    Object.assign(context.env, { [`GIT_${role}_NAME`]: identity.name, [`GIT_${role}_EMAIL`]: identity.email });
-  }
-  return identity;
+  return useStandInIdentity(context);
 }
 
 /** The same repo with an empty index of the loop's own, for making trees without touching the user's. */
@@ -106,4 +99,8 @@ export function commitFiles(repo: Repo, head: string, files: string[], subject: 
   const commit = makeCommit(repo, head, treeWith(repo, head, files), subject);
   moveHead(repo, head, commit, subject);
   return commit;
+}
+
+export function signsCommits(context: Context): boolean {
+  return tryGit(context, ["config", "--type=bool", "commit.gpgSign"]).out === "true";
 }

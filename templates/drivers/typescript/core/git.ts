@@ -1,40 +1,22 @@
 // Asking git.
+
 import child_process from "node:child_process";
 import path from "node:path";
-import type { Repo, WorkTree } from "./context.ts";
-import { makeFolder } from "./files.ts";
-import { only, WINDOWS } from "./paths.ts";
-import { refuse } from "./refusal.ts";
-
-/** What `git status` says. */
-export interface Tree {
-  /** Empty when there is no commit yet. */
-  head: string;
-  branch: string;
-  /** Uncommitted changes. A repository inside this one is listed as its folder, with a slash at the end. */
-  control: string[];
-  work: string[];
-  /** The part of `work` that git does not track. */
-  untracked: string[];
-  /** Ignored files, and ignored folders with a slash at the end. */
-  ignored: string[];
-  /** Submodules whose only change is untracked files. */
-  untidySubmodules: string[];
-}
-
-/** A path that differs between two trees, as it is in the newer one. */
-export interface Change {
-  file: string;
-  mode: string;
-  hash: string;
-  /** A for added, D for deleted, and another letter for changed. */
-  letter: string;
-}
-
-/** The mode of a pointer to another repository. */
-export const GITLINK = "160000";
-export const DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"];
-const GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+import type { Repo, WorkTree } from "../../../../helpers/core/context.ts";
+import { makeFolder } from "../../../../helpers/core/files.ts";
+import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
+import {
+  DIFF_TREE,
+  filesOf,
+  GIT_SETTINGS,
+  parseChanges,
+  parseStatus,
+  STATUS,
+  splitNul,
+} from "../../../../helpers/core/git-output.ts";
+import { WINDOWS } from "../../../../helpers/core/paths.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
+import { pointersIn } from "../../../../helpers/core/work.ts";
 
 /** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
 function decodeNames(bytes: Buffer): string {
@@ -66,18 +48,6 @@ export function git(repo: WorkTree, args: string[], input = ""): string {
   return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
 }
 
-export function splitNul(text: string): string[] {
-  return text.split("\0").filter(Boolean);
-}
-
-export function joinNul(files: string[]): string {
-  return files.map((file) => `${file}\0`).join("");
-}
-
-export function splitLines(text: string): string[] {
-  return text.split("\n").filter(Boolean);
-}
-
 export function openRepo(workTree: WorkTree): Repo {
   const { ok, out, error } = tryGit(workTree, ["rev-parse", "--show-prefix", "--git-path", "ralph"]);
   const [prefix, folder = ""] = out.split("\n");
@@ -92,41 +62,8 @@ export function openRepo(workTree: WorkTree): Repo {
   return { root: workTree.root, env: workTree.env, stateFolder };
 }
 
-/** The path of something in this work tree's own git folder, such as `index`. */
-export function inGitFolder({ stateFolder }: Repo, name: string): string {
-  return path.resolve(stateFolder, "..", name);
-}
-
-export function readTree(repo: WorkTree): Tree {
-  const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
-  const scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"];
-  const entries = splitNul(git(repo, ["--no-optional-locks", "status", ...format, ...scope]));
-  const after = (start: RegExp): string[] =>
-    entries.filter((entry) => start.test(entry)).map((entry) => entry.replace(start, ""));
-  const untracked = after(/^\? /);
-  const changed = [...new Set([...after(/^(1(?! \.M S\.\.U)( \S+){7}|u( \S+){9}) /), ...untracked])];
-  return {
-    head: after(/^# branch\.oid (?!\(initial\))/)[0] ?? "",
-    branch: after(/^# branch\.head /)[0] ?? "",
-    control: only("control", changed),
-    work: only("work", changed),
-    untracked: only("work", untracked),
-    ignored: only("work", after(/^! /)),
-    untidySubmodules: after(/^1 \.M S\.\.U( \S+){5} /),
-  };
-}
-
-function parseChanges(raw: string): Change[] {
-  const entries = raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g);
-  return [...entries].map(([, mode = "", hash = "", letter = "", file = ""]) => ({ file, mode, hash, letter }));
-}
-
 export function changesBetween(repo: WorkTree, older: string, newer: string): Change[] {
   return older === newer ? [] : parseChanges(git(repo, [...DIFF_TREE, older, newer]));
-}
-
-export function filesOf(changes: Change[]): string[] {
-  return changes.map((change) => change.file);
 }
 
 export function changedBetween(repo: WorkTree, older: string, newer: string): string[] {
@@ -153,4 +90,18 @@ export function resolveCommit(repo: WorkTree, name: string): string {
 
 export function emptyTree(repo: WorkTree): string {
   return git(repo, ["mktree"]);
+}
+
+export function readTree(repo: WorkTree): Tree {
+  return parseStatus(git(repo, STATUS));
+}
+
+/** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
+export function describeNestedRepository(repo: WorkTree, changes: Change[]): string | undefined {
+  const pointers = pointersIn(changes);
+  if (!pointers.length) return undefined;
+  const declared = tryGit(repo, ["config", "-z", "--file=.gitmodules", "--get-regexp", "^submodule\\..*\\.path$"]).out;
+  const submodules = splitNul(declared).map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const nested = pointers.find((file) => !submodules.includes(file));
+  return nested && `${nested} was committed as a repository of its own, so its files are in no commit`;
 }

@@ -1,7 +1,8 @@
-// prd.json: what makes it valid, and how it is written.
-import { refuse } from "./refusal.ts";
-import { TABLE } from "./table.ts";
-import { type Prd, type Settings, STATUSES, type Status, type Story } from "./types.ts";
+// What makes prd.json valid, checked with no schema library.
+
+import type { Prd, Story } from "../../../../helpers/core/types.ts";
+import { refuse } from "../../../../helpers/core/user-error.ts";
+import { TABLE } from "../../table.ts";
 
 /** A part of the JSON Schema of prd.json. `expected` says it in words. */
 export interface Shape {
@@ -17,17 +18,8 @@ export interface Shape {
   items?: Shape;
 }
 
-const DEFAULTS: Settings = {
-  maxIterations: 10,
-  timeoutSeconds: 3600,
-  stuckThreshold: 3,
-  retrySeconds: 30,
-  maxWaitSeconds: 21600,
-};
 const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
-const LIST_OF_SCALARS = /^( *(?:"(?:[^"\\\n]|\\.)*": )?)\[\n((?: *[^\s[\]{}](?:[^\n]*[^\n[{])?\n)+) *\](,?)$/gm;
-const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
 
 function fits(value: unknown, shape: Shape): boolean {
   if (shape.enum) return shape.enum.includes(value as string);
@@ -77,50 +69,15 @@ function backlogProblem(stories: Story[]): string | undefined {
   if (unordered.size) return `a dependency cycle holds up ${[...unordered].join(", ")}`;
 }
 
-export function isStatus(value: unknown): value is Status {
-  return STATUSES.includes(value as Status);
-}
-
 export function parsePrd(text: string): Prd {
   let prd: Prd;
   try {
     prd = JSON.parse(text.replace(/^\ufeff/, ""));
   } catch (error) {
-    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Mend it, or see git diff prd.json.");
+    refuse(`prd.json is not valid JSON: ${(error as Error).message}`, "Fix it, or see git diff prd.json.");
   }
   const problem = shapeProblem(prd, TABLE.schema, "") ?? backlogProblem(prd.userStories);
   if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
-  if (problem) refuse(`prd.json: ${problem}.`, "Mend it, then run the loop again.");
+  if (problem) refuse(`prd.json: ${problem}.`, "Fix it, then run the loop again.");
   return prd;
-}
-
-/** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-export function formatPrd(prd: Prd): string {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
-    const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
-    return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
-  });
-  return `${text}\n`;
-}
-
-export function settingsOf(prd: Prd): Settings {
-  return { ...DEFAULTS, ...prd.loop };
-}
-
-export function findStory<Found extends Story>(prd: { userStories: Found[] }, id: string): Found | undefined {
-  return prd.userStories.find((story) => story.id === id);
-}
-
-export function withStory(prd: Prd, changed: Story): Prd {
-  return { ...prd, userStories: prd.userStories.map((story) => (story.id === changed.id ? changed : story)) };
-}
-
-/** Adds a note to those that the story has, unless it is among them. */
-export function withNote(story: Story, note: string): Story {
-  if (!note || `\n${story.notes ?? ""}\n`.includes(`\n${note}\n`)) return story;
-  return { ...story, notes: story.notes ? `${story.notes}\n${note}` : note };
-}
-
-export function storyText(story: Story): string {
-  return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
 }

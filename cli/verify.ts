@@ -1,0 +1,112 @@
+// `plop-ralph verify`: the findings, and if asked the review, for work that a driver or anyone else did.
+
+import type { Command } from "commander";
+import { newRunId } from "../helpers/core/context.ts";
+import { signalEnding } from "../helpers/core/ending.ts";
+import { makeRunsFolder } from "../helpers/core/files.ts";
+import { listenForSignals } from "../helpers/core/processes.ts";
+import { findRunner } from "../helpers/core/runner.ts";
+import type { ProgressTerminal } from "../helpers/core/terminal.ts";
+import { StandardStreams } from "../helpers/core/terminal.ts";
+import { oneLine } from "../helpers/core/text.ts";
+import { ensureCommitter } from "../helpers/git/commits.ts";
+import { openScaffold } from "../helpers/history/locate.ts";
+import { describeFinding } from "../helpers/proof/finding.ts";
+import { findControls } from "../helpers/run/controls.ts";
+import { COMMANDS } from "../helpers/run/endings.ts";
+import { Lanes, logContext } from "../helpers/run/lanes/index.ts";
+import { reviewers, runSettings } from "../helpers/run/settings.ts";
+import { examine, type Verification } from "../helpers/run/verify/examine.ts";
+import { findTargets } from "../helpers/run/verify/targets.ts";
+import { listOf } from "../helpers/text/wording.ts";
+import { json } from "./views/format.ts";
+
+const EXAMPLES = `
+Exit 0: nothing was found. 1: it could not be done. 2: a check failed, a finding stands, or the reviewer objects.
+
+Examples:
+  plop-ralph verify 4 --review
+  plop-ralph verify origin/main..HEAD --json`;
+
+export function addVerify(program: Command): void {
+  program
+    .command("verify")
+    .summary("Look for weakened, vacuous or missing tests in committed work")
+    .description(
+      "Runs the checks on the work in a fresh worktree, and then on parts of it, to see what its tests prove. It changes nothing, and costs no tokens without --review.",
+    )
+    .argument(
+      "[ID | BASE..HEAD]",
+      "A story that has passed, or a range of commits. The default is every story that has passed.",
+    )
+    .option("--review", "Also have the reviewer judge it. That is a paid call for each story.")
+    .option("--json", "Print JSON.")
+    .addHelpText("after", EXAMPLES)
+    .action(verify);
+}
+
+/** Keeps stdout for the JSON. */
+class OnlyWarnings extends StandardStreams {
+  override print(): void {}
+  override pass(): void {}
+}
+
+function showVerification(
+  terminal: ProgressTerminal,
+  { target, ok, proof, findings, flags, review }: Verification,
+): void {
+  if (proof.includes("red-before-green"))
+    terminal.print("  red before green: its tests fail without its code", "green");
+  for (const { text, met, evidence } of review?.criteria ?? [])
+    terminal.print(oneLine(`  ${met ? "met" : "NOT MET"}: ${text}. ${evidence}`), met ? "green" : "red");
+  for (const [index, finding] of findings.entries()) {
+    const stands = flags.includes(finding);
+    terminal.print(
+      oneLine(
+        `  ${stands ? "finding" : "justified"}, ${finding.kind}: ${describeFinding(finding)}. ${review?.findings[index]?.evidence ?? ""}`,
+      ).trimEnd(),
+      stands ? "yellow" : "green",
+    );
+  }
+  terminal.print(
+    ok ? `${target} holds: ${proof.join(", ") || "there are no checks to run"}` : `${target} needs a look.`,
+    ok ? "green" : "red",
+  );
+}
+
+async function verify(word: string | undefined, options: { review?: boolean; json?: boolean }): Promise<void> {
+  const repo = await openScaffold();
+  const terminal = options.json ? new OnlyWarnings() : new StandardStreams();
+  const { targets, unknown } = await findTargets(repo, word);
+  const controls = await findControls({ ...repo, terminal });
+  const { prd } = controls;
+  const [reviewer] = options.review ? reviewers(prd, {}) : [];
+  if (reviewer && !prd.loop?.wrapper?.length) findRunner(repo, reviewer.runner);
+  if (unknown.length) terminal.warn(`No commit is on record for ${listOf(unknown)}, so that work is not verified.`);
+  const context = { ...repo, terminal, runId: newRunId(), branch: prd.branchName, interruption: listenForSignals() };
+  // The experiments are commits, which need an author, and on a CI runner there may be none.
+  await ensureCommitter({ ...context, terminal: Object.create(terminal, { warn: { value: () => {} } }) });
+  makeRunsFolder(repo.root);
+
+  const lanes = new Lanes({ home: context, settings: () => runSettings(prd), guest: `verify-${process.pid}` });
+  const examiner = { lanes, controls, reviewer, user: logContext(context, "verify") };
+  const results: Verification[] = [];
+  try {
+    for (const target of targets) {
+      terminal.print(
+        oneLine(`${target.name} ${target.story.title} (${target.base.slice(0, 7)}..${target.commit.slice(0, 7)})`),
+        "bold",
+      );
+      const result = await examine(examiner, target);
+      process.exitCode = signalEnding(context.interruption, COMMANDS)?.exitCode;
+      if (process.exitCode) return;
+      results.push(result);
+      showVerification(terminal, result);
+    }
+  } finally {
+    await lanes.close();
+  }
+  const ok = results.every((result) => result.ok);
+  if (options.json) process.stdout.write(json({ version: 1, ok, results, unverified: unknown }));
+  process.exitCode = ok ? 0 : 2;
+}

@@ -1,0 +1,123 @@
+import { runningIterations } from "../../../helpers/history/loop.ts";
+import { byMilestone } from "../../../helpers/history/stories.ts";
+import { listOf } from "../../../helpers/text/wording.ts";
+import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
+import { headlineOf } from "../headline.ts";
+import { code, codeBlock, table, text } from "./markdown-text.ts";
+import type { IterationReport, Report, StoryReport } from "./model.ts";
+import * as words from "./words.ts";
+
+/** The whole backlog, for a pull request. */
+export function backlogMarkdown(report: Report): string {
+  const { project, branch, counts, totals, stories, milestones, runs } = report;
+  const { state, detail } = headlineOf(report);
+  const needy = stories.filter(words.needsYou);
+  const proven = stories.filter(({ proof }) => proof);
+  const milestoneRows = milestones.map(({ name, counts, totals }) => [
+    text(name ?? "No milestone"),
+    progress(counts),
+    ...words.totalsCells(totals),
+  ]);
+  const runRows = runs.map((run) => [
+    dayAndClock(run.started),
+    ...words.runCells(run).map((cell, at) => (at ? cell : text(cell))),
+  ]);
+  return document([
+    `## ${text(project)}: ${progress(counts)}`,
+    [`Branch ${code(branch)}`, totals.iterations > 0 && spending(totals)].filter(Boolean).join(" · "),
+    gapsIn(totals),
+    text(`${state}. ${detail}`),
+    ...warningsOf(report),
+    needy.length > 0 && "### Needs you",
+    ...needy.flatMap((story) => [`**${story.id}** ${text(story.title)}`, attentionList(story)]),
+    ...[...byMilestone(stories)].flatMap(([name, members]) => [
+      `### ${text(name ?? (milestones.length > 0 ? "No milestone" : "Stories"))}`,
+      table(["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"], members.map(storyRow), [0, 1, 6]),
+    ]),
+    proven.length > 0 && "### Evidence",
+    ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story)]),
+    milestones.length > 0 && "### Totals by milestone",
+    milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
+    runs.length > 0 && "### Totals by run",
+    runs.length > 0 && table(["Started", ...words.RUN_HEADINGS], runRows, [0, 1]),
+  ]);
+}
+
+/** One story, attempt by attempt. */
+export function storyMarkdown(report: Report, story: StoryReport): string {
+  const { id, title, totals, iterations, milestone, commit } = story;
+  const running = runningIterations(report.loop).find((iteration) => iteration.story === id);
+  const facts = [
+    `**${text(words.verdictOf(story))}**`,
+    milestone && text(milestone),
+    commit && `commit ${text(words.shortCommit(commit))}`,
+    totals.iterations > 0 && spending(totals),
+  ];
+  return document([
+    `## ${id} ${text(title)}`,
+    facts.filter(Boolean).join(" · "),
+    gapsIn(totals),
+    ...warningsOf(report),
+    attentionList(story),
+    ...evidenceBlocks(story),
+    ...iterations.flatMap(iterationBlocks),
+    running &&
+      `### Attempt ${running.attempt}: ${report.loop.state === "crashed" ? "cut short by a crash" : "running"}`,
+    running && `- Log: ${code(running.log)}`,
+    !running && iterations.length === 0 && "No attempt is on record.",
+  ]);
+}
+
+function document(blocks: (string | false | undefined)[]): string {
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function warningsOf({ warnings }: Report): string[] {
+  return warnings.map((warning) => `> ${text(warning)}`);
+}
+
+// A bare commit id, since GitHub then links it.
+function storyRow(story: StoryReport): string[] {
+  const { id, title, totals, commit } = story;
+  return [
+    `${id} ${text(title)}`,
+    text(words.verdictOf(story)),
+    ...words.totalsCells(totals),
+    text(words.shortCommit(commit)),
+  ];
+}
+
+function attentionList(story: StoryReport): string {
+  const { blocked, flags, suggestion } = story;
+  const diff = words.diffCommand(story);
+  const items = [
+    blocked && `Reason: ${text(blocked.reason ?? "none was given.")}`,
+    blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
+    suggestion && `Suggestion: ${text(suggestion)}`,
+    blocked?.retry && `Retry: ${code(blocked.retry)}`,
+    ...(flags ?? []).map(({ file, detail }) => `Review: ${file && `${code(file)} `}${text(detail)}.`),
+    diff && `See: ${code(diff)}`,
+  ];
+  return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
+}
+
+function evidenceBlocks(story: StoryReport): string[] {
+  const answers = words.answersOf(story).map(({ text: question, holds, evidence }) => {
+    const mark = holds === null ? "" : holds ? "✓ " : "✗ ";
+    return `- ${mark}${text(question)}${evidence ? `\n  - ${text(evidence)}` : ""}`;
+  });
+  return [text(words.proofWords(story)), answers.join("\n")];
+}
+
+function iterationBlocks(iteration: IterationReport): (string | undefined)[] {
+  const evidence = words.evidenceOf(iteration);
+  const facts = words.iterationFacts(iteration).map(([label, values]) => `- ${label}: ${values.map(code).join(", ")}`);
+  return [
+    `### ${text(words.iterationTitle(iteration))}`,
+    `Ended ${dayAndClock(iteration.ended)} · ${words.iterationFigures(iteration)}`,
+    facts.join("\n"),
+    evidence &&
+      `${evidence.command ? `The check ${code(evidence.command)} ` : ""}${evidence.lead}${evidence.output ? ":" : "."}`,
+    evidence?.output && codeBlock(evidence.output),
+  ];
+}

@@ -1,0 +1,53 @@
+// Sharing one budget among the agents that run at once. Their caps add up to no more than what is left of it.
+
+import type { Usage } from "../core/events.ts";
+
+export type AgentRole = "build" | "review" | "doctor";
+
+/** The dollars that are set aside for one running agent. */
+export interface Share {
+  role: AgentRole;
+  usd: number;
+}
+
+const SMALLEST_SHARE = 0.0001;
+
+export function addUsage(one: Usage = {}, other: Usage = {}): Usage | undefined {
+  const figures = Object.keys({ ...one, ...other }) as (keyof Usage)[];
+  const sums = figures.map((figure) => [figure, Math.round(((one[figure] ?? 0) + (other[figure] ?? 0)) * 1e8) / 1e8]);
+  return sums.length ? Object.fromEntries(sums) : undefined;
+}
+
+export class Budget {
+  spent: Usage = {};
+  private shares = new Set<Share>();
+  private costliest: Record<AgentRole, number> = { build: 0, review: 0, doctor: 0 };
+
+  /** What an agent that starts now may spend, when up to `slots` run at once. Nothing if it must wait for another. */
+  offer(role: AgentRole, limitUsd: number, slots: number): number | undefined {
+    const free = [...this.shares].reduce((left, { usd }) => left - usd, limitUsd - (this.spent.costUsd ?? 0));
+    const needed = Math.max(this.costliest[role], SMALLEST_SHARE);
+    if (free < needed && this.shares.size) return undefined;
+    const evenShare = free / Math.max(slots - this.shares.size, 1);
+    const usd = Math.min(Math.max(evenShare, needed), free);
+    return Math.max(Math.floor(usd / SMALLEST_SHARE + 1e-6), 1) / (1 / SMALLEST_SHARE);
+  }
+
+  /** An agent that takes no cap is expected to cost what the costliest did. */
+  reserve(role: AgentRole, capUsd: number | undefined): Share {
+    const share = { role, usd: capUsd ?? this.costliest[role] };
+    this.shares.add(share);
+    return share;
+  }
+
+  release(share: Share, usage: Usage): void {
+    this.shares.delete(share);
+    this.spent = addUsage(this.spent, usage) ?? {};
+    this.costliest[share.role] = Math.max(this.costliest[share.role], usage.costUsd ?? 0);
+  }
+
+  /** The same share would stop the next such call at the same place. */
+  noteTooSmall({ role, usd }: Share): void {
+    this.costliest[role] = Math.max(this.costliest[role], 2 * usd);
+  }
+}

@@ -1,0 +1,210 @@
+// The one way to call an agent, in any role: waits, fallbacks, the budget, cancellation, and asking again for a form.
+
+import type { AgentResult } from "../core/agent.ts";
+import type { Fault, Symptoms } from "../core/blame.ts";
+import { blame } from "../core/blame.ts";
+import { sleep } from "../core/clock.ts";
+import type { Tally } from "../core/decide.ts";
+import { spentBudget } from "../core/decide.ts";
+import { presetOf } from "../core/runner.ts";
+import { warnOfBlindBudget } from "../core/spending.ts";
+import type { ProgressTerminal } from "../core/terminal.ts";
+import type { Runner, Settings } from "../core/types.ts";
+import type { AgentRole, Share } from "./budget.ts";
+import { Budget } from "./budget.ts";
+import type { AgentChoice } from "./chosen.ts";
+import { agentOfRunner } from "./chosen.ts";
+import type { Consequence } from "./roster.ts";
+import { Roster } from "./roster.ts";
+
+/** What an agent left behind: an answer, or the reason why there is none. */
+export type Reading<Answer> = Pick<Symptoms, "acted" | "claimed"> &
+  ({ answer: Answer; isComplete: boolean } | { problem: string });
+
+export interface AgentTask<Answer> {
+  role: AgentRole;
+  /** In order of preference. */
+  choices: AgentChoice[];
+  interruption: AbortSignal;
+  /** Starts the program once. `problem` is what was wrong with the last answer. */
+  run(agent: AgentChoice, problem?: string): Promise<AgentResult>;
+  read(result: AgentResult): Promise<Reading<Answer>>;
+  onWait?(reason: string): void;
+}
+
+export interface Call {
+  result: AgentResult;
+  /** Left out if its answer is complete, whatever happened afterwards. */
+  fault?: Fault;
+  /** It stopped because it had spent its share of the budget. */
+  reachedShare: boolean;
+}
+
+export type Reply<Answer> =
+  | ({ kind: "answered"; answer: Answer } & Call)
+  | { kind: "unusable"; problem: string; tail: string }
+  | { kind: "stopped"; reason: string; tail: string };
+
+/** A fault of the provider's or of the set-up's, and what follows from it. */
+export interface Setback {
+  agent: AgentChoice;
+  fault: Fault;
+  hasResetTime: boolean;
+  consequence: Consequence;
+}
+
+export interface PoolOwner {
+  terminal: Pick<ProgressTerminal, "warn">;
+  settings(): Settings;
+  /** How many agents could be running at once. */
+  slots(): number;
+  mayWait(): boolean;
+  onSetback(setback: Setback): void;
+}
+
+const POLL_MS = 100;
+
+/** The flag that limits what this agent spends, unless it has none or the user has set it. */
+function capFlagOf(runner: Runner): string | undefined {
+  const { budgetFlag } = agentOfRunner(runner);
+  return budgetFlag && !runner.args.some((arg) => arg.startsWith(budgetFlag)) ? budgetFlag : undefined;
+}
+
+export class AgentPool {
+  private owner: PoolOwner;
+  private roster = new Roster();
+  private budget = new Budget();
+  private waitingForBudget = new Set<AgentTask<unknown>>();
+
+  constructor(owner: PoolOwner) {
+    this.owner = owner;
+  }
+
+  get spent(): Pick<Tally, "tokens" | "costUsd"> {
+    const { inputTokens = 0, outputTokens = 0, costUsd = 0 } = this.budget.spent;
+    return { tokens: inputTokens + outputTokens, costUsd };
+  }
+
+  async call<Answer>(task: AgentTask<Answer>): Promise<Reply<Answer>> {
+    let problem: string | undefined;
+    let tail = "";
+    for (;;) {
+      const turn = await this.waitForTurn(task);
+      if ("reason" in turn) return { kind: "stopped", reason: turn.reason, tail };
+      const { reading, ...call } = await this.callOnce(task, turn, problem);
+      if ("answer" in reading) return { kind: "answered", answer: reading.answer, ...call };
+
+      tail = call.result.tail;
+      const isAgentsFault = !task.interruption.aborted && !call.reachedShare && (call.fault ?? "story") === "story";
+      if (!isAgentsFault) continue;
+      if (problem) return { kind: "unusable", problem: reading.problem, tail };
+      problem = reading.problem;
+    }
+  }
+
+  /** Why none of these agents can start now, if none can. */
+  obstacle(role: AgentRole, choices: AgentChoice[]): string | undefined {
+    if (!this.roster.available(choices)) return this.roster.describeWait(choices);
+    const reviewWaits = [...this.waitingForBudget].some((task) => task.role === "review");
+    if ((reviewWaits && role !== "review") || this.offer(role) === undefined)
+      return "what is left of loop.budgetUsd is set aside for other agents";
+    return undefined;
+  }
+
+  private offer(role: AgentRole): number | undefined {
+    const { budgetUsd } = this.owner.settings();
+    return budgetUsd ? this.budget.offer(role, budgetUsd, this.owner.slots()) : Infinity;
+  }
+
+  private async waitForTurn(task: AgentTask<unknown>): Promise<Turn | { reason: string }> {
+    const { role, choices } = task;
+    try {
+      for (;;) {
+        if (task.interruption.aborted) return { reason: "" };
+        if (spentBudget(this.owner.settings(), this.spent)) return { reason: "the budget is spent" };
+        const obstacle = this.obstacle(role, choices);
+        const agent = this.roster.available(choices);
+        if (agent && !obstacle) return this.takeTurn(role, agent);
+        if (!this.owner.mayWait()) return { reason: obstacle ?? "" };
+        if (agent) this.waitingForBudget.add(task);
+        else this.waitingForBudget.delete(task);
+        task.onWait?.(obstacle ?? "");
+        await sleep(POLL_MS);
+      }
+    } finally {
+      this.waitingForBudget.delete(task);
+    }
+  }
+
+  private takeTurn(role: AgentRole, agent: AgentChoice): Turn {
+    const [flag, usd] = [capFlagOf(agent.runner), this.offer(role)];
+    const cap = flag && Number.isFinite(usd) ? [flag, String(usd)] : [];
+    return { agent, cap, share: this.budget.reserve(role, cap.length ? usd : undefined) };
+  }
+
+  private async callOnce<Answer>(
+    task: AgentTask<Answer>,
+    { agent, cap, share }: Turn,
+    problem: string | undefined,
+  ): Promise<Call & { reading: Reading<Answer> }> {
+    const began = Date.now();
+    let result: AgentResult | undefined;
+    try {
+      result = await task.run({ ...agent, runner: { ...agent.runner, args: [...agent.runner.args, ...cap] } }, problem);
+    } finally {
+      this.budget.release(share, result?.usage ?? {});
+    }
+    const { symptoms, usage } = result;
+    if (symptoms.exitCode === 0) warnOfBlindBudget(this.owner.terminal, this.owner.settings(), usage);
+
+    const reading = await task.read(result);
+    if (task.interruption.aborted || ("answer" in reading && reading.isComplete)) {
+      if (!task.interruption.aborted) this.roster.noteWork(agent, task.choices);
+      return { result, reading, reachedShare: false };
+    }
+    const reachedShare = cap.length > 0 && (usage.costUsd ?? 0) >= share.usd;
+    if (reachedShare) this.budget.noteTooSmall(share);
+    const fault = reachedShare ? "story" : blame({ ...symptoms, acted: reading.acted, claimed: reading.claimed });
+
+    // An agent that got some work done before its provider cut it off starts the count of waits afresh.
+    const isProviders = fault === "limit" || fault === "outage";
+    if (!fault || fault === "story" || (isProviders && reading.acted)) this.roster.noteWork(agent, task.choices);
+    if (fault && fault !== "story") this.noteSetback(agent, task.choices, fault, result, began);
+    return { result, reading, fault, reachedShare };
+  }
+
+  private noteSetback(
+    agent: AgentChoice,
+    choices: AgentChoice[],
+    fault: Fault,
+    result: AgentResult,
+    began: number,
+  ): void {
+    const resetSeconds = fault === "limit" ? result.resetSeconds : undefined;
+    const failure = { fault, began, resetSeconds, tail: result.tail, login: presetOf(agent.runner)?.login };
+    const consequence = this.roster.noteFailure(agent, choices, failure, this.owner.settings());
+    this.owner.onSetback({ agent, fault, hasResetTime: resetSeconds !== undefined, consequence });
+  }
+}
+
+/** An agent that may start, with the arguments that cap it. */
+interface Turn {
+  agent: AgentChoice;
+  cap: string[];
+  share: Share;
+}
+
+/** For a command that a person watches: it waits for nothing, and has no budget. */
+export function attendedPool(terminal: PoolOwner["terminal"], settings: Settings): AgentPool {
+  return new AgentPool({
+    terminal,
+    settings: () => ({ ...settings, budgetUsd: undefined, budgetTokens: undefined }),
+    slots: () => 1,
+    mayWait: () => false,
+    onSetback() {},
+  });
+}
+
+export function waitReason(fault: Fault): "rate-limited" | "outage" | "agent-error" {
+  return fault === "limit" ? "rate-limited" : fault === "outage" ? "outage" : "agent-error";
+}

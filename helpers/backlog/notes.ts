@@ -1,0 +1,28 @@
+// What the commands write into a story's notes. Every brief quotes those, so each line says whose words it holds.
+import type { Story } from "./types.ts";
+
+const STARTED_OVER = "The user had this story started over, so do not use the work that is named above.";
+
+export const NOTES = {
+  hint: (text: string) => `A hint from the user: ${text}`,
+  answer: (text: string) => `The user's answer, which overrides the notes above: ${text}`,
+  skipped: (reason?: string) => (reason ? `Skipped by the user: ${reason}` : "Skipped by the user."),
+  parked: (ref: string) => `Its work is parked at ${ref}`,
+  startedOver: STARTED_OVER,
+  reopened: "The user has opened this story again.",
+  // `run` lays the work out itself. A driver leaves that to its agent.
+  resumed: (ref: string) =>
+    `The user has opened this story again. Unless its earlier work is already here, start with: git cherry-pick --no-commit ${ref}`,
+};
+
+/** The old notes stay. By them a run tells a story that was opened on purpose from one in a stale editor buffer. */
+export function withNotes(story: Story, ...lines: (string | false | undefined)[]): Story {
+  const notes = [story.notes, ...lines].filter(Boolean).join("\n");
+  return notes ? { ...story, notes } : story;
+}
+
+/** The parked refs that the notes name since the story last started over, oldest first. */
+export function refsInNotes({ id, notes = "" }: Story): string[] {
+  const latest = notes.split(STARTED_OVER).at(-1) ?? "";
+  return latest.match(new RegExp(`refs/ralph/parked/${id}-[0-9a-f]+`, "g")) ?? [];
+}

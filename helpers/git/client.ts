@@ -1,0 +1,53 @@
+// The one way in which the package starts git. It is asynchronous, so a big checkout stalls nothing else.
+import { execa } from "execa";
+import { GIT_SETTINGS } from "../core/git-output.ts";
+import { WINDOWS } from "../core/paths.ts";
+import { refuse } from "../core/user-error.ts";
+
+/** Where git runs. The environment is this process's unless one is given. */
+export interface GitPlace {
+  root: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface GitResult {
+  ok: boolean;
+  /** Without its last line break. */
+  out: string;
+  bytes: Buffer;
+  error: string;
+}
+
+export async function tryGit(
+  { root, env = process.env }: GitPlace,
+  args: string[],
+  input?: string | Buffer,
+): Promise<GitResult> {
+  const result = await execa("git", [...GIT_SETTINGS, ...args], {
+    cwd: root,
+    // Some of git's errors are read, so they must be in English.
+    env: { ...env, LC_ALL: "C" },
+    extendEnv: false,
+    ...(input ? { input } : { stdin: "ignore" }),
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    reject: false,
+    // In its own process group, Ctrl-C cannot stop git halfway.
+    detached: !WINDOWS,
+  });
+  const bytes = Buffer.from(result.stdout ?? []);
+  const error =
+    Buffer.from(result.stderr ?? [])
+      .toString()
+      .trim() ||
+    (result.originalMessage ?? "");
+  return { ok: result.exitCode === 0, out: bytes.toString().replace(/\n$/, ""), bytes, error };
+}
+
+/** What git printed. A failure is an error for the user. */
+export async function git(place: GitPlace, args: string[], input?: string): Promise<string> {
+  const { ok, out, error } = await tryGit(place, args, input);
+  const command = args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
+  return ok ? out : refuse(`git ${command} failed: ${error}`);
+}

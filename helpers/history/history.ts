@@ -1,0 +1,78 @@
+import type { Prd } from "../backlog/types.ts";
+import { readJournal, visitEvents } from "./journal.ts";
+import { addIteration, noTotals, type Totals } from "./totals.ts";
+import type { IterationEvent, JournalEvent, RunEndEvent, WaitEvent } from "./types.ts";
+
+export interface PastRun {
+  id: string;
+  /** The times of its first and last events. */
+  first: string;
+  last: string;
+  /** Missing while it runs, and after a crash. */
+  end?: RunEndEvent;
+  /** A driver's runtime, or "run". */
+  runtime?: string;
+  waits: WaitEvent[];
+  totals: Totals;
+}
+
+/** The part of a journal that is about one backlog, summed up. */
+export interface History {
+  /** Oldest first. */
+  runs: PastRun[];
+  /** By id, for each story that has an iteration. */
+  stories: Record<string, { totals: Totals; last: IterationEvent }>;
+  last?: IterationEvent;
+  /** Iterations on this branch that are not counted: of an earlier backlog, or of a story since renamed or removed. */
+  leftOut: number;
+  unreadableLines: number;
+}
+
+/**
+ * Every backlog starts at US-001 and one journal outlives them all, so a story is known by branch, id and title.
+ * Only a story's last iteration is kept. `onIteration` sees each that is counted.
+ */
+export function readHistory(root: string, prd: Prd, onIteration?: (iteration: IterationEvent) => void): History {
+  const titles = new Map(prd.userStories.map(({ id, title, formerTitles = [] }) => [id, [title, ...formerTitles]]));
+  const history: History = { runs: [], stories: {}, leftOut: 0, unreadableLines: 0 };
+  let lastForeignRun = -1;
+
+  history.unreadableLines = visitEvents(readJournal(root), (event) => {
+    if (event.branch !== prd.branchName) return;
+    const run = addToRun(history.runs, event);
+    if (event.event !== "iteration") return;
+    if (titles.get(event.story)?.includes(event.title)) {
+      addToStory(history, event);
+      addIteration(run.totals, event);
+      onIteration?.(event);
+    } else {
+      lastForeignRun = history.runs.lastIndexOf(run);
+      history.leftOut++;
+    }
+  });
+
+  // A run that judged nothing names no story. It is ours unless an earlier backlog was still in use after it.
+  const runs = history.runs.filter((run, index) => run.totals.iterations > 0 || index > lastForeignRun);
+  return { ...history, runs };
+}
+
+function addToRun(runs: PastRun[], event: JournalEvent): PastRun {
+  let run = event.event === "run-start" ? undefined : runs.findLast(({ id }) => id === event.run);
+  if (!run) {
+    run = { id: event.run, first: event.time, last: event.time, waits: [], totals: noTotals() };
+    runs.push(run);
+  }
+  // An iteration with no length was written by a later run, to close this one after a crash.
+  if ("seconds" in event) run.last = event.time;
+  if (event.event === "run-start") run.runtime = event.runtime;
+  if (event.event === "run-end") run.end = event;
+  if (event.event === "wait") run.waits.push(event);
+  return run;
+}
+
+function addToStory(history: History, iteration: IterationEvent): void {
+  const totals = history.stories[iteration.story]?.totals ?? noTotals();
+  addIteration(totals, iteration);
+  history.last = iteration;
+  history.stories[iteration.story] = { totals, last: iteration };
+}

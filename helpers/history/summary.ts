@@ -1,0 +1,128 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Prd, Status } from "../backlog/types.ts";
+import { readyStories } from "../core/decide.ts";
+import { readIfFile } from "../files/read.ts";
+import { currentBranch } from "../git/checkout.ts";
+import { hasMarkCommand, RUNTIMES } from "../runtimes/index.ts";
+import { runCommandOf } from "../runtimes/run-command.ts";
+import { countOf } from "../text/wording.ts";
+import { type History, readHistory } from "./history.ts";
+import { readBacklog } from "./locate.ts";
+import { branchOfRun, inspectLock } from "./lock.ts";
+import { type Loop, loopOf, runningIterations, waitReasons } from "./loop.ts";
+import { type FlagCache, type Pass, passesOf } from "./passes.ts";
+import {
+  countsOf,
+  inLoopOrder,
+  type Milestone,
+  milestonesOf,
+  nextOf,
+  type StorySummary,
+  storySummaries,
+} from "./stories.ts";
+import { addUp, type Totals } from "./totals.ts";
+import type { IterationEvent } from "./types.ts";
+
+/** The output of `status --json`, which `report --json` extends. Fields may be added, and none may change. */
+export interface Summary {
+  version: 1;
+  project: string;
+  branch: string;
+  /** Starts the driver, from the repo root. */
+  runCommand: string | null;
+  /** Whether the running loop, or else the last, was `plop-ralph run` and not a driver. */
+  usesRun: boolean;
+  loop: Loop;
+  counts: Record<Status, number>;
+  next: string | null;
+  /** The stories that could start now, side by side, in order. */
+  ready: string[];
+  totals: Totals;
+  milestones: Milestone[];
+  stories: StorySummary[];
+  warnings: string[];
+}
+
+export interface LoopState {
+  summary: Summary;
+  history: History;
+  prd: Prd;
+  passes: Map<string, Pass>;
+}
+
+export interface ReadOptions {
+  onIteration?(iteration: IterationEvent): void;
+  flagCache?: FlagCache;
+}
+
+export async function readState(root: string, { onIteration, flagCache }: ReadOptions = {}): Promise<LoopState> {
+  const lock = inspectLock(root);
+  const { prd, revision, warning: fallback } = await readBacklog(root, lock);
+  const history = readHistory(root, prd, onIteration);
+  // A run that started while the journal was read would otherwise look crashed.
+  const loop = loopOf(root, history, lock.state === "none" ? inspectLock(root) : lock);
+  const runtime = RUNTIMES.find(({ driver }) => existsSync(join(root, driver)));
+  const runCommand = runtime ? runCommandOf(runtime, root) : null;
+  const canMark = runtime && hasMarkCommand(String(readIfFile(root, runtime.driver)));
+  const usesRun = "lock" in lock ? branchOfRun(lock) !== undefined : history.runs.at(-1)?.runtime === "run";
+  const retry = (id: string): string | null =>
+    usesRun ? `plop-ralph retry ${id}` : canMark ? `${runCommand} mark ${id} todo` : null;
+  const running = runningIterations(loop).map(({ story }) => story);
+  const ready = readyStories(prd.userStories)
+    .map(({ id }) => id)
+    .filter((id) => loop.state === "crashed" || !running.includes(id));
+  const passes = await passesOf(root, prd, history, revision, flagCache);
+  const stories = storySummaries(
+    inLoopOrder(prd.userStories, running),
+    history,
+    passes,
+    retry,
+    waitReasons(lock, loop, ready),
+  );
+  const warnings = [
+    fallback,
+    !runtime &&
+      !usesRun &&
+      revision === "HEAD" &&
+      "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
+    runtime &&
+      !canMark &&
+      !usesRun &&
+      "The driver is meta-ralph's, which keeps no journal and has no mark. To retry a story, set its status to todo in prd.json. To take ours: plop-ralph --rebuild-meta",
+    revision === "HEAD" &&
+      (await isStale(root, prd, history)) &&
+      `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
+    loop.state === "crashed" &&
+      !loop.owner &&
+      !usesRun &&
+      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
+    history.unreadableLines > 0 &&
+      `Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`,
+  ];
+  const summary: Summary = {
+    version: 1,
+    project: prd.project,
+    branch: prd.branchName,
+    runCommand,
+    usesRun,
+    loop,
+    counts: countsOf(stories),
+    next: nextOf(stories, loop.state === "crashed" ? [] : running)?.id ?? null,
+    ready,
+    totals: addUp(stories.map(({ totals }) => totals)),
+    milestones: milestonesOf(stories),
+    stories,
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+  };
+  return { summary, history, prd, passes };
+}
+
+/** The journal is the same on every branch, and prd.json is not. */
+async function isStale(root: string, { userStories, branchName }: Prd, { stories }: History): Promise<boolean> {
+  const isBehind = userStories.some(({ id, status }) => {
+    const last = stories[id]?.last;
+    return status === "todo" && (last?.outcome === "passed" || last?.blocked);
+  });
+  return isBehind && (await currentBranch({ root })) !== branchName;
+}

@@ -1,0 +1,54 @@
+// Reading the loop's files: the backlog, the prompt with its checks, the rules and the review's template.
+
+import { parsePrd } from "../backlog/read.ts";
+import type { Prd } from "../backlog/types.ts";
+import { parseChecks } from "../core/checks.ts";
+import { at, type Context } from "../core/context.ts";
+import { readBytes } from "../core/files.ts";
+import { PRD, PROMPT, RULES } from "../core/paths.ts";
+import { refuse } from "../core/user-error.ts";
+import { readBlobs } from "../git/objects.ts";
+import { branchElsewhere } from "../history/locate.ts";
+import { OVERRIDES_FOLDER } from "../scaffold/prompt/customization.ts";
+import { normalizeText } from "../scaffold/prompt/text.ts";
+
+/** The loop's files at one commit. */
+export interface Controls {
+  prd: Prd;
+  prompt: string;
+  checks: string[];
+  rules: string;
+  /** The user's own template for the review's prompt. */
+  reviewTemplate?: string;
+}
+
+const REVIEW_TEMPLATE = `${OVERRIDES_FOLDER}/review.md.hbs`;
+
+type Reader = Pick<Context, "root" | "terminal">;
+
+function readControls({ terminal }: Reader, bytesOf: (file: string) => Buffer | undefined): Controls {
+  const textOf = (file: string): string => normalizeText(String(bytesOf(file) ?? ""));
+  const prd = parsePrd(bytesOf(PRD) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph."));
+  const prompt =
+    textOf(PROMPT) || refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.");
+  const checks = parseChecks(prompt, terminal);
+  return { prd, prompt, checks, rules: textOf(RULES), reviewTemplate: textOf(REVIEW_TEMPLATE) || undefined };
+}
+
+export function controlsOnDisk(reader: Reader): Controls {
+  return readControls(reader, (file) => readBytes(at(reader, file)));
+}
+
+export async function controlsAt(reader: Reader, commit: string): Promise<Controls> {
+  const blobs = await readBlobs(
+    reader,
+    [PRD, PROMPT, RULES, REVIEW_TEMPLATE].map((file) => `${commit}:${file}`),
+  );
+  return readControls(reader, (file) => blobs.get(`${commit}:${file}`));
+}
+
+/** The loop's files as a command finds them: in the checkout, or on the loop's branch if the user has left that. */
+export async function findControls(reader: Reader): Promise<Controls> {
+  const branch = await branchElsewhere(reader.root);
+  return branch ? controlsAt(reader, `refs/heads/${branch}`) : controlsOnDisk(reader);
+}

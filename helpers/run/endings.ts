@@ -1,0 +1,100 @@
+// When a run should end, and the words for that. The endings that the drivers share are the core's. This is pure.
+
+import type { Prd } from "../backlog/types.ts";
+import type { Situation } from "../core/decide.ts";
+import { decide } from "../core/decide.ts";
+import type { Commands } from "../core/ending.ts";
+import { checkEnding, Ending, haltEnding } from "../core/ending.ts";
+import { findStory } from "../core/prd.ts";
+import { duration, indented } from "../core/text.ts";
+import type { CheckResult } from "../core/verdict.ts";
+import { INCLUDE_FILE } from "../git/worktree-include.ts";
+import { countOf, listOf } from "../text/wording.ts";
+import type { Score } from "./score.ts";
+import type { RunFlags, RunSettings } from "./settings.ts";
+import { wantedStories } from "./settings.ts";
+import { provenRef } from "./work.ts";
+
+export const COMMANDS: Commands = { run: "plop-ralph run", retry: (id) => `plop-ralph retry ${id}` };
+
+const CARRY_ON = `Carry on with: ${COMMANDS.run}`;
+
+export const FRESH_LANE = `If the checks pass in your checkout, a fresh lane lacks something: install it in loop.setup in prd.json, or list the file in ${INCLUDE_FILE}.`;
+
+export interface Standing extends Pick<Situation, "hasReadyStory" | "stopRequested" | "tally"> {
+  prd: Prd;
+  flags: RunFlags;
+  settings: RunSettings;
+  /** The stories that this run has proven with --no-land. */
+  kept: string[];
+}
+
+export function isPastDeadline({ deadline = Infinity }: RunFlags): boolean {
+  return Date.now() >= deadline;
+}
+
+/** Why nothing more should start. It may cease to hold, as when the user adds a story. */
+export function haltOf(standing: Standing): Ending | undefined {
+  const { prd, flags, settings } = standing;
+  const wanted = wantedStories(prd, flags);
+  const allPassed = wanted.every(({ status }) => status === "passed");
+  const situation = { ...standing, allPassed, limit: settings.maxIterations };
+  const decision = decide(situation);
+  if (decision === "go")
+    return isPastDeadline(flags)
+      ? new Ending("deadline", "The deadline has come, and stories are left.", CARRY_ON)
+      : undefined;
+  if (decision === "complete") return completeEnding(prd, flags);
+
+  const isBlocked = (id: string): boolean => findStory(prd, id)?.status === "blocked";
+  const isAnyBlocked = wanted.some(({ id, dependsOn = [] }) => [id, ...dependsOn].some(isBlocked));
+  if (decision === "needs-person" && !isAnyBlocked) return nothingReadyEnding(standing);
+  return haltEnding(decision, situation, prd, COMMANDS);
+}
+
+function completeEnding(prd: Prd, { stories }: RunFlags): Ending {
+  if (prd.userStories.some(({ status }) => status !== "passed"))
+    return new Ending("complete", `${listOf(stories)} ${stories.length === 1 ? "has" : "have"} passed.`, CARRY_ON, 0);
+  const next = `Review ${prd.branchName}, and merge it. Then start the next feature with: plop-ralph next`;
+  return new Ending("complete", "Every story has passed.", next, 0);
+}
+
+/** No story can start, and none is blocked: the rest wait on stories that this run does not land. */
+function nothingReadyEnding({ prd, flags, kept }: Standing): Ending {
+  const left = wantedStories(prd, flags).filter(({ id, status }) => status !== "passed" && !kept.includes(id));
+  const isOpen = (id: string): boolean => findStory(prd, id)?.status !== "passed";
+  const waits = left.map(({ id, dependsOn = [] }) => `${id} waits on ${listOf(dependsOn.filter(isOpen))}`);
+  if (!kept.length)
+    return new Ending("error", `${waits.join(", and ")}.`, "Run those first, or add each with --story.");
+
+  const lines = indented([...kept.map(provenRef), ...waits]);
+  const message = `${countOf(kept.length, "story is", "stories are")} proven, and not landed:\n${lines}`;
+  return new Ending("proven", message, `Land them with: ${COMMANDS.run}`, left.length ? 1 : 0);
+}
+
+/** The same ending, saying also which passes prove less than the others. */
+export function withDoubts({ reason, message, next, exitCode }: Ending, { flagged, passedByEdit }: Score): Ending {
+  const lines = [
+    message,
+    flagged.length &&
+      `Flagged: ${listOf(flagged)}. No reviewer justified what was found in the tests, so read: plop-ralph report`,
+    passedByEdit.length && `Passed by an edit of prd.json, with no proof: ${listOf(passedByEdit)}.`,
+  ];
+  return new Ending(reason, lines.filter(Boolean).join("\n"), next, exitCode);
+}
+
+/** For a check that failed at the tip before any story, and has now failed a story too. */
+export function redCheckEnding(check: CheckResult, why: string, exitCode?: number): Ending {
+  const { reason, message, next } = checkEnding(check, why, COMMANDS);
+  return new Ending(reason, message, `${FRESH_LANE}\n${next}`, exitCode);
+}
+
+export function heldEnding(by: string, seconds: number): Ending {
+  return new Ending("wait-limit", `The run waited ${duration(seconds)} for ${by}.`, CARRY_ON);
+}
+
+export function strayedEnding(branch: string, id: string, commit: string): Ending {
+  const message = `The agent for ${id} left its lane, and committed ${commit.slice(0, 7)} straight to ${branch}. That commit is not proven.`;
+  const next = "Look at it, since it may hold work of yours, and take back the agent's part. --sandbox prevents this.";
+  return new Ending("strayed", message, `${next}\n${CARRY_ON}`);
+}

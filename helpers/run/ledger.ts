@@ -1,0 +1,69 @@
+// The stage of every story that has been begun. Each change is on disk before anything is done about it.
+
+import type { Story } from "../backlog/types.ts";
+import type { WaitEvent } from "../history/types.ts";
+import type { StoryEvent } from "./events.ts";
+import type { Storage } from "./ports.ts";
+import type { StoryState, Surroundings, Transition } from "./story.ts";
+import { advance, isOver, newState } from "./story.ts";
+
+export class Ledger {
+  /** An agent can reach the files, so they are read once, and only this copy is believed. */
+  private known: Map<string, StoryState>;
+  private parked = new Map<string, string>();
+  private storage: Storage;
+
+  constructor(states: StoryState[], storage: Storage) {
+    this.known = new Map(states.map((state) => [state.story.id, state]));
+    this.storage = storage;
+  }
+
+  get states(): ReadonlyMap<string, StoryState> {
+    return this.known;
+  }
+
+  all(): StoryState[] {
+    return [...this.known.values()];
+  }
+
+  isRunning(id: string): boolean {
+    return this.known.get(id)?.iteration !== undefined;
+  }
+
+  /** Where this process parked the story's work, unless the story has been started since. */
+  parkedRef(id: string): string | undefined {
+    return this.parked.get(id);
+  }
+
+  parkedRefs(): string[] {
+    return [...this.parked.values()];
+  }
+
+  async apply(story: Story, event: StoryEvent, around: Surroundings): Promise<Transition> {
+    const transition = advance(this.known.get(story.id) ?? newState(story), event, around);
+    await this.commit(transition);
+    return transition;
+  }
+
+  /** The work is parked and the journal written before the stage changes, so a crash in between loses neither. */
+  async commit({ state, effects }: Transition): Promise<void> {
+    const { id } = state.story;
+    const before = this.known.get(id);
+    if (state.iteration) this.parked.delete(id);
+    for (const effect of effects) {
+      if (effect.kind === "park") {
+        await this.storage.park(effect.ref, effect.commit);
+        this.parked.set(id, effect.ref);
+      }
+      if (effect.kind === "finish") this.storage.record("iteration", effect.entry);
+    }
+    if (state === before) return;
+    await this.storage.save(before, state);
+    if (isOver(state)) this.known.delete(id);
+    else this.known.set(id, state);
+  }
+
+  recordWait(fields: Pick<WaitEvent, "seconds" | "reason" | "agent">): void {
+    this.storage.record("wait", fields);
+  }
+}

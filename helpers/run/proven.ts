@@ -1,0 +1,67 @@
+// What has been shown of a story's work, and the commits that are made of it. This is pure.
+
+import { isDeepStrictEqual } from "node:util";
+import type { ReviewMode } from "../backlog/types.ts";
+import type { CheckResult } from "../core/verdict.ts";
+import type { Review } from "../history/types.ts";
+import type { Evidence } from "../proof/experiments.ts";
+import type { Proof } from "../proof/finding.ts";
+import type { Stamp } from "../proof/trailers.ts";
+import type { Failure } from "./events.ts";
+import type { Facts } from "./iteration.ts";
+import type { Work } from "./work.ts";
+
+/** The story as one commit, with its status and its trailers, on which the checks have passed. */
+export interface Candidate {
+  parent: string;
+  commit: string;
+  stamp: Stamp;
+  checks: CheckResult[];
+}
+
+export interface Proven {
+  work: Work;
+  evidence: Evidence;
+  /** The last that passed the checks. Only a story from an earlier release can lack one. */
+  candidate?: Candidate;
+  /** Set once a reviewer has accepted it. */
+  review?: Review;
+  /** A run with --no-land has left the candidate under its documented ref. */
+  isKept?: true;
+}
+
+/** A queued story's commit on top of `parent`, which is the tip or the commit of a story ahead of it. */
+export type Trial = { parent: string } & (
+  | { result: "merging" }
+  | { result: "checking"; commit: string }
+  | { result: "green"; candidate: Candidate }
+  | { result: "red"; failure: Failure; facts?: Facts }
+);
+
+export function isUnderWay(trial: Trial | undefined): boolean {
+  return trial?.result === "merging" || trial?.result === "checking";
+}
+
+export function needsReview(mode: ReviewMode, work: Work, { findings }: Evidence): boolean {
+  return mode === "always" || (mode === "doubt" && (findings.length > 0 || work.isAlreadyDone === true));
+}
+
+/** What a commit's trailers say. A finding that no reviewer has justified is a flag. */
+export function stampOf({ findings, wasRed }: Evidence, hasChecks: boolean, isReviewed: boolean): Stamp {
+  const shown: [Proof, boolean][] = [
+    ["checks", hasChecks],
+    ["red-before-green", wasRed],
+    ["reviewed", isReviewed],
+  ];
+  return { proof: shown.filter(([, holds]) => holds).map(([proof]) => proof), flags: isReviewed ? [] : findings };
+}
+
+/** The commit that was checked before the review serves again, if its trailers turned out to be true. */
+export function reusableTrial({ evidence, review, candidate }: Proven): Trial | undefined {
+  if (!candidate) return undefined;
+  const isTrue = isDeepStrictEqual(
+    candidate.stamp,
+    stampOf(evidence, candidate.checks.length > 0, review !== undefined),
+  );
+  return isTrue ? { parent: candidate.parent, result: "green", candidate } : undefined;
+}

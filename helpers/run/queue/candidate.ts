@@ -1,0 +1,113 @@
+// A story's one commit: its work on a parent, its status in prd.json and its trailers.
+
+import { writeFileSync } from "node:fs";
+import { parsePrd } from "../../backlog/read.ts";
+import type { Prd } from "../../backlog/types.ts";
+import { runChild } from "../../core/child.ts";
+import type { Context } from "../../core/context.ts";
+import { remove } from "../../core/files.ts";
+import { only, PRD } from "../../core/paths.ts";
+import { findStory, formatPrd, withNote, withStory } from "../../core/prd.ts";
+import { indentedText } from "../../core/text.ts";
+import { refuse } from "../../core/user-error.ts";
+import type { CheckResult } from "../../core/verdict.ts";
+import { describeFailure } from "../../core/verdict.ts";
+import { nameFiles } from "../../core/work.ts";
+import type { Authorship } from "../../git/commits.ts";
+import { authorshipOf, commitAs } from "../../git/commits.ts";
+import { readBlob } from "../../git/objects.ts";
+import { changedBetween } from "../../git/refs.ts";
+import { treeWithText } from "../../git/trees.ts";
+import type { Range } from "../../proof/changes.ts";
+import type { Stamp } from "../../proof/trailers.ts";
+import { withTrailers } from "../../proof/trailers.ts";
+import type { Failure } from "../events.ts";
+import type { Lane } from "../lanes/index.ts";
+import { moveOnto } from "../lanes/merge.ts";
+import type { Job } from "../ports.ts";
+import type { Workshop } from "../steps/workshop.ts";
+import type { Work } from "../work.ts";
+
+/** The story's work as one commit on top of `base`. */
+export type Merged = Range;
+
+const SIGNING_TIMEOUT_SECONDS = 60;
+
+export async function mergeOnto(lane: Lane, work: Work, parent: string): Promise<Merged | Failure> {
+  const moved = await moveOnto(lane, work, parent);
+  if ("commit" in moved) return { base: parent, commit: moved.commit };
+  return { outcome: "conflict", reason: `it conflicts with what has landed since, in ${nameFiles(moved.conflicts)}` };
+}
+
+/** Signing may ask for a passphrase, so it gets no terminal, and a time limit. */
+async function commitSigned(
+  home: Context,
+  job: Job,
+  parent: string,
+  tree: string,
+  { message, env }: Authorship,
+): Promise<string> {
+  const stdinFile = `${home.stateFolder}/message-${job.story.id}`;
+  writeFileSync(stdinFile, message);
+  const output = ["", ""];
+  const { exitCode } = await runChild(
+    { ...home, onChild() {} },
+    {
+      ...{ file: "git", args: ["commit-tree", "-S", tree, "-p", parent], env, stdinFile },
+      timeoutSeconds: SIGNING_TIMEOUT_SECONDS,
+      log: job.log,
+      onOutput(chunk, stream) {
+        output[stream] += chunk.toString();
+      },
+    },
+  );
+  remove(stdinFile);
+  const [commit = "", error] = output.map((text) => text.trim());
+  if (exitCode === 0) return commit;
+  refuse(
+    `The commit of ${job.story.id} could not be signed:\n${indentedText(error || "It timed out.")}`,
+    "Unlock the key, then run this again. The story's work is kept.",
+  );
+}
+
+/** The backlog with this story passed. On top of another queued story, that one has passed in it too. */
+async function backlogAfter(home: Context, { story, past, tip, controls }: Job, parent: string): Promise<Prd> {
+  const prd = parent === tip ? controls.prd : parsePrd((await readBlob(home, `${parent}:${PRD}`)) as Buffer);
+  return withStory(prd, { ...withNote(findStory(prd, story.id) ?? story, past.notes ?? ""), status: "passed" });
+}
+
+export async function commitCandidate(
+  workshop: Workshop,
+  job: Job,
+  work: Work,
+  merged: Merged,
+  stamp: Stamp,
+): Promise<string> {
+  const { home } = workshop;
+  const { id } = job.story;
+  const own = { message: `chore(ralph): record ${id} as passed`, env: {} };
+  const [prd, { message, env }] = await Promise.all([
+    backlogAfter(home, job, merged.base),
+    work.commit === work.base ? own : authorshipOf(home, work.commit),
+  ]);
+  const [tree, stamped] = await Promise.all([
+    treeWithText(home, merged.commit, PRD, formatPrd(prd)),
+    withTrailers(home, message, id, stamp),
+  ]);
+  const authorship = { message: stamped, env };
+  return workshop.signsCommits
+    ? commitSigned(home, job, merged.base, tree, authorship)
+    : commitAs(home, merged.base, tree, authorship);
+}
+
+/** The work files that differ between two tips. */
+export async function landedBetween(home: Context, older: string, newer: string): Promise<string[]> {
+  return only("work", await changedBetween(home, older, newer));
+}
+
+/** With `others`, the work passes alone, and fails with the changes to those files. */
+export function failureOfCheck(check: CheckResult, others: string[] = []): Failure {
+  if (!others.length) return { outcome: "checks-failed", reason: describeFailure(check), tail: check.tail };
+  const reason = `together with what has landed since, in ${nameFiles(others)}, ${describeFailure(check)}`;
+  return { outcome: "conflict", reason, tail: check.tail };
+}

@@ -1,0 +1,147 @@
+// What `skip`, `remove` and `retry` ask for. A live run serves these itself. With none, the command does, under the lock.
+
+import { isDeepStrictEqual } from "node:util";
+import { NOTES, refsInNotes, withNotes } from "../backlog/notes.ts";
+import type { Prd, Story } from "../backlog/types.ts";
+import { findStory, withNote, withStory } from "../core/prd.ts";
+import type { Move } from "../git/branch.ts";
+import type { StoryEvent } from "./events.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Work } from "./work.ts";
+import { parkingOf } from "./work.ts";
+
+export type StoryRequest = { id: string } & (
+  | { kind: "skip"; note?: string }
+  | { kind: "remove" }
+  /** `earlier` is the parked work that the story's notes or the journal name. */
+  | { kind: "retry"; note?: string; fresh?: boolean; earlier?: ParkedWork }
+);
+
+export interface ParkedWork {
+  ref: string;
+  work: Work;
+}
+
+export type Answer =
+  /** `parked` holds work that was left behind, and `resumed` the work that the story goes on from. */
+  | { kind: "done"; parked?: string; resumed?: string }
+  | { kind: "refused"; message: string }
+  | { kind: "held"; by: string };
+
+export interface Desk {
+  ledger: Ledger;
+  prd(): Prd;
+  apply(story: Story, event: StoryEvent): Promise<void>;
+  changeBacklog(subject: string, prd: Prd): Promise<Move>;
+}
+
+/** Gives nothing while the answer has to wait, as for an agent to end. It is then called again. */
+export function serve(desk: Desk, request: StoryRequest): Promise<Answer | undefined> {
+  const story = findStory(desk.prd(), request.id);
+  if (request.kind === "remove") return removeStory(desk, request.id);
+  if (!story) return Promise.resolve({ kind: "refused", message: `prd.json has no story ${request.id}.` });
+  return request.kind === "skip" ? skipStory(desk, story, request.note) : retryStory(desk, story, request);
+}
+
+export function passedRefusal(kind: "skip" | "retry", id: string): string {
+  return kind === "skip"
+    ? `${id} has passed, so there is nothing to skip. To undo it, revert its commit with git.`
+    : `${id} has passed. To ask for more, add a story: plop-ralph amend`;
+}
+
+/** Gives `then`'s answer once the backlog is as wanted. */
+async function afterChange(
+  desk: Desk,
+  subject: string,
+  prd: Prd,
+  then: () => Promise<Answer | undefined>,
+): Promise<Answer | undefined> {
+  const move: Move = isDeepStrictEqual(prd, desk.prd()) ? { kind: "moved" } : await desk.changeBacklog(subject, prd);
+  if (move.kind === "moved") return then();
+  return move.kind === "held" ? move : undefined;
+}
+
+/** Tells whether the story's step has ended, and its work is parked. */
+async function release(desk: Desk, id: string): Promise<boolean> {
+  const state = desk.ledger.states.get(id);
+  if (state) await desk.apply(state.story, { kind: "edited" });
+  return !desk.ledger.isRunning(id);
+}
+
+async function skipStory(desk: Desk, story: Story, note: string | undefined): Promise<Answer | undefined> {
+  const { id, status } = story;
+  if (status === "passed") return { kind: "refused", message: passedRefusal("skip", id) };
+  const line = NOTES.skipped(note);
+  const noted = status === "blocked" ? withNote(story, note ? line : "") : withNotes(story, line);
+  const skipped: Story = { ...noted, status: "blocked" };
+
+  return afterChange(desk, `skip ${id}`, withStory(desk.prd(), skipped), async () => {
+    const pending = desk.ledger.states.get(id)?.stage;
+    if (!(await release(desk, id))) return undefined;
+    const parked = desk.ledger.parkedRef(id) ?? (pending?.name === "blocking" ? pending.parked : undefined);
+    const isNoted = !parked || refsInNotes(skipped).at(-1) === parked;
+    const prd = withStory(desk.prd(), isNoted ? skipped : withNotes(skipped, NOTES.parked(parked)));
+    return afterChange(desk, `note where the work of ${id} is`, prd, async () => ({ kind: "done", parked }));
+  });
+}
+
+function withoutStory(prd: Prd, id: string): Prd {
+  const withoutDependency = (story: Story): Story => {
+    if (!story.dependsOn?.includes(id)) return story;
+    const others = story.dependsOn.filter((other) => other !== id);
+    return { ...story, dependsOn: others.length ? others : undefined };
+  };
+  return { ...prd, userStories: prd.userStories.filter((story) => story.id !== id).map(withoutDependency) };
+}
+
+export function lastStoryRefusal(id: string): string {
+  return `${id} is the only story, and a backlog needs one. Add another first with plop-ralph amend, or start a new backlog with plop-ralph next.`;
+}
+
+async function removeStory(desk: Desk, id: string): Promise<Answer | undefined> {
+  const prd = withoutStory(desk.prd(), id);
+  if (!prd.userStories.length) return { kind: "refused", message: lastStoryRefusal(id) };
+  return afterChange(desk, `remove ${id}`, prd, async () =>
+    (await release(desk, id)) ? { kind: "done", parked: desk.ledger.parkedRef(id) } : undefined,
+  );
+}
+
+async function retryStory(
+  desk: Desk,
+  story: Story,
+  request: StoryRequest & { kind: "retry" },
+): Promise<Answer | undefined> {
+  const { id, status } = story;
+  const { note, fresh, earlier } = request;
+  if (status === "passed") return { kind: "refused", message: passedRefusal("retry", id) };
+  if (desk.ledger.isRunning(id)) {
+    // A story that was blocked a moment ago is about to give up its lane.
+    if (status === "blocked") return undefined;
+    const message = `The run is working on ${id}. Give its next attempt a hint with plop-ralph edit ${id} --note TEXT, or end this one with plop-ralph skip ${id} and then retry.`;
+    return { kind: "refused", message };
+  }
+
+  const wasBlocked = status === "blocked";
+  const restarts = wasBlocked || fresh;
+  const work = restarts ? desk.ledger.states.get(id)?.stage.work : undefined;
+  const ref = work && parkingOf(id, work)?.ref;
+  // What the notes already name may be older than what a driver has parked since.
+  const stored = work && ref && !story.notes?.includes(ref) ? { ref, work } : undefined;
+  const resumed = wasBlocked && !fresh ? (stored ?? earlier) : undefined;
+  const abandoned = fresh ? (stored?.ref ?? refsInNotes(story).at(-1)) : undefined;
+
+  const lines = [
+    fresh && stored && NOTES.parked(stored.ref),
+    abandoned ? NOTES.startedOver : resumed ? NOTES.resumed(resumed.ref) : wasBlocked && NOTES.reopened,
+    note && NOTES.answer(note),
+  ];
+  const retried: Story = { ...withNotes(story, ...lines), status: wasBlocked ? "todo" : status };
+  return afterChange(desk, `retry ${id}`, withStory(desk.prd(), retried), async () => {
+    await desk.apply(retried, {
+      kind: "retried",
+      story: retried,
+      restart: restarts ? { work: resumed?.work } : undefined,
+    });
+    return { kind: "done", parked: abandoned, resumed: resumed?.ref };
+  });
+}

@@ -1,0 +1,186 @@
+// One run, from taking the lock to the summary: it connects the coordinator to git, the lanes and the terminal.
+
+import { writeFileSync } from "node:fs";
+import { refsInNotes } from "../../backlog/notes.ts";
+import type { Prd } from "../../backlog/types.ts";
+import { clearGitLocks, excludeRuntimeFiles } from "../../core/clutter.ts";
+import type { Context, Repo } from "../../core/context.ts";
+import { at } from "../../core/context.ts";
+import type { Ending } from "../../core/ending.ts";
+import { errorEnding } from "../../core/ending.ts";
+import { ensureProgressFile, makeRunsFolder, remove } from "../../core/files.ts";
+import { record } from "../../core/journal.ts";
+import { COMPLETE, STOP } from "../../core/paths.ts";
+import { summarize } from "../../core/spending.ts";
+import { secondsSince, timestamp } from "../../core/text.ts";
+import { ResultBranch } from "../../git/branch.ts";
+import { ensureCommitter, signsCommits } from "../../git/commits.ts";
+import { listRefs } from "../../git/refs.ts";
+import { inspectLock } from "../../history/lock.ts";
+import type { Controls } from "../controls.ts";
+import { controlsAt } from "../controls.ts";
+import { Coordinator } from "../coordinator.ts";
+import { Lanes } from "../lanes/index.ts";
+import { openSandbox } from "../lanes/sandbox.ts";
+import type { Ledger } from "../ledger.ts";
+import { emptyMailbox, isRunLive, openMailbox } from "../mailbox.ts";
+import type { Board } from "../output/board.ts";
+import { Notifier } from "../output/notify.ts";
+import { describeParking, Reporter } from "../output/reporter.ts";
+import type { View } from "../output/view.ts";
+import type { Branch } from "../ports.ts";
+import { LiveBacklog } from "../queue/live-backlog.ts";
+import { Origin, TOKEN_VARIABLE } from "../queue/origin.ts";
+import { PushedBranch } from "../queue/remote.ts";
+import type { RunFlags } from "../settings.ts";
+import { allAgents, runSettings } from "../settings.ts";
+import { stepsIn } from "../steps/index.ts";
+import type { Workshop } from "../steps/workshop.ts";
+import { stayAwake } from "./awake.ts";
+import { enterBranch } from "./enter-branch.ts";
+import { adoptDriversStory, refuseUnfinishedIteration } from "./handover.ts";
+import { refuseRunElsewhere, withLock } from "./lock.ts";
+import { refuseUnlessRunnable } from "./preflight.ts";
+import { recover } from "./recovery.ts";
+
+export interface Launch {
+  /** As they were found, before any switch of branch. */
+  controls: Controls;
+  flags: RunFlags;
+  view: View;
+  /** Called once the run has its branch, and before anything starts. */
+  onStart(context: Context, prd: Prd): Promise<void>;
+}
+
+interface Parts {
+  workshop: Workshop;
+  branch: Branch;
+  ledger: Ledger;
+}
+
+/** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
+export async function runSession(repo: Repo, launch: Launch): Promise<number> {
+  const { [TOKEN_VARIABLE]: pushToken, ...env } = repo.env;
+  const { branchName } = launch.controls.prd;
+  refuseRunElsewhere(repo, branchName);
+  // Taking over a crashed driver's lock would make its iteration look as if a person had removed that.
+  if (inspectLock(repo.root).state !== "alive") await refuseUnfinishedIteration(repo);
+  if (!isRunLive(repo)) emptyMailbox(repo);
+
+  return withLock({ ...repo, env }, branchName, launch.view, async (context, board) => {
+    for (const sentinel of [STOP, COMPLETE]) remove(at(context, sentinel));
+    const parts = await assemble(context, board, launch, pushToken);
+    const letSleep = stayAwake(launch.view, env);
+    try {
+      return await spendNight(context, board, launch, parts);
+    } finally {
+      letSleep();
+      await parts.workshop.lanes.close();
+    }
+  });
+}
+
+/** From whatever the checkout looks like to a branch on which stories can start. */
+async function assemble(
+  context: Context,
+  board: Board,
+  { controls, flags }: Launch,
+  pushToken?: string,
+): Promise<Parts> {
+  const validate = (changed: Controls): void => refuseUnlessRunnable(context, changed, flags);
+  excludeRuntimeFiles(context);
+  makeRunsFolder(context.root);
+  await clearGitLocks(context);
+  const [committer, signs] = await Promise.all([ensureCommitter(context), signsCommits(context)]);
+  validate(controls);
+
+  let local: LiveBacklog | undefined;
+  const prd = (): Prd => (local?.snapshot.controls ?? controls).prd;
+  const lanes = new Lanes({
+    home: context,
+    settings: () => runSettings(prd(), flags),
+    onChild: (lane, child) => board.setChild(lane, child),
+    confine: flags.sandbox ? await openSandbox(context, () => allAgents(prd(), flags)) : undefined,
+  });
+  const origin = flags.push ? await Origin.connect(context, pushToken) : undefined;
+  const ledger = await recover(context, lanes, origin?.tip);
+
+  const results = new ResultBranch(context, context.branch);
+  const isNewBranch = !(await results.tip()) && !origin;
+  await enterBranch(context, results);
+  ensureProgressFile(context.root);
+  const tip = await results.tip();
+  local = new LiveBacklog(
+    context,
+    results,
+    { tip, controls: await controlsAt(context, tip), isTipInvalid: false },
+    validate,
+  );
+  validate(local.snapshot.controls);
+
+  // Whoever deletes the branch means to start over.
+  for (const { story } of isNewBranch ? ledger.all() : []) {
+    await ledger.apply(story, { kind: "retried", story, restart: {} }, { prd: prd(), tip, now: Date.now() });
+    const ref = ledger.parkedRef(story.id);
+    if (ref) context.terminal.print(describeParking(story.id, ref), "yellow");
+  }
+  await adoptDriversStory(context, local, ledger);
+
+  const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
+  return { workshop: { home: context, lanes, flags, committer, signsCommits: signs }, branch, ledger };
+}
+
+async function spendNight(
+  context: Context,
+  board: Board,
+  launch: Launch,
+  { workshop, branch, ledger }: Parts,
+): Promise<number> {
+  const { flags, view } = launch;
+  const began = Date.now();
+  const prd = (): Prd => branch.snapshot.controls.prd;
+  const notifier = new Notifier(context);
+  const { maxIterations, jobs } = runSettings(prd(), flags);
+  record(context, "run-start", {
+    runtime: "run",
+    maxIterations: Number.isFinite(maxIterations) ? maxIterations : undefined,
+    jobs,
+  });
+  await launch.onStart(context, prd());
+
+  const ports = {
+    branch,
+    steps: stepsIn(workshop),
+    output: new Reporter(context, view, board, (notice) => notifier.send(prd(), notice)),
+    mailbox: openMailbox(context),
+    interruption: context.interruption,
+  };
+  const night = await new Coordinator(ports, ledger, flags, context.runId).run();
+  const ending = await publishRest(context, branch, ledger, flags, night.ending).catch(errorEnding);
+
+  const { reason, exitCode, message } = ending;
+  const seconds = secondsSince(began);
+  view.close();
+  summarize(view, ending, prd().userStories, night.tally, seconds);
+  if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
+    writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
+  record(context, "run-end", { reason, exitCode, seconds, message });
+  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged: night.flagged });
+  await notifier.finish();
+  return exitCode;
+}
+
+/** The user's last edits, the work that `skip` parked, and the scaffold if no story landed, are not pushed yet. */
+async function publishRest(
+  context: Context,
+  branch: Branch,
+  ledger: Ledger,
+  flags: RunFlags,
+  ending: Ending,
+): Promise<Ending> {
+  if (!flags.push || ending.reason === "signal" || ending.reason === "error") return ending;
+  const blocked = branch.snapshot.controls.prd.userStories.filter(({ status }) => status === "blocked");
+  const named = [...blocked.flatMap(refsInNotes), ...ledger.parkedRefs()];
+  await branch.publish(named.length ? await listRefs(context, ...named) : []);
+  return ending;
+}

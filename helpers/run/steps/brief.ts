@@ -1,0 +1,76 @@
+// The brief that a builder gets in a lane: the driver's, and what is different here.
+
+import type { ReviewMode, Story } from "../../backlog/types.ts";
+import { formatBrief } from "../../core/brief.ts";
+import { at, type WorkTree } from "../../core/context.ts";
+import { readBytes } from "../../core/files.ts";
+import { withNote } from "../../core/prd.ts";
+import { findProgram } from "../../core/programs.ts";
+import { indented } from "../../core/text.ts";
+import type { CheckResult } from "../../core/verdict.ts";
+import { hasMarkCommand, RUNTIMES } from "../../runtimes/index.ts";
+import type { Controls } from "../controls.ts";
+import type { Past } from "../story.ts";
+import type { Work } from "../work.ts";
+
+/** Where a lane gets the package's own driver, for its `mark`, when the scaffold's cannot serve. */
+export const SPARE_DRIVER = ".ralph/mark.cjs";
+
+export interface LaneBriefing {
+  controls: Controls;
+  story: Story;
+  past: Past;
+  work?: Work;
+  review: ReviewMode;
+  /** Left out where the agent must use the spare driver. */
+  driver?: string;
+  progress: string;
+  uncommitted: string[];
+  redCheck?: CheckResult;
+}
+
+const STAY =
+  "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else. Do not use git stash, which all worktrees share.";
+const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
+const ALREADY_DONE = "If the code already does all that the story asks, with tests, change nothing and mark it passed.";
+const EXPLAIN =
+  'If the story needs you to delete, skip or change an existing test, or to change what the checks run, add --note "<why>" to that command. Without a reason, such a change fails the attempt.';
+
+/** The command of the scaffold's driver, if it has `mark` and this machine has its runtime. */
+export function usableDriver(
+  workTree: WorkTree,
+  bytesOf = (file: string) => readBytes(at(workTree, file)),
+): string | undefined {
+  const runtime = RUNTIMES.find(({ driver }) => bytesOf(driver));
+  const canStart = runtime?.requires.every(({ program }) => findProgram(workTree, program));
+  return runtime && canStart && hasMarkCommand(String(bytesOf(runtime.driver))) ? runtime.command : undefined;
+}
+
+export function formatLaneBrief(briefing: LaneBriefing): string {
+  const { controls, past, work, driver } = briefing;
+  const brief = formatBrief({
+    prd: controls.prd,
+    story: withNote(briefing.story, past.notes ?? ""),
+    attempt: past.attempts + 1,
+    driver: driver ?? `node ${SPARE_DRIVER}`,
+    feedback: past.feedback,
+    uncommitted: briefing.uncommitted,
+    redCheck: briefing.redCheck,
+    progress: briefing.progress,
+    rules: controls.rules,
+  });
+  const conflicted = work?.conflicted ?? [];
+  const additions = [
+    driver ? "" : "Use that command for every mark, whatever the prompt says.",
+    briefing.review === "never" ? EXPLAIN : "",
+    briefing.review === "always" ? REVIEWED : "",
+    briefing.review === "never" ? "" : ALREADY_DONE,
+    STAY,
+    work && work.commit !== work.base ? "Earlier work on this story is already here. Build on it." : "",
+    conflicted.length
+      ? `That work conflicts with what has landed since. Keep what both sides need, and commit:\n${indented(conflicted)}`
+      : "",
+  ];
+  const markLine = new RegExp(`^When the story is done, run: .* mark ${briefing.story.id} passed$`, "m");
+  return brief.replace(markLine, (line) => [line, ...additions].filter(Boolean).join("\n\n"));
+}

@@ -1,0 +1,131 @@
+// An agent builds the story in a lane, on the branch's tip and the story's earlier work.
+
+import { copyFileSync, writeFileSync } from "node:fs";
+import { at } from "../../core/context.ts";
+import { makeRunsFolder, remove } from "../../core/files.ts";
+import type { Tree } from "../../core/git-output.ts";
+import { fileList, unlessEmpty } from "../../core/journal.ts";
+import { BRIEF, PRD, PROMPT, RUNS } from "../../core/paths.ts";
+import { formatPrd } from "../../core/prd.ts";
+import { refuseIfSigningFails } from "../../core/signing.ts";
+import { secondsSince } from "../../core/text.ts";
+import { verdict } from "../../core/verdict.ts";
+import { committerFor, newlyIgnored } from "../../core/work.ts";
+import { readTree } from "../../git/checkout.ts";
+import { updateRefs } from "../../git/refs.ts";
+import { emptyTree, treeOnDisk } from "../../git/trees.ts";
+import type { Failure, StepResult } from "../events.ts";
+import { INTERRUPTED } from "../events.ts";
+import { startAgent } from "../lanes/agent.ts";
+import { checksFor } from "../lanes/checks.ts";
+import { collect } from "../lanes/collect.ts";
+import type { Lane } from "../lanes/index.ts";
+import { layOutWork } from "../lanes/merge.ts";
+import { lendProgress } from "../lanes/progress.ts";
+import { returnTakenStash, usersStash } from "../lanes/stash.ts";
+import type { Job } from "../ports.ts";
+import { builders } from "../settings.ts";
+import type { Work } from "../work.ts";
+import { parkingOf } from "../work.ts";
+import { treeOfWork } from "../work-commits.ts";
+import { formatLaneBrief, SPARE_DRIVER, usableDriver } from "./brief.ts";
+import type { Workshop } from "./workshop.ts";
+
+const BUNDLED_DRIVER = new URL("../../../templates/ralph/ralph.js", import.meta.url);
+
+const TOOK_STASH: Failure = {
+  outcome: "unfinished",
+  reason: "the agent took the user's stash, so none of that attempt's work is used",
+};
+
+function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): void {
+  const { controls } = job;
+  remove(at(lane, RUNS));
+  makeRunsFolder(lane.root);
+  if (job.isTipInvalid) {
+    writeFileSync(at(lane, PRD), formatPrd(controls.prd));
+    writeFileSync(at(lane, PROMPT), controls.prompt);
+  }
+  const driver = usableDriver(lane);
+  if (!driver) copyFileSync(BUNDLED_DRIVER, at(lane, SPARE_DRIVER));
+  writeFileSync(at(lane, BRIEF), formatLaneBrief({ ...job, work, driver, uncommitted, progress: lendProgress(lane) }));
+}
+
+/** Tells one state of a lane's work from another. */
+async function fingerprint(lane: Lane, { head, work }: Tree): Promise<string> {
+  return work.length ? `${head} ${await treeOfWork(lane, head, await treeOnDisk(lane))}` : head;
+}
+
+export async function build(workshop: Workshop, job: Job, earlier: Work | undefined): Promise<StepResult> {
+  const { home, lanes } = workshop;
+  // The signing key may expire, so test it before each build.
+  if (workshop.signsCommits) await refuseIfSigningFails({ ...home, onChild() {} }, await emptyTree(home), job.log);
+  return lanes.use("build", job, (lane) => buildInLane(workshop, job, lane, earlier), job.lane);
+}
+
+async function buildInLane(workshop: Workshop, job: Job, lane: Lane, earlier: Work | undefined): Promise<StepResult> {
+  const { story, past, tip } = job;
+  const conflicts = await layOutWork(lane, tip, earlier);
+  const conflicted = [...new Set([...(earlier?.conflicted ?? []), ...conflicts])];
+  const work = earlier && { ...earlier, conflicted: unlessEmpty(conflicted) };
+  const before = await readTree(lane);
+  const [fingerprintBefore, stash] = await Promise.all([fingerprint(lane, before), usersStash(lane)]);
+
+  const reply = await job.agents.call({
+    role: "build",
+    choices: builders(job.controls.prd, workshop.flags, story),
+    interruption: job.interruption,
+    onWait: (reason) => job.setPhase("waiting", reason),
+    async run(agent) {
+      writeInstructions(lane, job, work, before.work);
+      await job.report({ kind: "agent-started", tip, work, facts: { agent: agent.name, base: earlier?.base ?? tip } });
+      job.setPhase("building");
+      const began = Date.now();
+      const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: workshop.committer }, story.id) };
+      const { timeoutSeconds } = checksFor(job.controls, story);
+      const result = await startAgent(lane, agent, { promptFile: PROMPT, story, timeoutSeconds, env });
+      const usage = unlessEmpty(result.usage);
+      await job.report({ kind: "agent-ended", role: "build", agent: agent.name, seconds: secondsSince(began), usage });
+      return result;
+    },
+    async read() {
+      const tookStash = await returnTakenStash(lane, stash);
+      const found = await collect(lane, { story, past, tip, conflicted });
+      const claimed = found.status === "passed" || found.status === "blocked";
+      const acted = claimed || (await fingerprint(lane, found.tree)) !== fingerprintBefore;
+      return {
+        answer: { found, tookStash },
+        isComplete: found.isClaimed || found.status === "blocked",
+        acted,
+        claimed,
+      };
+    },
+  });
+  if (reply.kind !== "answered")
+    return { kind: "failed", failure: { ...INTERRUPTED, reason: "reason" in reply ? reply.reason : "" } };
+
+  const { found, tookStash } = reply.answer;
+  const facts = { ...found.facts, ignored: unlessEmpty(fileList(newlyIgnored(lane, before, found.tree))) };
+  const built = { kind: "built" as const, work: found.work, isClaimed: found.isClaimed, note: found.note, facts };
+  if (tookStash) {
+    const aside = parkingOf(story.id, found.work);
+    if (aside) await updateRefs(lane, [[aside.ref, aside.commit]]);
+    job.terminal.warn(`The agent took your stash, which is put back. Its work is set aside at ${aside?.ref}`);
+    return {
+      ...built,
+      work: earlier,
+      isClaimed: false,
+      failure: TOOK_STASH,
+      facts: { ...facts, leftovers: aside?.ref },
+    };
+  }
+  if (job.interruption.aborted) return { ...built, failure: INTERRUPTED };
+
+  const { result, fault, reachedShare } = reply;
+  const { outcome, reason } = verdict({ ...found, fault, timedOut: result.timedOut });
+  if (outcome === "passed") return built;
+  if (reachedShare)
+    return { ...built, failure: { outcome, reason: "the agent reached its share of the budget", reachedShare } };
+  if (outcome === "no-change") return { ...built, isClaimed: true, work: { ...found.work, isAlreadyDone: true } };
+  return { ...built, failure: { outcome, reason, tail: result.tail } };
+}

@@ -1,0 +1,339 @@
+// A story's stages, and the pure function from a stage and an event to the next. All the rules for who pays are here.
+//
+//   ready > preparing > building > built > proving > proven > reviewing > proven > queued > landed
+//
+// A stage that ends in "ing" has work under way. If that is cut short, the story goes back to the stage before it.
+// A failed attempt leads back to `ready`, or through `blocking` to `blocked`.
+
+import type { Edit } from "../backlog/edits.ts";
+import { editOf, hasDependencies, isSettled } from "../backlog/edits.ts";
+import type { Prd, Story } from "../backlog/types.ts";
+import { findStory, settingsOf } from "../core/prd.ts";
+import { isAttempt } from "../history/totals.ts";
+import type { BrokeEvent, Collected, Effect, Failure, ParkEffect, StoryEvent } from "./events.ts";
+import {
+  blockingNote,
+  brokenFeedback,
+  CHANGED_FEEDBACK,
+  contradictionNote,
+  feedbackFor,
+  NO_WORK,
+  rejectionIn,
+  unexplainedWeakening,
+} from "./failures.ts";
+import type { Iteration, Report } from "./iteration.ts";
+import { factsOfPass, journalEntry, reportOf, withFacts } from "./iteration.ts";
+import type { Proven, Trial } from "./proven.ts";
+import { isUnderWay, needsReview, reusableTrial } from "./proven.ts";
+import type { Work } from "./work.ts";
+import { parkingOf } from "./work.ts";
+
+export type Stage =
+  | { name: "ready"; work?: Work }
+  | { name: "preparing"; work?: Work }
+  /** Its lane may hold work that is under no ref yet. The agent started from `tip`. */
+  | { name: "building"; work?: Work; tip: string }
+  | { name: "built" | "proving"; work: Work }
+  | ({ name: "proven" | "reviewing" } & Proven)
+  | ({ name: "queued"; joined: number; trial?: Trial } & Proven)
+  /** These two wait for their new status to be committed to the branch. */
+  | { name: "blocking"; work?: Work; note: string; parked?: string; hadPassed?: true }
+  | { name: "reopening"; work?: undefined }
+  /** Nothing is kept of a story in one of these. `dropped` means that the user took it out of the run. */
+  | { name: "landed" | "blocked" | "dropped"; work?: undefined };
+
+export interface StoryState {
+  /** What the story asked for when its work was built. */
+  story: Story;
+  stage: Stage;
+  past: Past;
+  /** Set while the story has a lane. */
+  iteration?: Iteration;
+}
+
+/** What lasts from one attempt to the next. */
+export interface Past {
+  attempts: number;
+  /** Why the last attempt failed, for the next agent. */
+  feedback?: string;
+  /** What the agents added to the story's notes. It reaches prd.json when the story passes or is blocked. */
+  notes?: string;
+  /** The agent gave a note when it marked the story passed. */
+  explained?: boolean;
+  conflicts?: number;
+  /** The earlier stories that must end before its next attempt. */
+  after?: string[];
+  /** It had passed, so it has work on the branch already. */
+  reopened?: true;
+}
+
+/** What is true outside the story when an event is applied. */
+export interface Surroundings {
+  prd: Prd;
+  tip: string;
+  now: number;
+}
+
+export interface Transition {
+  state: StoryState;
+  effects: Effect[];
+}
+
+/** A story that still conflicts after this many tries, some of them alone, is held to its attempts like any other. */
+const MOST_FREE_CONFLICTS = 5;
+
+export function newState(story: Story): StoryState {
+  return { story, stage: { name: "ready" }, past: { attempts: 0 } };
+}
+
+export function advance(before: StoryState, event: StoryEvent, around: Surroundings): Transition {
+  const state = withFacts(before, event);
+  const { stage, past } = state;
+  switch (event.kind) {
+    case "started":
+      return proceed({ ...state, story: event.story, iteration: event.iteration }, around);
+    case "agent-started":
+      return moveTo(state, { name: "building", work: event.work, tip: event.tip });
+    case "agent-ended":
+      return moveTo(state, stage);
+    case "built":
+      return afterStep(withCollected(state, event), event.failure, around);
+    case "proven":
+      return afterStep({ ...state, stage: { name: "proven", ...event.proven } }, undefined, around);
+    case "reviewed": {
+      const reviewed = {
+        ...expect(stage, "reviewing"),
+        name: "proven" as const,
+        review: state.iteration?.facts.review,
+      };
+      return afterStep({ ...state, stage: reviewed }, rejectionIn(event.answers), around);
+    }
+    case "failed":
+      // Its work is still only in the lane, where the next run will look for it.
+      if (stage.name === "building") return moveTo(state, stage);
+      return afterStep(atRest(state), event.failure, around);
+
+    case "check-wanted": {
+      const queued = { ...expect(stage, "queued"), trial: { parent: event.parent, result: "merging" as const } };
+      const step = { name: "check" as const, parent: event.parent, proven: queued };
+      return moveTo(state, queued, { kind: "run", step });
+    }
+    case "trial-changed": {
+      const changed = { ...state, stage: { ...expect(stage, "queued"), trial: event.trial } };
+      return isUnderWay(event.trial) ? moveTo(changed, changed.stage) : afterEdit(changed, around);
+    }
+    case "landed":
+    case "kept":
+      return pass(state, event.kind, around);
+
+    case "edited":
+      return afterEdit(state, around);
+    case "recorded":
+      return moveTo(state, { name: stage.name === "blocking" ? "blocked" : "ready" });
+    case "broke":
+      return reopen(state, event, around);
+    case "retried": {
+      if (!event.restart)
+        return moveTo({ ...state, past: { ...past, attempts: 0, feedback: undefined } }, retriable(stage));
+      return moveTo(newState(event.story), { name: "ready", work: event.restart.work }, ...parking(state));
+    }
+    case "adopted":
+      return moveTo({ ...state, past: event.past }, { name: "ready", work: event.work });
+  }
+}
+
+/** Closes what a run that died left open. No attempt is counted, and no finished step is undone. */
+export function afterCrash(before: StoryState, found: { collected?: Collected; hasLanded: boolean }): Transition {
+  const state = found.collected ? withCollected(withFacts(before, found.collected), found.collected) : before;
+  return found.hasLanded ? pass(state, "landed") : finish(atRest(state), { outcome: "interrupted" });
+}
+
+/** Starts the next step of a story that has a lane. */
+function proceed(state: StoryState, around: Surroundings): Transition {
+  const { stage, past } = state;
+  const mode = state.iteration?.review ?? "always";
+  if (stage.name === "ready")
+    return moveTo(state, { ...stage, name: "preparing" }, { kind: "run", step: { name: "build", work: stage.work } });
+
+  const { work } = expect(stage, "built", "proven");
+  const isReviewed = stage.name === "proven" && stage.review !== undefined;
+  if (work.isAlreadyDone && mode === "never" && !isReviewed) return fail(state, NO_WORK, around);
+  if (stage.name !== "proven")
+    return moveTo(state, { name: "proving", work }, { kind: "run", step: { name: "prove", work } });
+
+  if (!isReviewed && needsReview(mode, work, stage.evidence))
+    return moveTo(state, { ...stage, name: "reviewing" }, { kind: "run", step: { name: "review", proven: stage } });
+
+  const weakening = isReviewed || past.explained ? undefined : unexplainedWeakening(stage.evidence);
+  if (weakening) return fail(state, weakening, around);
+  return moveTo(state, { ...stage, name: "queued", joined: around.now, trial: reusableTrial(stage) });
+}
+
+function afterStep(state: StoryState, failure: Failure | undefined, around: Surroundings): Transition {
+  const edit = editOf(state.story, around.prd);
+  if (edit) return withdraw(state, edit, around);
+  return failure ? fail(state, failure, around) : proceed(state, around);
+}
+
+/** Who pays. */
+function fail(state: StoryState, failure: Failure, around: Surroundings): Transition {
+  const { outcome } = failure;
+  const { past, stage, iteration } = state;
+  const report = reportOf(failure, iteration);
+
+  // A signal, a limit, an outage, a spent budget or a broken set-up: nobody. The story stays at the stage it reached.
+  if (!isAttempt({ outcome })) return finish(state, report, around);
+
+  const feedback = feedbackFor(failure, iteration);
+  const again = (changes: Partial<Past>): StoryState => ({
+    ...state,
+    stage: { name: "ready", work: stage.work },
+    past: { ...past, feedback, explained: outcome === "conflict" && past.explained, ...changes },
+  });
+  const free = (changes: Partial<Past>): Transition => finish(again(changes), { ...report, free: true }, around);
+
+  // A question, or a review that cannot be had: another attempt would change nothing.
+  if (outcome === "blocked" || outcome === "unreviewed") return block(again({}), failure, around);
+
+  // The agent spent its share of the budget: nobody.
+  if (failure.reachedShare) return free({});
+
+  // A conflict with other work: nobody.
+  const conflicts = outcome === "conflict" ? (past.conflicts ?? 0) + 1 : past.conflicts;
+  if (outcome === "conflict" && conflicts && conflicts <= MOST_FREE_CONFLICTS) return free({ conflicts });
+
+  // A backlog that names no dependency often means "in order": nobody, once.
+  const earlier = iteration?.earlier ?? [];
+  if (outcome !== "conflict" && earlier.length && !past.after && !hasDependencies(around.prd))
+    return free({ after: earlier });
+
+  // Anything else: the story, with one attempt.
+  const attempts = past.attempts + 1;
+  if (attempts >= settingsOf(around.prd).stuckThreshold) return block(again({ conflicts }), failure, around);
+  return finish(again({ attempts, conflicts }), report, around);
+}
+
+/** The branch never held the work, so there is nothing to undo. */
+function block(state: StoryState, failure: Failure, around: Surroundings): Transition {
+  const parks = parking(state);
+  const parked = parks[0]?.ref;
+  const note = blockingNote(state.past, failure, parked);
+  const blocking: StoryState = { ...state, stage: { name: "blocking", work: state.stage.work, note, parked } };
+  return finish(blocking, { ...reportOf(failure, state.iteration), blocked: true, parked }, around, parks);
+}
+
+/** `kept` is for --no-land. The story stays proven, and a later run lands it. */
+function pass(state: StoryState, how: "landed" | "kept", around?: Surroundings): Transition {
+  const rested = atRest(state);
+  const proven = expect(rested.stage, "proven");
+  const stage: Stage = how === "landed" ? { name: "landed" } : { ...proven, isKept: true as const };
+  const report = { outcome: how === "landed" ? "passed" : "proven", ...factsOfPass(proven, state.iteration) } as const;
+  return finish({ ...state, stage }, report, around);
+}
+
+/** Later work broke the story's own checks. Two that contradict each other must not undo each other all night. */
+function reopen(state: StoryState, { check, passes }: BrokeEvent, { prd }: Surroundings): Transition {
+  if (passes >= Math.max(settingsOf(prd).stuckThreshold, 2))
+    return moveTo(state, { name: "blocking", note: contradictionNote(check, passes), hadPassed: true });
+  return moveTo(
+    { ...state, past: { attempts: 0, reopened: true, feedback: brokenFeedback(check) } },
+    { name: "reopening" },
+  );
+}
+
+/** The backlog may have changed. Whatever is under way for a story that it no longer asks for is cancelled. */
+function afterEdit(state: StoryState, around: Surroundings): Transition {
+  const { stage } = state;
+  if (stage.name === "blocking" || stage.name === "reopening") {
+    const now = findStory(around.prd, state.story.id);
+    const wasPassed = stage.name === "reopening" || stage.hadPassed;
+    if (now && (wasPassed ? now.status === "passed" : !isSettled(now))) return moveTo(state, stage);
+    return moveTo(state, { name: now && !isSettled(now) ? "ready" : "dropped" });
+  }
+  const edit = editOf(state.story, around.prd);
+  if (!edit) return moveTo(state, stage);
+  if (!hasStepUnderWay(stage)) return withdraw(atRest(state), edit, around);
+  // A builder's work is still of use to the changed story.
+  return edit.changed && stage.name === "building" ? moveTo(state, stage) : moveTo(state, stage, { kind: "cancel" });
+}
+
+function withdraw(state: StoryState, { reason, changed }: Edit, around: Surroundings): Transition {
+  const report = { outcome: "interrupted" as const, reason };
+  if (!changed) {
+    const parks = parking(state);
+    return finish({ ...state, stage: { name: "dropped" } }, { ...report, parked: parks[0]?.ref }, around, parks);
+  }
+  const { stage, past, iteration } = state;
+  const feedback = iteration || stage.name !== "ready" ? CHANGED_FEEDBACK : past.feedback;
+  const ready: Stage = { name: "ready", work: stage.work };
+  return finish({ story: changed, stage: ready, past: { ...past, feedback }, iteration }, report, around);
+}
+
+function withCollected(state: StoryState, { work, isClaimed, note }: Collected): StoryState {
+  const { notes = "", explained } = state.past;
+  const allNotes = [notes, notes.includes(note) ? "" : note].filter(Boolean).join("\n") || undefined;
+  return {
+    ...state,
+    stage: isClaimed && work ? { name: "built", work } : { name: "ready", work },
+    past: { ...state.past, notes: allNotes, explained: explained || note !== "" },
+  };
+}
+
+/** The stage that the story had reached before the work that is under way. */
+function atRest(state: StoryState): StoryState {
+  const { stage } = state;
+  switch (stage.name) {
+    case "preparing":
+    case "building":
+      return { ...state, stage: { name: "ready", work: stage.work } };
+    case "proving":
+      return { ...state, stage: { ...stage, name: "built" } };
+    case "reviewing":
+      return { ...state, stage: { ...stage, name: "proven" } };
+    case "queued": {
+      const { trial, joined: _, ...proven } = stage;
+      const candidate = trial?.result === "green" ? trial.candidate : proven.candidate;
+      return { ...state, stage: { ...proven, name: "proven", candidate } };
+    }
+    default:
+      return state;
+  }
+}
+
+function retriable(stage: Stage): Stage {
+  return stage.name === "blocking" ? { name: "ready", work: stage.work } : stage;
+}
+
+function hasStepUnderWay(stage: Stage): boolean {
+  if (stage.name === "queued") return isUnderWay(stage.trial);
+  return ["preparing", "building", "proving", "reviewing"].includes(stage.name);
+}
+
+function parking({ story, stage }: StoryState): ParkEffect[] {
+  const parked = stage.work && parkingOf(story.id, stage.work);
+  return parked ? [{ kind: "park", ...parked }] : [];
+}
+
+/** Ends the iteration, if one is open, and gives up its lane. */
+function finish(state: StoryState, report: Report, around?: Surroundings, first: Effect[] = []): Transition {
+  const { iteration, ...closed } = state;
+  const last: Effect[] = iteration
+    ? [{ kind: "finish", entry: journalEntry(state.story, iteration, report, around) }]
+    : [];
+  return { state: closed, effects: [...first, ...last] };
+}
+
+function moveTo(state: StoryState, stage: Stage, ...effects: Effect[]): Transition {
+  return { state: stage === state.stage ? state : { ...state, stage }, effects };
+}
+
+/** An event that does not fit the stage is a fault in the coordinator. */
+function expect<Name extends Stage["name"]>(stage: Stage, ...names: Name[]): Stage & { name: Name } {
+  if (!(names as string[]).includes(stage.name))
+    throw new Error(`A story is ${stage.name}, and not ${names.join(" or ")}.`);
+  return stage as Stage & { name: Name };
+}
+
+export function isOver({ stage }: StoryState): boolean {
+  return stage.name === "landed" || stage.name === "blocked" || stage.name === "dropped";
+}

@@ -1,0 +1,185 @@
+// A repo, a disk and a user, in memory. A commit is the set of the pieces of work that it holds, and a backlog.
+import assert from "node:assert";
+import { findStory, withStory } from "../../../helpers/core/prd.ts";
+import { isOver } from "../../../helpers/run/story.ts";
+import { story } from "../../support/loop.ts";
+
+/** Mulberry32, so that a seed gives the same night on every machine. */
+export function dice(seed) {
+  let state = seed;
+  const next = () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+  const upTo = (most) => 1 + Math.floor(next() * most);
+  return { upTo, chance: (odds) => next() < odds, oneOf: (items) => items[upTo(items.length) - 1] };
+}
+
+export class World {
+  commits = new Map();
+  /** What a crash leaves: the story files, the parked refs, the journal, and each lane's uncollected work. */
+  files = new Map();
+  parked = new Map();
+  journal = [];
+  lanes = new Map();
+  requests = [];
+  /** What only the simulation knows. */
+  pieces = [];
+  green = new Set();
+  approved = new Set();
+  /** By story: work that is finished, and that nothing has since spoken against. */
+  standing = new Map();
+  meddledWith = new Set();
+  /** The stories that have given a reason to be blocked. */
+  atFault = new Set();
+  /** Every stage in which a crash or an edit has met a story. */
+  seen;
+  isCalm = false;
+  heldBy;
+  isStopRequested = false;
+
+  constructor(seed, clock, seen) {
+    this.dice = dice(seed);
+    this.clock = clock;
+    this.seen = seen;
+    const { upTo, chance, oneOf } = this.dice;
+    const hasDependencies = chance(0.5);
+    const userStories = Array.from({ length: upTo(5) }, (_, index) =>
+      story(index + 1, { dependsOn: hasDependencies && index && chance(0.5) ? [story(upTo(index)).id] : [] }),
+    );
+    const loop = {
+      ...{ jobs: upTo(4), review: oneOf(["always", "always", "doubt", "never"]), stuckThreshold: upTo(3) },
+      ...{ retrySeconds: 0.3, maxWaitSeconds: 3, budgetUsd: chance(0.3) ? upTo(4) : undefined },
+      fallbacks: chance(0.3) ? [{ command: "codex", args: [] }] : [],
+    };
+    const runner = { command: "claude", args: [] };
+    this.tip = this.commit([], { project: "p", branchName: "ralph/p", runner, loop, userStories });
+  }
+
+  commit(pieces, prd, parent) {
+    const id = String(this.commits.size).padEnd(7, "x");
+    this.commits.set(id, { pieces, prd, parent });
+    return id;
+  }
+
+  piecesOf(commit) {
+    return this.commits.get(commit).pieces;
+  }
+
+  get prd() {
+    return this.commits.get(this.tip).prd;
+  }
+
+  commitBacklog(prd) {
+    this.tip = this.commit(this.piecesOf(this.tip), prd, this.tip);
+  }
+
+  isOnBranch(commit) {
+    for (let at = this.tip; at; at = this.commits.get(at).parent) if (at === commit) return true;
+    return false;
+  }
+
+  /** Never, once the world is calm. */
+  mishap(odds) {
+    return !this.isCalm && this.dice.chance(odds);
+  }
+
+  states() {
+    return [...this.files.values()].map((text) => JSON.parse(text));
+  }
+
+  noteStages(what, id) {
+    for (const { story, stage } of this.states()) if (!id || story.id === id) this.seen.add(`${what} ${stage.name}`);
+  }
+
+  /** `effect` is awaited around every write, and is where a crash can strike. */
+  storage(effect) {
+    return {
+      save: async (_, after) => {
+        await effect();
+        if (isOver(after)) this.files.delete(after.story.id);
+        else this.files.set(after.story.id, JSON.stringify(after));
+        await effect();
+      },
+      park: async (ref, commit) => {
+        await effect();
+        this.parked.set(ref, commit);
+      },
+      record: (event, fields) => {
+        if (event === "iteration" && !this.journal.some(({ log }) => log === fields.log)) this.journal.push(fields);
+      },
+    };
+  }
+
+  branch(effect, onLanding) {
+    const world = this;
+    const look = () => ({ tip: world.tip, controls: { prd: world.prd, checks: ["check"] }, isTipInvalid: false });
+    const move = async (from, act) => {
+      await effect();
+      if (world.tip !== from) return { kind: "stale" };
+      if (world.heldBy) return { kind: "held", by: world.heldBy };
+      act();
+      branch.snapshot = look();
+      await effect();
+      return { kind: "moved" };
+    };
+    const branch = {
+      snapshot: look(),
+      async follow() {
+        if (branch.snapshot.tip !== world.tip) branch.snapshot = look();
+        return {};
+      },
+      land: ({ parent, commit }) =>
+        move(parent, () => {
+          assert.equal(world.commits.get(commit).parent, world.tip);
+          onLanding(commit);
+          world.tip = commit;
+        }),
+      commitBacklog: (_, prd) => move(branch.snapshot.tip, () => world.commitBacklog(prd)),
+      async publish() {},
+    };
+    return branch;
+  }
+
+  /** One thing that a user does while the run goes on. */
+  meddle() {
+    const { oneOf, upTo } = this.dice;
+    const target = oneOf(this.prd.userStories);
+    const { id } = target;
+    const edit = (changes) => this.commitBacklog(withStory(this.prd, { ...target, ...changes }));
+    const kind = oneOf(["skip", "remove", "retry", "change", "block", "commit", "hold", "hold", "stop"]);
+    if (kind === "commit")
+      this.tip = this.commit([...this.piecesOf(this.tip), `user ${this.commits.size}`], this.prd, this.tip);
+    else if (kind === "hold") this.heldBy = this.heldBy ? undefined : "your edit";
+    else if (kind === "stop") this.isStopRequested = true;
+    else if (target.status !== "passed") {
+      this.noteStages("edit", id);
+      this.standing.delete(id);
+      this.meddledWith.add(id);
+      if (kind === "skip" || kind === "block") this.atFault.add(id);
+      if (kind === "change") edit({ description: `Version ${upTo(1e9)}` });
+      else if (kind === "block") edit({ status: "blocked" });
+      else this.requests.push({ kind, id, fresh: kind === "retry" && this.dice.chance(0.5) });
+    }
+  }
+
+  mailbox() {
+    return {
+      isStopRequested: () => this.isStopRequested,
+      answerEach: async (serve) => {
+        for (const request of [...this.requests]) {
+          this.standing.delete(request.id);
+          this.meddledWith.add(request.id);
+          if (await serve(request)) this.requests.splice(this.requests.indexOf(request), 1);
+        }
+      },
+    };
+  }
+
+  /** What the story asks for, with the pieces that answer it. */
+  keyOf(id, pieces, prd = this.prd) {
+    return JSON.stringify([findStory(prd, id)?.description, pieces.filter((piece) => piece.startsWith(id))]);
+  }
+}
