@@ -1,5 +1,7 @@
 // The one way in which the package starts git. It is asynchronous, so a big checkout stalls nothing else.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { execa } from "execa";
+import pLimit from "p-limit";
 import { GIT_SETTINGS } from "../core/git-output.ts";
 import { WINDOWS } from "../core/paths.ts";
 import { refuse } from "../core/user-error.ts";
@@ -18,11 +20,15 @@ export interface GitResult {
   error: string;
 }
 
+/** Starting a process blocks for some milliseconds, so each start gets a turn of the event loop to itself. */
+const oneAtATime = pLimit(1);
+
 export async function tryGit(
   { root, env = process.env }: GitPlace,
   args: string[],
   input?: string | Buffer,
 ): Promise<GitResult> {
+  await oneAtATime(nextTurn);
   const result = await execa("git", [...GIT_SETTINGS, ...args], {
     cwd: root,
     // Some of git's errors are read, so they must be in English.

@@ -2,10 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { copyFile, stat, utimes } from "node:fs/promises";
+import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import type { Repo } from "../core/context.ts";
-import { remove } from "../core/files.ts";
 import type { Change } from "../core/git-output.ts";
 import { inGitFolder, joinNul, splitLines } from "../core/git-output.ts";
 import { WORK_PATHS } from "../core/paths.ts";
@@ -25,7 +24,7 @@ export async function editTree(
     await edit(scratch);
     return await git(scratch, ["write-tree"]);
   } finally {
-    remove(index);
+    await rm(index, { force: true });
   }
 }
 

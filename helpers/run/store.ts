@@ -2,9 +2,10 @@
 
 import { existsSync, readdirSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
+import fs from "fs-extra";
 import type { Story } from "../backlog/types.ts";
 import type { Context, Repo } from "../core/context.ts";
-import { makeFolder, parseJson, readBytes, remove, replaceFile } from "../core/files.ts";
+import { parseJson, readBytes } from "../core/files.ts";
 import { record } from "../core/journal.ts";
 import { describeError, refuse } from "../core/user-error.ts";
 import { tryGit } from "../git/client.ts";
@@ -135,10 +136,11 @@ export class StoryStore {
     const added = [...wanted].filter(([ref, commit]) => old.get(ref) !== commit);
     await updateRefs(this.repo, kept && kept !== wasKept ? [...added, [provenRef(id), kept]] : added);
 
-    if (isOver(after)) remove(this.fileOf(id));
+    const file = this.fileOf(id);
+    if (isOver(after)) await fs.remove(file);
     else {
-      makeFolder(this.folder);
-      replaceFile(this.fileOf(id), JSON.stringify({ version: VERSION, ...after }));
+      await fs.outputJson(`${file}.new`, { version: VERSION, ...after });
+      await fs.rename(`${file}.new`, file);
     }
 
     await updateRefs(
