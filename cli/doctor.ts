@@ -15,7 +15,7 @@ import { tryGit } from "../helpers/git/client.ts";
 import { signsCommits } from "../helpers/git/commits.ts";
 import { resolveCommit } from "../helpers/git/refs.ts";
 import { emptyTree } from "../helpers/git/trees.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { controlsOf, readBacklogFile } from "../helpers/run/backlog-file.ts";
 import { tryAgent, tryChecks } from "../helpers/run/doctor.ts";
 import { COMMANDS } from "../helpers/run/endings.ts";
@@ -70,7 +70,7 @@ async function examineAgents(exam: Examination, context: Context, prd: Prd): Pro
   return installed;
 }
 
-async function doctor({ repo }: Workplace, mayCall: boolean): Promise<void> {
+async function doctor({ repo }: CommandContext, mayCall: boolean): Promise<void> {
   const terminal = new StandardStreams();
   const { prd, scaffold } = await readBacklogFile(repo);
   const { checks } = await controlsOf(scaffold);

@@ -11,7 +11,7 @@ import { UserError } from "../helpers/core/user-error.ts";
 import { askForChanges, takeFromPlan } from "../helpers/interview/edit-story.ts";
 import { Interviewer } from "../helpers/interview/interviewer.ts";
 import * as valid from "../helpers/interview/validators.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { changeBacklog, readBacklogFile, refuseInvalidChange } from "../helpers/run/backlog-file.ts";
 import { checked, collected } from "./flags/checked.ts";
 import { COMMANDS } from "./generate.ts";
@@ -86,7 +86,7 @@ function fieldsIn(options: EditOptions, story: Story): StoryFields {
 }
 
 async function revisionsFor(
-  place: Workplace,
+  place: CommandContext,
   prd: Prd,
   story: Story | undefined,
   options: EditOptions,
@@ -105,7 +105,7 @@ async function revisionsFor(
 }
 
 /** What the change means for a story that the loop is not simply going to start. */
-function consequence({ repo }: Workplace, old: Story, now: Story): string | undefined {
+function consequence({ repo }: CommandContext, old: Story, now: Story): string | undefined {
   const { id, status } = now;
   if (status === "passed") return `${id} has passed, and is not built again. To ask for more: plop-ralph amend`;
   if (status === "blocked") return `${id} is still blocked. Open it with: plop-ralph retry ${id}`;
@@ -115,7 +115,7 @@ function consequence({ repo }: Workplace, old: Story, now: Story): string | unde
     : `${id} is running. That attempt will not land, and the next goes on from its work, with this change.`;
 }
 
-export async function edit(place: Workplace, word: string | undefined, options: EditOptions): Promise<void> {
+export async function edit(place: CommandContext, word: string | undefined, options: EditOptions): Promise<void> {
   const { terminal } = place;
   const { prd } = await readBacklogFile(place.repo);
   const story = word === undefined ? undefined : storyNamed(prd, word);

@@ -5,7 +5,7 @@ import { listStories } from "../helpers/backlog/dependents.ts";
 import { NOTES, refsInNotes } from "../helpers/backlog/notes.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { cancelled } from "../helpers/interview/interviewer.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { readBacklogFile } from "../helpers/run/backlog-file.ts";
 import { lastStoryRefusal } from "../helpers/run/requests.ts";
 import { describeDriversWork, hasDriversWork } from "../helpers/run/session/handover.ts";
@@ -25,7 +25,7 @@ export function addRemove(program: Command): void {
     .action((word: string, { yes = false }) => withBacklog((place) => removeStory(place, word, yes)));
 }
 
-async function removeStory(place: Workplace, word: string, yes: boolean): Promise<void> {
+async function removeStory(place: CommandContext, word: string, yes: boolean): Promise<void> {
   const { repo, terminal } = place;
   const { prd } = await readBacklogFile(repo);
   const story = storyNamed(prd, word);

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { findStory, settingsOf } from "../helpers/core/prd.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { notEmpty } from "../helpers/interview/validators.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { readBacklogFile } from "../helpers/run/backlog-file.ts";
 import { findParkedWork } from "../helpers/run/parked.ts";
 import { driversStateOf, hasDriversWork } from "../helpers/run/session/handover.ts";
@@ -31,7 +31,7 @@ export function addRetry(program: Command): void {
     .action((word: string, options: Options) => withBacklog((place) => retry(place, word, options)));
 }
 
-async function retry(place: Workplace, word: string, { note, fresh }: Options): Promise<void> {
+async function retry(place: CommandContext, word: string, { note, fresh }: Options): Promise<void> {
   const { repo, terminal } = place;
   const { prd, scaffold } = await readBacklogFile(repo);
   const story = storyNamed(prd, word);

@@ -10,7 +10,7 @@ import { BRIEF, PROGRESS, PROMPT } from "../helpers/core/paths.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { readTree } from "../helpers/git/checkout.ts";
 import { changedBetween } from "../helpers/git/refs.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { controlsOf, readBacklogFile } from "../helpers/run/backlog-file.ts";
 import type { Controls } from "../helpers/run/controls.ts";
 import { driversStateOf } from "../helpers/run/session/handover.ts";
@@ -81,7 +81,7 @@ async function driversBrief(
   return formatBrief({ prd, story, attempt, driver, feedback: begun?.feedback, uncommitted, progress, rules });
 }
 
-async function show({ repo, terminal }: Workplace, word: string | undefined, forDriver: boolean): Promise<void> {
+async function show({ repo, terminal }: CommandContext, word: string | undefined, forDriver: boolean): Promise<void> {
   const { prd, scaffold } = await readBacklogFile(repo);
   const story = word === undefined ? nextStory(repo, prd) : storyNamed(prd, word);
   const controls = await controlsOf(scaffold);

@@ -6,7 +6,7 @@ import { NOTES } from "../helpers/backlog/notes.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { cancelled } from "../helpers/interview/interviewer.ts";
 import { notEmpty } from "../helpers/interview/validators.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { readBacklogFile } from "../helpers/run/backlog-file.ts";
 import { passedRefusal } from "../helpers/run/requests.ts";
 import { describeDriversWork, hasDriversWork } from "../helpers/run/session/handover.ts";
@@ -33,7 +33,7 @@ export function addSkip(program: Command): void {
     .action((word: string, options: Options) => withBacklog((place) => skip(place, word, options)));
 }
 
-async function skip(place: Workplace, word: string, { note, yes }: Options): Promise<void> {
+async function skip(place: CommandContext, word: string, { note, yes }: Options): Promise<void> {
   const { repo, terminal } = place;
   const { prd } = await readBacklogFile(repo);
   const story = storyNamed(prd, word);

@@ -6,14 +6,14 @@ import type { Repo } from "../helpers/core/context.ts";
 import { findStory } from "../helpers/core/prd.ts";
 import { openScaffold } from "../helpers/history/locate.ts";
 import { inspectLock } from "../helpers/history/lock.ts";
-import type { Workplace } from "../helpers/run/backlog-file.ts";
+import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { isRunLive } from "../helpers/run/mailbox.ts";
 import { refuseIfDriverLocked } from "../helpers/scaffold/locked.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import { Interrupted } from "../helpers/terminal/terminal.ts";
 
 export async function withBacklog(
-  act: (place: Workplace) => Promise<void> | void,
+  act: (place: CommandContext) => Promise<void> | void,
   terminal = processTerminal(),
 ): Promise<void> {
   const repo = await openScaffold();

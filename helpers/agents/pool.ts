@@ -125,7 +125,8 @@ export class AgentPool {
         const obstacle = this.obstacle(role, choices);
         const agent = this.roster.available(choices);
         if (agent && !obstacle) return this.takeTurn(role, agent);
-        if (!this.owner.mayWait()) return { reason: obstacle ?? "" };
+        // A wait for a share ends with another agent's call, so it is part of finishing the attempt.
+        if (!agent && !this.owner.mayWait()) return { reason: obstacle ?? "" };
         if (agent) this.waitingForBudget.add(task);
         else this.waitingForBudget.delete(task);
         task.onWait?.(obstacle ?? "");
@@ -195,7 +196,7 @@ interface Turn {
 }
 
 /** For a command that a person watches: it waits for nothing, and has no budget. */
-export function attendedPool(terminal: PoolOwner["terminal"], settings: Settings): AgentPool {
+export function poolWithoutWaits(terminal: PoolOwner["terminal"], settings: Settings): AgentPool {
   return new AgentPool({
     terminal,
     settings: () => ({ ...settings, budgetUsd: undefined, budgetTokens: undefined }),

@@ -4,9 +4,10 @@
 import type { Story } from "../backlog/types.ts";
 import type { Repo } from "../core/context.ts";
 import type { Usage } from "../core/events.ts";
+import { fileList } from "../core/journal.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import { authorshipOf, commitAs } from "../git/commits.ts";
-import { resolveCommit } from "../git/refs.ts";
+import { changedBetween, resolveCommit } from "../git/refs.ts";
 import type { Review } from "../history/types.ts";
 import type { Finding } from "../proof/finding.ts";
 import type { Stamp } from "../proof/trailers.ts";
@@ -39,12 +40,13 @@ interface Version1 {
 }
 
 async function migrateWork(repo: Repo, { base, commit, draft }: Work, conflicted?: string[]): Promise<Work> {
-  if (!draft || commit === base) return { base, commit, draft, conflicted };
+  const work = { base, commit, draft, conflicted, files: fileList(await changedBetween(repo, base, draft ?? commit)) };
+  if (!draft || commit === base) return work;
   // The committer is the author too, so that reading the file twice gives the same commit, even with no identity.
   const { message, env } = await authorshipOf(repo, commit);
   const asCommitter = Object.entries(env).map(([name, value]) => [name.replace("AUTHOR", "COMMITTER"), value]);
   const authorship = { message, env: { ...env, ...Object.fromEntries(asCommitter) } };
-  return { base, commit, draft: await commitAs(repo, base, `${draft}^{tree}`, authorship), conflicted };
+  return { ...work, draft: await commitAs(repo, base, `${draft}^{tree}`, authorship) };
 }
 
 /** Nothing kept a candidate from `git gc`, so it may be gone. The checks then run again. */
@@ -70,8 +72,8 @@ async function migrateStage(repo: Repo, old: Version1): Promise<Stage> {
   if (!candidate) return assessment.review ? { name: "proven", ...proven } : { name: "built", work };
   if (open)
     return { name: "queued", ...proven, joined: 0, trial: { parent: candidate.parent, result: "green", candidate } };
-  const isKept = (await resolveCommit(repo, `refs/ralph/proven/${old.story.id}`)) === candidate.commit;
-  return { name: "proven", ...proven, ...(isKept && { isKept }) };
+  const isLeftUnderRef = (await resolveCommit(repo, `refs/ralph/proven/${old.story.id}`)) === candidate.commit;
+  return { name: "proven", ...proven, ...(isLeftUnderRef && { isLeftUnderRef }) };
 }
 
 function migrateIteration({ open, work, assessment }: Version1): Iteration | undefined {

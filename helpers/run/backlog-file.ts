@@ -30,7 +30,7 @@ import type { Controls } from "./controls.ts";
 import { controlsAt, findControls } from "./controls.ts";
 
 /** What every command on the backlog starts from. */
-export interface Workplace {
+export interface CommandContext {
   repo: Repo;
   terminal: InteractiveTerminal;
 }
@@ -104,7 +104,7 @@ function replaceInCheckout({ root, files }: RepoSnapshot, prd: Prd): Move {
 
 /** Validates a new version of the backlog, and writes it whole, unless `file` is out of date. */
 export async function writeBacklog(
-  { repo, terminal }: Workplace,
+  { repo, terminal }: CommandContext,
   file: BacklogFile,
   subject: string,
   prd: Prd,
@@ -136,7 +136,7 @@ export function refuseToWait(move: Move): never {
 }
 
 /** If a run gets in between, `change` is applied again to what that left. */
-export async function changeBacklog(place: Workplace, subject: string, change: (prd: Prd) => Prd): Promise<void> {
+export async function changeBacklog(place: CommandContext, subject: string, change: (prd: Prd) => Prd): Promise<void> {
   for (let tries = 1; ; tries++) {
     const file = await readBacklogFile(place.repo);
     const move = await writeBacklog(place, file, subject, change(file.prd));

@@ -11,7 +11,7 @@ import { checkEnding, errorEnding, failureEnding, signalEnding } from "../core/e
 import { RUNS } from "../core/paths.ts";
 import { secondsSince } from "../core/text.ts";
 import type { Move } from "../git/branch.ts";
-import { COMMANDS, haltOf, heldEnding, isPastDeadline, strayedEnding, withDoubts } from "./endings.ts";
+import { COMMANDS, haltOf, heldEnding, isPastDeadline, strayedEnding, withCaveats } from "./endings.ts";
 import type { Progress, Step, StepResult, StoryEvent } from "./events.ts";
 import { INTERRUPTED } from "./events.ts";
 import { Inbox } from "./inbox.ts";
@@ -22,15 +22,15 @@ import { isUnderWay } from "./proven.ts";
 import { queueActions, queueOf } from "./queue/order.ts";
 import { statusChange } from "./queue/status-change.ts";
 import { TipHealth } from "./queue/tip.ts";
-import type { Desk } from "./requests.ts";
+import type { RequestContext } from "./requests.ts";
 import { serve } from "./requests.ts";
 import type { Start } from "./schedule.ts";
 import { pauseOf, schedule, waitsOutsideRun } from "./schedule.ts";
-import { Score } from "./score.ts";
 import type { RunFlags, RunSettings } from "./settings.ts";
 import { builders, runSettings, wantedStories } from "./settings.ts";
 import type { StoryState } from "./story.ts";
 import { newState } from "./story.ts";
+import { RunTotals } from "./totals.ts";
 
 /** How often the user's edits and requests, and an agent's limit, are looked at. */
 const POLL_MS = 250;
@@ -57,7 +57,7 @@ export class Coordinator {
   private agents: AgentPool;
   private inbox = new Inbox<Message>();
   private tip = new TipHealth();
-  private score = new Score();
+  private totals = new RunTotals();
   /** For each story that has a lane: its output, and what cancels its step while one runs. */
   private lanes = new Map<string, LaneOutput>();
   private steps = new Map<string, AbortController>();
@@ -92,7 +92,8 @@ export class Coordinator {
       const move = heldBy ? { kind: "held" as const, by: heldBy } : await this.onBranch(() => this.moveBranch());
       if (move && move.kind !== "held") continue;
       this.noteHeld(move?.by);
-      if (!heldBy) await this.onBranch(() => this.ports.mailbox.answerEach((request) => serve(this.desk(), request)));
+      if (!heldBy)
+        await this.onBranch(() => this.ports.mailbox.answerEach((request) => serve(this.context(), request)));
 
       const ending = await this.guarded(() => this.startWhatCan(heldBy));
       if (this.isIdle() && (ending ?? this.ending)) return this.outcome(this.ending ?? (ending as Ending));
@@ -139,8 +140,8 @@ export class Coordinator {
   /** Moves a story to its next stage, and does what that calls for. */
   private async apply(story: Story, event: StoryEvent): Promise<void> {
     const before = this.ledger.states.get(story.id) ?? newState(story);
-    const around = { prd: this.prd, tip: this.ports.branch.snapshot.tip, now: Date.now() };
-    const transition = await this.ledger.apply(story, event, around);
+    const conditions = { prd: this.prd, tip: this.ports.branch.snapshot.tip, now: Date.now() };
+    const transition = await this.ledger.apply(story, event, conditions);
     const { state, effects } = transition;
 
     if (event.kind === "started")
@@ -154,7 +155,7 @@ export class Coordinator {
       if (effect.kind === "run") this.startStep(state, effect.step);
       if (effect.kind === "cancel") this.steps.get(story.id)?.abort();
       if (effect.kind === "finish") {
-        this.score.count(effect.entry);
+        this.totals.count(effect.entry);
         this.ending ??= this.tip.hopelessEnding(effect.entry);
         this.lanes.get(story.id)?.close();
         this.lanes.delete(story.id);
@@ -194,7 +195,7 @@ export class Coordinator {
   private async followBranch(): Promise<string | undefined> {
     const { stray, passedByEdit = [], heldBy } = await this.ports.branch.follow((id) => this.ledger.isRunning(id));
     if (stray) this.ending ??= strayedEnding(this.prd.branchName, stray.id, stray.commit);
-    this.score.passedByEdit.push(...passedByEdit);
+    this.totals.passedByEdit.push(...passedByEdit);
     if (this.prd === this.followed) return heldBy;
 
     this.followed = this.prd;
@@ -223,7 +224,7 @@ export class Coordinator {
       else if (action.kind === "check") await this.apply(story, { kind: "check-wanted", parent: action.parent });
       else if (action.kind === "blame") await this.apply(story, { ...action, kind: "failed" });
       else if (this.flags.land) landing = { story, candidate: action.candidate };
-      else await this.apply(story, { kind: "kept" });
+      else await this.apply(story, { kind: "left-under-ref" });
     }
     if (!landing) return undefined;
 
@@ -243,7 +244,7 @@ export class Coordinator {
     if (secondsSince(this.held.since) >= maxWaitSeconds) this.ending ??= heldEnding(this.held.by, maxWaitSeconds);
   }
 
-  private desk(): Desk {
+  private context(): RequestContext {
     return {
       ledger: this.ledger,
       prd: () => this.prd,
@@ -276,13 +277,13 @@ export class Coordinator {
       agentObstacle: (story) => this.agents.obstacle("build", builders(this.prd, this.flags, story)),
     });
     for (const start of starts) await this.startStory(start);
-    this.ports.output.showWaits(new Map([...waitsOutsideRun(this.prd, open, this.score.kept), ...waits]));
+    this.ports.output.showWaits(new Map([...waitsOutsideRun(this.prd, open, this.totals.notLanded), ...waits]));
     return halt;
   }
 
   private startStory({ story, lane, earlier }: Start): Promise<void> {
     const attempt = (this.ledger.states.get(story.id)?.past.attempts ?? 0) + 1;
-    const log = `${RUNS}/${this.runId}-${++this.score.started}-${story.id}.log`;
+    const log = `${RUNS}/${this.runId}-${++this.totals.started}-${story.id}.log`;
     const { review } = this.settings;
     const iteration = { run: this.runId, lane, attempt, log, began: Date.now(), review, earlier, facts: {} };
     return this.apply(story, { kind: "started", story, iteration });
@@ -314,7 +315,15 @@ export class Coordinator {
     const stopRequested = this.ports.mailbox.isStopRequested();
     return (
       signalEnding(this.ports.interruption, COMMANDS) ??
-      haltOf({ prd, flags, settings, hasReadyStory, stopRequested, tally: this.tally(), kept: this.score.kept })
+      haltOf({
+        prd,
+        flags,
+        settings,
+        hasReadyStory,
+        stopRequested,
+        tally: this.tally(),
+        notLanded: this.totals.notLanded,
+      })
     );
   }
 
@@ -335,7 +344,7 @@ export class Coordinator {
 
   private outcome(ending: Ending): Night {
     const last = signalEnding(this.ports.interruption, COMMANDS) ?? ending;
-    return { ending: withDoubts(last, this.score), tally: this.tally(), flagged: this.score.flagged };
+    return { ending: withCaveats(last, this.totals), tally: this.tally(), flagged: this.totals.flagged };
   }
 
   /** An error ends the run, but the steps that are running may finish. */
@@ -370,7 +379,9 @@ export class Coordinator {
 
   private openStories(): Story[] {
     const isWanted = ({ id }: Story): boolean => !this.flags.stories.length || this.flags.stories.includes(id);
-    return readyStories(this.prd.userStories).filter((story) => isWanted(story) && !this.score.kept.includes(story.id));
+    return readyStories(this.prd.userStories).filter(
+      (story) => isWanted(story) && !this.totals.notLanded.includes(story.id),
+    );
   }
 
   private unrecorded(): StoryState[] {
@@ -381,7 +392,7 @@ export class Coordinator {
   private tally(): Tally {
     const hasBuilder = ({ stage, iteration }: StoryState): boolean =>
       stage.name === "preparing" || Boolean(iteration?.facts.agent);
-    const iterations = this.score.tally.iterations + this.ledger.all().filter(hasBuilder).length;
-    return { ...this.score.tally, ...this.agents.spent, iterations };
+    const iterations = this.totals.tally.iterations + this.ledger.all().filter(hasBuilder).length;
+    return { ...this.totals.tally, ...this.agents.spent, iterations };
   }
 }

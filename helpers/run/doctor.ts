@@ -2,7 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import type { AgentChoice } from "../agents/chosen.ts";
-import { attendedPool } from "../agents/pool.ts";
+import { poolWithoutWaits } from "../agents/pool.ts";
 import type { Story } from "../backlog/types.ts";
 import type { Fault } from "../core/blame.ts";
 import { failedCheck, runChecks } from "../core/checks.ts";
@@ -52,7 +52,7 @@ export async function tryAgent(lane: Lane, agent: AgentChoice): Promise<void> {
   makeRunsFolder(lane.root);
   writeFileSync(at(lane, BRIEF), QUESTION);
   const call = { promptFile: BRIEF, story: NO_STORY, timeoutSeconds: CALL_SECONDS, env: { RALPH_ROLE: "doctor" } };
-  const reply = await attendedPool(lane.terminal, lane.settings).call({
+  const reply = await poolWithoutWaits(lane.terminal, lane.settings).call({
     role: "doctor",
     choices: [agent],
     interruption: lane.interruption,

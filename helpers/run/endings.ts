@@ -10,9 +10,9 @@ import { duration, indented } from "../core/text.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import { INCLUDE_FILE } from "../git/worktree-include.ts";
 import { countOf, listOf } from "../text/wording.ts";
-import type { Score } from "./score.ts";
 import type { RunFlags, RunSettings } from "./settings.ts";
 import { wantedStories } from "./settings.ts";
+import type { RunTotals } from "./totals.ts";
 import { provenRef } from "./work.ts";
 
 export const COMMANDS: Commands = { run: "plop-ralph run", retry: (id) => `plop-ralph retry ${id}` };
@@ -21,12 +21,12 @@ const CARRY_ON = `Carry on with: ${COMMANDS.run}`;
 
 export const FRESH_LANE = `If the checks pass in your checkout, a fresh lane lacks something: install it in loop.setup in prd.json, or list the file in ${INCLUDE_FILE}.`;
 
-export interface Standing extends Pick<Situation, "hasReadyStory" | "stopRequested" | "tally"> {
+export interface RunStatus extends Pick<Situation, "hasReadyStory" | "stopRequested" | "tally"> {
   prd: Prd;
   flags: RunFlags;
   settings: RunSettings;
   /** The stories that this run has proven with --no-land. */
-  kept: string[];
+  notLanded: string[];
 }
 
 export function isPastDeadline({ deadline = Infinity }: RunFlags): boolean {
@@ -34,11 +34,11 @@ export function isPastDeadline({ deadline = Infinity }: RunFlags): boolean {
 }
 
 /** Why nothing more should start. It may cease to hold, as when the user adds a story. */
-export function haltOf(standing: Standing): Ending | undefined {
-  const { prd, flags, settings } = standing;
+export function haltOf(run: RunStatus): Ending | undefined {
+  const { prd, flags, settings } = run;
   const wanted = wantedStories(prd, flags);
   const allPassed = wanted.every(({ status }) => status === "passed");
-  const situation = { ...standing, allPassed, limit: settings.maxIterations };
+  const situation = { ...run, allPassed, limit: settings.maxIterations };
   const decision = decide(situation);
   if (decision === "go")
     return isPastDeadline(flags)
@@ -48,7 +48,7 @@ export function haltOf(standing: Standing): Ending | undefined {
 
   const isBlocked = (id: string): boolean => findStory(prd, id)?.status === "blocked";
   const isAnyBlocked = wanted.some(({ id, dependsOn = [] }) => [id, ...dependsOn].some(isBlocked));
-  if (decision === "needs-person" && !isAnyBlocked) return nothingReadyEnding(standing);
+  if (decision === "needs-person" && !isAnyBlocked) return nothingReadyEnding(run);
   return haltEnding(decision, situation, prd, COMMANDS);
 }
 
@@ -60,20 +60,20 @@ function completeEnding(prd: Prd, { stories }: RunFlags): Ending {
 }
 
 /** No story can start, and none is blocked: the rest wait on stories that this run does not land. */
-function nothingReadyEnding({ prd, flags, kept }: Standing): Ending {
-  const left = wantedStories(prd, flags).filter(({ id, status }) => status !== "passed" && !kept.includes(id));
+function nothingReadyEnding({ prd, flags, notLanded }: RunStatus): Ending {
+  const left = wantedStories(prd, flags).filter(({ id, status }) => status !== "passed" && !notLanded.includes(id));
   const isOpen = (id: string): boolean => findStory(prd, id)?.status !== "passed";
   const waits = left.map(({ id, dependsOn = [] }) => `${id} waits on ${listOf(dependsOn.filter(isOpen))}`);
-  if (!kept.length)
+  if (!notLanded.length)
     return new Ending("error", `${waits.join(", and ")}.`, "Run those first, or add each with --story.");
 
-  const lines = indented([...kept.map(provenRef), ...waits]);
-  const message = `${countOf(kept.length, "story is", "stories are")} proven, and not landed:\n${lines}`;
+  const lines = indented([...notLanded.map(provenRef), ...waits]);
+  const message = `${countOf(notLanded.length, "story is", "stories are")} proven, and not landed:\n${lines}`;
   return new Ending("proven", message, `Land them with: ${COMMANDS.run}`, left.length ? 1 : 0);
 }
 
 /** The same ending, saying also which passes prove less than the others. */
-export function withDoubts({ reason, message, next, exitCode }: Ending, { flagged, passedByEdit }: Score): Ending {
+export function withCaveats({ reason, message, next, exitCode }: Ending, { flagged, passedByEdit }: RunTotals): Ending {
   const lines = [
     message,
     flagged.length &&

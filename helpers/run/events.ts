@@ -9,7 +9,7 @@ import type { Facts, Iteration, IterationEntry } from "./iteration.ts";
 import type { Proven, Trial } from "./proven.ts";
 import type { Answers } from "./steps/review-form.ts";
 import type { Past } from "./story.ts";
-import type { Work } from "./work.ts";
+import type { ParkedWork, Work } from "./work.ts";
 
 /** Why a step did not bring the story nearer to landing. `tail` is the output that goes with the reason. */
 export interface Failure {
@@ -62,7 +62,7 @@ export type StoryEvent =
   | { kind: "started"; story: Story; iteration: Iteration }
   | { kind: "check-wanted"; parent: string }
   | { kind: "landed" }
-  | { kind: "kept" }
+  | { kind: "left-under-ref" }
   | { kind: "edited" }
   /** Its new status is on the branch. */
   | { kind: "recorded" }
@@ -79,9 +79,8 @@ export type Step =
   /** Make the story's commit on top of `parent`, and run the checks on it. */
   | { name: "check"; parent: string; proven: Proven };
 
-export interface ParkEffect {
+export interface ParkEffect extends ParkedWork {
   kind: "park";
-  ref: string;
   commit: string;
 }
 

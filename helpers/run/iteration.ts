@@ -6,7 +6,7 @@ import { unlessEmpty } from "../core/journal.ts";
 import type { IterationEvent } from "../history/types.ts";
 import type { Collected, Failure, StoryEvent } from "./events.ts";
 import type { Proven } from "./proven.ts";
-import type { StoryState, Surroundings } from "./story.ts";
+import type { Conditions, StoryState } from "./story.ts";
 
 export type IterationEntry = Omit<IterationEvent, "v" | "event" | "time" | "branch">;
 
@@ -65,20 +65,20 @@ export function factsOfPass({ evidence, review, candidate }: Proven, iteration: 
   };
 }
 
-/** With no around, a later run is closing it after a crash, and its length is not known. */
+/** Without `conditions`, a later run is closing it after a crash, and its length is not known. */
 export function journalEntry(
   story: Story,
   iteration: Iteration,
   report: Report,
-  around?: Surroundings,
+  conditions?: Conditions,
 ): IterationEntry {
   const { run, attempt, log, lane, began } = iteration;
   const facts = { ...iteration.facts, ...report };
   return {
     ...{ run, story: story.id, title: story.title, attempt, log, lane },
-    seconds: around && (around.now - began) / 1000,
+    seconds: conditions && (conditions.now - began) / 1000,
     ...facts,
-    base: facts.base ?? around?.tip ?? "",
+    base: facts.base ?? conditions?.tip ?? "",
     files: facts.files ?? [],
     checks: facts.checks ?? [],
     findings: unlessEmpty(facts.findings ?? []),

@@ -4,13 +4,15 @@ import type { Story } from "../backlog/types.ts";
 import type { WaitEvent } from "../history/types.ts";
 import type { StoryEvent } from "./events.ts";
 import type { Storage } from "./ports.ts";
-import type { StoryState, Surroundings, Transition } from "./story.ts";
+import type { Conditions, StoryState, Transition } from "./story.ts";
 import { advance, isOver, newState } from "./story.ts";
+import type { ParkedWork } from "./work.ts";
 
 export class Ledger {
   /** An agent can reach the files, so they are read once, and only this copy is believed. */
   private known: Map<string, StoryState>;
-  private parked = new Map<string, string>();
+  private parked = new Map<string, ParkedWork>();
+  private everParked = new Set<string>();
   private storage: Storage;
 
   constructor(states: StoryState[], storage: Storage) {
@@ -30,17 +32,17 @@ export class Ledger {
     return this.known.get(id)?.iteration !== undefined;
   }
 
-  /** Where this process parked the story's work, unless the story has been started since. */
-  parkedRef(id: string): string | undefined {
+  /** The work that this process parked, unless the story has been opened again since. */
+  parkedWork(id: string): ParkedWork | undefined {
     return this.parked.get(id);
   }
 
   parkedRefs(): string[] {
-    return [...this.parked.values()];
+    return [...this.everParked];
   }
 
-  async apply(story: Story, event: StoryEvent, around: Surroundings): Promise<Transition> {
-    const transition = advance(this.known.get(story.id) ?? newState(story), event, around);
+  async apply(story: Story, event: StoryEvent, conditions: Conditions): Promise<Transition> {
+    const transition = advance(this.known.get(story.id) ?? newState(story), event, conditions);
     await this.commit(transition);
     return transition;
   }
@@ -49,14 +51,15 @@ export class Ledger {
   async commit({ state, effects }: Transition): Promise<void> {
     const { id } = state.story;
     const before = this.known.get(id);
-    if (state.iteration) this.parked.delete(id);
     for (const effect of effects) {
       if (effect.kind === "park") {
         await this.storage.park(effect.ref, effect.commit);
-        this.parked.set(id, effect.ref);
+        this.parked.set(id, effect);
+        this.everParked.add(effect.ref);
       }
       if (effect.kind === "finish") this.storage.record("iteration", effect.entry);
     }
+    if (!isOver(state) && state.stage.name !== "blocking") this.parked.delete(id);
     if (state === before) return;
     await this.storage.save(before, state);
     if (isOver(state)) this.known.delete(id);

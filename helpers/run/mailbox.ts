@@ -13,6 +13,7 @@ import type { Mailbox } from "./ports.ts";
 import type { Answer, StoryRequest } from "./requests.ts";
 
 const POLL_MS = 50;
+const NOTICEABLE_MS = 2000;
 
 function folderOf({ stateFolder }: Repo): string {
   return join(stateFolder, "requests");
@@ -24,14 +25,16 @@ export function isRunLive({ root }: Pick<Repo, "root">): boolean {
 }
 
 /** Gives nothing if the run ends first. */
-export async function askRun(repo: Repo, request: StoryRequest): Promise<Answer | undefined> {
+export async function askRun(repo: Repo, request: StoryRequest, onDelay: () => void): Promise<Answer | undefined> {
   const file = join(folderOf(repo), `${Date.now()}-${randomUUID()}`);
   makeFolder(folderOf(repo));
   replaceFile(`${file}.request`, JSON.stringify(request));
+  const delay = setTimeout(onDelay, NOTICEABLE_MS);
   try {
     while (!existsSync(`${file}.answer`) && isRunLive(repo)) await sleep(POLL_MS);
     return parseJson<Answer>(readText(`${file}.answer`));
   } finally {
+    clearTimeout(delay);
     for (const ending of ["request", "answer"]) remove(`${file}.${ending}`);
   }
 }

@@ -7,7 +7,7 @@ import { UserError } from "../core/user-error.ts";
 import { resolveCommit, updateRefs } from "../git/refs.ts";
 import { readHistory } from "../history/history.ts";
 import { migrateParkedWork } from "../migrations/parked-work.ts";
-import type { ParkedWork } from "./requests.ts";
+import type { ParkedWork } from "./work.ts";
 import { parkingOf } from "./work.ts";
 
 /** `revision` has the backlog's history. */

@@ -27,7 +27,7 @@ export interface Proven {
   /** Set once a reviewer has accepted it. */
   review?: Review;
   /** A run with --no-land has left the candidate under its documented ref. */
-  isKept?: true;
+  isLeftUnderRef?: true;
 }
 
 /** A queued story's commit on top of `parent`, which is the tip or the commit of a story ahead of it. */

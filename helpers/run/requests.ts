@@ -7,7 +7,7 @@ import { findStory, withNote, withStory } from "../core/prd.ts";
 import type { Move } from "../git/branch.ts";
 import type { StoryEvent } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Work } from "./work.ts";
+import type { ParkedWork } from "./work.ts";
 import { parkingOf } from "./work.ts";
 
 export type StoryRequest = { id: string } & (
@@ -17,18 +17,13 @@ export type StoryRequest = { id: string } & (
   | { kind: "retry"; note?: string; fresh?: boolean; earlier?: ParkedWork }
 );
 
-export interface ParkedWork {
-  ref: string;
-  work: Work;
-}
-
 export type Answer =
   /** `parked` holds work that was left behind, and `resumed` the work that the story goes on from. */
   | { kind: "done"; parked?: string; resumed?: string }
   | { kind: "refused"; message: string }
   | { kind: "held"; by: string };
 
-export interface Desk {
+export interface RequestContext {
   ledger: Ledger;
   prd(): Prd;
   apply(story: Story, event: StoryEvent): Promise<void>;
@@ -36,11 +31,11 @@ export interface Desk {
 }
 
 /** Gives nothing while the answer has to wait, as for an agent to end. It is then called again. */
-export function serve(desk: Desk, request: StoryRequest): Promise<Answer | undefined> {
-  const story = findStory(desk.prd(), request.id);
-  if (request.kind === "remove") return removeStory(desk, request.id);
+export function serve(context: RequestContext, request: StoryRequest): Promise<Answer | undefined> {
+  const story = findStory(context.prd(), request.id);
+  if (request.kind === "remove") return removeStory(context, request.id);
   if (!story) return Promise.resolve({ kind: "refused", message: `prd.json has no story ${request.id}.` });
-  return request.kind === "skip" ? skipStory(desk, story, request.note) : retryStory(desk, story, request);
+  return request.kind === "skip" ? skipStory(context, story, request.note) : retryStory(context, story, request);
 }
 
 export function passedRefusal(kind: "skip" | "retry", id: string): string {
@@ -51,37 +46,39 @@ export function passedRefusal(kind: "skip" | "retry", id: string): string {
 
 /** Gives `then`'s answer once the backlog is as wanted. */
 async function afterChange(
-  desk: Desk,
+  context: RequestContext,
   subject: string,
   prd: Prd,
   then: () => Promise<Answer | undefined>,
 ): Promise<Answer | undefined> {
-  const move: Move = isDeepStrictEqual(prd, desk.prd()) ? { kind: "moved" } : await desk.changeBacklog(subject, prd);
+  const move: Move = isDeepStrictEqual(prd, context.prd())
+    ? { kind: "moved" }
+    : await context.changeBacklog(subject, prd);
   if (move.kind === "moved") return then();
   return move.kind === "held" ? move : undefined;
 }
 
-/** Tells whether the story's step has ended, and its work is parked. */
-async function release(desk: Desk, id: string): Promise<boolean> {
-  const state = desk.ledger.states.get(id);
-  if (state) await desk.apply(state.story, { kind: "edited" });
-  return !desk.ledger.isRunning(id);
+/** Cancels the story's step. Tells whether that has ended, and the work is parked. */
+async function stopAndPark(context: RequestContext, id: string): Promise<boolean> {
+  const state = context.ledger.states.get(id);
+  if (state) await context.apply(state.story, { kind: "edited" });
+  return !context.ledger.isRunning(id);
 }
 
-async function skipStory(desk: Desk, story: Story, note: string | undefined): Promise<Answer | undefined> {
+async function skipStory(context: RequestContext, story: Story, note: string | undefined): Promise<Answer | undefined> {
   const { id, status } = story;
   if (status === "passed") return { kind: "refused", message: passedRefusal("skip", id) };
   const line = NOTES.skipped(note);
   const noted = status === "blocked" ? withNote(story, note ? line : "") : withNotes(story, line);
   const skipped: Story = { ...noted, status: "blocked" };
 
-  return afterChange(desk, `skip ${id}`, withStory(desk.prd(), skipped), async () => {
-    const pending = desk.ledger.states.get(id)?.stage;
-    if (!(await release(desk, id))) return undefined;
-    const parked = desk.ledger.parkedRef(id) ?? (pending?.name === "blocking" ? pending.parked : undefined);
+  return afterChange(context, `skip ${id}`, withStory(context.prd(), skipped), async () => {
+    const pending = context.ledger.states.get(id)?.stage;
+    if (!(await stopAndPark(context, id))) return undefined;
+    const parked = context.ledger.parkedWork(id)?.ref ?? (pending?.name === "blocking" ? pending.parked : undefined);
     const isNoted = !parked || refsInNotes(skipped).at(-1) === parked;
-    const prd = withStory(desk.prd(), isNoted ? skipped : withNotes(skipped, NOTES.parked(parked)));
-    return afterChange(desk, `note where the work of ${id} is`, prd, async () => ({ kind: "done", parked }));
+    const prd = withStory(context.prd(), isNoted ? skipped : withNotes(skipped, NOTES.parked(parked)));
+    return afterChange(context, `note where the work of ${id} is`, prd, async () => ({ kind: "done", parked }));
   });
 }
 
@@ -98,36 +95,38 @@ export function lastStoryRefusal(id: string): string {
   return `${id} is the only story, and a backlog needs one. Add another first with plop-ralph amend, or start a new backlog with plop-ralph next.`;
 }
 
-async function removeStory(desk: Desk, id: string): Promise<Answer | undefined> {
-  const prd = withoutStory(desk.prd(), id);
+async function removeStory(context: RequestContext, id: string): Promise<Answer | undefined> {
+  const prd = withoutStory(context.prd(), id);
   if (!prd.userStories.length) return { kind: "refused", message: lastStoryRefusal(id) };
-  return afterChange(desk, `remove ${id}`, prd, async () =>
-    (await release(desk, id)) ? { kind: "done", parked: desk.ledger.parkedRef(id) } : undefined,
+  return afterChange(context, `remove ${id}`, prd, async () =>
+    (await stopAndPark(context, id)) ? { kind: "done", parked: context.ledger.parkedWork(id)?.ref } : undefined,
   );
 }
 
 async function retryStory(
-  desk: Desk,
+  context: RequestContext,
   story: Story,
   request: StoryRequest & { kind: "retry" },
 ): Promise<Answer | undefined> {
   const { id, status } = story;
   const { note, fresh, earlier } = request;
   if (status === "passed") return { kind: "refused", message: passedRefusal("retry", id) };
-  if (desk.ledger.isRunning(id)) {
+  if (context.ledger.isRunning(id)) {
     // A story that was blocked a moment ago is about to give up its lane.
     if (status === "blocked") return undefined;
     const message = `The run is working on ${id}. Give its next attempt a hint with plop-ralph edit ${id} --note TEXT, or end this one with plop-ralph skip ${id} and then retry.`;
     return { kind: "refused", message };
   }
 
+  // A blocked story goes on from its newest work: what is still stored, else what was just parked, else `earlier`.
+  // With --fresh that work is left behind instead. An open story otherwise keeps its stage.
   const wasBlocked = status === "blocked";
   const restarts = wasBlocked || fresh;
-  const work = restarts ? desk.ledger.states.get(id)?.stage.work : undefined;
+  const work = restarts ? context.ledger.states.get(id)?.stage.work : undefined;
   const ref = work && parkingOf(id, work)?.ref;
   // What the notes already name may be older than what a driver has parked since.
   const stored = work && ref && !story.notes?.includes(ref) ? { ref, work } : undefined;
-  const resumed = wasBlocked && !fresh ? (stored ?? earlier) : undefined;
+  const resumed = wasBlocked && !fresh ? (stored ?? context.ledger.parkedWork(id) ?? earlier) : undefined;
   const abandoned = fresh ? (stored?.ref ?? refsInNotes(story).at(-1)) : undefined;
 
   const lines = [
@@ -136,8 +135,8 @@ async function retryStory(
     note && NOTES.answer(note),
   ];
   const retried: Story = { ...withNotes(story, ...lines), status: wasBlocked ? "todo" : status };
-  return afterChange(desk, `retry ${id}`, withStory(desk.prd(), retried), async () => {
-    await desk.apply(retried, {
+  return afterChange(context, `retry ${id}`, withStory(context.prd(), retried), async () => {
+    await context.apply(retried, {
       kind: "retried",
       story: retried,
       restart: restarts ? { work: resumed?.work } : undefined,

@@ -112,12 +112,12 @@ export function pauseOf(
 }
 
 /** The stories that are ready, and that this run has done with or was not asked to build. */
-export function waitsOutsideRun(prd: Prd, open: Story[], kept: string[]): [string, string][] {
+export function waitsOutsideRun(prd: Prd, open: Story[], notLanded: string[]): [string, string][] {
   const inRun = new Set(open);
   return readyStories(prd.userStories)
     .filter((story) => !inRun.has(story))
     .map(({ id }) => [
       id,
-      kept.includes(id) ? "it is proven, and this run has --no-land" : "this run's --story leaves it out",
+      notLanded.includes(id) ? "it is proven, and this run has --no-land" : "this run's --story leaves it out",
     ]);
 }

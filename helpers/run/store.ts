@@ -39,8 +39,8 @@ function commitsOf({ stage }: StoryState): { whole?: string; others: string[] } 
   };
 }
 
-function keptCommit(state: StoryState | undefined): string | undefined {
-  return state && "isKept" in state.stage ? state.stage.candidate?.commit : undefined;
+function commitUnderProvenRef(state: StoryState | undefined): string | undefined {
+  return state && "isLeftUnderRef" in state.stage ? state.stage.candidate?.commit : undefined;
 }
 
 export class StoryStore {
@@ -132,7 +132,7 @@ export class StoryStore {
   async save(before: StoryState | undefined, after: StoryState): Promise<void> {
     const { id } = after.story;
     const [old, wanted] = [this.refsOf(before), this.refsOf(after)];
-    const [wasKept, kept] = [keptCommit(before), keptCommit(after)];
+    const [wasKept, kept] = [commitUnderProvenRef(before), commitUnderProvenRef(after)];
     const added = [...wanted].filter(([ref, commit]) => old.get(ref) !== commit);
     await updateRefs(this.repo, kept && kept !== wasKept ? [...added, [provenRef(id), kept]] : added);
 

@@ -2,7 +2,7 @@
 //
 //   ready > preparing > building > built > proving > proven > reviewing > proven > queued > landed
 //
-// A stage that ends in "ing" has work under way. If that is cut short, the story goes back to the stage before it.
+// A step runs in every second stage. If it is cut short, the story goes back to the stage before.
 // A failed attempt leads back to `ready`, or through `blocking` to `blocked`.
 
 import type { Edit } from "../backlog/edits.ts";
@@ -68,7 +68,7 @@ export interface Past {
 }
 
 /** What is true outside the story when an event is applied. */
-export interface Surroundings {
+export interface Conditions {
   prd: Prd;
   tip: string;
   now: number;
@@ -86,55 +86,58 @@ export function newState(story: Story): StoryState {
   return { story, stage: { name: "ready" }, past: { attempts: 0 } };
 }
 
-export function advance(before: StoryState, event: StoryEvent, around: Surroundings): Transition {
+export function advance(before: StoryState, event: StoryEvent, conditions: Conditions): Transition {
   const state = withFacts(before, event);
   const { stage, past } = state;
   switch (event.kind) {
     case "started":
-      return proceed({ ...state, story: event.story, iteration: event.iteration }, around);
+      return proceed(
+        { ...state, story: event.story, iteration: { ...event.iteration, facts: { files: stage.work?.files } } },
+        conditions,
+      );
     case "agent-started":
       return moveTo(state, { name: "building", work: event.work, tip: event.tip });
     case "agent-ended":
       return moveTo(state, stage);
     case "built":
-      return afterStep(withCollected(state, event), event.failure, around);
+      return afterStep(withCollected(state, event), event.failure, conditions);
     case "proven":
-      return afterStep({ ...state, stage: { name: "proven", ...event.proven } }, undefined, around);
+      return afterStep({ ...state, stage: { name: "proven", ...event.proven } }, undefined, conditions);
     case "reviewed": {
       const reviewed = {
-        ...expect(stage, "reviewing"),
+        ...inStage(stage, "reviewing"),
         name: "proven" as const,
         review: state.iteration?.facts.review,
       };
-      return afterStep({ ...state, stage: reviewed }, rejectionIn(event.answers), around);
+      return afterStep({ ...state, stage: reviewed }, rejectionIn(event.answers), conditions);
     }
     case "failed":
       // Its work is still only in the lane, where the next run will look for it.
       if (stage.name === "building") return moveTo(state, stage);
-      return afterStep(atRest(state), event.failure, around);
+      return afterStep(atRest(state), event.failure, conditions);
 
     case "check-wanted": {
-      const queued = { ...expect(stage, "queued"), trial: { parent: event.parent, result: "merging" as const } };
+      const queued = { ...inStage(stage, "queued"), trial: { parent: event.parent, result: "merging" as const } };
       const step = { name: "check" as const, parent: event.parent, proven: queued };
       return moveTo(state, queued, { kind: "run", step });
     }
     case "trial-changed": {
-      const changed = { ...state, stage: { ...expect(stage, "queued"), trial: event.trial } };
-      return isUnderWay(event.trial) ? moveTo(changed, changed.stage) : afterEdit(changed, around);
+      const changed = { ...state, stage: { ...inStage(stage, "queued"), trial: event.trial } };
+      return isUnderWay(event.trial) ? moveTo(changed, changed.stage) : afterEdit(changed, conditions);
     }
     case "landed":
-    case "kept":
-      return pass(state, event.kind, around);
+    case "left-under-ref":
+      return pass(state, event.kind, conditions);
 
     case "edited":
-      return afterEdit(state, around);
+      return afterEdit(state, conditions);
     case "recorded":
       return moveTo(state, { name: stage.name === "blocking" ? "blocked" : "ready" });
     case "broke":
-      return reopen(state, event, around);
+      return reopen(state, event, conditions);
     case "retried": {
       if (!event.restart)
-        return moveTo({ ...state, past: { ...past, attempts: 0, feedback: undefined } }, retriable(stage));
+        return moveTo({ ...state, past: { ...past, attempts: 0, feedback: undefined } }, withoutBlock(stage));
       return moveTo(newState(event.story), { name: "ready", work: event.restart.work }, ...parking(state));
     }
     case "adopted":
@@ -149,15 +152,15 @@ export function afterCrash(before: StoryState, found: { collected?: Collected; h
 }
 
 /** Starts the next step of a story that has a lane. */
-function proceed(state: StoryState, around: Surroundings): Transition {
+function proceed(state: StoryState, conditions: Conditions): Transition {
   const { stage, past } = state;
   const mode = state.iteration?.review ?? "always";
   if (stage.name === "ready")
     return moveTo(state, { ...stage, name: "preparing" }, { kind: "run", step: { name: "build", work: stage.work } });
 
-  const { work } = expect(stage, "built", "proven");
+  const { work } = inStage(stage, "built", "proven");
   const isReviewed = stage.name === "proven" && stage.review !== undefined;
-  if (work.isAlreadyDone && mode === "never" && !isReviewed) return fail(state, NO_WORK, around);
+  if (work.isAlreadyDone && mode === "never" && !isReviewed) return fail(state, NO_WORK, conditions);
   if (stage.name !== "proven")
     return moveTo(state, { name: "proving", work }, { kind: "run", step: { name: "prove", work } });
 
@@ -165,24 +168,24 @@ function proceed(state: StoryState, around: Surroundings): Transition {
     return moveTo(state, { ...stage, name: "reviewing" }, { kind: "run", step: { name: "review", proven: stage } });
 
   const weakening = isReviewed || past.explained ? undefined : unexplainedWeakening(stage.evidence);
-  if (weakening) return fail(state, weakening, around);
-  return moveTo(state, { ...stage, name: "queued", joined: around.now, trial: reusableTrial(stage) });
+  if (weakening) return fail(state, weakening, conditions);
+  return moveTo(state, { ...stage, name: "queued", joined: conditions.now, trial: reusableTrial(stage) });
 }
 
-function afterStep(state: StoryState, failure: Failure | undefined, around: Surroundings): Transition {
-  const edit = editOf(state.story, around.prd);
-  if (edit) return withdraw(state, edit, around);
-  return failure ? fail(state, failure, around) : proceed(state, around);
+function afterStep(state: StoryState, failure: Failure | undefined, conditions: Conditions): Transition {
+  const edit = editOf(state.story, conditions.prd);
+  if (edit) return withdraw(state, edit, conditions);
+  return failure ? fail(state, failure, conditions) : proceed(state, conditions);
 }
 
 /** Who pays. */
-function fail(state: StoryState, failure: Failure, around: Surroundings): Transition {
+function fail(state: StoryState, failure: Failure, conditions: Conditions): Transition {
   const { outcome } = failure;
   const { past, stage, iteration } = state;
   const report = reportOf(failure, iteration);
 
   // A signal, a limit, an outage, a spent budget or a broken set-up: nobody. The story stays at the stage it reached.
-  if (!isAttempt({ outcome })) return finish(state, report, around);
+  if (!isAttempt({ outcome })) return finish(state, report, conditions);
 
   const feedback = feedbackFor(failure, iteration);
   const again = (changes: Partial<Past>): StoryState => ({
@@ -190,10 +193,10 @@ function fail(state: StoryState, failure: Failure, around: Surroundings): Transi
     stage: { name: "ready", work: stage.work },
     past: { ...past, feedback, explained: outcome === "conflict" && past.explained, ...changes },
   });
-  const free = (changes: Partial<Past>): Transition => finish(again(changes), { ...report, free: true }, around);
+  const free = (changes: Partial<Past>): Transition => finish(again(changes), { ...report, free: true }, conditions);
 
   // A question, or a review that cannot be had: another attempt would change nothing.
-  if (outcome === "blocked" || outcome === "unreviewed") return block(again({}), failure, around);
+  if (outcome === "blocked" || outcome === "unreviewed") return block(again({}), failure, conditions);
 
   // The agent spent its share of the budget: nobody.
   if (failure.reachedShare) return free({});
@@ -204,35 +207,35 @@ function fail(state: StoryState, failure: Failure, around: Surroundings): Transi
 
   // A backlog that names no dependency often means "in order": nobody, once.
   const earlier = iteration?.earlier ?? [];
-  if (outcome !== "conflict" && earlier.length && !past.after && !hasDependencies(around.prd))
+  if (outcome !== "conflict" && earlier.length && !past.after && !hasDependencies(conditions.prd))
     return free({ after: earlier });
 
   // Anything else: the story, with one attempt.
   const attempts = past.attempts + 1;
-  if (attempts >= settingsOf(around.prd).stuckThreshold) return block(again({ conflicts }), failure, around);
-  return finish(again({ attempts, conflicts }), report, around);
+  if (attempts >= settingsOf(conditions.prd).stuckThreshold) return block(again({ conflicts }), failure, conditions);
+  return finish(again({ attempts, conflicts }), report, conditions);
 }
 
 /** The branch never held the work, so there is nothing to undo. */
-function block(state: StoryState, failure: Failure, around: Surroundings): Transition {
+function block(state: StoryState, failure: Failure, conditions: Conditions): Transition {
   const parks = parking(state);
   const parked = parks[0]?.ref;
   const note = blockingNote(state.past, failure, parked);
   const blocking: StoryState = { ...state, stage: { name: "blocking", work: state.stage.work, note, parked } };
-  return finish(blocking, { ...reportOf(failure, state.iteration), blocked: true, parked }, around, parks);
+  return finish(blocking, { ...reportOf(failure, state.iteration), blocked: true, parked }, conditions, parks);
 }
 
-/** `kept` is for --no-land. The story stays proven, and a later run lands it. */
-function pass(state: StoryState, how: "landed" | "kept", around?: Surroundings): Transition {
+/** With --no-land it is left under a ref. The story stays proven, and a later run lands it. */
+function pass(state: StoryState, how: "landed" | "left-under-ref", conditions?: Conditions): Transition {
   const rested = atRest(state);
-  const proven = expect(rested.stage, "proven");
-  const stage: Stage = how === "landed" ? { name: "landed" } : { ...proven, isKept: true as const };
+  const proven = inStage(rested.stage, "proven");
+  const stage: Stage = how === "landed" ? { name: "landed" } : { ...proven, isLeftUnderRef: true as const };
   const report = { outcome: how === "landed" ? "passed" : "proven", ...factsOfPass(proven, state.iteration) } as const;
-  return finish({ ...state, stage }, report, around);
+  return finish({ ...state, stage }, report, conditions);
 }
 
 /** Later work broke the story's own checks. Two that contradict each other must not undo each other all night. */
-function reopen(state: StoryState, { check, passes }: BrokeEvent, { prd }: Surroundings): Transition {
+function reopen(state: StoryState, { check, passes }: BrokeEvent, { prd }: Conditions): Transition {
   if (passes >= Math.max(settingsOf(prd).stuckThreshold, 2))
     return moveTo(state, { name: "blocking", note: contradictionNote(check, passes), hadPassed: true });
   return moveTo(
@@ -242,31 +245,31 @@ function reopen(state: StoryState, { check, passes }: BrokeEvent, { prd }: Surro
 }
 
 /** The backlog may have changed. Whatever is under way for a story that it no longer asks for is cancelled. */
-function afterEdit(state: StoryState, around: Surroundings): Transition {
+function afterEdit(state: StoryState, conditions: Conditions): Transition {
   const { stage } = state;
   if (stage.name === "blocking" || stage.name === "reopening") {
-    const now = findStory(around.prd, state.story.id);
+    const now = findStory(conditions.prd, state.story.id);
     const wasPassed = stage.name === "reopening" || stage.hadPassed;
     if (now && (wasPassed ? now.status === "passed" : !isSettled(now))) return moveTo(state, stage);
     return moveTo(state, { name: now && !isSettled(now) ? "ready" : "dropped" });
   }
-  const edit = editOf(state.story, around.prd);
+  const edit = editOf(state.story, conditions.prd);
   if (!edit) return moveTo(state, stage);
-  if (!hasStepUnderWay(stage)) return withdraw(atRest(state), edit, around);
+  if (!hasStepUnderWay(stage)) return withdraw(atRest(state), edit, conditions);
   // A builder's work is still of use to the changed story.
   return edit.changed && stage.name === "building" ? moveTo(state, stage) : moveTo(state, stage, { kind: "cancel" });
 }
 
-function withdraw(state: StoryState, { reason, changed }: Edit, around: Surroundings): Transition {
+function withdraw(state: StoryState, { reason, changed }: Edit, conditions: Conditions): Transition {
   const report = { outcome: "interrupted" as const, reason };
   if (!changed) {
     const parks = parking(state);
-    return finish({ ...state, stage: { name: "dropped" } }, { ...report, parked: parks[0]?.ref }, around, parks);
+    return finish({ ...state, stage: { name: "dropped" } }, { ...report, parked: parks[0]?.ref }, conditions, parks);
   }
   const { stage, past, iteration } = state;
   const feedback = iteration || stage.name !== "ready" ? CHANGED_FEEDBACK : past.feedback;
   const ready: Stage = { name: "ready", work: stage.work };
-  return finish({ story: changed, stage: ready, past: { ...past, feedback }, iteration }, report, around);
+  return finish({ story: changed, stage: ready, past: { ...past, feedback }, iteration }, report, conditions);
 }
 
 function withCollected(state: StoryState, { work, isClaimed, note }: Collected): StoryState {
@@ -300,7 +303,7 @@ function atRest(state: StoryState): StoryState {
   }
 }
 
-function retriable(stage: Stage): Stage {
+function withoutBlock(stage: Stage): Stage {
   return stage.name === "blocking" ? { name: "ready", work: stage.work } : stage;
 }
 
@@ -311,14 +314,14 @@ function hasStepUnderWay(stage: Stage): boolean {
 
 function parking({ story, stage }: StoryState): ParkEffect[] {
   const parked = stage.work && parkingOf(story.id, stage.work);
-  return parked ? [{ kind: "park", ...parked }] : [];
+  return parked && stage.work ? [{ kind: "park", ...parked, work: stage.work }] : [];
 }
 
 /** Ends the iteration, if one is open, and gives up its lane. */
-function finish(state: StoryState, report: Report, around?: Surroundings, first: Effect[] = []): Transition {
+function finish(state: StoryState, report: Report, conditions?: Conditions, first: Effect[] = []): Transition {
   const { iteration, ...closed } = state;
   const last: Effect[] = iteration
-    ? [{ kind: "finish", entry: journalEntry(state.story, iteration, report, around) }]
+    ? [{ kind: "finish", entry: journalEntry(state.story, iteration, report, conditions) }]
     : [];
   return { state: closed, effects: [...first, ...last] };
 }
@@ -328,7 +331,7 @@ function moveTo(state: StoryState, stage: Stage, ...effects: Effect[]): Transiti
 }
 
 /** An event that does not fit the stage is a fault in the coordinator. */
-function expect<Name extends Stage["name"]>(stage: Stage, ...names: Name[]): Stage & { name: Name } {
+function inStage<Name extends Stage["name"]>(stage: Stage, ...names: Name[]): Stage & { name: Name } {
   if (!(names as string[]).includes(stage.name))
     throw new Error(`A story is ${stage.name}, and not ${names.join(" or ")}.`);
   return stage as Stage & { name: Name };

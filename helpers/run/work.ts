@@ -7,6 +7,8 @@ export interface Work {
   commit: string;
   /** Set if the agent left something uncommitted: all of its work, as another commit on `base`. */
   draft?: string;
+  /** What it changes, as the journal lists it. */
+  files?: string[];
   /** Files that were given to the agent with conflict markers in them, and may still have them. */
   conflicted?: string[];
   /** The agent changed nothing, and said that the story is done already. */
@@ -35,3 +37,8 @@ export function workRef(branch: string, id: string): string {
 
 /** These keep a stage's other commits from `git gc`. */
 export const KEEP_REFS = "refs/ralph/keep";
+
+export interface ParkedWork {
+  ref: string;
+  work: Work;
+}

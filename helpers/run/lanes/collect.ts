@@ -176,7 +176,13 @@ export async function collect(lane: Lane, { story, past, tip, conflicted = [] }:
   if (files.some(isDependencyFile)) forgetSetup(lane);
   const uncommitted = await describeUncommitted(lane, tree, commit, conflicted);
   return {
-    work: { base, commit, draft, conflicted: uncommitted ? unlessEmpty(conflicted) : undefined },
+    work: {
+      base,
+      commit,
+      draft,
+      files: fileList(files),
+      conflicted: uncommitted ? unlessEmpty(conflicted) : undefined,
+    },
     isClaimed: isReadyForChecks({ status, hasWork, uncommitted, timedOut: false }),
     facts: { base, commit, files: fileList(files), leftovers },
     ...{ status, note, hasWork, uncommitted, tree },

@@ -25,7 +25,7 @@ import type { Failure } from "../events.ts";
 import type { Lane } from "../lanes/index.ts";
 import { moveOnto } from "../lanes/merge.ts";
 import type { Job } from "../ports.ts";
-import type { Workshop } from "../steps/workshop.ts";
+import type { StepContext } from "../steps/context.ts";
 import type { Work } from "../work.ts";
 
 /** The story's work as one commit on top of `base`. */
@@ -77,13 +77,13 @@ async function backlogAfter(home: Context, { story, past, tip, controls }: Job, 
 }
 
 export async function commitCandidate(
-  workshop: Workshop,
+  context: StepContext,
   job: Job,
   work: Work,
   merged: Merged,
   stamp: Stamp,
 ): Promise<string> {
-  const { home } = workshop;
+  const { home } = context;
   const { id } = job.story;
   const own = { message: `chore(ralph): record ${id} as passed`, env: {} };
   const [prd, { message, env }] = await Promise.all([
@@ -95,7 +95,7 @@ export async function commitCandidate(
     withTrailers(home, message, id, stamp),
   ]);
   const authorship = { message: stamped, env };
-  return workshop.signsCommits
+  return context.signsCommits
     ? commitSigned(home, job, merged.base, tree, authorship)
     : commitAs(home, merged.base, tree, authorship);
 }

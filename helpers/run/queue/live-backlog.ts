@@ -15,6 +15,7 @@ import type { Move, ResultBranch } from "../../git/branch.ts";
 import { backlogCommit } from "../../git/branch.ts";
 import { git } from "../../git/client.ts";
 import { makeCommit } from "../../git/commits.ts";
+import { readBlob } from "../../git/objects.ts";
 import { changedBetween, isAncestor } from "../../git/refs.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt, controlsOnDisk } from "../controls.ts";
@@ -146,11 +147,27 @@ export class LiveBacklog implements Branch {
       this.validate(loaded);
       controls = loaded;
     });
+    // The statuses must follow the branch whatever else is invalid, or a story that has landed would be built again.
+    if (!isValid) controls = await this.withBacklogOf(tip, controls);
     const wasOpen = new Set(this.prd.userStories.filter((story) => !isSettled(story)).map(({ id }) => id));
     const settled = controls.prd.userStories.filter((story) => isSettled(story) && wasOpen.has(story.id));
     for (const { id } of settled) this.settledAfter.set(id, this.lastSettled);
     if (settled.length) this.lastSettled = tip;
     this.snapshot = { tip, controls, isTipInvalid: !isValid };
+  }
+
+  private async withBacklogOf(tip: string, controls: Controls): Promise<Controls> {
+    try {
+      const updated = {
+        ...controls,
+        prd: parsePrd((await readBlob(this.context, `${tip}:${PRD}`)) ?? Buffer.alloc(0)),
+      };
+      this.validate(updated);
+      return updated;
+    } catch (error) {
+      if (error instanceof UserError) return controls;
+      throw error;
+    }
   }
 
   private async commitEdits(checkout: Repo, files: string[], isRunning: IsRunning): Promise<void> {

@@ -34,8 +34,8 @@ import { Origin, TOKEN_VARIABLE } from "../queue/origin.ts";
 import { PushedBranch } from "../queue/remote.ts";
 import type { RunFlags } from "../settings.ts";
 import { allAgents, runSettings } from "../settings.ts";
+import type { StepContext } from "../steps/context.ts";
 import { stepsIn } from "../steps/index.ts";
-import type { Workshop } from "../steps/workshop.ts";
 import { stayAwake } from "./awake.ts";
 import { enterBranch } from "./enter-branch.ts";
 import { adoptDriversStory, refuseUnfinishedIteration } from "./handover.ts";
@@ -53,7 +53,7 @@ export interface Launch {
 }
 
 interface Parts {
-  workshop: Workshop;
+  steps: StepContext;
   branch: Branch;
   ledger: Ledger;
 }
@@ -72,10 +72,10 @@ export async function runSession(repo: Repo, launch: Launch): Promise<number> {
     const parts = await assemble(context, board, launch, pushToken);
     const letSleep = stayAwake(launch.view, env);
     try {
-      return await spendNight(context, board, launch, parts);
+      return await runCoordinator(context, board, launch, parts);
     } finally {
       letSleep();
-      await parts.workshop.lanes.close();
+      await parts.steps.lanes.close();
     }
   });
 }
@@ -120,21 +120,22 @@ async function assemble(
 
   // Whoever deletes the branch means to start over.
   for (const { story } of isNewBranch ? ledger.all() : []) {
-    await ledger.apply(story, { kind: "retried", story, restart: {} }, { prd: prd(), tip, now: Date.now() });
-    const ref = ledger.parkedRef(story.id);
-    if (ref) context.terminal.print(describeParking(story.id, ref), "yellow");
+    const event = { kind: "retried" as const, story, restart: {} };
+    const { effects } = await ledger.apply(story, event, { prd: prd(), tip, now: Date.now() });
+    for (const effect of effects)
+      if (effect.kind === "park") context.terminal.print(describeParking(story.id, effect.ref), "yellow");
   }
   await adoptDriversStory(context, local, ledger);
 
   const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
-  return { workshop: { home: context, lanes, flags, committer, signsCommits: signs }, branch, ledger };
+  return { steps: { home: context, lanes, flags, committer, signsCommits: signs }, branch, ledger };
 }
 
-async function spendNight(
+async function runCoordinator(
   context: Context,
   board: Board,
   launch: Launch,
-  { workshop, branch, ledger }: Parts,
+  { steps, branch, ledger }: Parts,
 ): Promise<number> {
   const { flags, view } = launch;
   const began = Date.now();
@@ -150,7 +151,7 @@ async function spendNight(
 
   const ports = {
     branch,
-    steps: stepsIn(workshop),
+    steps: stepsIn(steps),
     output: new Reporter(context, view, board, (notice) => notifier.send(prd(), notice)),
     mailbox: openMailbox(context),
     interruption: context.interruption,

@@ -8,12 +8,12 @@ import { StandardStreams } from "../../core/terminal.ts";
 import { UserError } from "../../core/user-error.ts";
 import { ensureCommitter } from "../../git/commits.ts";
 import { inspectLock } from "../../history/lock.ts";
-import type { Workplace } from "../backlog-file.ts";
+import type { CommandContext } from "../backlog-file.ts";
 import { readBacklogFile, refuseToWait, writeBacklog } from "../backlog-file.ts";
 import { Lanes } from "../lanes/index.ts";
 import type { Ledger } from "../ledger.ts";
 import { askRun, isRunLive } from "../mailbox.ts";
-import type { Answer, Desk, StoryRequest } from "../requests.ts";
+import type { Answer, RequestContext, StoryRequest } from "../requests.ts";
 import { serve } from "../requests.ts";
 import { runSettings } from "../settings.ts";
 import { StoryStore } from "../store.ts";
@@ -44,14 +44,14 @@ export function withLedger<Value>(
   });
 }
 
-async function serveHere(place: Workplace, request: StoryRequest): Promise<Answer | undefined> {
+async function serveHere(place: CommandContext, request: StoryRequest): Promise<Answer | undefined> {
   // Our own lock would look like a run's, and so change where the backlog is looked for.
   const lock = inspectLock(place.repo.root);
   const { prd } = await readBacklogFile(place.repo, lock);
   const repair = request.kind === "retry" ? findStory(prd, request.id) : undefined;
   const serveWith = async (_: Context, ledger: Ledger): Promise<Answer | undefined> => {
     let file = await readBacklogFile(place.repo, lock);
-    const desk: Desk = {
+    const context: RequestContext = {
       ledger,
       prd: () => file.prd,
       apply: async (story, event) =>
@@ -62,14 +62,17 @@ async function serveHere(place: Workplace, request: StoryRequest): Promise<Answe
         return move;
       },
     };
-    return serve(desk, request);
+    return serve(context, request);
   };
   return withLedger(place.repo, prd, serveWith, repair);
 }
 
-export async function send(place: Workplace, request: StoryRequest): Promise<Done> {
+export async function send(place: CommandContext, request: StoryRequest): Promise<Done> {
+  const sayWaiting = (): void => place.terminal.print(`Waiting for the run to let go of ${request.id}.`);
   for (let tries = 1; ; tries++) {
-    const answer = isRunLive(place.repo) ? await askRun(place.repo, request) : await serveHere(place, request);
+    const answer = isRunLive(place.repo)
+      ? await askRun(place.repo, request, sayWaiting)
+      : await serveHere(place, request);
     if (answer?.kind === "done") return answer;
     if (answer?.kind === "refused") throw new UserError(answer.message);
     if (tries === MOST_TRIES) refuseToWait(answer ?? { kind: "stale" });

@@ -29,7 +29,7 @@ import type { Work } from "../work.ts";
 import { parkingOf } from "../work.ts";
 import { treeOfWork } from "../work-commits.ts";
 import { formatLaneBrief, SPARE_DRIVER, usableDriver } from "./brief.ts";
-import type { Workshop } from "./workshop.ts";
+import type { StepContext } from "./context.ts";
 
 const BUNDLED_DRIVER = new URL("../../../templates/ralph/ralph.js", import.meta.url);
 
@@ -56,14 +56,14 @@ async function fingerprint(lane: Lane, { head, work }: Tree): Promise<string> {
   return work.length ? `${head} ${await treeOfWork(lane, head, await treeOnDisk(lane))}` : head;
 }
 
-export async function build(workshop: Workshop, job: Job, earlier: Work | undefined): Promise<StepResult> {
-  const { home, lanes } = workshop;
+export async function build(context: StepContext, job: Job, earlier: Work | undefined): Promise<StepResult> {
+  const { home, lanes } = context;
   // The signing key may expire, so test it before each build.
-  if (workshop.signsCommits) await refuseIfSigningFails({ ...home, onChild() {} }, await emptyTree(home), job.log);
-  return lanes.use("build", job, (lane) => buildInLane(workshop, job, lane, earlier), job.lane);
+  if (context.signsCommits) await refuseIfSigningFails({ ...home, onChild() {} }, await emptyTree(home), job.log);
+  return lanes.use("build", job, (lane) => buildInLane(context, job, lane, earlier), job.lane);
 }
 
-async function buildInLane(workshop: Workshop, job: Job, lane: Lane, earlier: Work | undefined): Promise<StepResult> {
+async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: Work | undefined): Promise<StepResult> {
   const { story, past, tip } = job;
   const conflicts = await layOutWork(lane, tip, earlier);
   const conflicted = [...new Set([...(earlier?.conflicted ?? []), ...conflicts])];
@@ -73,15 +73,16 @@ async function buildInLane(workshop: Workshop, job: Job, lane: Lane, earlier: Wo
 
   const reply = await job.agents.call({
     role: "build",
-    choices: builders(job.controls.prd, workshop.flags, story),
+    choices: builders(job.controls.prd, context.flags, story),
     interruption: job.interruption,
     onWait: (reason) => job.setPhase("waiting", reason),
     async run(agent) {
       writeInstructions(lane, job, work, before.work);
       await job.report({ kind: "agent-started", tip, work, facts: { agent: agent.name, base: earlier?.base ?? tip } });
       job.setPhase("building");
+      if (job.controls.prd.loop?.fallbacks?.length) job.terminal.print(`  built by ${agent.name}`, "dim");
       const began = Date.now();
-      const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: workshop.committer }, story.id) };
+      const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: context.committer }, story.id) };
       const { timeoutSeconds } = checksFor(job.controls, story);
       const result = await startAgent(lane, agent, { promptFile: PROMPT, story, timeoutSeconds, env });
       const usage = unlessEmpty(result.usage);

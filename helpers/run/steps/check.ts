@@ -8,18 +8,18 @@ import type { Job } from "../ports.ts";
 import type { Proven, Trial } from "../proven.ts";
 import { stampOf } from "../proven.ts";
 import { commitCandidate, failureOfCheck, landedBetween, mergeOnto } from "../queue/candidate.ts";
-import type { Workshop } from "./workshop.ts";
+import type { StepContext } from "./context.ts";
 
-export function checkInQueue(workshop: Workshop, job: Job, proven: Proven, parent: string): Promise<StepResult> {
+export function checkInQueue(context: StepContext, job: Job, proven: Proven, parent: string): Promise<StepResult> {
   const { work, evidence, review, candidate: earlier } = proven;
   const checks = checksFor(job.controls, job.story);
   const stamp = stampOf(evidence, checks.commands.length > 0, review !== undefined);
   const ended = (trial?: Trial, facts?: Facts): StepResult => ({ kind: "trial-changed", trial, facts });
 
-  return workshop.lanes.use("check", job, async (lane) => {
+  return context.lanes.use("check", job, async (lane) => {
     const merged = await mergeOnto(lane, work, parent);
     if ("outcome" in merged) return ended({ parent, result: "red", failure: merged });
-    const commit = await commitCandidate(workshop, job, work, merged, stamp);
+    const commit = await commitCandidate(context, job, work, merged, stamp);
     await job.report({ kind: "trial-changed", trial: { parent, result: "checking", commit } });
 
     job.setPhase("checking");
@@ -33,7 +33,7 @@ export function checkInQueue(workshop: Workshop, job: Job, proven: Proven, paren
       );
 
     // It has passed on an earlier parent, so whatever has come since is the other half of the cause.
-    const failure = failureOfCheck(failed, await landedBetween(workshop.home, earlier?.parent ?? work.base, parent));
+    const failure = failureOfCheck(failed, await landedBetween(context.home, earlier?.parent ?? work.base, parent));
     return ended(
       { parent, result: "red", failure, facts: { base: parent, commit, checks: results } },
       { checkRuns: 1 },

@@ -3,25 +3,25 @@
 import type { Steps } from "../ports.ts";
 import { build } from "./build.ts";
 import { checkInQueue } from "./check.ts";
+import type { StepContext } from "./context.ts";
 import { prove } from "./prove.ts";
 import { review } from "./review.ts";
 import { checkTip } from "./tip.ts";
-import type { Workshop } from "./workshop.ts";
 
-export function stepsIn(workshop: Workshop): Steps {
+export function stepsIn(context: StepContext): Steps {
   return {
     run(step, job) {
       switch (step.name) {
         case "build":
-          return build(workshop, job, step.work);
+          return build(context, job, step.work);
         case "prove":
-          return prove(workshop, job, step.work);
+          return prove(context, job, step.work);
         case "review":
-          return review(workshop, job, step.proven);
+          return review(context, job, step.proven);
         case "check":
-          return checkInQueue(workshop, job, step.proven, step.parent);
+          return checkInQueue(context, job, step.proven, step.parent);
       }
     },
-    checkTip: (check, snapshot) => checkTip(workshop, check, snapshot),
+    checkTip: (check, snapshot) => checkTip(context, check, snapshot),
   };
 }

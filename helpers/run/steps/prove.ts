@@ -15,9 +15,9 @@ import type { Job } from "../ports.ts";
 import { needsReview, stampOf } from "../proven.ts";
 import { commitCandidate, failureOfCheck, landedBetween, mergeOnto } from "../queue/candidate.ts";
 import type { Work } from "../work.ts";
-import type { Workshop } from "./workshop.ts";
+import type { StepContext } from "./context.ts";
 
-async function planFor({ home }: Workshop, { controls, story, redCheck }: Job, range: Range): Promise<Plan> {
+async function planFor({ home }: StepContext, { controls, story, redCheck }: Job, range: Range): Promise<Plan> {
   const { commands } = checksFor(controls, story);
   const isTest = testPaths(controls.prd.loop?.testPaths);
   const plan = await planProof(home, { ...range, commands }, isTest, storyOnlyChecks(controls.checks, story));
@@ -31,25 +31,25 @@ function showEvidence({ terminal }: Job, { findings, wasRed }: Evidence): void {
   for (const finding of findings) terminal.print(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 }
 
-export function prove(workshop: Workshop, job: Job, work: Work): Promise<StepResult> {
+export function prove(context: StepContext, job: Job, work: Work): Promise<StepResult> {
   const checks = checksFor(job.controls, job.story);
-  return workshop.lanes.use("check", job, async (lane) => {
+  return context.lanes.use("check", job, async (lane) => {
     job.setPhase("checking");
     const merged = await mergeOnto(lane, work, job.tip);
     if ("outcome" in merged) return { kind: "failed", failure: merged };
 
     // The commit gets the trailers that an honest story ends with, so that mostly it can land as it is, checked once.
-    const plan = await planFor(workshop, job, merged);
+    const plan = await planFor(context, job, merged);
     const expected = { findings: plan.findings, wasRed: plan.oldCode !== undefined };
     const stamp = stampOf(expected, checks.commands.length > 0, needsReview(job.review, work, expected));
-    const commit = await commitCandidate(workshop, job, work, merged, stamp);
+    const commit = await commitCandidate(context, job, work, merged, stamp);
     const results = await checkCommit(lane, commit, checks);
     const facts = { base: job.tip, commit, checks: results, checkRuns: 1 };
 
     const failed = failedCheck(results);
     if (failed) {
       // The failure is the story's own, unless its work passes on the tip that its agent saw.
-      const others = await landedBetween(workshop.home, work.base, job.tip);
+      const others = await landedBetween(context.home, work.base, job.tip);
       if (others.length) facts.checkRuns++;
       const passesAlone = others.length > 0 && !failedCheck(await checkCommit(lane, work.commit, checks));
       const failure = job.interruption.aborted ? INTERRUPTED : failureOfCheck(failed, passesAlone ? others : []);
@@ -58,7 +58,7 @@ export function prove(workshop: Workshop, job: Job, work: Work): Promise<StepRes
 
     if (plan.oldTests || plan.oldCode) job.setPhase("testing its tests");
     const tryChecks = experimenter(lane, checks.timeoutSeconds);
-    const evidence = await runExperiments(workshop.home, plan, (variant, commands) => {
+    const evidence = await runExperiments(context.home, plan, (variant, commands) => {
       facts.checkRuns++;
       return tryChecks(variant, commands);
     });

@@ -5,12 +5,12 @@ import { INTERRUPTED } from "../events.ts";
 import type { Job } from "../ports.ts";
 import type { Proven } from "../proven.ts";
 import { reviewers } from "../settings.ts";
+import type { StepContext } from "./context.ts";
 import { objections } from "./review-form.ts";
 import { askReviewer } from "./reviewer.ts";
-import type { Workshop } from "./workshop.ts";
 
 export async function review(
-  { lanes, flags }: Workshop,
+  { lanes, flags }: StepContext,
   job: Job,
   { work, evidence, candidate }: Proven,
 ): Promise<StepResult> {

@@ -8,10 +8,10 @@ import type { Lane } from "../lanes/index.ts";
 import { logContext } from "../lanes/index.ts";
 import { prepare } from "../lanes/setup.ts";
 import type { BranchSnapshot, TipCheck, TipResult } from "../ports.ts";
-import type { Workshop } from "./workshop.ts";
+import type { StepContext } from "./context.ts";
 
 export function checkTip(
-  { home, lanes }: Workshop,
+  { home, lanes }: StepContext,
   check: TipCheck,
   { tip, controls }: BranchSnapshot,
 ): Promise<TipResult> {

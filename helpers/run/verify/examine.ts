@@ -2,7 +2,7 @@
 
 import { addUsage } from "../../agents/budget.ts";
 import type { AgentChoice } from "../../agents/chosen.ts";
-import { attendedPool } from "../../agents/pool.ts";
+import { poolWithoutWaits } from "../../agents/pool.ts";
 import { failedCheck, parseChecks } from "../../core/checks.ts";
 import { PROMPT } from "../../core/paths.ts";
 import { indentedText, secondsSince } from "../../core/text.ts";
@@ -88,7 +88,7 @@ async function review(
   const began = Date.now();
   let usage: Review["usage"];
   const reviewing: Reviewing = {
-    agents: attendedPool(user.terminal, runSettings(controls.prd)),
+    agents: poolWithoutWaits(user.terminal, runSettings(controls.prd)),
     choices: [agent],
     onEnd(_, __, used) {
       usage = addUsage(usage, used);

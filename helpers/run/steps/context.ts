@@ -3,7 +3,7 @@ import type { Lanes } from "../lanes/index.ts";
 import type { RunFlags } from "../settings.ts";
 
 /** What every step of one run works with. */
-export interface Workshop {
+export interface StepContext {
   /** The user's checkout. */
   home: Context;
   lanes: Lanes;
