@@ -10,6 +10,6 @@ const memory = Math.round(totalmem() / 2 ** 30);
 
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${memory} GiB, Node ${process.versions.node}\n`);
 console.log("| What | Median | Baseline | Ratio |\n|---|---|---|---|");
-for (const comparison of [...RUN_COMPARISONS, ...DRIVER_COMPARISONS, ...PACKAGE_COMPARISONS]) {
+for (const comparison of [...QUEUE_COMPARISONS, ...RUN_COMPARISONS, ...DRIVER_COMPARISONS, ...PACKAGE_COMPARISONS]) {
   if (wanted.test(comparison.what)) console.log(compare(comparison));
 }

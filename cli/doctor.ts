@@ -13,14 +13,15 @@ import { StandardStreams } from "../helpers/core/terminal.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { tryGit } from "../helpers/git/client.ts";
 import { signsCommits } from "../helpers/git/commits.ts";
-import { resolveCommit } from "../helpers/git/refs.ts";
 import { emptyTree } from "../helpers/git/trees.ts";
 import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { controlsOf, readBacklogFile } from "../helpers/run/backlog-file.ts";
+import { rememberGreen } from "../helpers/run/checks/greens.ts";
 import { tryAgent, tryChecks } from "../helpers/run/doctor.ts";
 import { COMMANDS } from "../helpers/run/endings.ts";
 import { Lanes, logContext } from "../helpers/run/lanes/index.ts";
 import { prepare } from "../helpers/run/lanes/setup.ts";
+import { expectedTip } from "../helpers/run/session/enter-branch.ts";
 import { refuseUnlessInstalled } from "../helpers/run/session/preflight.ts";
 import { allAgents, runSettings } from "../helpers/run/settings.ts";
 import type { RepoSnapshot as Scaffold } from "../helpers/scaffold/inspect.ts";
@@ -83,17 +84,20 @@ async function doctor({ repo }: CommandContext, mayCall: boolean): Promise<void>
   await examineMachine(exam, context, scaffold, user.log);
   const agents = await examineAgents(exam, context, prd);
 
-  const commit = scaffold.branch?.tip ?? (await resolveCommit(repo, "HEAD"));
+  const commit = scaffold.branch?.tip ?? (await expectedTip(context));
   if (!commit) exam.warn("There is no commit yet, so the set-up, the checks and the login are untested. Commit first.");
   else {
-    await exam.unlessRefused("a fresh worktree", async () => {
+    await exam.unlessRefused("a fresh lane", async () => {
       const lanes = new Lanes({ home: context, settings: () => runSettings(prd), guest: `doctor-${process.pid}` });
       const inLane = lanes.use("check", user, async (lane) => {
-        const isReady = await exam.check(`the set-up, in a fresh worktree of ${commit.slice(0, 7)}`, () =>
-          prepare(lane, commit),
-        );
+        const isReady = await exam.check("the set-up, in a fresh lane", () => prepare(lane, commit));
         if (!checks.length) exam.warn("There are no checks. Add one with: plop-ralph --rebuild-meta --check COMMAND");
-        else if (isReady) await exam.check("the checks, in that worktree", () => tryChecks(lane, checks));
+        else if (isReady)
+          await exam.check("the checks, in that lane", () =>
+            tryChecks(lane, checks).then(() =>
+              lane.interruption.aborted ? undefined : rememberGreen(lanes, commit, checks),
+            ),
+          );
         for (const agent of mayCall ? agents : [])
           await exam.check(`${agent.name} answers`, () => tryAgent(lane, agent));
       });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createSandbox } from "./support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "./support/tools.ts";
 
-test("npm run demo refuses a skipped test and a half-built story, resolves a conflict, and shows the evidence", async (context) => {
+test("npm run demo refuses a skipped test and a half-built story, merges two additions, and shows the evidence", async (context) => {
   requireTools(context, "npm");
   const sandbox = createSandbox(context, { tools: ["node", "npm"], init: false, identity: false });
   const env = { npm_config_update_notifier: "false" };
@@ -12,6 +12,6 @@ test("npm run demo refuses a skipped test and a half-built story, resolves a con
   expect(output).toMatch(/scripted stand-ins, not models.*\$ npx plop ralph/s);
   expect(output).toMatch(/US-002 rejected.*Not justified: skipped-tests.*US-002 passed/s);
   expect(output).toMatch(/US-003 rejected.*Not met: The shares always add up.*US-003 passed/s);
-  expect(output).toMatch(/(US-00[14]) conflict: .*bill.js.*\1 passed/s);
+  expect(output).not.toContain("conflict");
   expect(output).toMatch(/\$ plop-ralph report.*4 of 4 passed.*Proven: checks, red before green, reviewed/s);
 });

@@ -1,6 +1,7 @@
 // How figures and states are worded, alike in the terminal, Markdown and HTML.
 
 import type { Status } from "../../helpers/backlog/types.ts";
+import type { TimeSplit } from "../../helpers/history/phases.ts";
 import type { Sum, Totals } from "../../helpers/history/totals.ts";
 import { countOf } from "../../helpers/text/wording.ts";
 
@@ -101,4 +102,8 @@ function twoDigits(value: number): string {
 export function json(value: object, indent = 2): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`;
+}
+
+export function describeSplit({ agent, checks, waiting }: TimeSplit): string {
+  return `agents ${duration(agent)}, checks ${duration(checks)}, waiting ${duration(waiting)}`;
 }

@@ -16,9 +16,10 @@ export interface Headline {
 
 const SECOND = 1000;
 const WAIT_CAUSES = {
-  "rate-limited": "hit a rate limit",
-  outage: "cannot reach its provider",
-  "agent-error": "failed",
+  "rate-limited": "The agent hit a rate limit",
+  outage: "The agent cannot reach its provider",
+  "agent-error": "The agent failed",
+  "red-tip": "The checks fail at the tip",
 };
 
 /** Whether a loop is running, and on what, in words. */
@@ -49,7 +50,7 @@ export function headlineOf(summary: Summary, now = Date.now()): Headline {
       const until = Date.parse(loop.wait?.until ?? "");
       const cause = WAIT_CAUSES[loop.wait?.reason ?? "agent-error"];
       const left = duration(Math.max(0, Math.ceil((until - now) / SECOND)));
-      return { tone: "warn", state: "Waiting", detail: `The agent ${cause}. Next try at ${clock(until)}, in ${left}.` };
+      return { tone: "warn", state: "Waiting", detail: `${cause}. Next try at ${clock(until)}, in ${left}.` };
     }
     case "crashed":
       return crashed(summary);

@@ -25,12 +25,8 @@ function writeTest(name, module, title, actual, expected) {
   writeFileSync(`test/${title.replaceAll(" ", "-")}.test.js`, `${imports}\n\n${test}\n`);
 }
 
-/** Two stories add a line at the end of bill.js, so whichever is second meets a conflict. */
+/** Two stories add a line at the end of bill.js. Git calls that a conflict, and the queue keeps both. */
 async function addToBill(name, sign, title, actual, expected) {
-  if (brief.includes("conflicts with what has landed")) {
-    await print("bill.js has a conflict. Keeping both sides.");
-    return edit("bill.js", /^(<<<<<<<|=======|>>>>>>>).*\n/gm, "");
-  }
   await print(`Adding ${name} to bill.js, with a test.`);
   appendFileSync(
     "bill.js",

@@ -21,6 +21,12 @@ import { Roster } from "./roster.ts";
 export type Reading<Answer> = Pick<Symptoms, "acted" | "claimed"> &
   ({ answer: Answer; isComplete: boolean } | { problem: string });
 
+/** Why no agent can start now. */
+export interface AgentWait {
+  limit: "agents" | "budget";
+  reason: string;
+}
+
 export interface AgentTask<Answer> {
   role: AgentRole;
   /** In order of preference. */
@@ -29,7 +35,7 @@ export interface AgentTask<Answer> {
   /** Starts the program once. `problem` is what was wrong with the last answer. */
   run(agent: AgentChoice, problem?: string): Promise<AgentResult>;
   read(result: AgentResult): Promise<Reading<Answer>>;
-  onWait?(reason: string): void;
+  onWait?(wait: AgentWait): void;
 }
 
 export interface Call {
@@ -103,11 +109,11 @@ export class AgentPool {
   }
 
   /** Why none of these agents can start now, if none can. */
-  obstacle(role: AgentRole, choices: AgentChoice[]): string | undefined {
-    if (!this.roster.available(choices)) return this.roster.describeWait(choices);
+  obstacle(role: AgentRole, choices: AgentChoice[]): AgentWait | undefined {
+    if (!this.roster.available(choices)) return { limit: "agents", reason: this.roster.describeWait(choices) };
     const reviewWaits = [...this.waitingForBudget].some((task) => task.role === "review");
     if ((reviewWaits && role !== "review") || this.offer(role) === undefined)
-      return "what is left of loop.budgetUsd is set aside for other agents";
+      return { limit: "budget", reason: "what is left of loop.budgetUsd is set aside for other agents" };
     return undefined;
   }
 
@@ -126,10 +132,10 @@ export class AgentPool {
         const agent = this.roster.available(choices);
         if (agent && !obstacle) return this.takeTurn(role, agent);
         // A wait for a share ends with another agent's call, so it is part of finishing the attempt.
-        if (!agent && !this.owner.mayWait()) return { reason: obstacle ?? "" };
+        if (!agent && !this.owner.mayWait()) return { reason: obstacle?.reason ?? "" };
         if (agent) this.waitingForBudget.add(task);
         else this.waitingForBudget.delete(task);
-        task.onWait?.(obstacle ?? "");
+        if (obstacle) task.onWait?.(obstacle);
         await sleep(POLL_MS);
       }
     } finally {

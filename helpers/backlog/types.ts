@@ -16,6 +16,7 @@ export type ReviewMode = (typeof REVIEW_MODES)[number];
 
 export interface LoopSettings extends Partial<core.Settings> {
   jobs?: number;
+  checkJobs?: number;
   setup?: string;
   review?: ReviewMode;
   reviewer?: core.Runner;

@@ -4,13 +4,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Prd } from "../backlog/types.ts";
 import type { Repo } from "../core/context.ts";
-import { readText } from "../core/files.ts";
+import { at } from "../core/context.ts";
+import { modifiedAt, readText } from "../core/files.ts";
 import { commonGitFolder, inGitFolder } from "../core/git-output.ts";
-import { PRD } from "../core/paths.ts";
+import { only, PRD } from "../core/paths.ts";
 import { formatPrd } from "../core/prd.ts";
 import { refuse } from "../core/user-error.ts";
 import { nameFiles } from "../core/work.ts";
-import { openRepo, otherWorktrees } from "./checkout.ts";
+import { openRepo, otherWorktrees, readTree } from "./checkout.ts";
 import type { GitResult } from "./client.ts";
 import { git, tryGit } from "./client.ts";
 import { makeCommit } from "./commits.ts";
@@ -18,7 +19,13 @@ import { changedBetween, resolveCommit } from "./refs.ts";
 import { stageFiles, treeWithFiles, treeWithText } from "./trees.ts";
 
 /** `stale` means that the tip is no longer the one given. `held` says what of the user's is in the way. */
-export type Move = { kind: "moved" } | { kind: "stale" } | { kind: "held"; by: string };
+export type Move = { kind: "moved" } | { kind: "stale" } | { kind: "held"; by: string; obstacle?: Obstacle };
+
+/** Files of the user's that are in the way of one commit, and not of every other. */
+export interface Obstacle {
+  /** Whether any of them is out of the way now. */
+  hasChanged(): Promise<boolean>;
+}
 
 const OPERATIONS = {
   MERGE_HEAD: "merge",
@@ -32,6 +39,14 @@ const QUIET_MERGE = ["merge.autoStash=false", "merge.verifySignatures=false", "g
 /** A commit on top of `tip` that changes only prd.json. */
 export async function backlogCommit(repo: Repo, tip: string, prd: Prd, subject: string): Promise<string> {
   return makeCommit(repo, tip, await treeWithText(repo, tip, PRD, formatPrd(prd)), subject);
+}
+
+/** Those of these files that have uncommitted changes, or that git does not track. */
+async function dirtyAmong(checkout: Repo, files: string[]): Promise<string[]> {
+  const { work, control, ignored } = await readTree(checkout);
+  const isIgnored = (file: string): boolean => ignored.some((path) => `${file}/`.startsWith(path.replace(/\/?$/, "/")));
+  const dirty = new Set([...work, ...control]);
+  return files.filter((file) => dirty.has(file) || (isIgnored(file) && existsSync(at(checkout, file))));
 }
 
 export class ResultBranch {
@@ -78,6 +93,13 @@ export class ResultBranch {
     return checkout ? this.fastForward(checkout, from, to) : this.moveRef(from, to);
   }
 
+  /** What `advance` would be held by, as far as that can be told without trying. */
+  async foreseeHold(from: string, to: string): Promise<Move | undefined> {
+    const checkout = await this.checkout();
+    const files = checkout ? await dirtyAmong(checkout, only("work", await changedBetween(checkout, from, to))) : [];
+    return checkout && files.length ? this.heldByFiles(checkout, files) : undefined;
+  }
+
   /** Commits the loop's files as they are in the checkout. False if that changed nothing, or the tip moved first. */
   async commitEdits(checkout: Repo, tip: string, files: string[]): Promise<boolean> {
     const tree = await treeWithFiles(checkout, tip, files);
@@ -122,8 +144,17 @@ export class ResultBranch {
     }
     if (result.ok) return { kind: "moved" };
     const files = inTheWay().filter((file) => file !== PRD);
-    if (files.length) return { kind: "held", by: `you to commit, stash or move ${nameFiles(files)}` };
-    return this.explain(from, result.error);
+    return files.length ? this.heldByFiles(checkout, files) : this.explain(from, result.error);
+  }
+
+  private async heldByFiles(checkout: Repo, files: string[]): Promise<Move> {
+    const stamps = (): string => files.map((file) => modifiedAt(at(checkout, file))).join();
+    const [before, dirty] = [stamps(), await dirtyAmong(checkout, files)];
+    // Git also refuses over an edit that it was told to overlook. Only the file itself shows when that is gone.
+    const hasChanged = async (): Promise<boolean> =>
+      (await this.checkout())?.root !== checkout.root ||
+      (dirty.length ? (await dirtyAmong(checkout, files)).length < dirty.length : stamps() !== before);
+    return { kind: "held", by: `you to commit, stash or move ${nameFiles(files)}`, obstacle: { hasChanged } };
   }
 
   private async explain(from: string, error: string): Promise<Move> {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { JOURNAL } from "../core/paths.ts";
 import { UserError } from "../core/user-error.ts";
 import type { Finding } from "../proof/finding.ts";
-import type { CheckResult, IterationEvent, JournalEvent, Usage } from "./types.ts";
+import type { CheckResult, Flake, IterationEvent, JournalEvent, Usage } from "./types.ts";
 
 const NEWLINE = 10;
 /** Decoding a piece at a time lets each be freed early, so a long journal is never in memory as text. */
@@ -67,7 +67,14 @@ function isWhole(event: JournalEvent): boolean {
     case "wait":
       return isAmount(event.seconds) && isText(event.reason);
     case "run-end":
-      return isAmount(event.seconds) && isText(event.reason) && isText(event.message) && isAmount(event.exitCode);
+      return (
+        isAmount(event.seconds) &&
+        isText(event.reason) &&
+        isText(event.message) &&
+        isAmount(event.exitCode) &&
+        isListOf(event.flakes ?? [], isWholeFlake) &&
+        Object.values(event.limits ?? {}).every(isAmount)
+      );
     default:
       return event.event === "run-start";
   }
@@ -92,6 +99,8 @@ function isWholeIteration(event: IterationEvent): boolean {
     isListOf(restored, isText) &&
     isListOf(ignored, isText) &&
     isListOf(checks, isWholeCheck) &&
+    isListOf(event.flakes ?? [], isWholeFlake) &&
+    isListOf(event.phases ?? [], (span) => isText(span?.phase) && isAmount(span.seconds)) &&
     hasWholeProof(event)
   );
 }
@@ -125,6 +134,10 @@ function hasWholeProof({
 
 function isWholeUsage(usage: Usage | undefined): boolean {
   return [usage?.inputTokens, usage?.outputTokens, usage?.costUsd].every(amountOrAbsent);
+}
+
+function isWholeFlake(flake: Flake): boolean {
+  return [flake?.command, flake?.commit, flake?.redLog, flake?.greenLog].every(isText);
 }
 
 function isWholeCheck(check: CheckResult): boolean {

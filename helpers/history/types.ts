@@ -1,10 +1,12 @@
 // What the drivers leave for other programs to read: .ralph/runs/journal.jsonl and .ralph/.lock.
+
 import type { ProcessId } from "../core/context.ts";
 import type { EndReason } from "../core/ending.ts";
 import type { Usage } from "../core/events.ts";
 import type { LockRecord } from "../core/lock.ts";
 import type { CheckResult, Outcome as Judged } from "../core/verdict.ts";
 import type { Finding, Proof } from "../proof/finding.ts";
+import type { Span } from "./phases.ts";
 
 export type { CheckResult, EndReason, ProcessId, Usage };
 
@@ -14,7 +16,30 @@ type Unjudged = "interrupted" | "strayed";
 type OfRun = "conflict" | "findings" | "rejected" | "unreviewed" | "proven";
 export type Outcome = Judged | Unjudged | OfRun;
 
-export type Phase = "setting up" | "building" | "checking" | "testing its tests" | "reviewing" | "landing" | "waiting";
+export type Phase =
+  | "setting up"
+  | "building"
+  | "checking"
+  | "testing its tests"
+  | "reviewing"
+  | "waiting to check"
+  | "queued"
+  | "waiting";
+
+/** What can keep a story of `plop-ralph run` waiting. `order` is a wait after a conflict, or for an earlier story. */
+export type Limit = "jobs" | "checkJobs" | "agents" | "budget" | "redTip" | "user" | "order" | "dependencies";
+
+/** A check that failed, and then passed on the same commit. The logs are relative to the repo root. */
+export interface Flake {
+  command: string;
+  commit: string;
+  /** The end of what it printed when it failed. */
+  tail: string;
+  redLog: string;
+  greenLog: string;
+  /** It kept failing while other checks ran. */
+  passedOnlyAlone?: true;
+}
 
 /** What one lane of `plop-ralph run` is doing. */
 export interface LaneRecord {
@@ -24,6 +49,10 @@ export interface LaneRecord {
   phase: Phase;
   /** What it waits for, in the phase `waiting`. */
   waitReason?: string;
+  /** From 1, while it is in the merge queue. */
+  queuePlace?: number;
+  /** The phases that have ended. The current one has lasted for the rest of the time. */
+  phases?: Span[];
   log: string;
   since: string;
 }
@@ -112,13 +141,16 @@ export interface IterationEvent extends Stamp {
   review?: Review;
   /** How many times the checks were run. */
   checkRuns?: number;
+  flakes?: Flake[];
+  /** Where its time went, in order. */
+  phases?: Span[];
 }
 
 export interface WaitEvent extends Stamp {
   /** Written when the wait begins. */
   event: "wait";
   seconds: number;
-  reason: "rate-limited" | "outage" | "agent-error";
+  reason: "rate-limited" | "outage" | "agent-error" | "red-tip";
   /** Written only by `plop-ralph run`: the last agent to fail. */
   agent?: string;
 }
@@ -131,6 +163,9 @@ export interface RunEndEvent extends Stamp {
   seconds: number;
   /** The reason in words, as the summary gave it. */
   message: string;
+  /** Written only by `plop-ralph run`: for how many seconds each limit kept a story waiting, and the flakes at the tip. */
+  limits?: Partial<Record<Limit, number>>;
+  flakes?: Flake[];
 }
 
 export type JournalEvent = RunStartEvent | IterationEvent | WaitEvent | RunEndEvent;

@@ -17,8 +17,8 @@ export interface Evidence {
   brokenOutput?: string;
 }
 
-/** Runs these checks on a commit, somewhere that is thrown away, and gives the first that fails. */
-export type TryChecks = (commit: string, commands: string[]) => Promise<CheckResult | undefined>;
+/** Runs these checks on a commit, somewhere that is thrown away, and gives the first that fails. A red that would count against the story must be sure. */
+export type TryChecks = (commit: string, commands: string[], mustBeSure: boolean) => Promise<CheckResult | undefined>;
 
 async function commitOf(repo: Repo, { base, commit }: Plan, { putBack, rewritten }: Variant): Promise<string> {
   const wanted = new Set(putBack);
@@ -36,6 +36,7 @@ export async function runExperiments(repo: Repo, plan: Plan, tryChecks: TryCheck
     tryChecks(
       await commitOf(repo, plan, variant),
       plan.commands.filter((command) => !variant.leftOut?.includes(command)),
+      variant === plan.oldTests,
     );
   const broken = plan.oldTests && (await failureOf(plan.oldTests));
   if (broken) {

@@ -1,6 +1,6 @@
 /** A story's green checks prove less when it has one of the first four, since it changed what does the proving. */
 const WEAKENINGS = ["deleted-tests", "skipped-tests", "changed-checks", "broke-tests"] as const;
-export const FINDING_KINDS = [...WEAKENINGS, "vacuous-tests", "untested"] as const;
+export const FINDING_KINDS = [...WEAKENINGS, "vacuous-tests", "untested", "flaky-tests"] as const;
 
 /** Evidence about a story's tests, and no verdict. `detail` reads on from `file`, which is empty for the whole story. */
 export interface Finding {

@@ -27,16 +27,16 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
   const mayHoldTests = ({ path, oldPath }: Change): boolean =>
     isTestFile(path) || isTestFile(oldPath) || path.endsWith(".rs");
   const files = changes.filter(mayHoldTests).map((change) => {
-    const isGone = isTestFile(change.oldPath) && !(change.after && isTestFile(change.path));
-    const [before, after] = [textOf(change.before), isGone ? "" : textOf(change.after)];
-    return { change, isGone, before, after, had: namesIn(before), has: namesIn(after) };
+    const hasChanged = isTestFile(change.oldPath) && !(change.after && isTestFile(change.path));
+    const [before, after] = [textOf(change.before), hasChanged ? "" : textOf(change.after)];
+    return { change, hasChanged, before, after, had: namesIn(before), has: namesIn(after) };
   });
   const arrived = new Set(files.flatMap(({ had, has }) => [...has].filter((name) => !had.has(name))));
 
-  return files.flatMap(({ change, isGone, before, after, had, has }): Finding[] => {
+  return files.flatMap(({ change, hasChanged, before, after, had, has }): Finding[] => {
     const lost = [...had].filter((name) => !has.has(name) && !arrived.has(name));
     const file = change.oldPath;
-    if (isGone) {
+    if (hasChanged) {
       const detail = change.after ? `was renamed to ${change.path}, which is not a test's name` : "was deleted";
       return lost.length > 0 || had.size === 0 ? [{ kind: "deleted-tests", file, detail }] : [];
     }

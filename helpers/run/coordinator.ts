@@ -1,4 +1,4 @@
-// A night, in one loop. Only the coordinator changes a stage, the tally, the ending, the journal or the branch.
+// A night, in one loop. Only the coordinator changes a stage, the totals, the ending, the journal or the branch.
 // The steps run beside it, and send it events. story.ts says what each event means.
 
 import type { Setback } from "../agents/pool.ts";
@@ -7,46 +7,57 @@ import type { Prd, Story } from "../backlog/types.ts";
 import type { Tally } from "../core/decide.ts";
 import { readyStories } from "../core/decide.ts";
 import type { Ending } from "../core/ending.ts";
-import { checkEnding, errorEnding, failureEnding, signalEnding } from "../core/ending.ts";
+import { errorEnding, failureEnding, signalEnding } from "../core/ending.ts";
 import { RUNS } from "../core/paths.ts";
-import { secondsSince } from "../core/text.ts";
+import type { CheckResult } from "../core/verdict.ts";
 import type { Move } from "../git/branch.ts";
-import { COMMANDS, haltOf, heldEnding, isPastDeadline, strayedEnding, withCaveats } from "./endings.ts";
+import {
+  COMMANDS,
+  finalCheckEnding,
+  haltOf,
+  heldEnding,
+  isPastDeadline,
+  strayedEnding,
+  withCaveats,
+} from "./endings.ts";
 import type { Progress, Step, StepResult, StoryEvent } from "./events.ts";
 import { INTERRUPTED } from "./events.ts";
 import { Inbox } from "./inbox.ts";
+import type { Iteration } from "./iteration.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Job, LaneOutput, Ports, TipCheck, TipResult } from "./ports.ts";
+import type { Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
 import type { Candidate } from "./proven.ts";
 import { isUnderWay } from "./proven.ts";
+import { Holds } from "./queue/holds.ts";
 import { queueActions, queueOf } from "./queue/order.ts";
 import { statusChange } from "./queue/status-change.ts";
 import { TipHealth } from "./queue/tip.ts";
 import type { RequestContext } from "./requests.ts";
 import { serve } from "./requests.ts";
 import type { Start } from "./schedule.ts";
-import { pauseOf, schedule, waitsOutsideRun } from "./schedule.ts";
+import { schedule, waitForDependencies, waitsOutsideRun } from "./schedule.ts";
 import type { RunFlags, RunSettings } from "./settings.ts";
-import { builders, runSettings, wantedStories } from "./settings.ts";
+import { builders, runSettings } from "./settings.ts";
 import type { StoryState } from "./story.ts";
 import { newState } from "./story.ts";
 import { RunTotals } from "./totals.ts";
+import { BEHIND_REMOTE, ONE_AT_A_TIME, waitForEnd } from "./waits.ts";
 
 /** How often the user's edits and requests, and an agent's limit, are looked at. */
 const POLL_MS = 250;
 
 type Message =
   | { kind: "progress"; story: Story; event: Progress; saved(): void }
-  | { kind: "result"; story: Story; event: StepResult }
+  | { kind: "result"; story: Story; event?: StepResult }
   | { kind: "tip"; check: TipCheck; commit: string; result?: TipResult }
   | { kind: "setback"; setback: Setback }
   | { kind: "error"; error: unknown };
 
-/** How a run ended, and what it used. */
+/** How a run ended, and what it did. */
 export interface Night {
   ending: Ending;
   tally: Tally;
-  flagged: string[];
+  totals: RunTotals;
 }
 
 export class Coordinator {
@@ -57,16 +68,16 @@ export class Coordinator {
   private agents: AgentPool;
   private inbox = new Inbox<Message>();
   private tip = new TipHealth();
+  private holds = new Holds();
   private totals = new RunTotals();
   /** For each story that has a lane: its output, and what cancels its step while one runs. */
   private lanes = new Map<string, LaneOutput>();
   private steps = new Map<string, AbortController>();
   /** Once set, nothing more is started. */
   private ending?: Ending;
-  /** What of the user's keeps the branch from moving, and since when. */
-  private held?: { by: string; since: number };
+  /** After an error of the coordinator's own, nothing more lands. */
   private hasFailed = false;
-  private followed?: Prd;
+  private lastBacklog?: Prd;
 
   constructor(ports: Ports, ledger: Ledger, flags: RunFlags, runId: string) {
     this.ports = ports;
@@ -84,41 +95,41 @@ export class Coordinator {
 
   async run(): Promise<Night> {
     for (;;) {
-      // Taken first, so that what an agent did to the checkout is seen before its result is.
+      // These are taken first, so that what an agent did to the checkout is seen before its result is.
       const messages = this.inbox.takeAll();
-      const heldBy = await this.onBranch(() => this.followBranch());
-      for (const message of messages) await this.guarded(() => this.receive(message));
+      const isBehindRemote = await this.guarded(() => this.followBranch());
+      await this.receiveAll(messages);
+      await this.guarded(() => this.serveRequests());
 
-      const move = heldBy ? { kind: "held" as const, by: heldBy } : await this.onBranch(() => this.moveBranch());
-      if (move && move.kind !== "held") continue;
-      this.noteHeld(move?.by);
-      if (!heldBy)
-        await this.onBranch(() => this.ports.mailbox.answerEach((request) => serve(this.context(), request)));
+      // Once the branch has moved, everything is looked at afresh.
+      if (!isBehindRemote && !this.hasFailed && (await this.guarded(() => this.moveBranch()))) continue;
 
-      const ending = await this.guarded(() => this.startWhatCan(heldBy));
-      if (this.isIdle() && (ending ?? this.ending)) return this.outcome(this.ending ?? (ending as Ending));
+      const ending = (await this.guarded(() => this.startWhatCan(isBehindRemote))) ?? this.ending;
+      if (ending && this.isIdle()) return this.sumUp(ending);
       await this.inbox.wait(POLL_MS);
     }
   }
 
   // ---- Events
 
+  private async receiveAll(messages: Message[]): Promise<void> {
+    for (const message of messages) await this.guarded(() => this.receive(message));
+  }
+
   private async receive(message: Message): Promise<void> {
     switch (message.kind) {
       case "progress":
         return this.apply(message.story, message.event).finally(message.saved);
-      case "result":
+      case "result": {
+        const event = message.event ?? { kind: "failed", failure: INTERRUPTED };
+        const redBase = event.kind === "failed" && event.failure.redBase;
         this.steps.delete(message.story.id);
-        return this.apply(message.story, message.event);
-      case "tip": {
-        this.tip.isBeingChecked = false;
-        const { check, commit, result } = message;
-        const broke = result && this.tip.noteResult(check, commit, result);
-        if (broke && result.story) await this.apply(result.story, broke);
-        if (this.tip.redCheck?.timedOut)
-          this.ending ??= checkEnding(this.tip.redCheck, "No story could pass", COMMANDS);
-        return;
+        await this.apply(message.story, event);
+        return redBase ? this.noteRedTip(redBase.commit, redBase.check) : undefined;
       }
+      case "tip":
+        this.tip.running = undefined;
+        return message.result && this.noteTipResult(message.check, message.commit, message.result);
       case "setback": {
         const { consequence, fault, agent } = message.setback;
         if (consequence.kind === "end")
@@ -139,146 +150,212 @@ export class Coordinator {
 
   /** Moves a story to its next stage, and does what that calls for. */
   private async apply(story: Story, event: StoryEvent): Promise<void> {
+    const { branch, output } = this.ports;
     const before = this.ledger.states.get(story.id) ?? newState(story);
-    const conditions = { prd: this.prd, tip: this.ports.branch.snapshot.tip, now: Date.now() };
+    const phases = this.lanes.get(story.id)?.phases.spans;
+    const conditions = { prd: this.prd, tip: branch.snapshot.tip, tipState: this.tip.state, now: Date.now(), phases };
     const transition = await this.ledger.apply(story, event, conditions);
     const { state, effects } = transition;
 
     if (event.kind === "started")
-      this.lanes.set(
-        story.id,
-        this.ports.output.openLane({ ...before, story }, event.iteration, this.settings.stuckThreshold),
-      );
-    if (state.stage.name === "queued" && !isUnderWay(state.stage.trial)) this.lanes.get(story.id)?.setPhase("landing");
-    this.ports.output.announce(before, transition);
+      this.lanes.set(story.id, output.openLane({ ...before, story }, event.iteration, this.settings.stuckThreshold));
+    const lane = this.lanes.get(story.id);
+    if (state.stage.name === "queued" && !isUnderWay(state.stage.trial)) lane?.setPhase("queued");
+    output.announce(before, transition);
+
     for (const effect of effects) {
-      if (effect.kind === "run") this.startStep(state, effect.step);
+      if (effect.kind === "run" && lane) this.startStep(state, effect.step, lane);
       if (effect.kind === "cancel") this.steps.get(story.id)?.abort();
       if (effect.kind === "finish") {
         this.totals.count(effect.entry);
-        this.ending ??= this.tip.hopelessEnding(effect.entry);
-        this.lanes.get(story.id)?.close();
+        this.ending ??= this.tip.endingAfterAttempt(effect.entry, this.settings);
         this.lanes.delete(story.id);
+        lane?.close();
       }
     }
   }
 
-  private startStep({ story, past, iteration }: StoryState, step: Step): void {
+  private startStep({ story, past, iteration }: StoryState, step: Step, { terminal, log, setPhase }: LaneOutput): void {
+    const { lane, review, began } = iteration as Iteration;
     const cancellation = new AbortController();
     const job: Job = {
       ...this.ports.branch.snapshot,
-      ...(this.lanes.get(story.id) as LaneOutput),
-      ...{ story, past, lane: iteration?.lane ?? 1, review: iteration?.review ?? this.settings.review },
-      redCheck: this.tip.redCheck,
+      ...{ story, past, lane, review, terminal, log, setPhase },
+      // The checks of the queue come first, since only those can free a lane.
+      priority: step.name === "prove" ? began : 0,
+      redCheck: this.tip.redFromTheStart,
       agents: this.agents,
       interruption: AbortSignal.any([this.ports.interruption, cancellation.signal]),
+      mayWait: () => this.mayWait(),
       report: (event) => new Promise((saved) => this.inbox.post({ kind: "progress", story, event, saved })),
     };
     this.steps.set(story.id, cancellation);
-    this.inBackground(this.ports.steps.run(step, job), (event) => ({
-      kind: "result",
-      story,
-      event: event ?? { kind: "failed", failure: INTERRUPTED },
-    }));
+    this.inBackground(this.ports.steps.run(step, job), (event) => ({ kind: "result", story, event }));
   }
 
-  /** An error ends the run, and then the message is made of no value. */
+  /** If the work throws, the run ends, and its message comes with no value. */
   private inBackground<Value>(work: Promise<Value>, toMessage: (value?: Value) => Message): void {
     void work
       .catch((error) => void this.inbox.post({ kind: "error", error }))
       .then((value) => this.inbox.post(toMessage(value)));
   }
 
-  // ---- The branch
-
-  /** Gives what keeps the branch from catching up with the remote, if anything does. */
-  private async followBranch(): Promise<string | undefined> {
-    const { stray, passedByEdit = [], heldBy } = await this.ports.branch.follow((id) => this.ledger.isRunning(id));
-    if (stray) this.ending ??= strayedEnding(this.prd.branchName, stray.id, stray.commit);
-    this.totals.passedByEdit.push(...passedByEdit);
-    if (this.prd === this.followed) return heldBy;
-
-    this.followed = this.prd;
-    for (const { story } of this.ledger.all()) await this.apply(story, { kind: "edited" });
-    return heldBy;
-  }
-
-  /** Moves the branch at most once: to record a story's new status, or else to land the head of the queue. */
-  private async moveBranch(): Promise<Move | undefined> {
-    const { branch } = this.ports;
-    const [unrecorded] = this.unrecorded();
-    if (unrecorded) {
-      const { subject, prd, refs } = statusChange(unrecorded, this.prd);
-      const move = await branch.commitBacklog(subject, prd);
-      if (move.kind !== "moved") return move;
-      await this.apply(unrecorded.story, { kind: "recorded" });
-      await branch.publish(refs);
-      return move;
-    }
-
-    if (this.ports.interruption.aborted) return undefined;
-    let landing: { story: Story; candidate: Candidate } | undefined;
-    for (const action of queueActions(queueOf(this.ledger.all()), branch.snapshot.tip, this.flags.land)) {
-      const { story } = this.ledger.states.get(action.id) as StoryState;
-      if (action.kind === "cancel") this.steps.get(story.id)?.abort();
-      else if (action.kind === "check") await this.apply(story, { kind: "check-wanted", parent: action.parent });
-      else if (action.kind === "blame") await this.apply(story, { ...action, kind: "failed" });
-      else if (this.flags.land) landing = { story, candidate: action.candidate };
-      else await this.apply(story, { kind: "left-under-ref" });
-    }
-    if (!landing) return undefined;
-
-    const move = await branch.land(landing.candidate);
-    if (move.kind === "held") this.lanes.get(landing.story.id)?.setPhase("waiting", `for ${move.by}`);
-    if (move.kind !== "moved") return move;
-    this.tip.noteLanding(landing.candidate);
-    await this.apply(landing.story, { kind: "landed" });
-    return move;
-  }
-
-  private noteHeld(by: string | undefined): void {
-    this.held = by ? { by, since: this.held?.since ?? Date.now() } : undefined;
-    if (!this.held) return;
-    const { maxWaitSeconds } = this.settings;
-    this.ports.output.terminal.warn(`Before ${this.prd.branchName} can move, the run waits for ${by}.`);
-    if (secondsSince(this.held.since) >= maxWaitSeconds) this.ending ??= heldEnding(this.held.by, maxWaitSeconds);
-  }
-
-  private context(): RequestContext {
-    return {
+  private serveRequests(): Promise<void> {
+    const context: RequestContext = {
       ledger: this.ledger,
       prd: () => this.prd,
       apply: (story, event) => this.apply(story, event),
       changeBacklog: (subject, prd) => this.ports.branch.commitBacklog(subject, prd),
     };
+    return this.ports.mailbox.answerEach((request) => serve(context, request));
+  }
+
+  // ---- The branch
+
+  /** Tells whether something of the user's keeps the branch from catching up with the remote. */
+  private async followBranch(): Promise<boolean> {
+    const news = await this.ports.branch.follow((id) => this.ledger.isRunning(id));
+    if (news.stray) this.ending ??= strayedEnding(this.prd.branchName, news.stray.id, news.stray.commit);
+    if (news.outsideCommit) this.tip.noteOutsideCommit(news.outsideCommit);
+    if (news.heldBy) this.holdBranch(news.heldBy);
+    this.totals.passedByEdit.push(...(news.passedByEdit ?? []));
+
+    if (this.prd !== this.lastBacklog) {
+      this.lastBacklog = this.prd;
+      for (const { story } of this.ledger.all()) await this.apply(story, { kind: "edited" });
+    }
+    await this.holds.update((id) => this.ledger.states.get(id)?.stage.name === "proven");
+    return news.heldBy !== undefined;
+  }
+
+  /** Records a story's new status, or else works the queue. Tells whether that changed anything. */
+  private async moveBranch(): Promise<boolean> {
+    const [unrecorded] = this.unrecorded();
+    const move = unrecorded ? await this.recordStatus(unrecorded) : await this.workQueue();
+    this.holdBranch(move?.kind === "held" ? move.by : undefined);
+    return move !== undefined && move.kind !== "held";
+  }
+
+  private async recordStatus(state: StoryState): Promise<Move> {
+    const { subject, prd, refs } = statusChange(state, this.prd);
+    const move = await this.ports.branch.commitBacklog(subject, prd);
+    if (move.kind !== "moved") return move;
+    await this.apply(state.story, { kind: "recorded" });
+    await this.overNetwork(this.ports.branch.publish(refs));
+    return move;
+  }
+
+  private async workQueue(): Promise<Move | undefined> {
+    if (this.ports.interruption.aborted) return undefined;
+    const actions = queueActions(queueOf(this.ledger.all()), this.ports.branch.snapshot.tip, this.flags.land);
+    // The head comes last, so that those behind it are being checked while it lands.
+    for (const action of actions.toReversed()) {
+      const { story } = this.ledger.states.get(action.id) as StoryState;
+      if (action.kind === "cancel") this.steps.get(story.id)?.abort();
+      else if (action.kind === "check") await this.apply(story, { kind: "check-wanted", parent: action.parent });
+      else if (action.kind === "investigate") await this.apply(story, { kind: "investigation-wanted" });
+      else if (action.kind === "blame") await this.apply(story, { ...action, kind: "failed" });
+      else if (!this.flags.land) await this.apply(story, { kind: "left-under-ref" });
+      else return this.land(story, action.candidate);
+    }
+    return undefined;
+  }
+
+  private async land(story: Story, candidate: Candidate): Promise<Move> {
+    const move = await this.overNetwork(this.ports.branch.land(candidate));
+    if (move.kind === "moved") {
+      this.tip.noteLanding(candidate);
+      await this.apply(story, { kind: "landed" });
+    }
+    if (move.kind !== "held" || !move.obstacle) return move;
+
+    // Only this story's files are in the way, so it gives up its lane and its place.
+    this.holds.holdStory(story.id, move.by, move.obstacle);
+    await this.apply(story, {
+      kind: "failed",
+      failure: { ...INTERRUPTED, reason: `it is proven, and waits for ${move.by}` },
+    });
+    return { kind: "stale" };
+  }
+
+  /** A push can take minutes, and the steps go on meanwhile. */
+  private async overNetwork<Value>(work: Promise<Value>): Promise<Value> {
+    if (!this.flags.push) return work;
+    const settled = work.then(
+      () => true,
+      () => true,
+    );
+    while (!(await Promise.race([settled, this.inbox.wait(POLL_MS)]))) await this.receiveAll(this.inbox.takeAll());
+    return work;
+  }
+
+  private holdBranch(by: string | undefined): void {
+    this.holds.holdBranch(by);
+    if (!this.holds.branch) return;
+    this.ports.output.terminal.warn(`Before ${this.prd.branchName} can move, the run waits for ${by}.`);
+    this.ending ??= heldEnding(this.holds.branch, this.settings);
+  }
+
+  // ---- The tip
+
+  private startTipCheck(check: TipCheck): void {
+    const { snapshot } = this.ports.branch;
+    this.tip.begin(check);
+    const work = this.ports.steps.checkTip(check, { ...snapshot, mayWait: () => this.mayWait() });
+    this.inBackground(work, (result) => ({ kind: "tip", check, commit: snapshot.tip, result }));
+  }
+
+  private async noteTipResult(check: TipCheck, commit: string, { failed, story, flakes }: TipResult): Promise<void> {
+    this.totals.flakes.push(...flakes);
+    if (this.ports.interruption.aborted) return;
+    if (!failed) return this.tip.noteGreen(check, commit);
+    if (story) return this.apply(story, { kind: "broke", check: failed, passes: this.tip.countBreakage(story.id) });
+    if (check.name === "final") this.ending = finalCheckEnding(failed, check.hasAllPassed);
+    else this.noteRedTip(commit, failed);
+  }
+
+  private noteRedTip(commit: string, check: CheckResult): void {
+    const red = this.tip.noteRed(commit, check, this.settings);
+    this.ending ??= this.tip.endingAfterLook(this.settings);
+    if (!red || this.ending) return;
+    this.ledger.recordWait({ seconds: red.seconds, reason: "red-tip" });
+    this.ports.output.announceRedTip(red);
   }
 
   // ---- Starting and ending
 
   /** Gives the ending that holds once the running stories are done, if there is one. */
-  private async startWhatCan(heldBy: string | undefined): Promise<Ending | undefined> {
+  private async startWhatCan(isBehindRemote: boolean | undefined): Promise<Ending | undefined> {
     if (this.cannotLand()) await this.emptyQueue();
-
-    const halt = this.ending ?? this.halt();
-    const wanted = wantedStories(this.prd, this.flags);
-    const { tip } = this.ports.branch.snapshot;
-    const isComplete = halt?.reason === "complete" && !this.ending && this.isIdle();
-    const check = isComplete ? this.tip.storyChecksDue(tip, wanted) : halt ? undefined : this.tip.baselineDue();
-    if (check && !this.tip.isBeingChecked) this.startTipCheck(check);
+    const ending = this.ending ?? this.reasonToEnd();
+    const check = this.tipCheckDue(ending);
+    if (check) this.startTipCheck(check);
 
     const open = this.openStories();
+    const held = this.holds.waits;
+    const pause = isBehindRemote ? BEHIND_REMOTE : this.tip.pause;
+    // A story that the user's edit held up is still part of an attempt that was begun.
+    const stop = ({ id }: Story): Wait | undefined =>
+      ending && !(this.holds.cleared.has(id) && this.mayWait()) ? waitForEnd(ending) : undefined;
     const { starts, waits } = schedule({
       open,
       states: this.ledger.states,
       jobs: this.jobs,
+      slowdown: this.tip.redFromTheStart && ONE_AT_A_TIME,
       buildsLeft: this.settings.maxIterations - this.tally().iterations,
-      pause: pauseOf(halt, heldBy, this.tip.isBeingChecked),
-      slowdown: this.tip.redCheck && "the checks fail at the tip, so stories go one at a time",
-      agentObstacle: (story) => this.agents.obstacle("build", builders(this.prd, this.flags, story)),
+      obstacle: (story) => held.get(story.id) ?? stop(story) ?? pause,
+      builderObstacle: (story) => this.agents.obstacle("build", builders(this.prd, this.flags, story)),
     });
     for (const start of starts) await this.startStory(start);
-    this.ports.output.showWaits(new Map([...waitsOutsideRun(this.prd, open, this.totals.notLanded), ...waits]));
-    return halt;
+
+    const inLanes = [...this.lanes.values()].map(({ wait }) => wait());
+    this.totals.noteWaits([...waits.values(), ...inLanes, waitForDependencies(this.prd, open, this.jobs)]);
+    const outside = waitsOutsideRun(this.prd, open, this.totals.notLanded);
+    this.ports.output.show(
+      new Map([...outside, ...waits]),
+      queueOf(this.ledger.all()).map(({ id }) => id),
+    );
+    return ending;
   }
 
   private startStory({ story, lane, earlier }: Start): Promise<void> {
@@ -289,15 +366,12 @@ export class Coordinator {
     return this.apply(story, { kind: "started", story, iteration });
   }
 
-  private startTipCheck(check: TipCheck): void {
-    const { snapshot } = this.ports.branch;
-    this.tip.isBeingChecked = true;
-    this.inBackground(this.ports.steps.checkTip(check, snapshot), (result) => ({
-      kind: "tip",
-      check,
-      commit: snapshot.tip,
-      result: this.ports.interruption.aborted ? undefined : result,
-    }));
+  private tipCheckDue(ending: Ending | undefined): TipCheck | undefined {
+    const { tip } = this.ports.branch.snapshot;
+    if (this.tip.running) return undefined;
+    if (!ending) return this.tip.due(tip);
+    const mayCheck = this.isIdle() && !this.cannotLand() && !["error", "checks", "strayed"].includes(ending.reason);
+    return mayCheck ? this.tip.dueAtTheEnd(tip, this.prd, ending.reason === "complete") : undefined;
   }
 
   /** What is proven stays so, and the next run lands it. */
@@ -309,21 +383,16 @@ export class Coordinator {
     }
   }
 
-  private halt(): Ending | undefined {
-    const { prd, flags, settings } = this;
-    const hasReadyStory = this.openStories().length > 0;
-    const stopRequested = this.ports.mailbox.isStopRequested();
+  /** Unlike `ending`, this may cease to hold, as when the user adds a story. */
+  private reasonToEnd(): Ending | undefined {
+    const { prd, flags, settings, holds } = this;
+    const open = this.openStories();
+    const run = { prd, flags, settings, tally: this.tally(), notLanded: this.totals.notLanded };
+    const areAllHeld = holds.latest && open.every(({ id }) => holds.waits.has(id));
     return (
       signalEnding(this.ports.interruption, COMMANDS) ??
-      haltOf({
-        prd,
-        flags,
-        settings,
-        hasReadyStory,
-        stopRequested,
-        tally: this.tally(),
-        notLanded: this.totals.notLanded,
-      })
+      (holds.latest && areAllHeld ? heldEnding(holds.latest, settings) : undefined) ??
+      haltOf({ ...run, hasReadyStory: open.length > 0, stopRequested: this.ports.mailbox.isStopRequested() })
     );
   }
 
@@ -333,18 +402,20 @@ export class Coordinator {
   }
 
   private cannotLand(): boolean {
-    return this.hasFailed || this.ports.interruption.aborted || (this.held !== undefined && !this.mayWait());
+    return this.hasFailed || this.ports.interruption.aborted || (this.holds.branch !== undefined && !this.mayWait());
   }
 
   private isIdle(): boolean {
-    if (this.steps.size || this.tip.isBeingChecked || !this.inbox.isEmpty) return false;
-    const hasBranchWork = this.held || this.unrecorded().length || queueOf(this.ledger.all()).length;
-    return !hasBranchWork || this.cannotLand();
+    if (this.steps.size || this.tip.running || !this.inbox.isEmpty) return false;
+    if (this.cannotLand()) return true;
+    const { latest, branch } = this.holds;
+    const waitsForUser = branch || (latest && this.mayWait() && !heldEnding(latest, this.settings));
+    return !waitsForUser && !this.unrecorded().length && !queueOf(this.ledger.all()).length;
   }
 
-  private outcome(ending: Ending): Night {
-    const last = signalEnding(this.ports.interruption, COMMANDS) ?? ending;
-    return { ending: withCaveats(last, this.totals), tally: this.tally(), flagged: this.totals.flagged };
+  private sumUp(ending: Ending): Night {
+    const last = signalEnding(this.ports.interruption, COMMANDS) ?? this.ending ?? ending;
+    return { ending: withCaveats(last, this.totals), tally: this.tally(), totals: this.totals };
   }
 
   /** An error ends the run, but the steps that are running may finish. */
@@ -358,11 +429,6 @@ export class Coordinator {
     }
   }
 
-  /** After an error of the coordinator's own, the branch is left alone. */
-  private async onBranch<Value>(act: () => Promise<Value>): Promise<Value | undefined> {
-    return this.hasFailed ? undefined : this.guarded(act);
-  }
-
   // ---- What is true now
 
   private get prd(): Prd {
@@ -374,7 +440,7 @@ export class Coordinator {
   }
 
   private get jobs(): number {
-    return this.tip.redCheck ? 1 : this.settings.jobs;
+    return this.tip.redFromTheStart ? 1 : this.settings.jobs;
   }
 
   private openStories(): Story[] {

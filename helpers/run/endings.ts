@@ -6,7 +6,8 @@ import { decide } from "../core/decide.ts";
 import type { Commands } from "../core/ending.ts";
 import { checkEnding, Ending, haltEnding } from "../core/ending.ts";
 import { findStory } from "../core/prd.ts";
-import { duration, indented } from "../core/text.ts";
+import { duration, indented, secondsSince } from "../core/text.ts";
+import type { Settings } from "../core/types.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import { INCLUDE_FILE } from "../git/worktree-include.ts";
 import { countOf, listOf } from "../text/wording.ts";
@@ -89,12 +90,30 @@ export function redCheckEnding(check: CheckResult, why: string, exitCode?: numbe
   return new Ending(reason, message, `${FRESH_LANE}\n${next}`, exitCode);
 }
 
-export function heldEnding(by: string, seconds: number): Ending {
-  return new Ending("wait-limit", `The run waited ${duration(seconds)} for ${by}.`, CARRY_ON);
-}
-
 export function strayedEnding(branch: string, id: string, commit: string): Ending {
   const message = `The agent for ${id} left its lane, and committed ${commit.slice(0, 7)} straight to ${branch}. That commit is not proven.`;
   const next = "Look at it, since it may hold work of yours, and take back the agent's part. --sandbox prevents this.";
   return new Ending("strayed", message, `${next}\n${CARRY_ON}`);
+}
+
+/** Gives nothing while the run may go on waiting for the user. */
+export function heldEnding(
+  { by, since }: { by: string; since: number },
+  { maxWaitSeconds }: Settings,
+): Ending | undefined {
+  if (secondsSince(since) < maxWaitSeconds) return undefined;
+  return new Ending("wait-limit", `The run waited ${duration(maxWaitSeconds)} for ${by}.`, CARRY_ON);
+}
+
+export function finalCheckEnding(check: CheckResult, hasAllPassed: boolean): Ending {
+  const lead = hasAllPassed
+    ? "Every story is marked passed, but the checks fail at the tip"
+    : "The checks fail at the tip";
+  const { message } = checkEnding(check, lead, COMMANDS);
+  return new Ending(
+    "checks",
+    message,
+    `Fix that on the branch, or add a story that does: plop-ralph amend\n${CARRY_ON}`,
+    2,
+  );
 }

@@ -6,7 +6,7 @@ import type { Usage } from "../core/events.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Outcome } from "../history/types.ts";
 import type { Facts, Iteration, IterationEntry } from "./iteration.ts";
-import type { Proven, Trial } from "./proven.ts";
+import type { Proven, RedTrial, Trial } from "./proven.ts";
 import type { Answers } from "./steps/review-form.ts";
 import type { Past } from "./story.ts";
 import type { ParkedWork, Work } from "./work.ts";
@@ -20,6 +20,8 @@ export interface Failure {
   advice?: string;
   /** The agent stopped at its share of the budget. */
   reachedShare?: boolean;
+  /** The check fails without the story too. */
+  redBase?: { commit: string; check: CheckResult };
 }
 
 export const INTERRUPTED: Failure = { outcome: "interrupted", reason: "" };
@@ -61,6 +63,7 @@ export type StoryEvent =
   | StepResult
   | { kind: "started"; story: Story; iteration: Iteration }
   | { kind: "check-wanted"; parent: string }
+  | { kind: "investigation-wanted" }
   | { kind: "landed" }
   | { kind: "left-under-ref" }
   | { kind: "edited" }
@@ -77,7 +80,8 @@ export type Step =
   | { name: "prove"; work: Work }
   | { name: "review"; proven: Proven }
   /** Make the story's commit on top of `parent`, and run the checks on it. */
-  | { name: "check"; parent: string; proven: Proven };
+  | { name: "check"; parent: string; proven: Proven }
+  | { name: "investigate"; red: RedTrial; proven: Proven };
 
 export interface ParkEffect extends ParkedWork {
   kind: "park";

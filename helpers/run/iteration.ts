@@ -29,7 +29,7 @@ export interface Iteration {
   facts: Facts;
 }
 
-function factsIn(event: StoryEvent | Collected, { review, checkRuns = 0 }: Facts): Facts | undefined {
+function factsIn(event: StoryEvent | Collected, { review, checkRuns = 0, flakes = [] }: Facts): Facts | undefined {
   if ("role" in event) {
     const { role, agent, seconds, usage } = event;
     if (role === "build") return { usage };
@@ -38,7 +38,13 @@ function factsIn(event: StoryEvent | Collected, { review, checkRuns = 0 }: Facts
   }
   if ("answers" in event) return { review: { agent: "", seconds: 0, ...review, ...event.answers } };
   const facts = "facts" in event ? event.facts : undefined;
-  return facts?.checkRuns ? { ...facts, checkRuns: checkRuns + facts.checkRuns } : facts;
+  return (
+    facts && {
+      ...facts,
+      checkRuns: checkRuns + (facts.checkRuns ?? 0) || undefined,
+      flakes: unlessEmpty([...flakes, ...(facts.flakes ?? [])]),
+    }
+  );
 }
 
 export function withFacts(state: StoryState, event: StoryEvent | Collected): StoryState {
@@ -77,6 +83,7 @@ export function journalEntry(
   return {
     ...{ run, story: story.id, title: story.title, attempt, log, lane },
     seconds: conditions && (conditions.now - began) / 1000,
+    phases: conditions?.phases,
     ...facts,
     base: facts.base ?? conditions?.tip ?? "",
     files: facts.files ?? [],

@@ -8,6 +8,7 @@ import type { Repo } from "../core/context.ts";
 import { at } from "../core/context.ts";
 import { makeFolder, parseJson, readText, remove, replaceFile } from "../core/files.ts";
 import { STOP } from "../core/paths.ts";
+import { describeError } from "../core/user-error.ts";
 import { branchOfRun, inspectLock } from "../history/lock.ts";
 import type { Mailbox } from "./ports.ts";
 import type { Answer, StoryRequest } from "./requests.ts";
@@ -47,7 +48,9 @@ export function openMailbox(repo: Repo): Mailbox {
       const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".request")) : [];
       for (const file of names.sort().map((name) => join(folder, name))) {
         const request = parseJson<StoryRequest>(readText(file));
-        const answer = request && (await serve(request));
+        const answer =
+          request &&
+          (await serve(request).catch((error): Answer => ({ kind: "refused", message: describeError(error) })));
         if (answer) replaceFile(file.replace(/request$/, "answer"), JSON.stringify(answer));
         if (answer || !request) remove(file);
       }

@@ -5,12 +5,15 @@ import type { Prd, ReviewMode, Story } from "../backlog/types.ts";
 import type { ProgressTerminal } from "../core/terminal.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Move } from "../git/branch.ts";
-import type { Phase } from "../history/types.ts";
+import type { PhaseLog } from "../history/phases.ts";
+import type { Flake, Limit, Phase } from "../history/types.ts";
+import type { CheckUser } from "./checks/checker.ts";
 import type { Controls } from "./controls.ts";
 import type { Progress, Step, StepResult } from "./events.ts";
 import type { Iteration } from "./iteration.ts";
 import type { LaneUser } from "./lanes/index.ts";
 import type { Candidate } from "./proven.ts";
+import type { RedTip } from "./queue/tip.ts";
 import type { Answer, StoryRequest } from "./requests.ts";
 import type { Past, StoryState, Transition } from "./story.ts";
 
@@ -23,7 +26,15 @@ export interface BranchSnapshot {
   isTipInvalid: boolean;
 }
 
+/** `reason` follows "waits: " in `status`. */
+export interface Wait {
+  limit?: Limit;
+  reason: string;
+}
+
 export interface News {
+  /** The new tip, if somebody else's commits have changed work or the checks. */
+  outsideCommit?: string;
   /** The agent of a running story has left its lane, and committed straight to the branch. */
   stray?: { id: string; commit: string };
   /** The stories that an edit, and no proof, has set to passed. */
@@ -43,34 +54,36 @@ export interface Branch {
 }
 
 /** What a step is given, beside its own input. */
-export interface Job extends LaneUser, BranchSnapshot {
+export interface Job extends CheckUser, BranchSnapshot {
   story: Story;
   past: Past;
   lane: number;
   review: ReviewMode;
-  /** A check that fails at the tip. */
+  /** A check that has failed at the tip since the run began. */
   redCheck?: CheckResult;
   agents: AgentPool;
-  /** `reason` says what a story that is waiting waits for. */
-  setPhase(phase: Phase, reason?: string): void;
+  setPhase(phase: Phase, wait?: Wait): void;
   /** Settles once the event is on disk. */
   report(event: Progress): Promise<void>;
 }
 
-export type TipCheck =
-  | { name: "baseline" }
-  /** The own checks of these stories, without the commands that have just passed. */
-  | { name: "stories"; stories: Story[]; passed: string[] };
+export type TipJob = BranchSnapshot & Pick<LaneUser, "mayWait">;
 
-/** Nothing failed if it is empty. */
+export type TipCheck =
+  | { name: "baseline" | "again" }
+  /** The own checks of these stories, without the commands that have just passed. */
+  | { name: "final"; stories: Story[]; passed: string[]; hasAllPassed: boolean; hasLanded: boolean };
+
 export interface TipResult {
   failed?: CheckResult;
+  /** Set if what failed is this story's own check. */
   story?: Story;
+  flakes: Flake[];
 }
 
 export interface Steps {
   run(step: Step, job: Job): Promise<StepResult>;
-  checkTip(check: TipCheck, snapshot: BranchSnapshot): Promise<TipResult>;
+  checkTip(check: TipCheck, job: TipJob): Promise<TipResult>;
 }
 
 /** Where stages last through a crash. */
@@ -87,10 +100,15 @@ export interface Output {
   /** `before` is the state that the transition left. */
   announce(before: StoryState, transition: Transition): void;
   announceSetback(setback: Setback): void;
-  showWaits(waits: ReadonlyMap<string, string>): void;
+  announceRedTip(red: RedTip): void;
+  /** `queue` has the ids of the stories in the merge queue, in order. */
+  show(waits: ReadonlyMap<string, Wait>, queue: string[]): void;
 }
 
 export interface LaneOutput extends Pick<Job, "terminal" | "log" | "setPhase"> {
+  phases: PhaseLog;
+  /** What the story is waiting for in its lane, if anything. */
+  wait(): Wait | undefined;
   close(): void;
 }
 

@@ -7,6 +7,7 @@ import type { Review } from "../history/types.ts";
 import type { Evidence } from "../proof/experiments.ts";
 import type { Proof } from "../proof/finding.ts";
 import type { Stamp } from "../proof/trailers.ts";
+import type { CheckRun } from "./checks/checker.ts";
 import type { Failure } from "./events.ts";
 import type { Facts } from "./iteration.ts";
 import type { Work } from "./work.ts";
@@ -30,30 +31,38 @@ export interface Proven {
   isLeftUnderRef?: true;
 }
 
+/** It has failed twice. Whose fault that is has not been found out yet. */
+export interface RedTrial {
+  parent: string;
+  commit: string;
+  run: CheckRun;
+}
+
 /** A queued story's commit on top of `parent`, which is the tip or the commit of a story ahead of it. */
 export type Trial = { parent: string } & (
   | { result: "merging" }
-  | { result: "checking"; commit: string }
+  | { result: "checking" | "investigating"; commit: string }
   | { result: "green"; candidate: Candidate }
-  | { result: "red"; failure: Failure; facts?: Facts }
+  | ({ result: "red" } & RedTrial)
+  | { result: "refused"; failure: Failure; facts?: Facts }
 );
 
 export function isUnderWay(trial: Trial | undefined): boolean {
-  return trial?.result === "merging" || trial?.result === "checking";
+  return trial !== undefined && ["merging", "checking", "investigating"].includes(trial.result);
 }
 
 export function needsReview(mode: ReviewMode, work: Work, { findings }: Evidence): boolean {
   return mode === "always" || (mode === "doubt" && (findings.length > 0 || work.isAlreadyDone === true));
 }
 
-/** What a commit's trailers say. A finding that no reviewer has justified is a flag. */
-export function stampOf({ findings, wasRed }: Evidence, hasChecks: boolean, isReviewed: boolean): Stamp {
+/** What a commit's trailers say. `reviewed` is how many findings a reviewer justified, and the others are flags. */
+export function stampOf({ findings, wasRed }: Evidence, hasChecks: boolean, reviewed: number | undefined): Stamp {
   const shown: [Proof, boolean][] = [
     ["checks", hasChecks],
     ["red-before-green", wasRed],
-    ["reviewed", isReviewed],
+    ["reviewed", reviewed !== undefined],
   ];
-  return { proof: shown.filter(([, holds]) => holds).map(([proof]) => proof), flags: isReviewed ? [] : findings };
+  return { proof: shown.filter(([, holds]) => holds).map(([proof]) => proof), flags: findings.slice(reviewed) };
 }
 
 /** The commit that was checked before the review serves again, if its trailers turned out to be true. */
@@ -61,7 +70,7 @@ export function reusableTrial({ evidence, review, candidate }: Proven): Trial | 
   if (!candidate) return undefined;
   const isTrue = isDeepStrictEqual(
     candidate.stamp,
-    stampOf(evidence, candidate.checks.length > 0, review !== undefined),
+    stampOf(evidence, candidate.checks.length > 0, review?.findings.length),
   );
   return isTrue ? { parent: candidate.parent, result: "green", candidate } : undefined;
 }

@@ -55,7 +55,7 @@ async function afterChange(
     ? { kind: "moved" }
     : await context.changeBacklog(subject, prd);
   if (move.kind === "moved") return then();
-  return move.kind === "held" ? move : undefined;
+  return move.kind === "held" ? { kind: "held", by: move.by } : undefined;
 }
 
 /** Cancels the story's step. Tells whether that has ended, and the work is parked. */

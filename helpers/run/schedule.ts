@@ -1,9 +1,10 @@
 // Which stories start now, and why each of the others waits. This is pure.
 
+import { isSettled } from "../backlog/edits.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import { readyStories } from "../core/decide.ts";
-import type { Ending } from "../core/ending.ts";
 import { listOf } from "../text/wording.ts";
+import type { Wait } from "./ports.ts";
 import type { StoryState } from "./story.ts";
 import { newState } from "./story.ts";
 
@@ -15,14 +16,13 @@ export interface SchedulerState {
   open: Story[];
   states: ReadonlyMap<string, StoryState>;
   jobs: number;
+  /** Why fewer stories run at once than the user asked for. */
+  slowdown?: Wait;
   /** How many more builders the iteration limit allows. */
   buildsLeft: number;
-  /** Why no story can start now. */
-  pause?: string;
-  /** Why fewer stories run at once than the user asked for. */
-  slowdown?: string;
-  /** Why no builder can start on this story now. */
-  agentObstacle(story: Story): string | undefined;
+  /** What keeps this story from starting, whatever the lanes are doing. */
+  obstacle(story: Story): Wait | undefined;
+  builderObstacle(story: Story): Wait | undefined;
 }
 
 export interface Start {
@@ -34,8 +34,7 @@ export interface Start {
 
 export interface Schedule {
   starts: Start[];
-  /** By story, in words that follow "waits: ". */
-  waits: Map<string, string>;
+  waits: Map<string, Wait>;
 }
 
 export function schedule(scheduler: SchedulerState): Schedule {
@@ -45,31 +44,33 @@ export function schedule(scheduler: SchedulerState): Schedule {
   );
   const runsAlone = (id: string): boolean => (states.get(id)?.past.conflicts ?? 0) >= CONFLICTS_BEFORE_ALONE;
   const needsBuilder = (id: string): boolean => (states.get(id)?.stage.name ?? "ready") === "ready";
+  const allBusy: Wait = { limit: "jobs", reason: jobs === 1 ? "the one lane is busy" : `all ${jobs} lanes are busy` };
   const earlier: string[] = [];
   let alone = [...lanes.keys()].find(runsAlone);
   let { buildsLeft } = scheduler;
 
-  const whyItWaits = (story: Story): string | undefined => {
+  const whyItWaits = (story: Story): Wait | undefined => {
     const { stage, past } = states.get(story.id) ?? newState(story);
+    if (stage.name === "blocking") return { reason: "it is about to be recorded as blocked" };
+    const obstacle = scheduler.obstacle(story);
+    if (obstacle) return obstacle;
     const awaited = past.after?.filter((id) => earlier.includes(id)) ?? [];
-    if (stage.name === "blocking") return "it is about to be recorded as blocked";
-    if (scheduler.pause) return scheduler.pause;
-    if (awaited.length) return `it failed beside ${listOf(awaited, "and", 4)}, and is tried again afterwards`;
-    if (alone) return `${alone} has conflicted twice, and runs alone`;
+    if (awaited.length)
+      return { limit: "order", reason: `it failed beside ${listOf(awaited, "and", 4)}, and is tried again afterwards` };
+    if (alone) return { limit: "order", reason: `${alone} has conflicted twice, and runs alone` };
     if (runsAlone(story.id) && lanes.size) {
       alone = story.id;
-      return "it has conflicted twice, and runs alone once the lanes are empty";
+      return { limit: "order", reason: "it has conflicted twice, and runs alone once the lanes are empty" };
     }
-    if (lanes.size >= jobs)
-      return scheduler.slowdown ?? (jobs === 1 ? "the one lane is busy" : `all ${jobs} lanes are busy`);
+    if (lanes.size >= jobs) return scheduler.slowdown ?? allBusy;
     if (!needsBuilder(story.id)) return undefined;
-    return buildsLeft > 0 ? scheduler.agentObstacle(story) : "the iteration limit is reached";
+    return buildsLeft > 0 ? scheduler.builderObstacle(story) : { reason: "the iteration limit is reached" };
   };
 
   const result: Schedule = { starts: [], waits: new Map() };
   for (const story of open) {
-    const reason = lanes.has(story.id) ? undefined : whyItWaits(story);
-    if (reason) result.waits.set(story.id, reason);
+    const wait = lanes.has(story.id) ? undefined : whyItWaits(story);
+    if (wait) result.waits.set(story.id, wait);
     else if (!lanes.has(story.id)) {
       const lane = firstFree([...lanes.values()]);
       result.starts.push({ story, lane, earlier: [...earlier] });
@@ -77,7 +78,8 @@ export function schedule(scheduler: SchedulerState): Schedule {
       if (needsBuilder(story.id)) buildsLeft--;
       if (runsAlone(story.id)) alone = story.id;
     }
-    earlier.push(story.id);
+    // A story that is only waiting for the user keeps no later one waiting.
+    if (wait?.limit !== "user") earlier.push(story.id);
   }
   return result;
 }
@@ -86,6 +88,22 @@ function firstFree(taken: number[]): number {
   let lane = 1;
   while (taken.includes(lane)) lane++;
   return lane;
+}
+
+/** The stories that are ready, and that this run has done with or was not asked to build. */
+export function waitsOutsideRun(prd: Prd, open: Story[], notLanded: string[]): [string, Wait][] {
+  const inRun = new Set(open);
+  const reasonFor = (id: string): string =>
+    notLanded.includes(id) ? "it is proven, and this run has --no-land" : "this run's --story leaves it out";
+  return readyStories(prd.userStories)
+    .filter((story) => !inRun.has(story))
+    .map(({ id }) => [id, { reason: reasonFor(id) }]);
+}
+
+/** Set when a lane is free, and all that could fill it waits for a dependency. */
+export function waitForDependencies(prd: Prd, open: Story[], jobs: number): Wait | undefined {
+  const left = prd.userStories.filter((story) => !isSettled(story)).length;
+  return open.length < Math.min(jobs, left) ? { limit: "dependencies", reason: "" } : undefined;
 }
 
 /** The open stories in rounds: each round holds those whose dependencies are all in earlier rounds, or have passed. */
@@ -98,26 +116,4 @@ export function rounds(stories: Story[], isWanted: (story: Story) => boolean): S
     const done = new Set(round);
     backlog = backlog.map((story) => (done.has(story) ? { ...story, status: "passed" } : story));
   }
-}
-
-/** Why no story at all can start, if none can. */
-export function pauseOf(
-  halt: Ending | undefined,
-  heldBy: string | undefined,
-  isCheckingTip: boolean,
-): string | undefined {
-  if (halt) return `the run starts nothing more. ${halt.message.replace(/:?\n.*/s, "")}`;
-  if (heldBy) return `the branch is behind the remote's, and waits for ${heldBy}`;
-  return isCheckingTip ? "the checks are running at the tip" : undefined;
-}
-
-/** The stories that are ready, and that this run has done with or was not asked to build. */
-export function waitsOutsideRun(prd: Prd, open: Story[], notLanded: string[]): [string, string][] {
-  const inRun = new Set(open);
-  return readyStories(prd.userStories)
-    .filter((story) => !inRun.has(story))
-    .map(({ id }) => [
-      id,
-      notLanded.includes(id) ? "it is proven, and this run has --no-land" : "this run's --story leaves it out",
-    ]);
 }

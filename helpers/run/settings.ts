@@ -26,6 +26,7 @@ export interface RunFlags {
 
 export interface RunSettings extends Settings {
   jobs: number;
+  checkJobs: number;
   review: ReviewMode;
   /** Left out for the command that the lockfile implies. */
   setup?: string;
@@ -35,11 +36,12 @@ export interface RunSettings extends Settings {
 }
 
 export function runSettings(prd: Prd, flags: Partial<RunFlags> = {}): RunSettings {
-  const { maxIterations, jobs = 1, review = "always", wrapper = [], testPaths = [] } = prd.loop ?? {};
+  const { maxIterations, jobs = 1, checkJobs, review = "always", wrapper = [], testPaths = [] } = prd.loop ?? {};
   return {
     ...settingsOf(prd),
     maxIterations: flags.maxIterations ?? maxIterations ?? Infinity,
     jobs: Math.min(flags.jobs ?? jobs, MOST_JOBS),
+    checkJobs: Math.min(checkJobs ?? flags.jobs ?? jobs, MOST_JOBS),
     review: flags.review ?? review,
     wrapper,
     testPaths,

@@ -30,7 +30,7 @@ function commitsOf({ stage }: StoryState): { whole?: string; others: string[] } 
     stage.work?.commit,
     stage.name === "building" && stage.tip,
     "candidate" in stage && stage.candidate?.commit,
-    trial?.result === "checking" && trial.commit,
+    trial && "commit" in trial && trial.commit,
     trial?.result === "green" && trial.candidate.commit,
   ];
   return {

@@ -9,6 +9,7 @@ import type { Edit } from "../backlog/edits.ts";
 import { editOf, hasDependencies, isSettled } from "../backlog/edits.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import { findStory, settingsOf } from "../core/prd.ts";
+import type { Span } from "../history/phases.ts";
 import { isAttempt } from "../history/totals.ts";
 import type { BrokeEvent, Collected, Effect, Failure, ParkEffect, StoryEvent } from "./events.ts";
 import {
@@ -23,7 +24,7 @@ import {
 } from "./failures.ts";
 import type { Iteration, Report } from "./iteration.ts";
 import { factsOfPass, journalEntry, reportOf, withFacts } from "./iteration.ts";
-import type { Proven, Trial } from "./proven.ts";
+import type { Proven, RedTrial, Trial } from "./proven.ts";
 import { isUnderWay, needsReview, reusableTrial } from "./proven.ts";
 import type { Work } from "./work.ts";
 import { parkingOf } from "./work.ts";
@@ -71,7 +72,10 @@ export interface Past {
 export interface Conditions {
   prd: Prd;
   tip: string;
+  tipState?: "unknown" | "green" | "red from the start" | "turned red";
   now: number;
+  /** Where the time of the story's iteration has gone. */
+  phases?: Span[];
 }
 
 export interface Transition {
@@ -120,6 +124,12 @@ export function advance(before: StoryState, event: StoryEvent, conditions: Condi
       const queued = { ...inStage(stage, "queued"), trial: { parent: event.parent, result: "merging" as const } };
       const step = { name: "check" as const, parent: event.parent, proven: queued };
       return moveTo(state, queued, { kind: "run", step });
+    }
+    case "investigation-wanted": {
+      const queued = inStage(stage, "queued");
+      const red = queued.trial as RedTrial;
+      const trial = { parent: red.parent, commit: red.commit, result: "investigating" as const };
+      return moveTo(state, { ...queued, trial }, { kind: "run", step: { name: "investigate", red, proven: queued } });
     }
     case "trial-changed": {
       const changed = { ...state, stage: { ...inStage(stage, "queued"), trial: event.trial } };
@@ -184,7 +194,7 @@ function fail(state: StoryState, failure: Failure, conditions: Conditions): Tran
   const { past, stage, iteration } = state;
   const report = reportOf(failure, iteration);
 
-  // A signal, a limit, an outage, a spent budget or a broken set-up: nobody. The story stays at the stage it reached.
+  // A signal, a limit, a red tip, a spent budget or a broken set-up: nobody. The story stays at the stage it reached.
   if (!isAttempt({ outcome })) return finish(state, report, conditions);
 
   const feedback = feedbackFor(failure, iteration);
@@ -198,8 +208,8 @@ function fail(state: StoryState, failure: Failure, conditions: Conditions): Tran
   // A question, or a review that cannot be had: another attempt would change nothing.
   if (outcome === "blocked" || outcome === "unreviewed") return block(again({}), failure, conditions);
 
-  // The agent spent its share of the budget: nobody.
-  if (failure.reachedShare) return free({});
+  // The agent spent its share of the budget, or worked while something else had broken the checks: nobody.
+  if (failure.reachedShare || conditions.tipState === "turned red") return free({});
 
   // A conflict with other work: nobody.
   const conflicts = outcome === "conflict" ? (past.conflicts ?? 0) + 1 : past.conflicts;
@@ -212,7 +222,12 @@ function fail(state: StoryState, failure: Failure, conditions: Conditions): Tran
 
   // Anything else: the story, with one attempt.
   const attempts = past.attempts + 1;
-  if (attempts >= settingsOf(conditions.prd).stuckThreshold) return block(again({ conflicts }), failure, conditions);
+  const isLast = attempts >= settingsOf(conditions.prd).stuckThreshold;
+  if (isLast && outcome === "checks-failed" && conditions.tipState === "red from the start" && stage.work) {
+    // Its work may be right, so it stays open. Once the tip is green, it is checked again before any agent starts.
+    return finish({ ...again({ attempts: 0 }), stage: { name: "built", work: stage.work } }, report, conditions);
+  }
+  if (isLast) return block(again({ conflicts }), failure, conditions);
   return finish(again({ attempts, conflicts }), report, conditions);
 }
 

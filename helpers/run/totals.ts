@@ -1,7 +1,10 @@
-// What a run has done so far.
+// What a run has done so far, and what has held it back.
 
 import { emptyTally } from "../core/decide.ts";
+import { secondsSince } from "../core/text.ts";
+import type { Flake, Limit } from "../history/types.ts";
 import type { IterationEntry } from "./iteration.ts";
+import type { Wait } from "./ports.ts";
 
 export class RunTotals {
   tally = emptyTally();
@@ -11,6 +14,11 @@ export class RunTotals {
   notLanded: string[] = [];
   flagged: string[] = [];
   passedByEdit: string[] = [];
+  /** Those that were met at the tip. A story's are in its own line of the journal. */
+  flakes: Flake[] = [];
+  /** For how many seconds each limit kept some story waiting. */
+  limits: Partial<Record<Limit, number>> = {};
+  private lastLook = { time: 0, limits: new Set<Limit>() };
 
   count({ story, outcome, agent, blocked, flags }: IterationEntry): void {
     const isProviders = outcome === "rate-limited" || outcome === "outage";
@@ -21,5 +29,12 @@ export class RunTotals {
     if (outcome === "passed" || outcome === "proven") this.tally.blockedInARow = 0;
     // An agent's question says nothing about the next story.
     else if (blocked && outcome !== "blocked") this.tally.blockedInARow++;
+  }
+
+  /** These hold until the next call. */
+  noteWaits(waits: (Wait | undefined)[]): void {
+    for (const limit of this.lastLook.limits)
+      this.limits[limit] = Math.round(((this.limits[limit] ?? 0) + secondsSince(this.lastLook.time)) * 1000) / 1000;
+    this.lastLook = { time: Date.now(), limits: new Set(waits.flatMap((wait) => wait?.limit ?? [])) };
   }
 }

@@ -52,6 +52,7 @@ const TABLE = {
           "budgetUsd": {"expected":"a number above 0","type":"number","above":0},
           "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1},
           "jobs": {"expected":"a whole number from 1","type":"integer","least":1},
+          "checkJobs": {"expected":"a whole number from 1","type":"integer","least":1},
           "setup": {"expected":"text","type":"string"},
           "review": {"expected":"one of always, doubt, never","enum":["always","doubt","never"]},
           "reviewer": {
@@ -1140,6 +1141,10 @@ function countWait(tally, seconds) {
   return { ...tally, waits: tally.waits + 1, waitedSeconds: tally.waitedSeconds + seconds };
 }
 
+function backoffSeconds(first, waitsSoFar) {
+  return Math.min(first * 2 ** waitsSoFar, LONGEST_BACKOFF_SECONDS);
+}
+
 /** After a fault that was not the story's. `resetSeconds` is the time until a limit resets, if the agent gave one. */
 function decideRetry(fault, resetSeconds, settings, tally) {
   if (fault === "login" || fault === "credit") return { kind: "end", reason: fault };
@@ -1147,7 +1152,7 @@ function decideRetry(fault, resetSeconds, settings, tally) {
   const remaining = settings.maxWaitSeconds - tally.waitedSeconds;
   if (remaining < Math.max(resetSeconds ?? 0, 0.001)) return { kind: "end", reason: "wait-limit" };
 
-  const backoff = Math.min(settings.retrySeconds * 2 ** tally.waits, LONGEST_BACKOFF_SECONDS);
+  const backoff = backoffSeconds(settings.retrySeconds, tally.waits);
   // A reset time that did not hold the first time is not trusted to be long enough.
   const wanted = resetSeconds === undefined ? backoff : Math.max(resetSeconds + 1, tally.waits ? backoff : 0);
   return { kind: "wait", seconds: Math.round(Math.min(wanted, remaining) * 1000) / 1000 };

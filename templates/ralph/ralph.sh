@@ -73,6 +73,7 @@ TABLE='{
           "budgetUsd": {"expected":"a number above 0","type":"number","above":0},
           "budgetTokens": {"expected":"a whole number from 1","type":"integer","least":1},
           "jobs": {"expected":"a whole number from 1","type":"integer","least":1},
+          "checkJobs": {"expected":"a whole number from 1","type":"integer","least":1},
           "setup": {"expected":"text","type":"string"},
           "review": {"expected":"one of always, doubt, never","enum":["always","doubt","never"]},
           "reviewer": {

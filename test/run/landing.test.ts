@@ -43,7 +43,8 @@ describe.concurrent("landing", () => {
       .trim()
       .split("\n")
       .map((line) => line.split(" "));
-    expect(checked.map(([commit]) => commit)).toEqual(run.git("rev-list", "--reverse", "main..").split("\n"));
+    const commits = run.git("rev-list", "--reverse", "main..").split("\n");
+    expect(checked.map(([commit]) => commit)).toEqual([...commits, commits.at(-1)]);
     expect(checked.map(([, folder]) => folder)).not.toContain(run.envGiven("build-US-001-1").PWD);
     expect(run.events("iteration")[1]).toMatchObject({
       outcome: "passed",
@@ -170,7 +171,7 @@ describe.concurrent("landing", () => {
       "refs/ralph/proven/US-003",
     );
     expect([run.landed(), run.landed("refs/ralph/proven/US-003")]).toEqual([[], ["US-003"]]);
-    expectExit(await run.cli("run", "--story", "3"), 0, "US-003 has passed", "built by an earlier run");
+    expectExit(await run.cli("run", "--story", "3"), 0, "US-003 has passed", "built already");
     expect(run.exists(".ralph/.complete")).toBe(false);
     expectExit(await run.cli("run"), 0);
     expect([run.landed(), run.callsOf("build"), run.callsOf("review")]).toEqual([["US-003", "US-001", "US-002"], 3, 3]);
@@ -201,7 +202,7 @@ describe.concurrent("landing", () => {
     const run = createRun(context, { stories: 3, loop: { stuckThreshold: 1, jobs: 3 } });
     run.write("broken", "");
     run.commitAll("Break");
-    expectExit(await run.cli("run"), 2, "one at a time until they pass", "checks that fail without it");
+    expectExit(await run.cli("run"), 2, "one at a time until they pass", "could not make them pass and stays open");
     context.expect(run.given("build-US-001-1")).toContain("already failing");
     run.write("check.sh", "exec sleep 300\n");
     run.editPrd((prd) => Object.assign(prd.loop, { timeoutSeconds: 1 }));

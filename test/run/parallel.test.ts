@@ -71,7 +71,7 @@ describe.concurrent("stories side by side", () => {
         "US-002": ["echo two >shared; landed US-001; finish", "finish", "echo one two >shared; finish"],
       },
     });
-    expectExit(await run.cli("run"), 0, "conflict: it conflicts with what has landed since, in shared");
+    expectExit(await run.cli("run"), 0, "conflict: it conflicts with US-001, which has landed since, in shared");
     context.expect(run.events("iteration").slice(1)).toMatchObject([
       { outcome: "conflict", attempt: 1, free: true },
       { outcome: "uncommitted", attempt: 1, reason: "conflict markers are left in shared" },
@@ -99,7 +99,7 @@ describe.concurrent("stories side by side", () => {
     ]);
     context
       .expect(run.given("build-US-002-2"))
-      .toMatch(/Attempt 1 of 3.*together with what has landed since, in .*left/s);
+      .toMatch(/Attempt 1 of 3.*together with US-001, which has landed since, in .*left/s);
     context.expect(run.given("build-US-003-2")).toContain("Attempt 2 of 3");
   });
 
@@ -177,10 +177,10 @@ test.for([
   });
   const states = new Map(open.map((one) => [one.id, stateOf(one)]));
 
-  const { starts, waits } = schedule({ open, states, jobs: 3, buildsLeft: 9, agentObstacle() {} });
+  const { starts, waits } = schedule({ open, states, jobs: 3, buildsLeft: 9, obstacle() {}, builderObstacle() {} });
   expect(starts.map(({ story }) => story.id)).toEqual(started);
   expect([...running, ...started, ...waits.keys()].sort()).toEqual(open.map(({ id }) => id));
-  expect([...waits.values()][0]).toContain(firstReason);
+  expect([...waits.values()][0].reason).toContain(firstReason);
 });
 
 test("rounds follow the dependencies", () => {

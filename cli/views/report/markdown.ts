@@ -3,8 +3,9 @@ import { byMilestone } from "../../../helpers/history/stories.ts";
 import { listOf } from "../../../helpers/text/wording.ts";
 import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
 import { headlineOf } from "../headline.ts";
+import { describeFlake, whatLimitedIt } from "./limits.ts";
 import { code, codeBlock, table, text } from "./markdown-text.ts";
-import type { IterationReport, Report, StoryReport } from "./model.ts";
+import type { FlakeReport, IterationReport, Report, StoryReport } from "./model.ts";
 import * as words from "./words.ts";
 
 /** The whole backlog, for a pull request. */
@@ -36,10 +37,12 @@ export function backlogMarkdown(report: Report): string {
     ]),
     proven.length > 0 && "### Evidence",
     ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story)]),
+    ...flakeBlocks(report.flakes),
     milestones.length > 0 && "### Totals by milestone",
     milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
     runs.length > 0 && "### Totals by run",
     runs.length > 0 && table(["Started", ...words.RUN_HEADINGS], runRows, [0, 1]),
+    text(whatLimitedIt(report) ?? ""),
   ]);
 }
 
@@ -60,6 +63,7 @@ export function storyMarkdown(report: Report, story: StoryReport): string {
     ...warningsOf(report),
     attentionList(story),
     ...evidenceBlocks(story),
+    ...flakeBlocks(report.flakes.filter((flake) => flake.story === id)),
     ...iterations.flatMap(iterationBlocks),
     running &&
       `### Attempt ${running.attempt}: ${report.loop.state === "crashed" ? "cut short by a crash" : "running"}`,
@@ -85,6 +89,13 @@ function storyRow(story: StoryReport): string[] {
     ...words.totalsCells(totals),
     text(words.shortCommit(commit)),
   ];
+}
+
+function flakeBlocks(flakes: FlakeReport[]): string[] {
+  const items = flakes.map(
+    (flake) => `- ${code(flake.command)} ${describeFlake(flake)}. Logs: ${code(flake.redLog)}, ${code(flake.greenLog)}`,
+  );
+  return items.length ? ["### Flaky checks", items.join("\n")] : [];
 }
 
 function attentionList(story: StoryReport): string {

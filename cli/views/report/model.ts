@@ -1,9 +1,18 @@
 import type { PastRun } from "../../../helpers/history/history.ts";
 import type { Loop } from "../../../helpers/history/loop.ts";
+import type { Span } from "../../../helpers/history/phases.ts";
 import type { StorySummary } from "../../../helpers/history/stories.ts";
 import type { LoopState, Summary } from "../../../helpers/history/summary.ts";
 import { spendingOf, type Totals, tokensIn } from "../../../helpers/history/totals.ts";
-import type { EndReason, IterationEvent, Outcome, Review, WaitEvent } from "../../../helpers/history/types.ts";
+import type {
+  EndReason,
+  Flake,
+  IterationEvent,
+  Limit,
+  Outcome,
+  Review,
+  WaitEvent,
+} from "../../../helpers/history/types.ts";
 import { countOf } from "../../../helpers/text/wording.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
@@ -36,6 +45,8 @@ export interface IterationReport {
   reason: string | null;
   /** It cost no attempt, whatever its outcome. */
   free: boolean;
+  /** Where its time went, in order. */
+  phases: Span[];
   /** Its figures are part of those above. */
   review: { agent: string; seconds: number; tokens: number | null; costUsd: number | null } | null;
 }
@@ -62,13 +73,19 @@ export interface RunReport {
   message: string | null;
   passed: string[];
   waits: { began: string; seconds: number; reason: WaitEvent["reason"] }[];
+  /** For how many seconds each limit kept a story waiting. */
+  limits: Partial<Record<Limit, number>>;
   totals: Totals;
 }
+
+/** `story` is null for a flake at the tip. */
+export type FlakeReport = Flake & { story: string | null };
 
 /** The output of `report --json`. Fields may be added, and none may change. */
 export interface Report extends Summary {
   stories: StoryReport[];
   runs: RunReport[];
+  flakes: FlakeReport[];
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
@@ -116,6 +133,10 @@ export function reportOf(
     ...summary,
     stories: reports,
     warnings,
+    flakes: [
+      ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),
+      ...history.runs.flatMap(({ end }) => (end?.flakes ?? []).map((flake) => ({ ...flake, story: null }))),
+    ],
     runs: history.runs.map((run) => runReport(run, passesByRun.get(run.id) ?? [], summary.loop)),
   };
 }
@@ -155,6 +176,7 @@ function iterationReport(event: IterationEvent): IterationReport {
     agent: event.agent ?? null,
     reason: event.reason ?? null,
     free: event.free === true,
+    phases: event.phases ?? [],
     review: review
       ? {
           agent: review.agent,
@@ -180,6 +202,7 @@ function runReport(
     message: end?.message ?? null,
     passed: passes.map(({ story }) => story),
     waits: waits.map(({ time, seconds, reason }) => ({ began: time, seconds, reason })),
+    limits: end?.limits ?? {},
     totals,
   };
 }

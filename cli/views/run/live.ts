@@ -2,15 +2,17 @@ import { createLogUpdate } from "log-update";
 import { StandardStreams } from "../../../helpers/core/terminal.ts";
 import { duration, secondsSince } from "../../../helpers/core/text.ts";
 import type { Colour } from "../../../helpers/core/types.ts";
-import type { Phase } from "../../../helpers/history/types.ts";
+import type { PhaseLog } from "../../../helpers/history/phases.ts";
+import { splitOf } from "../../../helpers/history/phases.ts";
 import type { LaneView, View } from "../../../helpers/run/output/view.ts";
 import { safeLine, safeOutput } from "../../../helpers/terminal/text.ts";
 import { fit } from "../../../helpers/terminal/width.ts";
+import { describeSplit } from "../format.ts";
 import { WholeLines } from "./lines.ts";
 
 interface Row {
   story: string;
-  phase: Phase;
+  phases: PhaseLog;
   began: number;
   /** The last line of its output. */
   action: string;
@@ -19,10 +21,16 @@ interface Row {
 const FRAME_MS = 200;
 const PHASE_WIDTH = "testing its tests".length;
 
+/** Empty until the agent has ended, since until then nearly all of the time is the agent's. */
+function describeTime({ ended, spans }: PhaseLog): string {
+  return ended.some(({ phase }) => phase === "building") ? `(${describeSplit(splitOf(spans))})  ` : "";
+}
+
 export class LiveView extends StandardStreams implements View {
   // The cursor is left alone, since hiding it installs signal handlers that would cut the run's own ending short.
   private frame = createLogUpdate(process.stdout, { showCursor: true });
   private rows = new Map<number, Row>();
+  private queue: string[] = [];
   private timer = setInterval(() => this.draw(), FRAME_MS).unref();
 
   override print(text: string, colour?: Colour): void {
@@ -37,8 +45,8 @@ export class LiveView extends StandardStreams implements View {
     this.draw();
   }
 
-  openLane(lane: number, story: string): LaneView {
-    const row: Row = { story, phase: "setting up", began: Date.now(), action: "" };
+  openLane(lane: number, story: string, phases: PhaseLog): LaneView {
+    const row: Row = { story, phases, began: Date.now(), action: "" };
     const output = new WholeLines();
     const show = (text = ""): void => {
       const trimmed = text.trimEnd();
@@ -55,15 +63,16 @@ export class LiveView extends StandardStreams implements View {
       warn: (text) => this.warn(`${story}: ${text}`),
       pass: (bytes) => show(output.take(bytes)),
       tick() {},
-      setPhase(phase, reason) {
-        row.phase = phase;
-        show(reason);
-      },
+      showWait: show,
       close: () => {
         this.rows.delete(lane);
         this.draw();
       },
     };
+  }
+
+  showQueue(ids: string[]): void {
+    this.queue = ids;
   }
 
   close(): void {
@@ -76,10 +85,11 @@ export class LiveView extends StandardStreams implements View {
     const { columns = 80, rows: height = 24 } = process.stdout;
     const lines = [...this.rows]
       .sort(([one], [other]) => one - other)
-      .map(([lane, { story, phase, began, action }]) => {
+      .map(([lane, { story, phases, began, action }]) => {
         const time = duration(secondsSince(began)).padStart(7);
-        return `${String(lane).padStart(2)}  ${story}  ${phase.padEnd(PHASE_WIDTH)} ${time}  ${safeLine(safeOutput(action))}`;
+        return `${String(lane).padStart(2)}  ${story}  ${phases.phase.padEnd(PHASE_WIDTH)} ${time}  ${describeTime(phases)}${safeLine(safeOutput(action))}`;
       });
+    if (this.queue.length) lines.unshift(`Merge queue: ${this.queue.join(", ")}`);
     // A frame that is taller than the screen cannot be drawn over.
     const room = Math.max((height || 24) - 2, 2);
     const shown =

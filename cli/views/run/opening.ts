@@ -66,6 +66,7 @@ export async function dryRun(context: Speaker, { prd, checks }: Controls, flags:
     terminal.print(`${heading}\n${indented(lines.length ? lines : ["none"], most)}`);
   const limits = {
     jobs: settings.jobs,
+    checkJobs: settings.checkJobs,
     maxIterations: Number.isFinite(settings.maxIterations) ? settings.maxIterations : "none",
     deadline: flags.deadline && `in ${duration((flags.deadline - Date.now()) / 1000 + 1)}`,
     ...Object.fromEntries(

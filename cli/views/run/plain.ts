@@ -25,10 +25,12 @@ export class PlainView extends StandardStreams implements View {
       tick(seconds) {
         if (Date.now() - lastWrite >= HEARTBEAT_MS) print(`  still running, ${duration(seconds)}`, "dim");
       },
-      setPhase() {},
+      showWait() {},
       close() {},
     };
   }
+
+  showQueue(): void {}
 
   close(): void {}
 }

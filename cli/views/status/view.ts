@@ -1,10 +1,21 @@
 import type { Status } from "../../../helpers/backlog/types.ts";
+import { splitOf } from "../../../helpers/history/phases.ts";
 import type { StorySummary } from "../../../helpers/history/stories.ts";
 import type { Summary } from "../../../helpers/history/summary.ts";
 import { describeFinding } from "../../../helpers/proof/finding.ts";
 import { fromHere } from "../../../helpers/runtimes/run-command.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
-import { duration, figures, gapsIn, progress, STATE_ORDER, STATUS_WORDS, spending, storyCount } from "../format.ts";
+import {
+  describeSplit,
+  duration,
+  figures,
+  gapsIn,
+  progress,
+  STATE_ORDER,
+  STATUS_WORDS,
+  spending,
+  storyCount,
+} from "../format.ts";
 import { headlineOf } from "../headline.ts";
 import { type Line, type Style, span } from "./lines.ts";
 
@@ -48,6 +59,7 @@ export function overviewLines(summary: Summary): Line[] {
     [span(summary.project, "strong"), span(` on ${summary.branch}`, "quiet")],
     [span(`${state}. `, tone), span(detail)],
     ...laneLines(summary),
+    ...queueLines(summary),
     ...(advice ? [[span(`${advice.text}: `), span(advice.command, "strong")]] : []),
     ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
     ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
@@ -58,16 +70,29 @@ export function overviewLines(summary: Summary): Line[] {
 }
 
 function laneLines({ loop, stories }: Summary): Line[] {
-  return (loop.state === "crashed" ? [] : loop.lanes).map(({ lane, story, attempt, phase, since, waitReason }) => {
-    const elapsed = duration(Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000)));
-    const title = stories.find(({ id }) => id === story)?.title ?? "";
-    return [
-      span(`  Lane ${lane}: ${story} ${phase}`, "busy"),
-      span(`, attempt ${attempt}, for ${elapsed}: `, "quiet"),
-      span(title),
-      ...(waitReason ? [span(` (${waitReason})`, "warn")] : []),
-    ];
-  });
+  return (loop.state === "crashed" ? [] : loop.lanes).map(
+    ({ lane, story, attempt, phase, since, waitReason, phases = [] }) => {
+      const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000));
+      const current = phases.reduce((left, span) => left - span.seconds, seconds);
+      const split = splitOf([...phases, { phase, seconds: Math.max(current, 0) }]);
+      const elapsed = `${duration(seconds)}${phase === "building" || !phases.length ? "" : ` (${describeSplit(split)})`}`;
+      const title = stories.find(({ id }) => id === story)?.title ?? "";
+      return [
+        span(`  Lane ${lane}: ${story} ${phase}`, "busy"),
+        span(`, attempt ${attempt}, for ${elapsed}: `, "quiet"),
+        span(title),
+        ...(waitReason ? [span(` (${waitReason})`, "warn")] : []),
+      ];
+    },
+  );
+}
+
+function queueLines({ loop }: Summary): Line[] {
+  const queued = loop.lanes.filter(({ queuePlace }) => queuePlace && loop.state !== "crashed");
+  const ids = queued
+    .toSorted((one, other) => Number(one.queuePlace) - Number(other.queuePlace))
+    .map(({ story }) => story);
+  return ids.length ? [[span("  Merge queue: ", "busy"), span(ids.join(", "))]] : [];
 }
 
 /** Each state has its own shade as well as its own colour, and one story is enough to show it. */

@@ -8,11 +8,10 @@ import { settingsOf } from "../../core/prd.ts";
 import { throughShell } from "../../core/programs.ts";
 import { plain } from "../../core/text.ts";
 import type { CheckResult } from "../../core/verdict.ts";
-import type { TryChecks } from "../../proof/experiments.ts";
 import { excerptOfFailure, failedOnlyForCoverage } from "../../proof/test-output.ts";
 import type { Controls } from "../controls.ts";
 import type { Lane } from "./index.ts";
-import { checkOut, setUp } from "./setup.ts";
+import { checkOut, prepare, setUp } from "./setup.ts";
 
 export interface Checks {
   commands: string[];
@@ -36,19 +35,23 @@ export async function checkCommit(lane: Lane, commit: string, checks: Checks): P
   return failedSetup ? [failedSetup] : runChecks(lane, checks.commands, checks.timeoutSeconds, lane.log);
 }
 
-/** For experiments on what the lane has just checked. They are often meant to fail, so nothing is shown. */
-export function experimenter(lane: Lane, timeoutSeconds: number): TryChecks {
+/** Runs checks on a variant of a commit, with that commit's dependencies. They are often meant to fail, so nothing is shown. */
+export async function runExperiment(
+  lane: Lane,
+  original: string,
+  variant: string,
+  checks: Checks,
+): Promise<CheckResult[]> {
   const output = `${lane.stateFolder}/experiment.log`;
-  return async (commit, commands) => {
-    await checkOut(lane, commit);
-    for (const command of commands) {
-      writeFileSync(output, "");
-      const result = await runQuietly(lane, command, throughShell(command), timeoutSeconds, output);
-      const printed = plain(readText(output));
-      appendFileSync(lane.log, printed);
-      if (result.exitCode !== 0 && !failedOnlyForCoverage(printed))
-        return { ...result, tail: excerptOfFailure(printed, result.tail ?? "") };
-    }
-    return undefined;
-  };
+  await prepare(lane, original);
+  await checkOut(lane, variant);
+  for (const command of checks.commands) {
+    writeFileSync(output, "");
+    const result = await runQuietly(lane, command, throughShell(command), checks.timeoutSeconds, output);
+    const printed = plain(readText(output));
+    appendFileSync(lane.log, printed);
+    if (result.exitCode !== 0 && !failedOnlyForCoverage(printed))
+      return [{ ...result, tail: excerptOfFailure(printed, result.tail ?? "") }];
+  }
+  return [];
 }

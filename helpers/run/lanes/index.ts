@@ -16,15 +16,17 @@ import { useExcludes } from "./excludes.ts";
 import { lanesFolder, makeLanesFolder, refuseFullDisk } from "./folder.ts";
 import { openWorktree, removeWorktree } from "./worktree.ts";
 
-/** Agents build in the first kind, and review in the last. No agent is ever started in a lane for checks. */
-export type LaneKind = "build" | "check" | "review";
+/** No agent is ever started in a lane for checks, and nothing but git in one for merges. */
+export type LaneKind = "build" | "check" | "review" | "merge";
 /** What is added to a lane's number in RALPH_LANE, so that no two lanes share one. */
-const NUMBER_OFFSETS: Record<LaneKind, number> = { build: 0, check: 100, review: 200 };
+const NUMBER_OFFSETS: Record<LaneKind, number> = { build: 0, check: 100, review: 200, merge: 300 };
 
 /** Whoever works in a lane: where the output goes, and what interrupts it. */
 export interface LaneUser extends Pick<Context, "terminal" | "interruption"> {
   /** A whole path. */
   log: string;
+  /** Whether a failed download may be waited out. */
+  mayWait?(): boolean;
 }
 
 export interface Lane extends Context, LaneUser {
@@ -62,7 +64,7 @@ export function logContext(
 
 export class Lanes {
   readonly folder: string;
-  private host: LanesHost;
+  readonly host: LanesHost;
   private oneAtATime = pLimit(1);
   private busy = new Set<string>();
   private toRemove = new Set<string>();
@@ -104,7 +106,7 @@ export class Lanes {
     kind: LaneKind,
     name: string,
     number: number,
-    { terminal, interruption, log }: LaneUser,
+    { terminal, interruption, log, mayWait }: LaneUser,
   ): Promise<Lane> {
     const { home, guest, confine, onChild } = this.host;
     const folder = join(this.folder, name);
@@ -132,6 +134,7 @@ export class Lanes {
       onChild: (child) => onChild?.(name, child),
       wrapper: [...(confine?.(worktree) ?? []), ...settings.wrapper],
       log,
+      mayWait,
       kind,
       home,
       settings,

@@ -1,12 +1,16 @@
 // Moving a story's work to a newer tip, in a lane.
 
-import { writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { at } from "../../core/context.ts";
 import { splitNul } from "../../core/git-output.ts";
 import { refuse } from "../../core/user-error.ts";
 import { MEMORY_FILES } from "../../core/work.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { authorshipOf, commitAs, makeCommit } from "../../git/commits.ts";
-import { treeOf } from "../../git/trees.ts";
+import { stageFiles, treeOf } from "../../git/trees.ts";
+import { LOCKFILES } from "../../proof/manifests.ts";
+import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../queue/additions.ts";
 import type { Work } from "../work.ts";
 import type { Lane } from "./index.ts";
 import { checkOut, refuseFailedSetup, setUp } from "./setup.ts";
@@ -15,12 +19,39 @@ import { checkOut, refuseFailedSetup, setUp } from "./setup.ts";
 async function pick(lane: Lane, commit: string): Promise<string[]> {
   // Lines that several agents add to a memory file are all kept.
   const attributes = `${lane.stateFolder}/attributes`;
-  writeFileSync(attributes, MEMORY_FILES.map((name) => `${name} merge=union\n`).join(""));
-  const settings = ["-c", `core.attributesFile=${attributes}`, "-c", "rerere.enabled=false"];
-  const { ok, error } = await tryGit(lane, [...settings, "cherry-pick", "--no-commit", commit]);
+  const rules = [`* conflict-marker-size=${MARKER_SIZE}`, ...MEMORY_FILES.map((name) => `${name} merge=union`)];
+  writeFileSync(attributes, `${rules.join("\n")}\n`);
+  const settings = [`core.attributesFile=${attributes}`, "rerere.enabled=false", "merge.conflictStyle=diff3"];
+  const { ok, error } = await tryGit(lane, [
+    ...settings.flatMap((one) => ["-c", one]),
+    "cherry-pick",
+    "--no-commit",
+    commit,
+  ]);
   if (ok) return [];
-  const conflicts = await unmergedFiles(lane);
-  return conflicts.length ? conflicts : refuse(`git cherry-pick failed: ${error}`);
+  const stages = splitNul(await git(lane, ["ls-files", "-z", "--unmerged"])).map((entry) =>
+    entry.slice(entry.indexOf("\t") + 1),
+  );
+  if (!stages.length) refuse(`git cherry-pick failed: ${error}`);
+
+  const conflicts: string[] = [];
+  for (const file of new Set(stages)) {
+    const isOnAllSides = stages.filter((other) => other === file).length === 3;
+    if (!(await resolveAdditions(lane, file, isOnAllSides))) conflicts.push(file);
+  }
+  return conflicts;
+}
+
+/** Tells whether the file is resolved. If not, it is left with git's usual markers. */
+async function resolveAdditions(lane: Lane, file: string, isOnAllSides: boolean): Promise<boolean> {
+  const path = at(lane, file);
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  // Latin-1 gives every byte back as it was.
+  const text = readFileSync(path, "latin1");
+  const resolved = isOnAllSides && !LOCKFILES.includes(basename(file)) ? keepBothAdditions(text) : undefined;
+  writeFileSync(path, resolved ?? withUsualMarkers(text), "latin1");
+  if (resolved !== undefined) await stageFiles(lane, [file]);
+  return resolved !== undefined;
 }
 
 export async function unmergedFiles(lane: Lane): Promise<string[]> {

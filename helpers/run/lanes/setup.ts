@@ -3,11 +3,9 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, writeFileSync } from "node:fs";
 import { isAbsolute, normalize, sep } from "node:path";
-import { runQuietly } from "../../core/checks.ts";
 import { at, type WorkTree } from "../../core/context.ts";
 import { parseJson, readText, remove } from "../../core/files.ts";
 import { inGitFolder, splitNul } from "../../core/git-output.ts";
-import { throughShell } from "../../core/programs.ts";
 import { indentedText } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
@@ -15,6 +13,7 @@ import { readTree } from "../../git/checkout.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { copyIncludes, INCLUDE_FILE, includedFiles } from "../../git/worktree-include.ts";
 import { DEPENDENCY_FILES, installCommand } from "../../proof/manifests.ts";
+import { runWithDownloads } from "./downloads.ts";
 import { patternFor, setExcludes } from "./excludes.ts";
 import type { Lane } from "./index.ts";
 import { updateSubmodules } from "./submodules.ts";
@@ -108,7 +107,7 @@ export async function setUp(lane: Lane): Promise<CheckResult | undefined> {
   forgetSetup(lane);
   if (command.trim()) {
     lane.terminal.print(`  setting up: ${command}`, "dim");
-    const result = await runQuietly(lane, command, throughShell(command), lane.settings.timeoutSeconds, lane.log);
+    const result = await runWithDownloads(lane, command);
     if (result.exitCode !== 0) return result;
     await hideOutputs(lane);
   }

@@ -4,7 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { ProcessId } from "../../core/context.ts";
 import type { Lock } from "../../core/lock.ts";
 import { timestamp } from "../../core/text.ts";
-import type { LaneRecord, Phase, RunLock } from "../../history/types.ts";
+import type { LaneRecord, RunLock } from "../../history/types.ts";
+import type { Wait } from "../ports.ts";
 
 export class Board {
   private lock: Lock<RunLock>;
@@ -21,11 +22,15 @@ export class Board {
     this.publish();
   }
 
-  setPhase(id: string, phase: Phase, waitReason?: string): void {
+  change(id: string, changes: Partial<LaneRecord>): void {
     const record = this.lanes.get(id);
-    if (!record || (record.phase === phase && record.waitReason === waitReason)) return;
-    Object.assign(record, { phase, waitReason });
+    if (!record || isDeepStrictEqual(record, { ...record, ...changes })) return;
+    Object.assign(record, changes);
     this.publish();
+  }
+
+  setQueue(queue: string[]): void {
+    for (const id of this.lanes.keys()) this.change(id, { queuePlace: queue.indexOf(id) + 1 || undefined });
   }
 
   remove(id: string): void {
@@ -33,9 +38,9 @@ export class Board {
     this.publish();
   }
 
-  setWaits(reasons: ReadonlyMap<string, string>): void {
+  setWaits(reasons: ReadonlyMap<string, Wait>): void {
     const waits: Record<string, string[]> = {};
-    for (const [id, reason] of reasons) {
+    for (const [id, { reason }] of reasons) {
       waits[reason] ??= [];
       waits[reason].push(id);
     }

@@ -8,11 +8,13 @@ import type { Context } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { makeRunsFolder } from "../../core/files.ts";
 import { duration, oneLine, timestamp } from "../../core/text.ts";
+import { PhaseLog } from "../../history/phases.ts";
 import { isAttempt } from "../../history/totals.ts";
 import { describeFinding } from "../../proof/finding.ts";
 import { listOf } from "../../text/wording.ts";
 import type { Iteration, IterationEntry } from "../iteration.ts";
-import type { LaneOutput, Output } from "../ports.ts";
+import type { LaneOutput, Output, Wait } from "../ports.ts";
+import type { RedTip } from "../queue/tip.ts";
 import type { StoryState, Transition } from "../story.ts";
 import { provenRef } from "../work.ts";
 import type { Board } from "./board.ts";
@@ -41,16 +43,22 @@ export class Reporter implements Output {
   openLane({ story, stage }: StoryState, { lane, attempt, log }: Iteration, mostAttempts: number): LaneOutput {
     makeRunsFolder(this.context.root);
     appendFileSync(at(this.context, log), "");
+    const phases = new PhaseLog();
+    let current: Wait | undefined;
     this.board.add({ lane, story: story.id, attempt, log });
-    const view = this.terminal.openLane(lane, story.id);
-    const origin = stage.name === "ready" ? "" : ", built by an earlier run";
+    const view = this.terminal.openLane(lane, story.id, phases);
+    const origin = stage.name === "ready" ? "" : ", built already";
     view.print(`${oneLine(story.title)} (attempt ${attempt} of ${mostAttempts}, lane ${lane}${origin})`, "bold");
     return {
       terminal: view,
       log: at(this.context, log),
-      setPhase: (phase, reason) => {
-        view.setPhase(phase, reason);
-        this.board.setPhase(story.id, phase, reason);
+      phases,
+      wait: () => current,
+      setPhase: (phase, wait) => {
+        current = phase === "waiting to check" ? { limit: "checkJobs", reason: "" } : wait;
+        phases.enter(phase);
+        if (wait) view.showWait(wait.reason);
+        this.board.change(story.id, { phase, waitReason: wait?.reason, phases: [...phases.ended] });
       },
       close: () => {
         view.close();
@@ -96,8 +104,17 @@ export class Reporter implements Output {
     });
   }
 
-  showWaits(waits: ReadonlyMap<string, string>): void {
+  announceRedTip({ message, seconds, isNew }: RedTip): void {
+    const text = `${message} No story starts or is charged until they pass, and the run looks again in ${duration(seconds)}.`;
+    this.terminal.print(text, "yellow");
+    const until = timestamp(Date.now() + seconds * 1000);
+    if (isNew) this.notify({ event: "wait", message: text, reason: "red-tip", seconds, until });
+  }
+
+  show(waits: ReadonlyMap<string, Wait>, queue: string[]): void {
     this.board.setWaits(waits);
+    this.board.setQueue(queue);
+    this.terminal.showQueue(queue);
   }
 
   private announceIteration(entry: IterationEntry, { past }: StoryState): void {

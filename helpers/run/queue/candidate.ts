@@ -6,37 +6,41 @@ import type { Prd } from "../../backlog/types.ts";
 import { runChild } from "../../core/child.ts";
 import type { Context } from "../../core/context.ts";
 import { remove } from "../../core/files.ts";
-import { only, PRD } from "../../core/paths.ts";
+import { PRD } from "../../core/paths.ts";
 import { findStory, formatPrd, withNote, withStory } from "../../core/prd.ts";
 import { indentedText } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
-import type { CheckResult } from "../../core/verdict.ts";
-import { describeFailure } from "../../core/verdict.ts";
-import { nameFiles } from "../../core/work.ts";
 import type { Authorship } from "../../git/commits.ts";
 import { authorshipOf, commitAs } from "../../git/commits.ts";
 import { readBlob } from "../../git/objects.ts";
-import { changedBetween } from "../../git/refs.ts";
 import { treeWithText } from "../../git/trees.ts";
 import type { Range } from "../../proof/changes.ts";
 import type { Stamp } from "../../proof/trailers.ts";
 import { withTrailers } from "../../proof/trailers.ts";
 import type { Failure } from "../events.ts";
-import type { Lane } from "../lanes/index.ts";
 import { moveOnto } from "../lanes/merge.ts";
 import type { Job } from "../ports.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { Work } from "../work.ts";
+import { describeLanded } from "./landed.ts";
 
 /** The story's work as one commit on top of `base`. */
 export type Merged = Range;
 
 const SIGNING_TIMEOUT_SECONDS = 60;
 
-export async function mergeOnto(lane: Lane, work: Work, parent: string): Promise<Merged | Failure> {
-  const moved = await moveOnto(lane, work, parent);
-  if ("commit" in moved) return { base: parent, commit: moved.commit };
-  return { outcome: "conflict", reason: `it conflicts with what has landed since, in ${nameFiles(moved.conflicts)}` };
+export async function mergeOnto(
+  { home, lanes }: StepContext,
+  job: Job,
+  work: Work,
+  parent: string,
+): Promise<Merged | Failure> {
+  const moved = work.base === parent ? work : await lanes.use("merge", job, (lane) => moveOnto(lane, work, parent));
+  if (!("conflicts" in moved)) return { base: parent, commit: moved.commit };
+  return {
+    outcome: "conflict",
+    reason: `it conflicts with ${await describeLanded(home, work.base, parent, moved.conflicts)}`,
+  };
 }
 
 /** Signing may ask for a passphrase, so it gets no terminal, and a time limit. */
@@ -98,16 +102,4 @@ export async function commitCandidate(
   return context.signsCommits
     ? commitSigned(home, job, merged.base, tree, authorship)
     : commitAs(home, merged.base, tree, authorship);
-}
-
-/** The work files that differ between two tips. */
-export async function landedBetween(home: Context, older: string, newer: string): Promise<string[]> {
-  return only("work", await changedBetween(home, older, newer));
-}
-
-/** With `others`, the work passes alone, and fails with the changes to those files. */
-export function failureOfCheck(check: CheckResult, others: string[] = []): Failure {
-  if (!others.length) return { outcome: "checks-failed", reason: describeFailure(check), tail: check.tail };
-  const reason = `together with what has landed since, in ${nameFiles(others)}, ${describeFailure(check)}`;
-  return { outcome: "conflict", reason, tail: check.tail };
 }

@@ -1,5 +1,6 @@
 // The branch and its backlog, followed while the user edits, commits and switches branch.
 
+import { isDeepStrictEqual } from "node:util";
 import { isSettled } from "../../backlog/edits.ts";
 import { mergeBacklogs } from "../../backlog/merge.ts";
 import { parsePrd } from "../../backlog/read.ts";
@@ -42,7 +43,7 @@ type IsRunning = (id: string) => boolean;
 export class LiveBacklog implements Branch {
   snapshot: BranchSnapshot;
   private context: Context;
-  private branch: ResultBranch;
+  readonly branch: ResultBranch;
   private validate: (controls: Controls) => void;
   /** For each story that this run has seen pass or be blocked: the oldest commit with the statuses from just before. */
   private settledAfter = new Map<string, string>();
@@ -74,8 +75,12 @@ export class LiveBacklog implements Branch {
     ).filter((file) => !EDITORS_FILE.test(file));
     if (!edited.length) return committed;
     await this.unlessInvalid("your edit", () => this.commitEdits(checkout, edited, isRunning));
-    const { passedByEdit = [], stray } = await this.followCommits(isRunning);
-    return { stray: committed.stray ?? stray, passedByEdit: [...(committed.passedByEdit ?? []), ...passedByEdit] };
+    const { passedByEdit = [], ...edits } = await this.followCommits(isRunning);
+    return {
+      stray: committed.stray ?? edits.stray,
+      outsideCommit: edits.outsideCommit ?? committed.outsideCommit,
+      passedByEdit: [...(committed.passedByEdit ?? []), ...passedByEdit],
+    };
   }
 
   land({ parent, commit }: Candidate): Promise<Move> {
@@ -101,7 +106,8 @@ export class LiveBacklog implements Branch {
   }
 
   private async followCommits(isRunning: IsRunning): Promise<News> {
-    const [before, tip, old] = [this.snapshot.tip, await this.branch.tip(), this.prd];
+    const { tip: before, controls: old } = this.snapshot;
+    const tip = await this.branch.tip();
     const { name } = this.branch;
     if (tip === before) return {};
     if (!tip) refuse(`The branch ${name} was deleted.`, `Bring it back with: git branch ${name} ${before}`);
@@ -117,11 +123,13 @@ export class LiveBacklog implements Branch {
     await this.load(await this.branch.tip());
 
     const isNewlyPassed = ({ id, status }: Story): boolean =>
-      status === "passed" && (findStory(old, id)?.status ?? "passed") !== "passed";
+      status === "passed" && (findStory(old.prd, id)?.status ?? "passed") !== "passed";
     const passedByEdit = this.prd.userStories.filter(isNewlyPassed).map(({ id }) => id);
     for (const id of passedByEdit)
       this.context.terminal.warn(`${id} was set to passed by an edit of prd.json, so nothing has proven it.`);
-    return { stray, passedByEdit };
+    const hasNewWork = only("work", await changedBetween(this.context, before, tip)).length > 0;
+    const hasNewChecks = !isDeepStrictEqual(old.checks, this.snapshot.controls.checks);
+    return { stray, passedByEdit, outsideCommit: hasNewWork || hasNewChecks ? tip : undefined };
   }
 
   /** A commit that changes work too, such as a revert, opens its stories on purpose. */

@@ -79,8 +79,11 @@ export class PushedBranch implements Branch {
     return { ...news, heldBy: move.kind === "held" ? move.by : "your commits to end" };
   }
 
-  async land({ commit }: Candidate): Promise<Move> {
-    return { kind: (await this.push(commit)) ? "moved" : "stale" };
+  /** It is not pushed while the local branch could not follow, since every other story would then have to wait. */
+  async land({ parent, commit }: Candidate): Promise<Move> {
+    return (
+      (await this.local.branch.foreseeHold(parent, commit)) ?? { kind: (await this.push(commit)) ? "moved" : "stale" }
+    );
   }
 
   commitBacklog(subject: string, prd: Prd): Promise<Move> {

@@ -12,6 +12,7 @@ import { nameFiles } from "../../core/work.ts";
 import type { ResultBranch } from "../../git/branch.ts";
 import { ignoredPaths, readTree } from "../../git/checkout.ts";
 import { tryGit } from "../../git/client.ts";
+import { ensureCommitter, makeCommit } from "../../git/commits.ts";
 import { readBlob } from "../../git/objects.ts";
 import { changedBetween, isAncestor, listRefs, mergeBase } from "../../git/refs.ts";
 import { emptyTree, restoreFiles, stageFiles, treeWithFiles } from "../../git/trees.ts";
@@ -112,4 +113,12 @@ export async function enterBranch(context: Context, results: ResultBranch): Prom
       `Your uncommitted work stays as it is, and the agents will not see it: ${nameFiles(tree.work)}`,
       "dim",
     );
+}
+
+/** A commit, on no branch, of what a run that started now would have at its tip. */
+export async function expectedTip(context: Context): Promise<string> {
+  const { head, control } = await readCheckout(context);
+  if (!control.length) return head;
+  await ensureCommitter({ ...context, terminal: Object.create(context.terminal, { warn: { value() {} } }) });
+  return makeCommit(context, head, await treeWithFiles(context, head, control), "try the scaffold");
 }

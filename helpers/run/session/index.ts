@@ -9,7 +9,7 @@ import { at } from "../../core/context.ts";
 import type { Ending } from "../../core/ending.ts";
 import { errorEnding } from "../../core/ending.ts";
 import { ensureProgressFile, makeRunsFolder, remove } from "../../core/files.ts";
-import { record } from "../../core/journal.ts";
+import { record, unlessEmpty } from "../../core/journal.ts";
 import { COMPLETE, STOP } from "../../core/paths.ts";
 import { summarize } from "../../core/spending.ts";
 import { secondsSince, timestamp } from "../../core/text.ts";
@@ -17,6 +17,7 @@ import { ResultBranch } from "../../git/branch.ts";
 import { ensureCommitter, signsCommits } from "../../git/commits.ts";
 import { listRefs } from "../../git/refs.ts";
 import { inspectLock } from "../../history/lock.ts";
+import { CheckSlots } from "../checks/slots.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt } from "../controls.ts";
 import { Coordinator } from "../coordinator.ts";
@@ -128,7 +129,8 @@ async function assemble(
   await adoptDriversStory(context, local, ledger);
 
   const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
-  return { steps: { home: context, lanes, flags, committer, signsCommits: signs }, branch, ledger };
+  const slots = new CheckSlots(() => runSettings(prd(), flags).checkJobs);
+  return { steps: { home: context, lanes, slots, flags, committer, signsCommits: signs }, branch, ledger };
 }
 
 async function runCoordinator(
@@ -160,13 +162,14 @@ async function runCoordinator(
   const ending = await publishRest(context, branch, ledger, flags, night.ending).catch(errorEnding);
 
   const { reason, exitCode, message } = ending;
+  const { limits, flakes, flagged } = night.totals;
   const seconds = secondsSince(began);
   view.close();
   summarize(view, ending, prd().userStories, night.tally, seconds);
   if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
     writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
-  record(context, "run-end", { reason, exitCode, seconds, message });
-  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged: night.flagged });
+  record(context, "run-end", { reason, exitCode, seconds, message, limits, flakes: unlessEmpty(flakes) });
+  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged });
   await notifier.finish();
   return exitCode;
 }

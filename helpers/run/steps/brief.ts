@@ -4,11 +4,12 @@ import type { ReviewMode, Story } from "../../backlog/types.ts";
 import { formatBrief } from "../../core/brief.ts";
 import { at, type WorkTree } from "../../core/context.ts";
 import { readBytes } from "../../core/files.ts";
-import { withNote } from "../../core/prd.ts";
+import { findStory, withNote } from "../../core/prd.ts";
 import { findProgram } from "../../core/programs.ts";
-import { indented } from "../../core/text.ts";
+import { indented, oneLine } from "../../core/text.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { hasMarkCommand, RUNTIMES } from "../../runtimes/index.ts";
+import { listOf } from "../../text/wording.ts";
 import type { Controls } from "../controls.ts";
 import type { Past } from "../story.ts";
 import type { Work } from "../work.ts";
@@ -26,6 +27,8 @@ export interface LaneBriefing {
   driver?: string;
   progress: string;
   uncommitted: string[];
+  /** The stories that its work conflicts with, and the lines at which each file's conflicts start. */
+  conflict?: { stories: string[]; lines: Map<string, number[]> };
   redCheck?: CheckResult;
 }
 
@@ -44,6 +47,20 @@ export function usableDriver(
   const runtime = RUNTIMES.find(({ driver }) => bytesOf(driver));
   const canStart = runtime?.requires.every(({ program }) => findProgram(workTree, program));
   return runtime && canStart && hasMarkCommand(String(bytesOf(runtime.driver))) ? runtime.command : undefined;
+}
+
+function describeConflict({ controls, conflict }: LaneBriefing, files: string[]): string {
+  const others = (conflict?.stories ?? []).map(
+    (id) => `${id} (${oneLine(findStory(controls.prd, id)?.title ?? "removed")})`,
+  );
+  const places = files.map((file) => {
+    const lines = conflict?.lines.get(file) ?? [];
+    return lines.length
+      ? `${file}, with conflict markers at ${lines.length > 1 ? "lines" : "line"} ${listOf(lines.map(String))}`
+      : file;
+  });
+  const other = others.length ? `${listOf(others)}, which landed since` : "what has landed since";
+  return `That work conflicts with ${other}. Keep what both sides need, and commit:\n${indented(places)}`;
 }
 
 export function formatLaneBrief(briefing: LaneBriefing): string {
@@ -66,10 +83,8 @@ export function formatLaneBrief(briefing: LaneBriefing): string {
     briefing.review === "always" ? REVIEWED : "",
     briefing.review === "never" ? "" : ALREADY_DONE,
     STAY,
-    work && work.commit !== work.base ? "Earlier work on this story is already here. Build on it." : "",
-    conflicted.length
-      ? `That work conflicts with what has landed since. Keep what both sides need, and commit:\n${indented(conflicted)}`
-      : "",
+    work && (work.draft ?? work.commit) !== work.base ? "Earlier work on this story is already here. Build on it." : "",
+    conflicted.length ? describeConflict(briefing, conflicted) : "",
   ];
   const markLine = new RegExp(`^When the story is done, run: .* mark ${briefing.story.id} passed$`, "m");
   return brief.replace(markLine, (line) => [line, ...additions].filter(Boolean).join("\n\n"));

@@ -2,7 +2,7 @@
 
 import { copyFileSync, writeFileSync } from "node:fs";
 import { at } from "../../core/context.ts";
-import { makeRunsFolder, remove } from "../../core/files.ts";
+import { makeRunsFolder, readText, remove } from "../../core/files.ts";
 import type { Tree } from "../../core/git-output.ts";
 import { fileList, unlessEmpty } from "../../core/journal.ts";
 import { BRIEF, PRD, PROMPT, RUNS } from "../../core/paths.ts";
@@ -24,10 +24,12 @@ import { layOutWork } from "../lanes/merge.ts";
 import { lendProgress } from "../lanes/progress.ts";
 import { returnTakenStash, usersStash } from "../lanes/stash.ts";
 import type { Job } from "../ports.ts";
+import { storiesBetween } from "../queue/landed.ts";
 import { builders } from "../settings.ts";
 import type { Work } from "../work.ts";
 import { parkingOf } from "../work.ts";
 import { treeOfWork } from "../work-commits.ts";
+import type { LaneBriefing } from "./brief.ts";
 import { formatLaneBrief, SPARE_DRIVER, usableDriver } from "./brief.ts";
 import type { StepContext } from "./context.ts";
 
@@ -38,8 +40,19 @@ const TOOK_STASH: Failure = {
   reason: "the agent took the user's stash, so none of that attempt's work is used",
 };
 
-function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): void {
+async function findConflict(lane: Lane, tip: string, work: Work | undefined): Promise<LaneBriefing["conflict"]> {
+  if (!work?.conflicted) return undefined;
+  const markersIn = (file: string): number[] =>
+    readText(at(lane, file))
+      .split("\n")
+      .flatMap((line, index) => (line.startsWith("<<<<<<< ") ? index + 1 : []));
+  const stories = await storiesBetween(lane, work.base, tip, work.conflicted);
+  return { stories, lines: new Map(work.conflicted.map((file) => [file, markersIn(file)])) };
+}
+
+async function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): Promise<void> {
   const { controls } = job;
+  const conflict = await findConflict(lane, job.tip, work);
   remove(at(lane, RUNS));
   makeRunsFolder(lane.root);
   if (job.isTipInvalid) {
@@ -48,7 +61,10 @@ function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommi
   }
   const driver = usableDriver(lane);
   if (!driver) copyFileSync(BUNDLED_DRIVER, at(lane, SPARE_DRIVER));
-  writeFileSync(at(lane, BRIEF), formatLaneBrief({ ...job, work, driver, uncommitted, progress: lendProgress(lane) }));
+  writeFileSync(
+    at(lane, BRIEF),
+    formatLaneBrief({ ...job, work, driver, uncommitted, conflict, progress: lendProgress(lane) }),
+  );
 }
 
 /** Tells one state of a lane's work from another. */
@@ -75,9 +91,9 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
     role: "build",
     choices: builders(job.controls.prd, context.flags, story),
     interruption: job.interruption,
-    onWait: (reason) => job.setPhase("waiting", reason),
+    onWait: (wait) => job.setPhase("waiting", wait),
     async run(agent) {
-      writeInstructions(lane, job, work, before.work);
+      await writeInstructions(lane, job, work, before.work);
       await job.report({ kind: "agent-started", tip, work, facts: { agent: agent.name, base: earlier?.base ?? tip } });
       job.setPhase("building");
       if (job.controls.prd.loop?.fallbacks?.length) job.terminal.print(`  built by ${agent.name}`, "dim");

@@ -1,42 +1,70 @@
 // A queued story's commit is made on top of what is ahead of it, and the checks run on that very commit.
 
-import { failedCheck } from "../../core/checks.ts";
+import type { Stamp } from "../../proof/trailers.ts";
+import { failureOfBase, failureOfCheck } from "../checks/blame.ts";
 import type { StepResult } from "../events.ts";
 import type { Facts } from "../iteration.ts";
-import { checkCommit, checksFor } from "../lanes/checks.ts";
+import { checksFor } from "../lanes/checks.ts";
 import type { Job } from "../ports.ts";
-import type { Proven, Trial } from "../proven.ts";
+import type { Proven, RedTrial, Trial } from "../proven.ts";
 import { stampOf } from "../proven.ts";
-import { commitCandidate, failureOfCheck, landedBetween, mergeOnto } from "../queue/candidate.ts";
+import { commitCandidate, mergeOnto } from "../queue/candidate.ts";
+import { describeLanded } from "../queue/landed.ts";
 import type { StepContext } from "./context.ts";
+import { checkerFor, findingsInFlakes } from "./context.ts";
 
-export function checkInQueue(context: StepContext, job: Job, proven: Proven, parent: string): Promise<StepResult> {
-  const { work, evidence, review, candidate: earlier } = proven;
-  const checks = checksFor(job.controls, job.story);
-  const stamp = stampOf(evidence, checks.commands.length > 0, review !== undefined);
-  const ended = (trial?: Trial, facts?: Facts): StepResult => ({ kind: "trial-changed", trial, facts });
+function ended(trial?: Trial, facts?: Facts): StepResult {
+  return { kind: "trial-changed", trial, facts };
+}
 
-  return context.lanes.use("check", job, async (lane) => {
-    const merged = await mergeOnto(lane, work, parent);
-    if ("outcome" in merged) return ended({ parent, result: "red", failure: merged });
-    const commit = await commitCandidate(context, job, work, merged, stamp);
-    await job.report({ kind: "trial-changed", trial: { parent, result: "checking", commit } });
+function stampFor(job: Job, { evidence, review }: Proven): Stamp {
+  return stampOf(evidence, checksFor(job.controls, job.story).commands.length > 0, review?.findings.length);
+}
 
-    job.setPhase("checking");
-    const results = await checkCommit(lane, commit, checks);
-    if (job.interruption.aborted) return ended();
-    const failed = failedCheck(results);
-    if (!failed)
-      return ended(
-        { parent, result: "green", candidate: { parent, commit, stamp, checks: results } },
-        { checkRuns: 1 },
-      );
+export async function checkInQueue(
+  context: StepContext,
+  job: Job,
+  proven: Proven,
+  parent: string,
+): Promise<StepResult> {
+  const merged = await mergeOnto(context, job, proven.work, parent);
+  if ("outcome" in merged) return ended({ parent, result: "refused", failure: merged });
+  const commit = await commitCandidate(context, job, proven.work, merged, stampFor(job, proven));
+  await job.report({ kind: "trial-changed", trial: { parent, result: "checking", commit } });
 
-    // It has passed on an earlier parent, so whatever has come since is the other half of the cause.
-    const failure = failureOfCheck(failed, await landedBetween(context.home, earlier?.parent ?? work.base, parent));
-    return ended(
-      { parent, result: "red", failure, facts: { base: parent, commit, checks: results } },
-      { checkRuns: 1 },
-    );
-  });
+  const checker = checkerFor(context, job);
+  const run = await checker.runTwice({ commit, ...checksFor(job.controls, job.story) });
+  if (job.interruption.aborted) return ended(undefined, checker.facts);
+  if (run.failed) return ended({ parent, result: "red", commit, run }, checker.facts);
+
+  // A new finding changes what the commit's trailers must say, so the story goes round once more.
+  const { findings } = proven.evidence;
+  const flaky = findings.some(({ kind }) => kind === "flaky-tests")
+    ? []
+    : findingsInFlakes(job, proven.work, checker.flakes);
+  const candidate = { parent, commit, stamp: stampFor(job, proven), checks: run.results };
+  if (!flaky.length) return ended({ parent, result: "green", candidate }, checker.facts);
+  const evidence = { ...proven.evidence, findings: [...findings, ...flaky] };
+  return {
+    kind: "proven",
+    proven: { work: proven.work, review: proven.review, evidence, candidate },
+    facts: checker.facts,
+  };
+}
+
+/** For a story that is red at the head of the queue: other checks, the tip, or the story itself may be the cause. */
+export async function investigate(context: StepContext, job: Job, proven: Proven, red: RedTrial): Promise<StepResult> {
+  const { parent, commit } = red;
+  const checker = checkerFor(context, job);
+  const { failed, results } = await checker.repeatAlone({ commit, ...checksFor(job.controls, job.story) }, red.run);
+  const ofBase = failed && (await failureOfBase(checker, job, parent, failed));
+  if (job.interruption.aborted) return ended(undefined, checker.facts);
+  if (ofBase) return { kind: "failed", failure: ofBase, facts: checker.facts };
+  const candidate = { parent, commit, stamp: stampFor(job, proven), checks: results };
+  if (!failed) return ended({ parent, result: "green", candidate }, checker.facts);
+
+  // It has passed on an earlier parent, so whatever has come since is the other half of the cause.
+  const others = await describeLanded(context.home, proven.candidate?.parent ?? proven.work.base, parent);
+  const facts = { base: parent, commit, checks: results };
+  return ended({ parent, result: "refused", failure: failureOfCheck(failed, others), facts }, checker.facts);
 }

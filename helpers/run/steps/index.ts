@@ -2,7 +2,7 @@
 
 import type { Steps } from "../ports.ts";
 import { build } from "./build.ts";
-import { checkInQueue } from "./check.ts";
+import { checkInQueue, investigate } from "./check.ts";
 import type { StepContext } from "./context.ts";
 import { prove } from "./prove.ts";
 import { review } from "./review.ts";
@@ -20,8 +20,10 @@ export function stepsIn(context: StepContext): Steps {
           return review(context, job, step.proven);
         case "check":
           return checkInQueue(context, job, step.proven, step.parent);
+        case "investigate":
+          return investigate(context, job, step.proven, step.red);
       }
     },
-    checkTip: (check, snapshot) => checkTip(context, check, snapshot),
+    checkTip: (check, job) => checkTip(context, check, job),
   };
 }

@@ -24,7 +24,7 @@ export async function review(
       {
         agents: job.agents,
         choices: reviewers(controls.prd, flags),
-        onWait: (reason) => job.setPhase("waiting", reason),
+        onWait: (wait) => job.setPhase("waiting", wait),
         onStart: () => job.setPhase("reviewing"),
         onEnd(agent, seconds, usage) {
           name = agent.name;

@@ -10,12 +10,13 @@ import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { Review } from "../../history/types.ts";
+import type { TryChecks } from "../../proof/experiments.ts";
 import { type Evidence, runExperiments } from "../../proof/experiments.ts";
 import { describeFinding, type Finding, type Proof } from "../../proof/finding.ts";
 import { planProof } from "../../proof/plan.ts";
 import { testPaths } from "../../proof/test-paths.ts";
 import type { Controls } from "../controls.ts";
-import { checkCommit, checksFor, experimenter, storyOnlyChecks } from "../lanes/checks.ts";
+import { checkCommit, checksFor, runExperiment, storyOnlyChecks } from "../lanes/checks.ts";
 import type { Lane, Lanes, LaneUser } from "../lanes/index.ts";
 import { stampOf } from "../proven.ts";
 import { runSettings } from "../settings.ts";
@@ -72,10 +73,11 @@ async function gatherEvidence(
   plan.findings.push(...(await droppedChecks(lane, base, commit)));
   const results = await checkCommit(lane, commit, checks);
   if (!commands.length || failedCheck(results)) return { checks: results, findings: plan.findings, wasRed: false };
-  const tryChecks = experimenter(lane, checks.timeoutSeconds);
+  const tryChecks: TryChecks = async (variant, commands) =>
+    failedCheck(await runExperiment(lane, commit, variant, { ...checks, commands }));
   const evidence = await runExperiments(lane, plan, tryChecks);
   // Checks that were red before the work are red without its code too, which says nothing of its tests.
-  const wasGreenBefore = evidence.wasRed && !(await tryChecks(base, controls.checks));
+  const wasGreenBefore = evidence.wasRed && !(await tryChecks(base, controls.checks, false));
   return { ...evidence, wasRed: wasGreenBefore, checks: results };
 }
 
@@ -120,7 +122,7 @@ export async function examine(examiner: Examiner, target: Target): Promise<Verif
     commit: target.commit,
     ok: isGreen && !flags.length && (!verdict || isAccepted),
     checks,
-    proof: stampOf(evidence, isGreen && checks.length > 0, isAccepted).proof,
+    proof: stampOf(evidence, isGreen && checks.length > 0, isAccepted ? 0 : undefined).proof,
     findings: evidence.findings,
     flags,
     review: verdict,

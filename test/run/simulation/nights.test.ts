@@ -32,7 +32,7 @@ async function recover(world, storage) {
 
 function assertProven(world, commit) {
   const { story, key, mode, pieces } = world.commits.get(commit);
-  assert(world.green.has(commit), `${story} landed unchecked`);
+  assert(world.green.has(commit) && !world.isBroken(commit), `${story} landed unchecked`);
   assert.equal(key, world.keyOf(story, JSON.parse(key)[1]), `${story} landed as it was before an edit`);
   assert.equal(
     world.prd.userStories.find(({ id }) => id === story)?.status,
@@ -69,10 +69,11 @@ function silentOutput(world, ledger, branch) {
   const terminal = { print() {}, warn() {} };
   return {
     terminal,
-    openLane: () => ({ terminal, setPhase() {}, close() {} }),
+    openLane: () => ({ terminal, log: "", phases: {}, setPhase() {}, wait() {}, close() {} }),
     announce() {},
     announceSetback() {},
-    showWaits(waits) {
+    announceRedTip: () => world.seen.add("red tip"),
+    show(waits) {
       const lanes = ledger.all().flatMap(({ iteration }) => iteration?.lane ?? []);
       assert(new Set(lanes).size === lanes.length && lanes.length <= world.prd.loop.jobs, "the lanes are overfull");
       for (const { id } of readyStories(branch.snapshot.controls.prd.userStories))
@@ -84,7 +85,12 @@ function silentOutput(world, ledger, branch) {
 /** Gives the reason for which the run ended, or "crash". */
 async function spendNight(world, number) {
   const { dice, clock } = world;
-  const flags = { stories: [], land: !world.mishap(0.05), maxIterations: world.mishap(0.1) ? dice.upTo(4) : undefined };
+  const flags = {
+    stories: [],
+    push: dice.chance(0.3),
+    land: !world.mishap(0.05),
+    maxIterations: world.mishap(0.1) ? dice.upTo(4) : undefined,
+  };
   const signal = new AbortController();
   let writesLeft = world.mishap(0.5) ? dice.upTo(120) : Infinity;
   let [reason, failure] = [];
@@ -92,7 +98,7 @@ async function spendNight(world, number) {
     if (--writesLeft <= 0) reason ??= "crash";
     await (reason ? NEVER : dice.chance(0.1) && clock.sleep(dice.upTo(50)));
   };
-  world.isStopRequested = false;
+  Object.assign(world, { isStopRequested: false, isDown: false });
   if (world.mishap(0.1)) setTimeout(() => signal.abort("SIGINT"), dice.upTo(3000));
   while (world.mishap(0.6)) setTimeout(() => world.meddle(), dice.upTo(3000));
 
@@ -110,12 +116,12 @@ async function spendNight(world, number) {
     const ledger = await recover(world, world.storage(effect));
     const branch = world.branch(effect, (commit) => assertProven(world, commit));
     const output = silentOutput(world, ledger, branch);
-    const steps = simulatedSteps(world, flags);
+    const steps = simulatedSteps(world, flags, signal.signal);
     for (const [port, name] of [
       [steps, "run"],
       [branch, "land"],
       [ledger, "apply"],
-      [output, "showWaits"],
+      [output, "show"],
     ])
       watch(port, name);
     const ports = { branch, output, steps, mailbox: world.mailbox(), interruption: signal.signal };
@@ -145,7 +151,8 @@ async function playBacklog(seed, clock, seen) {
   while (nights < 3) seen.add(await spendNight(world, nights++));
 
   // With no more mishaps, running it again is the recovery.
-  Object.assign(world, { isCalm: true, heldBy: undefined });
+  Object.assign(world, { isCalm: true, heldBy: undefined, dirtyStory: undefined });
+  world.commitAsUser("fine");
   let reason = "budget";
 
   while (reason === "budget" && nights < 30) reason = await spendNight(world, nights++);
@@ -184,11 +191,17 @@ test(
       "stop-requested",
       "login",
       "wait-limit",
+      "checks",
       "proven",
       "error",
     ];
     expect([...seen]).toEqual(
-      expect.arrayContaining([...endings, ...stages.flatMap((stage) => [`crash ${stage}`, `edit ${stage}`])]),
+      expect.arrayContaining([
+        ...endings,
+        "red tip",
+        "investigation",
+        ...stages.flatMap((stage) => [`crash ${stage}`, `edit ${stage}`]),
+      ]),
     );
     expect(nights).toBeGreaterThanOrEqual(4 * BACKLOGS);
   },

@@ -2,6 +2,9 @@
 import assert from "node:assert";
 import { findStory, withStory } from "../../../helpers/core/prd.ts";
 import { verdict } from "../../../helpers/core/verdict.ts";
+import { failureOfBase, failureOfCheck } from "../../../helpers/run/checks/blame.ts";
+import { Checker } from "../../../helpers/run/checks/checker.ts";
+import { CheckSlots } from "../../../helpers/run/checks/slots.ts";
 import { INTERRUPTED } from "../../../helpers/run/events.ts";
 import { needsReview, stampOf } from "../../../helpers/run/proven.ts";
 import { builders, reviewers } from "../../../helpers/run/settings.ts";
@@ -9,7 +12,7 @@ import { builders, reviewers } from "../../../helpers/run/settings.ts";
 const RED = { command: "check", exitCode: 1, seconds: 1, tail: "red" };
 const GREEN = { command: "check", exitCode: 0, seconds: 1 };
 
-export function simulatedSteps(world, flags) {
+export function simulatedSteps(world, flags, interruption) {
   const { dice, clock } = world;
   const running = new Set();
   let spent = 0;
@@ -61,7 +64,7 @@ export function simulatedSteps(world, flags) {
         world.lanes.set(job.lane, { tip: job.tip, pieces: kept, status: "todo" });
         await job.report({ kind: "agent-started", tip: job.tip, work: earlier, facts: { agent: agent.name } });
         const lane = world.lanes.get(job.lane);
-        const piece = `${id} piece ${world.pieces.length}`;
+        const piece = `${id} piece ${world.pieces.length} ${world.mishap(0.4) ? dice.oneOf(["broken", "left", "right", "left", "right"]) : "fine"}`;
         world.pieces.push(piece);
         lane.pieces.push(piece);
         const result = await runAgent(job, "build", agent);
@@ -100,20 +103,54 @@ export function simulatedSteps(world, flags) {
     return commit;
   }
 
-  function refute(job, outcome) {
+  function refute(job, failure) {
     world.standing.delete(job.story.id);
-    if (outcome !== "conflict" || job.past.conflicts >= 5) world.atFault.add(job.story.id);
-    return { outcome, reason: `simulated ${outcome}` };
+    if (failure.outcome !== "conflict" || job.past.conflicts >= 5) world.atFault.add(job.story.id);
+    return failure;
+  }
+
+  const slots = new CheckSlots(() => world.prd.loop.checkJobs);
+  const orderFor = (commit) => ({ commit, commands: ["check"], timeoutSeconds: 9 });
+  const checking = new Set();
+
+  /** A check fails if its commit is broken, if the database is down, if another has its port, or by chance. */
+  async function runInLane({ commit }, user) {
+    const run = { hasPort: !world.sharesPort || !checking.size, wasDown: world.isDown };
+    checking.add(run);
+    assert(checking.size <= world.prd.loop.checkJobs, "too many checks run at once");
+    await work(user, 200);
+    checking.delete(run);
+    // Two flakes in a row would fool any rule, so chance strikes a commit only once.
+    const isFlake = !world.sharesPort && !world.flaked.has(commit) && world.mishap(0.1);
+    if (isFlake) world.flaked.add(commit);
+    if (isFlake || !run.hasPort || run.wasDown || world.isBroken(commit)) return [RED];
+    world.green.add(commit);
+    return [GREEN];
+  }
+
+  async function blame(checker, job, parent) {
+    const ofBase = await failureOfBase(checker, job, parent, RED);
+    return (
+      ofBase ??
+      refute(job, failureOfCheck(RED, world.isBrokenAlone(job.story.id) || job.redCheck ? undefined : "others"))
+    );
   }
 
   async function prove(job, built) {
-    await work(job, 300);
-    if (job.interruption.aborted) return failed(INTERRUPTED);
-    if (world.mishap(0.15)) return failed(refute(job, dice.oneOf(["checks-failed", "conflict"])));
-    const evidence = { findings: world.mishap(0.3) ? [{ kind: "untested", file: "", detail: "" }] : [], wasRed: true };
+    await work(job, 40);
+    if (world.mishap(0.05)) return failed(refute(job, { outcome: "conflict", reason: "it conflicts" }));
     const commit = commitOn(job.tip, job, built);
-    world.green.add(commit);
-    const stamp = stampOf(evidence, true, needsReview(job.review, built, evidence));
+    const checker = new Checker(slots, runInLane, job);
+    const run = await checker.settle(orderFor(commit));
+    if (job.interruption.aborted) return failed(INTERRUPTED);
+    if (run.failed) return { ...failed(await blame(checker, job, job.tip)), facts: { checks: run.results } };
+
+    const evidence = { findings: world.mishap(0.3) ? [{ kind: "untested", file: "", detail: "" }] : [], wasRed: true };
+    const stamp = stampOf(
+      evidence,
+      true,
+      needsReview(job.review, built, evidence) ? evidence.findings.length : undefined,
+    );
     return {
       kind: "proven",
       proven: { work: built, evidence, candidate: { parent: job.tip, commit, stamp, checks: [GREEN] } },
@@ -136,35 +173,62 @@ export function simulatedSteps(world, flags) {
       },
     });
     if (reply.kind === "stopped") return failed(INTERRUPTED);
-    if (reply.kind === "unusable") return failed(refute(job, "unreviewed"));
-    if (!reply.answer) refute(job, "rejected");
+    if (reply.kind === "unusable") return failed(refute(job, { outcome: "unreviewed", reason: "" }));
+    if (!reply.answer) refute(job, { outcome: "rejected" });
     else {
       world.approved.add(world.keyOf(id, ownPieces(job, proven.work), { userStories: [job.story] }));
       if (world.standing.has(id)) world.standing.set(id, "reviewed");
     }
     return {
       kind: "reviewed",
-      answers: { criteria: [{ text: "It works", met: reply.answer, evidence: "" }], findings: [] },
+      answers: {
+        criteria: [{ text: "It works", met: reply.answer, evidence: "" }],
+        findings: proven.evidence.findings.map(() => ({ justified: true })),
+      },
     };
   }
 
-  async function check(job, proven, parent) {
-    const ended = (trial) => ({ kind: "trial-changed", trial });
-    await work(job, 40);
-    const commit = commitOn(parent, job, proven.work);
-    await job.report(ended({ parent, result: "checking", commit }));
-    await work(job, 300);
-    if (job.interruption.aborted) return ended();
-    if (world.mishap(0.15))
-      return ended({ parent, result: "red", failure: refute(job, "conflict"), facts: { checks: [RED] } });
-    world.green.add(commit);
-    const stamp = stampOf(proven.evidence, true, proven.review !== undefined);
+  const ended = (trial) => ({ kind: "trial-changed", trial });
+  function green(parent, commit, { evidence, review }) {
+    const stamp = stampOf(evidence, true, review?.findings.length);
     return ended({ parent, result: "green", candidate: { parent, commit, stamp, checks: [GREEN] } });
   }
 
+  async function check(job, proven, { parent }) {
+    await work(job, 40);
+    if (world.mishap(0.03))
+      return ended({
+        parent,
+        result: "refused",
+        failure: refute(job, { outcome: "conflict", reason: "it conflicts" }),
+      });
+    const commit = commitOn(parent, job, proven.work);
+    await job.report(ended({ parent, result: "checking", commit }));
+    const run = await new Checker(slots, runInLane, job).runTwice(orderFor(commit));
+    if (job.interruption.aborted) return ended();
+    return run.failed ? ended({ parent, result: "red", commit, run }) : green(parent, commit, proven);
+  }
+
+  async function investigate(job, proven, { red }) {
+    const { parent, commit } = red;
+    assert(world.isOnBranch(parent), `${job.story.id} is judged on a commit that has not landed`);
+    world.seen.add("investigation");
+    const checker = new Checker(slots, runInLane, job);
+    const run = await checker.repeatAlone(orderFor(commit), red.run);
+    const failure = run.failed && (await blame(checker, job, parent));
+    if (job.interruption.aborted) return ended();
+    if (failure?.redBase) return failed(failure);
+    return failure ? ended({ parent, result: "refused", failure }) : green(parent, commit, proven);
+  }
+
+  async function checkTip(_, { tip }) {
+    const user = { interruption, log: "", priority: 0, terminal: { print() {}, warn() {} }, setPhase() {} };
+    return { failed: (await new Checker(slots, runInLane, user).settle(orderFor(tip))).failed, flakes: [] };
+  }
+
   return {
-    run: (step, job) => ({ build, prove, review, check })[step.name](job, step.work ?? step.proven, step.parent),
-    checkTip: () => clock.sleep(dice.upTo(200)).then(() => ({})),
+    run: (step, job) => ({ build, prove, review, check, investigate })[step.name](job, step.work ?? step.proven, step),
+    checkTip,
   };
 }
 

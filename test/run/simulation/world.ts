@@ -28,6 +28,7 @@ export class World {
   /** What only the simulation knows. */
   pieces = [];
   green = new Set();
+  flaked = new Set();
   approved = new Set();
   /** By story: work that is finished, and that nothing has since spoken against. */
   standing = new Map();
@@ -38,6 +39,9 @@ export class World {
   seen;
   isCalm = false;
   heldBy;
+  /** The story whose file the user has edited. */
+  dirtyStory;
+  isDown = false;
   isStopRequested = false;
 
   constructor(seed, clock, seen) {
@@ -51,9 +55,11 @@ export class World {
     );
     const loop = {
       ...{ jobs: upTo(4), review: oneOf(["always", "always", "doubt", "never"]), stuckThreshold: upTo(3) },
+      checkJobs: upTo(4),
       ...{ retrySeconds: 0.3, maxWaitSeconds: 3, budgetUsd: chance(0.3) ? upTo(4) : undefined },
       fallbacks: chance(0.3) ? [{ command: "codex", args: [] }] : [],
     };
+    this.sharesPort = chance(0.15);
     const runner = { command: "claude", args: [] };
     this.tip = this.commit([], { project: "p", branchName: "ralph/p", runner, loop, userStories });
   }
@@ -79,6 +85,21 @@ export class World {
   isOnBranch(commit) {
     for (let at = this.tip; at; at = this.commits.get(at).parent) if (at === commit) return true;
     return false;
+  }
+
+  /** Each story's latest piece decides. One can be broken, and one that is "left" breaks one that is "right". */
+  isBroken(commit) {
+    const pieces = this.piecesOf(commit).toSorted((one, other) => one.split(" ")[2] - other.split(" ")[2]);
+    const kinds = [...new Map(pieces.map((piece) => [piece.split(" ")[0], piece.split(" ")[3]])).values()];
+    return kinds.includes("broken") || (kinds.includes("left") && kinds.includes("right"));
+  }
+
+  isBrokenAlone(id) {
+    return this.pieces.findLast((piece) => piece.startsWith(id)).endsWith("broken");
+  }
+
+  commitAsUser(kind) {
+    this.tip = this.commit([...this.piecesOf(this.tip), `user piece ${this.commits.size} ${kind}`], this.prd, this.tip);
   }
 
   /** Never, once the world is calm. */
@@ -128,15 +149,20 @@ export class World {
     const branch = {
       snapshot: look(),
       async follow() {
-        if (branch.snapshot.tip !== world.tip) branch.snapshot = look();
-        return {};
+        const before = branch.snapshot.tip;
+        if (before !== world.tip) branch.snapshot = look();
+        return { outsideCommit: world.piecesOf(before) === world.piecesOf(world.tip) ? undefined : world.tip };
       },
-      land: ({ parent, commit }) =>
-        move(parent, () => {
+      async land({ parent, commit }) {
+        const { story } = world.commits.get(commit);
+        const obstacle = { hasChanged: async () => world.dirtyStory !== story };
+        if (world.dirtyStory === story) return { kind: "held", by: "your file", obstacle };
+        return move(parent, () => {
           assert.equal(world.commits.get(commit).parent, world.tip);
           onLanding(commit);
           world.tip = commit;
-        }),
+        });
+      },
       commitBacklog: (_, prd) => move(branch.snapshot.tip, () => world.commitBacklog(prd)),
       async publish() {},
     };
@@ -149,11 +175,27 @@ export class World {
     const target = oneOf(this.prd.userStories);
     const { id } = target;
     const edit = (changes) => this.commitBacklog(withStory(this.prd, { ...target, ...changes }));
-    const kind = oneOf(["skip", "remove", "retry", "change", "block", "commit", "hold", "hold", "stop"]);
-    if (kind === "commit")
-      this.tip = this.commit([...this.piecesOf(this.tip), `user ${this.commits.size}`], this.prd, this.tip);
+    const kind = oneOf([
+      "skip",
+      "remove",
+      "retry",
+      "change",
+      "block",
+      "commit",
+      "hold",
+      "hold",
+      "dirty",
+      "dirty",
+      "down",
+      "stop",
+    ]);
+    if (kind === "commit") this.commitAsUser(oneOf(["fine", "fine", "broken"]));
     else if (kind === "hold") this.heldBy = this.heldBy ? undefined : "your edit";
-    else if (kind === "stop") this.isStopRequested = true;
+    else if (kind === "dirty") this.dirtyStory = this.dirtyStory ? undefined : id;
+    else if (kind === "down") {
+      this.isDown = true;
+      setTimeout(() => Object.assign(this, { isDown: false }), 1500 + upTo(3000));
+    } else if (kind === "stop") this.isStopRequested = true;
     else if (target.status !== "passed") {
       this.noteStages("edit", id);
       this.standing.delete(id);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { countOf } from "../../../../helpers/text/wording.ts";
 import { dayAndClock, figures, gapsIn, STATE_ORDER, STATUS_WORDS, storyCount } from "../../format.ts";
 import { headlineOf } from "../../headline.ts";
+import { describeFlake } from "../limits.ts";
 import type { Report } from "../model.ts";
 import { RUN_HEADINGS, runCells } from "../words.ts";
 import { chart } from "./chart.ts";
@@ -29,7 +30,7 @@ export function pageOf(report: Report): string {
     <style>${new Markup(style)}</style>
     </head>
     <body><main>
-    ${[overview(report), attention(report), timeline(report), chart(report), storyList(report), runTable(report)]}
+    ${[overview(report), attention(report), timeline(report), chart(report), storyList(report), flakeList(report), runTable(report)]}
     <footer>Written by plop-ralph on ${dayAndClock(Date.now())}. Times are in ${zone}. Tokens and cost are as the agent reported them.</footer>
     </main></body>
     </html>
@@ -62,6 +63,15 @@ function overview(report: Report): Markup {
     <p class="state"><strong class="${tone}">${state}.</strong> ${detail} ${advice && html`${advice.text}: <code class="command">${advice.command}</code>`}</p>
     ${warnings.map((warning) => html`<p class="state"><strong class="warn">Note.</strong> ${warning}</p>`)}
   </header>`;
+}
+
+function flakeList({ flakes }: Report): Markup | undefined {
+  const items = flakes.map(
+    (flake) =>
+      html`<li><code>${flake.command}</code> ${describeFlake(flake)}. Logs: <code>${flake.redLog}</code>, <code>${flake.greenLog}</code></li>`,
+  );
+  if (!items.length) return undefined;
+  return html`<section id="flakes"><div class="heading"><h2>Flaky checks</h2></div><div class="card"><ul>${items}</ul></div></section>`;
 }
 
 function runTable({ runs }: Report): Markup | undefined {

@@ -11,8 +11,11 @@ const KINDS = {
   failed: "Failed attempt",
   blocked: "Blocked",
   free: "Not counted",
-  waiting: "Waiting",
   in_progress: "Running",
+  agent: "Agent",
+  checks: "Checks",
+  queued: "Merge queue",
+  waiting: "Waiting",
 };
 export type Kind = keyof typeof KINDS;
 

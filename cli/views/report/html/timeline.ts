@@ -1,6 +1,10 @@
 import { runningIterations } from "../../../../helpers/history/loop.ts";
+import type { Span } from "../../../../helpers/history/phases.ts";
+import { activityOf } from "../../../../helpers/history/phases.ts";
+import type { Phase } from "../../../../helpers/history/types.ts";
 import { countOf } from "../../../../helpers/text/wording.ts";
 import { clock, dayAndClock, duration } from "../../format.ts";
+import { whatLimitedIt } from "../limits.ts";
 import type { Report, RunReport, StoryReport } from "../model.ts";
 import { waitSeconds } from "../words.ts";
 import { html, type Markup, percent } from "./markup.ts";
@@ -16,6 +20,8 @@ interface Bar {
   from: number;
   to: number;
   tip: string;
+  /** Known only under `plop-ralph run`. */
+  phases?: Span[];
 }
 
 const SECOND = 1000;
@@ -32,9 +38,10 @@ export function timeline(report: Report): Markup | undefined {
     .map(chart);
   const latest = charts.pop();
   if (!latest) return undefined;
+  const limit = whatLimitedIt(report);
   const earlier = html`<details class="earlier"><summary>${countOf(charts.length, "earlier timeline")}</summary>${charts.toReversed()}</details>`;
-  return html`<section id="timeline"><div class="heading"><h2>Timeline</h2>${legend(bars.map(({ kind }) => kind))}</div>
-    <div class="card">${latest}${charts.length > 0 && earlier}</div></section>`;
+  return html`<section id="timeline"><div class="heading"><h2>Timeline</h2>${legend(bars.flatMap(kindsIn))}</div>
+    ${limit && html`<p class="quiet">${limit}</p>`}<div class="card">${latest}${charts.length > 0 && earlier}</div></section>`;
 }
 
 /** The journal cuts its times to the second, so short bars would overlap, as the iterations of one lane never do. */
@@ -77,6 +84,7 @@ function barsOf({ stories, runs, loop }: Report): Bar[] {
         from,
         to,
         tip: tipOf(iteration),
+        phases: iteration.phases,
       };
     }),
   );
@@ -96,6 +104,23 @@ function barsOf({ stories, runs, loop }: Report): Bar[] {
   return [...judged, ...waits, ...running];
 }
 
+function kindOfPhase(phase: Phase): Kind {
+  return phase === "queued" ? "queued" : activityOf(phase);
+}
+
+function kindsIn({ kind, phases = [] }: Bar): Kind[] {
+  return [kind, ...phases.map(({ phase }) => kindOfPhase(phase))];
+}
+
+/** Under a bar's outcome, where its time went. */
+function phaseStrip({ phases = [] }: Bar): Markup | undefined {
+  const parts = phases.map(
+    ({ phase, seconds }) =>
+      html`<b class="fill ${kindOfPhase(phase)}" style="flex-grow:${Math.round(seconds * 1000)}" title="${phase}, ${duration(seconds)}"></b>`,
+  );
+  return parts.length ? html`<span class="phases">${parts}</span>` : undefined;
+}
+
 function chart(bars: Bar[]): Markup {
   const from = bars[0]?.from ?? 0;
   const to = bars.reduce((latest, bar) => Math.max(latest, bar.to), from + SECOND);
@@ -103,7 +128,7 @@ function chart(bars: Bar[]): Markup {
   const lanes = new Map<StoryReport | undefined, Markup[]>();
   for (const bar of [...bars.filter(({ story }) => story), ...bars.filter(({ story }) => !story)]) {
     const place = `left:${at(bar.from)};width:${percent(bar.to - bar.from, to - from)}`;
-    const mark = html`<i class="fill ${bar.kind}" style="${place}" role="img" title="${bar.tip}"></i>`;
+    const mark = html`<i class="fill ${bar.kind}" style="${place}" role="img" title="${bar.tip}">${phaseStrip(bar)}</i>`;
     if (!lanes.get(bar.story)?.push(mark)) lanes.set(bar.story, [mark]);
   }
   const ticks = ticksBetween(from, to).map(
