@@ -57,13 +57,34 @@ test.for([
 ])("a spreadsheet in %s is read, and the account names the encoding", async ([encoding, text, title], context) => {
   const { stories, account } = await createFolder(context).read("plan.csv", iconv.encode(text, encoding));
   expect(stories).toMatchObject([{ title, status: "passed" }]);
-  expect(account).toContain(`Read as: ${encoding}`);
+  expect(account).toMatch(new RegExp(`Read as: ${encoding}`, "i"));
 });
 
-test.for(["Add the café", "BM tags are read — at last", "Only ASCII"])("%s stays UTF-8", async (title, context) => {
+test.for(["Add the café", "Tags are read — at last", "Only ASCII"])("%s stays UTF-8", async (title, context) => {
   const imported = await createFolder(context).read("plan.txt", title);
   expect(titlesOf(imported)).toEqual([title]);
   expect(imported.account).not.toContain("UTF-8");
+});
+
+test("text that opens like a bitmap is refused, and the remedy works", async (context) => {
+  const folder = createFolder(context);
+  await expect(folder.read("plan.txt", "BMI is shown")).rejects.toThrow("save it as UTF-8 with a BOM");
+  expect(titlesOf(await folder.read("plan.txt", "\ufeffBMI is shown"))).toEqual(["BMI is shown"]);
+});
+
+test("an accent far into a long file is read", async (context) => {
+  const imported = await createFolder(context).read("plan.md", `${"Notes.\n".repeat(40_000)}\n- [ ] Add the café\n`);
+  expect(titlesOf(imported)).toEqual(["Add the café"]);
+});
+
+test.for([
+  ["plan.md", "## US-1: Walk\n- [ ] Far\n\x1b[1;32m## US-2: Run\x1b[0m\n- [ ] Fast\n"],
+  ["plan.md", "\x1b[33m- [ ]\x1b(B\x1b[m Walk\n- [ ] \x1b[38;5;208mRun\x1b[0m\n"],
+  ["plan.json", '\x1b[1m[\x1b[0m{\x1b[34m"title"\x1b[0m: "Walk"}, {"title": "Run"}]'],
+])("colour codes that were pasted into %s are no part of it", async ([name, text], context) => {
+  const folder = createFolder(context);
+  expect(titlesOf(await folder.read(name, text))).toEqual(["Walk", "Run"]);
+  expect(titlesOf(await folder.read(name, WAYS["UTF-16 LE"](text)))).toEqual(["Walk", "Run"]);
 });
 
 test("text stays text in the story, and cannot steer the terminal in the account", async (context) => {
