@@ -3,6 +3,8 @@ import { UserError } from "../core/user-error.ts";
 export const MAX_BYTES = 10 * 1024 * 1024;
 export const MAX_STORIES = 10_000;
 export const MAX_DEPTH = 64;
+/** Room for twenty criteria a story, each on a row of its own. */
+export const MAX_ROWS = MAX_STORIES * 20;
 /** As many as a spreadsheet can have. */
 export const MAX_COLUMNS = 16_384;
 

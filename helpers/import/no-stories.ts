@@ -19,9 +19,10 @@ export interface Miss {
   possible: string[];
 }
 
-export function outlineOf({ format, text, markdown, rows, data }: Document): string {
-  if (text.trim() === "") return "an empty file";
+export function outlineOf({ format, text, markdown, sheets, data }: Document): string {
+  const rows = sheets?.find((sheet) => sheet.rows.length > 0)?.rows;
   if (rows) return `a table of ${countOf(rows.slice(1).length, "row")} under "${clip(rows[0]?.join(", ") ?? "", 80)}"`;
+  if (text.trim() === "") return "an empty file";
   if (Array.isArray(data)) return `${format} with a list of ${countOf(data.length, "entry", "entries")}`;
   const keys = Object.entries(isRecord(data) ? data : {}).map(([key, value]) =>
     isEmpty(value) ? `${key} (empty)` : key,

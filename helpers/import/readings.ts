@@ -6,7 +6,6 @@ import { countOf } from "../text/wording.ts";
 import type { FileReading, Remark } from "./draft.ts";
 import { MAX_STORIES, tooManyStories } from "./limits.ts";
 import { type Miss, noStories, outlineOf } from "./no-stories.ts";
-import { decode } from "./read/decode.ts";
 import { parseDocument } from "./read/document.ts";
 import { filesAt, nameOf, readBytes, readStream, STANDARD_INPUT } from "./read/files.ts";
 import { shapesOf } from "./shapes/index.ts";
@@ -24,7 +23,7 @@ export async function readPaths(
   const spent = { bytes: 0, stories: 0 };
   const read = async (path: string): Promise<FileReading | Miss> => {
     const bytes = path === "-" ? await readStream(standardInput, spent.bytes) : readBytes(path, spent.bytes);
-    const result = readFile(bytes, path, path === "-" ? STANDARD_INPUT : nameOf(path, root), shape);
+    const result = await readFile(bytes, path, path === "-" ? STANDARD_INPUT : nameOf(path, root), shape);
     spent.bytes += bytes.length;
     spent.stories += hasStories(result) ? result.drafts.length : 0;
     if (spent.stories > MAX_STORIES) throw tooManyStories();
@@ -60,14 +59,14 @@ export async function readPaths(
   return all.flat();
 }
 
-function readFile(bytes: Buffer, path: string, name: string, shape?: string): FileReading | Miss {
+async function readFile(bytes: Buffer, path: string, name: string, shape?: string): Promise<FileReading | Miss> {
   const remarks: Remark[] = [];
-  const document = parseDocument(decode(bytes, remarks), path, remarks);
+  const document = await parseDocument(bytes, path, remarks);
   const matches = shapesOf(document);
   const fitting = matches.filter(({ fit }) => fit !== "possible");
   const match = shape ? matches.find((each) => each.name === shape) : fitting[0];
   // A spreadsheet may give a story several rows.
-  if (match && match.count > MAX_STORIES && !document.rows) throw tooManyStories();
+  if (match && match.count > MAX_STORIES && !document.sheets) throw tooManyStories();
   const reading = match?.read();
   if (!match || !reading?.drafts.length)
     return {

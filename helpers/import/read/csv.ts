@@ -1,12 +1,11 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { UserError } from "../../core/user-error.ts";
 import { groupBy } from "../collections.ts";
-import { MAX_COLUMNS, MAX_STORIES, tooManyStories } from "../limits.ts";
+import { MAX_ROWS } from "../limits.ts";
 import { fieldOf } from "../words/fields.ts";
+import { checkSize } from "./sheet.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
-// Room for twenty criteria a story, each on a row of its own.
-const MOST_ROWS = MAX_STORIES * 20;
 
 /** The rows that are not empty, the header and anything above it among them. */
 export function parseCsv(file: string): string[][] {
@@ -15,16 +14,13 @@ export function parseCsv(file: string): string[][] {
   const delimiter = declared ?? delimiterOf(text);
   let rows: string[][];
   try {
-    rows = rowsOf(text, delimiter, MOST_ROWS + 1);
+    rows = rowsOf(text, delimiter, MAX_ROWS + 1);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const where = `row ${Number(error.records) + 1}`;
     throw new UserError(`a quoted cell in ${where} is not closed properly. Close it, or export the file again.`);
   }
-  if (rows.length > MOST_ROWS) throw tooManyStories();
-  if (rows.some((cells) => cells.length > MAX_COLUMNS)) {
-    throw new UserError("it has more than 16,384 columns. Check that its rows end in line breaks.");
-  }
+  checkSize(rows);
   // In a file of one column, a comma is part of the text.
   const isOneColumn = rows.filter((cells) => cells.length === 1).length * 2 > rows.length && !rows.some(isHeader);
   return isOneColumn ? rows.map((cells) => [cells.join(`${delimiter} `)]) : rows;

@@ -1,4 +1,4 @@
-// Parses a file's text by its format. What is a story in it is for the shapes to say.
+// Parses a file by its format. What is a story in it is for the shapes to say.
 import { extname } from "node:path";
 import { isRecord } from "../../backlog/foreign.ts";
 import { UserError } from "../../core/user-error.ts";
@@ -7,10 +7,13 @@ import type { Remark } from "../draft.ts";
 import { MAX_PIECES, tooManyPieces } from "../limits.ts";
 import { fieldOf } from "../words/fields.ts";
 import { parseCsv } from "./csv.ts";
+import { decode } from "./decode.ts";
 import { EXTENSIONS } from "./files.ts";
 import { parseJson } from "./json.ts";
 import { parseMarkdown } from "./markdown.ts";
 import { type Block, isHeading, walk } from "./outline.ts";
+import type { Sheet } from "./sheet.ts";
+import { parseWorkbook } from "./workbook.ts";
 import { parseYaml } from "./yaml.ts";
 
 type Format = keyof typeof EXTENSIONS;
@@ -28,22 +31,25 @@ export interface Markdown {
 
 export interface Document {
   format: Format;
-  /** Without front matter. */
+  /** Without front matter. A workbook has none. */
   text: string;
   /** Plain text has this too, since a `.txt` may be laid out in any way. */
   markdown?: Markdown;
   /** Of JSON or YAML. */
   data?: unknown;
-  /** Of CSV. */
-  rows?: string[][];
+  /** Of CSV or a workbook. */
+  sheets?: Sheet[];
 }
 
-export function parseDocument(file: string, path: string, remarks: Remark[]): Document {
-  const format = formatOf(file, extname(path).toLowerCase());
+export async function parseDocument(bytes: Buffer, path: string, remarks: Remark[]): Promise<Document> {
+  const extension = extname(path).toLowerCase();
+  if (EXTENSIONS.Excel.includes(extension)) return { format: "Excel", text: "", sheets: await parseWorkbook(bytes) };
+  const file = decode(bytes, remarks);
+  const format = formatOf(file, extension);
   if (format === "JSON") return { format, text: file, data: parseJson(unfenced(file), remarks) };
   if (file.split("\n", MAX_PIECES + 1).length > MAX_PIECES) throw tooManyPieces("lines");
   if (format === "YAML") return { format, text: file, data: parseYaml(unfenced(file)) };
-  if (format === "CSV") return { format, text: file, rows: parseCsv(unfenced(file)) };
+  if (format === "CSV") return { format, text: file, sheets: [{ name: "", rows: parseCsv(unfenced(file)) }] };
 
   const { frontMatter, text } = splitFrontMatter(file);
   return { format, text, markdown: { ...markdownOf(text), frontMatter } };

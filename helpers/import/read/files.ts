@@ -12,6 +12,7 @@ export const EXTENSIONS = {
   YAML: [".yaml", ".yml"],
   Markdown: [".md", ".markdown", ".mdx"],
   CSV: [".csv", ".tsv"],
+  Excel: [".xlsx", ".xlsm"],
   "plain text": [".txt"],
 };
 const READABLE = new Set(Object.values(EXTENSIONS).flat());
@@ -28,7 +29,8 @@ function filesUnder(folder: string, skip: (path: string) => void): string[] {
   const entries = fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => byNumber(a.name, b.name));
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
+    // Excel keeps a `~$` file beside a workbook that is open.
+    if (/^(?:\.|~\$|node_modules$)/.test(entry.name)) return [];
     if (entry.isDirectory()) return filesUnder(path, skip);
     if (entry.isFile() && READABLE.has(extname(path).toLowerCase())) return [path];
     skip(path);
