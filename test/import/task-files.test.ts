@@ -6,7 +6,7 @@ import { createFolder, titlesOf } from "./support.ts";
 const task = (heading, fields) =>
   `# ${heading}\n\n${Object.entries(fields)
     .map(([name, value]) => `- **${name}**: ${value}\n`)
-    .join("")}\n## Description\n\nBuild it.\n\n## AC\n\n- [ ] It works\n`;
+    .join("")}\n## Description\n\nBuild it.\n\n## AC\n\n- It works\n`;
 
 const FILES = {
   "docs/PRD.md":

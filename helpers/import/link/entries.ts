@@ -47,10 +47,11 @@ export function entryOf(draft: Draft, file: FileReading, origin: string): Entry 
   if (criteria.length === 0) topics.push("No criteria, so the title is the criterion");
   if (paragraphs.length === 0) topics.push("No description, so the title is the description");
 
-  const { sign, isDisputed } = settleState(draft);
+  const { sign, doubt } = settleState(draft);
   const status = sign?.status ?? "todo";
-  if (isDisputed) topics.push("Marked both done and not done, so taken as not done");
+  if (doubt) topics.push(doubt);
   if (status === "passed") topics.push(`Passed, as ${sign?.reason}`);
+  if (status === "blocked") topics.push(`Blocked, as ${sign?.reason}`);
   if (status === "todo" && [title, draft.milestone ?? ""].some(hintsAtState)) {
     topics.push("Left as todo, as what looks like a state may be part of a title (mark it [DONE] or [SKIPPED])");
   }

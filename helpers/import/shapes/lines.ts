@@ -2,6 +2,7 @@
 import { most } from "../collections.ts";
 import { type Draft, newDraft, type Remark } from "../draft.ts";
 import type { Document } from "../read/document.ts";
+import { holdsOpenBox } from "../story/boxes.ts";
 import { labelOf, seriesTest } from "../story/label.ts";
 import { LIST_MARKER, takeCheckbox } from "../story/line.ts";
 import { addBoxSign } from "../story/state.ts";
@@ -68,6 +69,7 @@ function draftsOf(entries: string[][]): Draft[] {
     const draft = {
       ...newDraft(),
       criteria: criteria.map((criterion) => takeCheckbox(criterion).text),
+      hasOpenBoxes: holdsOpenBox(criteria),
     };
     const { box, text } = takeCheckbox(line);
     const label = labelOf(text);

@@ -1,11 +1,12 @@
 // Finds a story's criteria among its parts.
 import { most } from "../collections.ts";
 import { plainWithLinks } from "../read/inline.ts";
-import { type Block, hasCheckbox, isHeading, isItem, walk } from "../read/outline.ts";
+import { type Block, isHeading, isItem, walk } from "../read/outline.ts";
 import { wordCount } from "../strings.ts";
-
+import { isDeclaration } from "../words/trackers.ts";
+import { boxesOf } from "./boxes.ts";
 import { splitList } from "./line.ts";
-import { allPartsOf, type Part } from "./parts.ts";
+import type { Part } from "./parts.ts";
 
 const OPENS_SCENARIO = /^[*_]{0,2}(?:Given|GIVEN|WHEN)\b/;
 
@@ -14,7 +15,8 @@ export function isScenario(block: Block): boolean {
   return block.label?.kind === "criterion" ? isHeading(block) : OPENS_SCENARIO.test(block.text) && !isItem(block);
 }
 
-const itemsOf = ({ blocks }: Part): Block[] => blocks.filter(isItem);
+const itemsOf = ({ blocks }: Part): Block[] =>
+  blocks.filter((block) => isItem(block) && !(block.box && isDeclaration(block.plain)));
 /** Sentences, as opposed to file names or tags. */
 const listsSentences = (part: Part): boolean =>
   !part.field && most(itemsOf(part), (item) => wordCount(item.plain.replace(/`[^`]{0,200}`/g, "")) >= 2);
@@ -22,7 +24,7 @@ const listsSentences = (part: Part): boolean =>
 /** Where criteria are looked for, in order. Each gives the blocks of a part that are criteria. */
 const SOURCES: readonly { isSure: boolean; blocksOf(part: Part): Block[] }[] = [
   { isSure: true, blocksOf: (part) => (part.field === "criteria" ? statementsOf(part) : []) },
-  { isSure: true, blocksOf: (part) => (walk(itemsOf(part)).some(hasCheckbox) ? itemsOf(part) : []) },
+  { isSure: true, blocksOf: (part) => (boxesOf(part).length > 0 ? itemsOf(part) : []) },
   {
     isSure: true,
     blocksOf: ({ opener, blocks }) => (opener && isScenario(opener) ? [opener] : blocks.filter(isScenario)),
@@ -43,8 +45,8 @@ export interface Criteria {
   isSure: boolean;
 }
 
-export function findCriteria(body: readonly Block[]): Criteria {
-  const parts = allPartsOf(body);
+/** `parts` are those of the body that may hold criteria. */
+export function findCriteria(body: readonly Block[], parts: readonly Part[]): Criteria {
   for (const { isSure, blocksOf } of SOURCES) {
     const found = parts.map((part) => ({ part, blocks: blocksOf(part) })).filter(({ blocks }) => blocks.length > 0);
     if (found.length === 0) continue;

@@ -4,7 +4,7 @@ import { oneLine, wordCount } from "../strings.ts";
 import type { Field } from "../words/fields.ts";
 import { meansNone, rankOf } from "../words/values.ts";
 import { isId } from "./label.ts";
-import { readStateField } from "./state.ts";
+import { readCloseReason, readStateField } from "./state.ts";
 
 /** Applies one value, and gives whether the draft now holds all that it says. If not, the caller keeps the text. */
 export function setField(draft: Draft, field: Field | undefined, name: string, text: string): boolean {
@@ -21,6 +21,10 @@ export function setField(draft: Draft, field: Field | undefined, name: string, t
     case "skip":
       return readStateField(draft, field, name, text);
     case "notes":
+      draft.notes.push(text);
+      return true;
+    case "closeReason":
+      readCloseReason(draft, name, text);
       draft.notes.push(text);
       return true;
     case "priority":

@@ -1,15 +1,16 @@
 // Makes a draft of Markdown blocks. All of their text starts in the description, and leaves it only for another field.
 import { type Draft, newDraft } from "../draft.ts";
 import { plain, readInline } from "../read/inline.ts";
-import { ancestorsOf, type Block, hasCheckbox, isItem, sourceOf, walk } from "../read/outline.ts";
+import { ancestorsOf, type Block, isItem, sourceOf, walk } from "../read/outline.ts";
 import { statusOfCaption } from "../words/states.ts";
+import { readBoxes } from "./boxes.ts";
 import { commandsIn } from "./commands.ts";
 import { findCriteria } from "./criteria.ts";
 import { setField } from "./fields.ts";
 import { labelOf } from "./label.ts";
 import { nameAndValue } from "./line.ts";
 import { allPartsOf, type Part, partsOf } from "./parts.ts";
-import { isIllustration, samplesAmong } from "./samples.ts";
+import { samplesAmong } from "./samples.ts";
 import { addBoxSign } from "./state.ts";
 import { setTitle, takeLeadingTags } from "./title.ts";
 
@@ -34,7 +35,7 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   const own = partsOf(body).flatMap((part) =>
     /^meta ?data$|^details$/i.test(part.name) ? partsOf(part.blocks) : part,
   );
-  const samples = samplesAmong(own);
+  const samples = samplesAmong(own, draft.id);
   for (const part of own) {
     if (samples.has(part) && (part.field === "status" || part.field === "done")) {
       draft.remarks.push(["States that look like part of an example, so not used", `${part.name}: ${part.value}`]);
@@ -43,22 +44,15 @@ export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Dra
   // An `ID:` line says more than the number of the section.
   if (number) setField(draft, "id", "", number);
 
-  const criteria = findCriteria(body);
+  const parts = allPartsOf(body);
+  const criteria = findCriteria(body, parts);
   for (const block of criteria.spent) replaced.set(block, "");
   draft.criteria = draft.criteria.concat(criteria.texts);
   draft.commands = draft.commands.concat(commandsIn(body));
   draft.description.push(sourceOf(body, replaced), context ? `Listed under: ${context}` : "");
 
-  const boxesOf = ({ blocks }: Part): Block[] => walk(blocks).filter(hasCheckbox);
-  const withBoxes = allPartsOf(body).filter((part) => boxesOf(part).length > 0);
-  const boxes = withBoxes.flatMap(boxesOf);
-  const ticked = boxes.filter(({ box }) => box === "passed").length;
-  if (ticked > 0) draft.ticks = `${ticked} of ${boxes.length} boxes were ticked in the source.`;
-  const isAllBoxes = criteria.blocks.filter(isItem).every((item) => walk([item]).some(hasCheckbox));
-  if (ticked === boxes.length && isAllBoxes && !withBoxes.every(isIllustration)) {
-    draft.signs.push({ status: "passed", reason: "all its checkboxes are ticked" });
-  }
-  if (opener) readHeadingsOver(draft, opener, ticked < boxes.length);
+  readBoxes(draft, parts, criteria.blocks);
+  if (opener) readHeadingsOver(draft, opener);
   return draft;
 }
 
@@ -111,7 +105,7 @@ function readField(draft: Draft, { opener, name, field, value, blocks }: Part, r
 const unquoted = (value: string): string => plain(value).replace(/^`([^`]*)`$/, "$1");
 
 /** What the headings over a story say of it: its phase, and its column on a board. */
-function readHeadingsOver(draft: Draft, opener: Block, hasOpenBoxes: boolean): void {
+function readHeadingsOver(draft: Draft, opener: Block): void {
   const headings = ancestorsOf(opener).filter(({ depth }) => depth !== 1);
   const phase = headings.find(({ label }) => label?.kind === "group" && label.id)?.plain.slice(0, 200);
   draft.milestone ??= phase;
@@ -120,9 +114,9 @@ function readHeadingsOver(draft: Draft, opener: Block, hasOpenBoxes: boolean): v
   const marked = newDraft();
   setTitle(marked, phase ?? "");
   const status = column ? statusOfCaption(column) : marked.signs.find((sign) => sign.status === "passed")?.status;
-  // The story's own word comes first, and an empty box under `Done` is still empty.
+  // The story's own word comes first.
   const isUnsaid = draft.signs.every((sign) => sign.status === "todo");
-  if (status && isUnsaid && !(status === "passed" && hasOpenBoxes)) {
+  if (status && isUnsaid) {
     draft.signs.push({ status, reason: `it is under "${(column ?? phase)?.slice(0, 60)}"` });
   }
 }

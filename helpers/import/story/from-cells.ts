@@ -1,15 +1,14 @@
 // Makes a draft of named values. A value that no field holds goes to the description, unless it is bookkeeping.
 import { isRecord } from "../../backlog/foreign.ts";
 import { type Draft, newDraft } from "../draft.ts";
-import { parseMarkdown } from "../read/markdown.ts";
-import { sourceOf } from "../read/outline.ts";
 import { oneLine, wordCount } from "../strings.ts";
 import { type Field, fieldOf } from "../words/fields.ts";
-import { commandsIn, commandsOf, isSentence, namedCommands, verifyCommandsIn } from "./commands.ts";
-import { findCriteria } from "./criteria.ts";
+import { holdsOpenBox } from "./boxes.ts";
+import { commandsOf, isSentence, namedCommands, verifyCommandsIn } from "./commands.ts";
 import { setField } from "./fields.ts";
+import { readIssueBody } from "./issue-body.ts";
 import { fieldOfValue, takeCheckbox } from "./line.ts";
-import { addBoxSign } from "./state.ts";
+import { addBoxSign, readLabels } from "./state.ts";
 import { criteriaOf, isBookkeeping, isEmpty, named, nameOfValue, textOf } from "./values.ts";
 
 export interface Cell {
@@ -40,6 +39,8 @@ export function draftOfCells(given: readonly Cell[]): Draft {
     const text = (): string => textOf(value, name, leftOut);
 
     if (/^created(?:.?(?:at|on|date))?$/i.test(name)) draft.created = Date.parse(nameOfValue(value));
+    if (/^(?:labels?|tags)$/i.test(name)) readLabels(draft, nameOfValue(isRecord(value) ? value.nodes : value));
+    if (field === "criteria" || field === "steps") draft.hasOpenBoxes ||= holdsOpenBox(value);
     if (field === "title" && !draft.title) draft.title = text();
     else if (field === "title" || field === "description") draft.description.push(text());
     else if (field === "role" || field === "want" || field === "benefit") clauses[field] += clauseOf(name, text());
@@ -63,7 +64,7 @@ export function draftOfCells(given: readonly Cell[]): Draft {
   draft.criteria = criteria.flat();
   const sentence = Object.values(clauses).filter(Boolean).join(", ");
   draft.description = [sentence, ...draft.description, ...extras].filter((text) => text !== "");
-  if (draft.criteria.length === 0) liftCriteria(draft);
+  readIssueBody(draft);
   for (const name of leftOut) draft.remarks.push(["Fields left out", name]);
   return draft;
 }
@@ -101,15 +102,4 @@ function referenceOf(value: unknown): string[] {
 function clauseOf(name: string, text: string): string {
   const words = name.replace(/(?<=\p{Ll})(?=\p{Lu})|[_.…:]/gu, " ").toLowerCase();
   return oneLine(`${words.replace(/\bi\b/g, "I")} ${text}`);
-}
-
-/** Trackers have no field for criteria, so people list them in the description, under a name or as checkboxes. */
-function liftCriteria(draft: Draft): void {
-  if (!draft.description.some((text) => /^ {0,3}(?:[-*+]|\d+[.)]) |`/m.test(text))) return;
-  const { children } = parseMarkdown(draft.description.join("\n\n"));
-  const { texts, spent, isSure } = findCriteria(children);
-  draft.commands = draft.commands.concat(commandsIn(children));
-  if (!isSure) return;
-  draft.criteria = texts;
-  draft.description = [sourceOf(children, new Map(spent.map((block) => [block, ""])))];
 }

@@ -24,6 +24,7 @@ export function readRows(rows: readonly Row[], remarks: Remark[] = []): Reading 
     // A spreadsheet gives each criterion a row, under one merged title cell.
     if (above && isOnlyCriteria && (draft.id ?? above.id) === above.id) {
       for (const text of draft.criteria) above.criteria.push(text);
+      above.hasOpenBoxes ||= draft.hasOpenBoxes;
     } else if (draft.title || draft.description.length > 0 || draft.criteria.length > 0) {
       if (cellsOf.set(draft, cells).size > MAX_STORIES) throw tooManyStories();
       above = draft;

@@ -3,6 +3,7 @@ import type { Status } from "../../backlog/types.ts";
 import type { Draft, StateSign } from "../draft.ts";
 import { clip, oneLine } from "../strings.ts";
 import { isStateAlone, statusOf, statusOfCaption } from "../words/states.ts";
+import { saysUnbuilt, setsAside } from "../words/trackers.ts";
 import { flagOf, meansNone } from "../words/values.ts";
 
 const FLAGGED = { done: "passed", started: "in_progress", skip: "blocked" } as const;
@@ -12,10 +13,12 @@ const ZERO_DATE = /^(?:000[01]|1899|1900|1970)-/;
 
 type StateField = "status" | "column" | keyof typeof FLAGGED;
 
+const markedAs = (name: string, text: string): string => `it is marked "${name}: ${clip(oneLine(text), 40)}"`;
+
 /** Notes what a status field or a flag says. Gives whether that was all of its text. */
 export function readStateField(draft: Draft, field: StateField, name: string, text: string): boolean {
-  const status = statusIn(field, text);
-  const reason = DATE.test(text) ? `its "${name}" has a date` : `it is marked "${name}: ${clip(oneLine(text), 40)}"`;
+  const status = statusIn(field, text) ?? (field === "status" && saysUnbuilt(text) ? "blocked" : undefined);
+  const reason = DATE.test(text) ? `its "${name}" has a date` : markedAs(name, text);
   const isUnknown = !status && field === "status" && !meansNone(text);
   if (isUnknown) draft.remarks.push(["States not understood, so taken as not done", text]);
   if (status || isUnknown) draft.signs.push({ status: status ?? "todo", reason });
@@ -38,10 +41,25 @@ export function addBoxSign(draft: Draft, box: Status | undefined): void {
   if (box) draft.signs.push({ status: box, reason: `its checkbox is ${box === "passed" ? "ticked" : "marked so"}` });
 }
 
-/** Passed needs a sign that says so, and none that says otherwise. */
-export function settleState({ signs }: Draft): { sign?: StateSign; isDisputed: boolean } {
+/** Notes a tracker's reason for closing a story, which may be that it was never built. */
+export function readCloseReason(draft: Draft, name: string, text: string): void {
+  if (saysUnbuilt(text)) draft.closedUnbuilt = { status: "blocked", reason: markedAs(name, text) };
+}
+
+/** A label such as `wontfix` or `agent:blocked` sets a story aside. None makes it passed. */
+export function readLabels(draft: Draft, labels: string): void {
+  const label = labels.split(/[,;] ?/).find(setsAside);
+  if (label) draft.signs.push({ status: "blocked", reason: `it is labelled "${clip(label, 40)}"` });
+}
+
+/** Passed needs a sign that says so, and none that says otherwise. `doubt` says why such a sign did not count. */
+export function settleState({ signs, hasOpenBoxes, closedUnbuilt }: Draft): { sign?: StateSign; doubt?: string } {
   const saying = (status: Status): StateSign | undefined => signs.find((sign) => sign.status === status);
+  const [blocked, passed] = [saying("blocked"), saying("passed")];
   const against = saying("in_progress") ?? saying("todo");
-  const sign = saying("blocked") ?? against ?? saying("passed");
-  return { sign, isDisputed: sign === against && saying("passed") !== undefined };
+  if (blocked || !passed) return { sign: blocked ?? against };
+  if (against) return { sign: against, doubt: "Marked both done and not done, so taken as not done" };
+  if (closedUnbuilt) return { sign: closedUnbuilt };
+  if (hasOpenBoxes) return { doubt: "Marked done while its own checkboxes are open, so taken as not done" };
+  return { sign: passed };
 }

@@ -39,9 +39,10 @@ const NAMES = {
     prerequisites prereqs predecessors depends-on-id depends-on-ids inward-issue-link-blocks issue-links
     dépend-de dépendances abhängig-von abhängigkeiten hängt-ab-von depende-de dependencias dipende-da dipendenze afhankelijk-van zależy-od zależności
     зависит-от зависимости 依赖 依存 依存関係 의존성`,
-  notes: `notes note comments comment remarks completion-notes skip-reason skipped-reason blocked-reason block-reason reason
+  notes: `notes note comments comment remarks completion-notes skip-reason skipped-reason blocked-reason block-reason
     remarques commentaire notizen anmerkungen bemerkung
     kommentar notas observações примечания 备注 備考 メモ 비고`,
+  closeReason: "close-reason closed-reason closing-reason closure-reason close-note resolution-reason reason",
   commands: `checks check test-command test-commands verify-command verify-commands verification-command check-command
     validation-commands verification-commands quality-gates quality-checks gates test-cmd lint-command build-command
     typecheck-command`,
@@ -82,4 +83,22 @@ export function fieldNamed(name: string): Entry<Field> | undefined {
 
 export function fieldOf(name: string): Field | undefined {
   return fieldNamed(name)?.meaning;
+}
+
+const WORK_FIELDS: readonly (Field | undefined)[] = [
+  "priority",
+  "dependsOn",
+  "criteria",
+  "want",
+  "milestone",
+  "complexity",
+];
+const workWord = wordTable({
+  work: "assignee assignees assigned-to owner estimate effort points story-points branch pr",
+});
+
+/** A field that a piece of work has, and the product's own data seldom does. */
+export function tracksWorkOnly(name: string): boolean {
+  // `Order` is a priority only among stories.
+  return workWord(name) !== undefined || (WORK_FIELDS.includes(fieldOf(name)) && fold(name) !== "order");
 }
