@@ -352,7 +352,8 @@ test.for([
   ["## Task 1: Walk / Depends on: Bug 2 / ## Task 2: Run / ## Bug 2: Sit", { dependsOn: ["US-003"] }],
   ["US-1: Walk / - a / ## More / US-2: Run / - b", { description: "" }],
   ["## 🛠️ Task 1: Walk / ## 🛠️ Task 2: Run", { source: "a.md#Task 1" }],
-  ["- [ ] / - [ ] Run", { title: "Untitled" }],
+  ["- [ ] / - / - [ ] ... / - [ ] Run", { title: "Run" }],
+  ["## US-1: Walk / - [x] a / - [ ] / ## US-2: Run", { status: "passed", criteria: ["a"] }],
 ])("the file %s", async ([file, expected], context) => {
   expect(await first(context, "a.md", lines(file))).toMatchObject(expected);
 });

@@ -63,6 +63,24 @@ export function linkDependencies(entries: readonly Entry[], existing: readonly S
     }
   }
   refuseCycle(fresh);
+  linkByPlace(entries, remarks);
+}
+
+/** Adds the order that a file's layout gives, unless the dependencies that it states go against that. */
+function linkByPlace(entries: readonly Entry[], remarks: Remark[]): void {
+  const idOf = new Map(entries.map(({ draft, story }) => [draft, story.id]));
+  const fresh = entries.filter(({ known }) => !known);
+  const linked = fresh.map(({ draft: { follows = [] }, story }): Story => {
+    const ids = new Set([...(story.dependsOn ?? []), ...follows.flatMap((draft) => idOf.get(draft) ?? [])]);
+    return ids.size > 0 ? { ...story, dependsOn: [...ids] } : story;
+  });
+  const isCircular = findCycle(linked);
+  const topic = isCircular
+    ? "Warning: the order of the tasks is not linked, as a stated dependency goes against it in"
+    : "Each task waits for those before it, except neighbours marked [P], in";
+  for (const [file] of groupBy(fresh, ({ draft, file }) => (draft.follows?.length ? file : undefined)))
+    remarks.push([topic, file.name]);
+  if (!isCircular) for (const [at, entry] of fresh.entries()) entry.story = linked[at] ?? entry.story;
 }
 
 /** Numbering may start again in each epic or tag, and an id then means the one in its own run. By the new id. */

@@ -4,7 +4,7 @@ import { isRecord } from "../../backlog/foreign.ts";
 import type { LoopSettings } from "../../backlog/types.ts";
 import type { Reading, Remark } from "../draft.ts";
 import { commandsOf, isSentence } from "../story/commands.ts";
-import { isBookkeeping, isEmpty, textOf } from "../story/values.ts";
+import { dataTextOf, isBookkeeping, isEmpty, textOf } from "../story/values.ts";
 import { oneLine, wordCount } from "../strings.ts";
 import type { Prefill } from "../types.ts";
 import { fieldOf } from "../words/fields.ts";
@@ -58,7 +58,10 @@ export function readSettings(whole: Record<string, unknown>, stories: ReadonlySe
   const leftOut = new Set<string>();
   const rules = { checks: commands.filter(isSentence) };
   const sections = Object.entries({ ...document, ...rules }).flatMap(([name, value]) => {
-    const text = textOf(value, name, leftOut);
+    // What is left of an epic has ids and states, and so has what the file says of itself. The rest is the product's.
+    const isData =
+      !/^(?:meta(?:data)?|project|prd|info|defaults|config|settings)$/i.test(name) && !holds(whole[name], stories);
+    const text = isData ? dataTextOf(value) : textOf(value, name, leftOut);
     // Another tool's `runner` or `model` is no rule for this agent, and neither is a state or a date.
     const isNoise =
       isBookkeeping(name, value) || name === "runner" || (typeof value === "string" && wordCount(text) < 2);
@@ -67,6 +70,11 @@ export function readSettings(whole: Record<string, unknown>, stories: ReadonlySe
   });
   for (const name of leftOut) remarks.push(["Top-level fields left out", name]);
   return { drafts: [], prefill, commands, remarks, planText: sections.join("\n\n") };
+}
+
+function holds(value: unknown, stories: ReadonlySet<unknown>): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return stories.has(value) || Object.values(value).some((inner) => holds(inner, stories));
 }
 
 /** A copy, which the settings can be taken out of. */

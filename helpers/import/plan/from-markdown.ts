@@ -32,7 +32,9 @@ export function readPlan(markdown: Markdown, stories: Reading, taken: readonly B
     commands: commandsIn(outermost(sections)),
     planText: sourceOf(root.children, new Map([...gone, ...bare].map((block) => [block, ""]))),
   };
-  return joinReadings(joinReadings(readSettings(frontMatter), rest), stories);
+  const whole = joinReadings(joinReadings(readSettings(frontMatter), rest), stories);
+  // A setting that came with the stories was named as one, so it is surer than a title or a first sentence.
+  return { ...whole, prefill: { ...whole.prefill, ...stories.prefill } };
 }
 
 /** From the blocks before the first story: lines such as `Goal:` and `Branch:`, the title, and the first sentence. */

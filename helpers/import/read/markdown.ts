@@ -88,8 +88,11 @@ export function parseMarkdown(markdown: string): Block {
     } else if (token.type === "table_open") open = add("table", range);
     else if (token.type === "tr_open") open = Object.assign(add("row", [0, 0]), { cells: [] });
     else if (token.type === "th_open" || token.type === "td_open") open.cells?.push(content);
-    else if (/^(?:list_item|table|tr)_close$/.test(token.type)) open = open.parent ?? root;
-    else if (/^(?:fence|code_block|comment)$/.test(token.type)) add("verbatim", range).text = token.content;
+    else if (/^(?:list_item|table|tr)_close$/.test(token.type)) {
+      // A stray dash, or a template's unfilled box, says nothing.
+      if (open.kind === "item" && open.text === "" && open.children.length === 0) open.parent?.children.pop();
+      open = open.parent ?? root;
+    } else if (/^(?:fence|code_block|comment)$/.test(token.type)) add("verbatim", range).text = token.content;
   }
   return root;
 }

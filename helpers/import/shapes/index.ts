@@ -1,8 +1,8 @@
 import { UserError } from "../../core/user-error.ts";
-import { listOf } from "../../text/wording.ts";
 import type { Document } from "../read/document.ts";
 import type { ShapeChoice } from "../types.ts";
 import { checklist } from "./checklist.ts";
+import { frontMatter } from "./front-matter.ts";
 import { headings } from "./headings.ts";
 import { lines } from "./lines.ts";
 import { list } from "./list.ts";
@@ -20,6 +20,7 @@ import { taskFile } from "./task-file.ts";
 const SHAPES: readonly Shape[] = [
   records,
   spreadsheet,
+  frontMatter,
   taskBlocks,
   lines,
   taskFile,
@@ -44,5 +45,7 @@ export function shapesOf(document: Document): (Match & ShapeChoice)[] {
 export function checkShapeName(name: string): void {
   const names = SHAPES.map((shape) => shape.name);
   if (!names.includes(name))
-    throw new UserError(`There is no shape called ${JSON.stringify(name)}. Choose ${listOf(names, "or")}.`);
+    throw new UserError(
+      `There is no shape called ${JSON.stringify(name)}. Choose ${names.slice(0, -1).join(", ")} or ${names.at(-1)}.`,
+    );
 }

@@ -21,6 +21,7 @@ export function listsIn(holder: Block): List[] {
   const lists: List[][] = [];
   let open: List | undefined;
   for (const [at, block] of holder.children.entries()) {
+    if (isPlaceholder(block)) continue;
     const previous = holder.children[at - 1];
     // Markdown joins a list under a lead-in and the checklist after it into one list.
     const startsChecklist = open?.over[0]?.kind === "text" && hasCheckbox(block) && !open.items[0]?.box;
@@ -35,6 +36,10 @@ export function listsIn(holder: Block): List[] {
   }
   return lists.flat();
 }
+
+/** `- [ ] ...` has nothing to build. */
+const isPlaceholder = (block: Block): boolean =>
+  isItem(block) && block.children.length === 0 && /^[\p{P}\s]*$/u.test(block.plain);
 
 /** `- Backend` over checkboxes, or `- [ ] Phase 1` over anything. */
 function isGroup(block: Block): boolean {

@@ -1,5 +1,6 @@
 import type { Reading } from "../draft.ts";
 import { readPlan } from "../plan/from-markdown.ts";
+import { applySpecKit } from "../plan/spec-kit.ts";
 import type { Document, Markdown } from "../read/document.ts";
 import { draftOfPassage, type Passage } from "../story/from-blocks.ts";
 
@@ -41,6 +42,7 @@ export function markdownShape(name: string, story: string, findPassages: FindPas
     const { fit, passages } = found;
     const read = (): Reading => {
       const drafts = passages.map((passage) => draftOfPassage(passage));
+      applySpecKit(drafts, passages);
       const taken = passages.flatMap(({ opener, body }) => body.concat(opener ?? []));
       return readPlan(markdown, { drafts, remarks: [] }, taken);
     };

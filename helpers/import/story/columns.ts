@@ -4,9 +4,9 @@ import { groupBy, most } from "../collections.ts";
 import { plain, readInline } from "../read/inline.ts";
 import type { Block } from "../read/outline.ts";
 import { wordCount } from "../strings.ts";
-import { type Field, fieldNamed } from "../words/fields.ts";
+import { type Field, fieldNamed, fieldOf } from "../words/fields.ts";
 import { statusOf } from "../words/states.ts";
-import { isId } from "./label.ts";
+import { idKey, isId } from "./label.ts";
 import { isEmpty, nameOfValue } from "./values.ts";
 
 /** A row of a table or an object of a document. A name may repeat, as in Jira's exports. */
@@ -57,11 +57,32 @@ export function columnsOf(rows: readonly Row[]): Column[] {
     if (column) Object.assign(column, { field, isGuessed: true });
   };
   if (!has("id")) guess("id", (column) => column === columns[0] && column.sample.every(isId));
+  const references = referencesIn(columns);
+  const isNamed = (column: Column): boolean => holdsMostOf(references, column);
+  // An export may number its rows anew, and keep the ids that the dependencies go by under any name.
+  if (!columns.some((column) => column.field === "id" && isNamed(column)))
+    guess("id", (column) => mayBeIds(column) && isNamed(column));
   // Under a name, `Done` or `✅` may answer any question. Only a column with none is taken for the state.
   if (!has("status", "done")) guess("status", ({ name, sample }) => /^Cell \d+$/.test(name) && sample.every(statusOf));
   if (!has("title", "description", "want"))
     guess("title", (column) => isVaried(column) && most(column.sample, (text) => wordCount(text) > 1));
   return columns;
+}
+
+function referencesIn(columns: readonly Column[]): string[] {
+  const texts = columns.flatMap(({ field, sample }) => (field === "dependsOn" ? sample : []));
+  return texts.flatMap((text) => text.split(/[\s,;]+/).filter(isId)).map(idKey);
+}
+
+function holdsMostOf(references: readonly string[], { sample }: Column): boolean {
+  const ids = new Set(sample.map(idKey));
+  return most(references, (reference) => ids.has(reference));
+}
+
+/** Bare numbers may be hours or sizes, so they need a word such as `ID` in the column's name. */
+function mayBeIds({ name, sample }: Column): boolean {
+  const saysId = name.split(/[\s_-]|(?<=\p{Ll})(?=\p{Lu})/u).some((word) => fieldOf(word) === "id");
+  return new Set(sample).size === sample.length && sample.every((text) => isId(text) && (saysId || /^\D/.test(text)));
 }
 
 function isVaried({ sample }: Column): boolean {

@@ -33,16 +33,8 @@ export function nameOfValue(value: unknown): string {
 
 /** All the text of a value: an object's own words first, and then its other fields as `name: value`. */
 export function textOf(value: unknown, path: string, leftOut: Set<string>): string {
-  if (Array.isArray(value)) {
-    const texts = value.map((inner) => textOf(inner, path, leftOut)).filter((text) => text !== "");
-    return texts.length > 1 ? texts.map((text) => `- ${text.replaceAll("\n", "\n  ")}`).join("\n") : texts.join("");
-  }
-  if (!isRecord(value))
-    return withoutHtml(
-      String(value ?? "")
-        .replace(/\r\n?/g, "\n")
-        .trim(),
-    );
+  if (Array.isArray(value)) return listText(value.map((inner) => textOf(inner, path, leftOut)));
+  if (!isRecord(value)) return scalarText(value);
   if (value.type === "doc" && Array.isArray(value.content)) return richTextOf(value).trim();
   const own: string[] = [];
   const others: string[] = [];
@@ -54,6 +46,30 @@ export function textOf(value: unknown, path: string, leftOut: Set<string>): stri
     else others.push(named(name, textOf(inner, path, leftOut)));
   }
   return [[...new Set(own)].join(": "), ...others].filter((text) => text !== "").join("\n");
+}
+
+/** A value with all its fields under their own names, since a date or a type in the product's data is no bookkeeping. */
+export function dataTextOf(value: unknown): string {
+  if (Array.isArray(value)) return listText(value.map(dataTextOf));
+  if (!isRecord(value)) return scalarText(value);
+  const fields = Object.entries(value);
+  const [name = "", only] = fields[0] ?? [];
+  if (fields.length === 1 && isOwnText(name)) return dataTextOf(only);
+  const lines = fields.map(([key, inner]) => named(key, dataTextOf(inner).replace(/^(?=.*\n)|(?<=\n)/g, "  ")));
+  return lines.filter(Boolean).join("\n");
+}
+
+function listText(entries: readonly string[]): string {
+  const texts = entries.filter((text) => text !== "");
+  return texts.length > 1 ? texts.map((text) => `- ${text.replaceAll("\n", "\n  ")}`).join("\n") : texts.join("");
+}
+
+function scalarText(value: unknown): string {
+  return withoutHtml(
+    String(value ?? "")
+      .replace(/\r\n?/g, "\n")
+      .trim(),
+  );
 }
 
 export function named(name: string, text: string): string {

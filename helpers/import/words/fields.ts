@@ -21,7 +21,7 @@ const NAMES = {
     fertig-wenn terminé-quand 完了条件 完成标准 完成条件 완료-조건`,
   /** How to tell that it works. These are the criteria of a story that has no others. */
   verify: `verify verification validation validate test-strategy expected expected-result expected-outcome automated
-    automated-verification how-to-verify`,
+    automated-verification how-to-verify independent-test independent-tests independent-test-criteria`,
   steps: `steps subtasks children checklist checklists check-items items tasks tasks-subtasks test-steps test-cases tests scenarios
     requirements todos étapes schritte pasos passos шаги 步骤 手順`,
   status: `status state story-status task-status progress resolution state-reason statut état zustand estado
