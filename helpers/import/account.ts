@@ -50,16 +50,17 @@ function formatLines(readings: readonly FileReading[]): string[] {
   return [...alike].flatMap(([how, files]) => {
     const story = files[0]?.shapes[0]?.story;
     const others = files.flatMap(({ shapes }) => shapes.slice(1));
-    const counted = others.map(({ name, count }) =>
-      files.length > 1 ? name : `${name} (${countOf(count, "story", "stories")})`,
+    const counted = others.map(({ name, count, reason }) =>
+      files.length > 1 ? name : `${name} (${countOf(count, "story", "stories")}), as ${reason}`,
     );
+    const reasons = new Set(files.map(({ shapes }) => shapes[0]?.reason));
     return [
       `Read ${shortList(
         files.map(({ name }) => name),
         3,
         300,
-      )} as ${how}: a story is ${story}.`,
-      ...(others.length > 0 ? [`Other shapes that fit, for --shape: ${[...new Set(counted)].join(", ")}`] : []),
+      )} as ${how}: a story is ${story}. It fits, as ${[...reasons].join(", or ")}.`,
+      ...(others.length > 0 ? [`Other shapes that fit, for --shape: ${[...new Set(counted)].join("; ")}`] : []),
     ];
   });
 }

@@ -74,6 +74,7 @@ async function readFile(bytes: Buffer, path: string, name: string, shape?: strin
       seen: outlineOf(document),
       possible: matches.filter((each) => each !== match).map((each) => each.name),
     };
+  const reason = match.fit === "possible" ? `it was asked for, though ${match.reason}` : match.reason;
   const others = fitting.filter((each) => each !== match);
   return {
     ...reading,
@@ -81,9 +82,10 @@ async function readFile(bytes: Buffer, path: string, name: string, shape?: strin
     path,
     name,
     format: document.format,
-    shapes: [{ ...match, count: reading.drafts.length }, ...others].map(({ name, story, count }) => ({
+    shapes: [{ ...match, reason, count: reading.drafts.length }, ...others].map(({ name, story, reason, count }) => ({
       name,
       story,
+      reason,
       count,
     })),
     isLoose:

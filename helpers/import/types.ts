@@ -34,6 +34,8 @@ export interface ShapeChoice {
   name: string;
   /** Ends the sentence "A story is …". */
   story: string;
+  /** Why it fits the file, or why it does not. */
+  reason: string;
   /** How many stories the file has in that shape. */
   count: number;
 }

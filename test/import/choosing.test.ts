@@ -79,3 +79,38 @@ test("a checklist that is only about the work can still be chosen", async (conte
   await expect(folder.from("a.md")).rejects.toThrow(/pass --shape .*checklist/);
   expect(titlesOf(await folder.from("a.md", { shape: "checklist" }))).toEqual(["Which tea?"]);
 });
+
+const CHORES = "# Fix plan\n\n## Soon\n\n- [x] Oil the gate\n- [ ] Mend the fence\n- [ ] Paint the shed\n\n";
+
+test.for([
+  ["## FEATURE: Light the path\n\n- [x] It lights at dusk\n", 4],
+  ["## BUG-7: The tap drips\n\n- [ ] It stays dry\n", 4],
+  ["## Feature: Light the path\n\n- [x] It lights\n\n## Feature: Heat the shed\n\n- [x] It warms\n", 5],
+] as const)("%j does not win over the open checkboxes around it", async ([section, count], context) => {
+  const { stories, account } = await createFolder(context).read("a.md", CHORES + section);
+  expect(stories).toHaveLength(count);
+  expect(account).toMatch(/in the shape checklist: .* numbered-headings would leave out most of the open checkboxes\./);
+  expect(account).not.toContain("Warning");
+});
+
+test.for([
+  "## US-1: Light the path\n\n## US-2: Heat the shed\n",
+  "## Stories\n\n| ID | Title |\n|-|-|\n| US-1 | Light the path |\n| US-2 | Heat the shed |\n",
+])("%j wins over them with a warning", async (section, context) => {
+  const imported = await createFolder(context).read("a.md", CHORES + section);
+  expect(titlesOf(imported)).toEqual(["Light the path", "Heat the shed"]);
+  expect(imported.account).toMatch(/^Warning: most open checkboxes .*: 2 of 2, starting with "Mend the fence"$/m);
+});
+
+test("checkboxes that only repeat the stories need no warning", async (context) => {
+  const text = "- [ ] US-1: Walk\n- [ ] US-2: Run\n## US-1: Walk\n## US-2: Run\n";
+  expect((await createFolder(context).read("a.md", text)).account).not.toContain("Warning");
+});
+
+test("each shape gives its reason, and one that was forced says what is against it", async (context) => {
+  const folder = createFolder(context, { "plan.md": PLAN });
+  const { account } = await folder.from("plan.md");
+  expect(account).toContain("It fits, as the checkboxes stand under a name for tasks or a group of them.");
+  expect(account).toContain("phases (2 stories), as the phases hold lists");
+  expect((await folder.from("plan.md", { shape: "lines" })).account).toContain("it was asked for, though the file is");
+});

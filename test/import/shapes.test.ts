@@ -38,7 +38,7 @@ test.for(readdirSync(join(FIXTURES, "no-stories")))("finds no stories in %s", as
 
 test("the account gives the format, the counts, the titles and all that was dropped or filled in", async () => {
   expect((await read("stories", "gates.json")).account).toMatchInlineSnapshot(`
-    "Read gates.json as JSON, in the shape records: a story is an entry of a list in JSON or YAML.
+    "Read gates.json as JSON, in the shape records: a story is an entry of a list in JSON or YAML. It fits, as the list is named for stories.
     3 stories (1 todo, 1 in_progress, 1 passed):
       US-001  passed       Ping a site  (was UP-1)
       US-002  in_progress  Send an alert  (was UP-2; after US-001)

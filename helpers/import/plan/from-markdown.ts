@@ -10,6 +10,7 @@ import { wordCount } from "../strings.ts";
 import type { Prefill } from "../types.ts";
 import { namesBacklog } from "../words/headings.ts";
 import { readSettings } from "./from-data.ts";
+import { openBoxWarnings } from "./open-boxes.ts";
 import { applySummaries } from "./summaries.ts";
 
 const DOCUMENT_WORD =
@@ -27,7 +28,7 @@ export function readPlan(markdown: Markdown, stories: Reading, taken: readonly B
   const sections = headings.filter(({ children }) => children.some(isLeft) && !children.some((each) => gone.has(each)));
   const rest: Reading = {
     drafts: [],
-    remarks: sections.map(sectionRemark),
+    remarks: [...sections.map(sectionRemark), ...openBoxWarnings(blocks, gone)],
     prefill: prefillOf(firstStory < 0 ? blocks : blocks.slice(0, firstStory), title),
     commands: commandsIn(outermost(sections)),
     planText: sourceOf(root.children, new Map([...gone, ...bare].map((block) => [block, ""]))),

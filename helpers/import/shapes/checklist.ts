@@ -6,7 +6,7 @@ import { statusOfCaption, statusOfSign } from "../words/states.ts";
 import { isUnderBacklog, type List, listsIn, listsOfWork, passagesOf } from "./lists.ts";
 import { phasesIn } from "./phases.ts";
 import { hasCheckboxes } from "./sections.ts";
-import { markdownShape } from "./shape.ts";
+import { likely, loose, markdownShape, marked, possible } from "./shape.ts";
 
 const hasIds = ({ items }: List): boolean => most(items, ({ label }) => label?.id && label.rest);
 const sizeOf = (lists: List[]): number => lists.reduce((sum, { items }) => sum + items.length, 0);
@@ -19,7 +19,7 @@ export const checklist = markdownShape("checklist", "a checkbox", (markdown) => 
   const hasOpenSign = signed.some(({ items }) => items.some(({ plain }) => /^[🚧🔄⬜🔲⏳📋]/u.test(plain)));
   const found = boxed.length === 0 && hasOpenSign ? signed : boxed.concat(signed.filter(hasIds));
   const work = listsOfWork(found, markdown);
-  if (work.length === 0) return { fit: "possible", passages: passagesOf(found) };
+  if (work.length === 0) return { ...possible("its checkboxes are only about the work"), passages: passagesOf(found) };
 
   // Beside a list with ids, a few checkboxes without are about the plan and no part of it.
   const withIds = work.filter(hasIds);
@@ -28,10 +28,14 @@ export const checklist = markdownShape("checklist", "a checkbox", (markdown) => 
   const columns = all.filter(({ over: [nearest] }) => nearest && isHeading(nearest) && statusOfCaption(nearest.plain));
   const chosen = new Set(goesByIds ? withIds : [...work, ...columns]);
   const passages = withSubtasks(withUnindentedBodies(passagesOf(all.filter((list) => chosen.has(list)))));
-  if (goesByIds || most(work, isUnderBacklog)) return { fit: "marked", passages };
+  if (goesByIds) return { ...marked("the checkboxes have ids"), passages };
+  if (most(work, isUnderBacklog))
+    return { ...marked("the checkboxes stand under a name for tasks or a group of them"), passages };
   // Where phases describe the work and hold no checkbox, a checklist elsewhere sums them up.
   const phases = phasesIn(markdown);
-  return { fit: phases.length > 1 && !phases.some(hasCheckboxes) ? "loose" : "likely", passages };
+  if (phases.length > 1 && !phases.some(hasCheckboxes))
+    return { ...loose("the file has a checklist beside its phases"), passages };
+  return { ...likely("the file has a checklist"), passages };
 });
 
 /** Where every checkbox of a section is followed by text, that text is its body, though it was not indented. */

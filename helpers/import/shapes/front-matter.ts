@@ -9,7 +9,7 @@ import { nameOfValue } from "../story/values.ts";
 import { kindOf } from "../words/kinds.ts";
 import { placesIn } from "./places.ts";
 import { records } from "./records.ts";
-import type { Shape } from "./shape.ts";
+import { loose, type Shape } from "./shape.ts";
 
 export const frontMatter: Shape = {
   name: "front-matter",
@@ -24,7 +24,9 @@ export const frontMatter: Shape = {
     const match = markdown && entries.length > 0 && records.find({ ...document, data: markdown.frontMatter });
     if (!match || match.isOneStory) return undefined;
     const read = (): Reading => readPlan({ ...markdown, frontMatter: {} }, match.read(), []);
-    return isIndex(entries, markdown) ? { ...match, fit: "loose", read } : { ...match, read };
+    return isIndex(entries, markdown)
+      ? { ...match, ...loose("the front matter lists the headings"), read }
+      : { ...match, read };
   },
 };
 

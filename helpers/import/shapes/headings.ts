@@ -7,33 +7,36 @@ import { isAside, namesBacklog } from "../words/headings.ts";
 import { isStorySentence } from "../words/kinds.ts";
 import { statusOfCaption } from "../words/states.ts";
 import { hasCheckboxes, isFormed, passageOf } from "./sections.ts";
-import { byFit, type Fit, markdownShape } from "./shape.ts";
+import { byFit, likely, markdownShape, marked, possible, type Verdict } from "./shape.ts";
 
 export const headings = markdownShape("headings", "a heading with no id", (markdown) => {
   const levels = [...groupBy(markdown.headings.filter(mayBeTitle), ({ depth }) => depth).values()];
   const [best] = levels.map(storiesAmong).sort(byFit);
-  return (
-    best && { fit: best.members.some(holdsSeveral) ? "possible" : best.fit, passages: best.members.map(passageOf) }
-  );
+  if (!best) return undefined;
+  const verdict = best.members.some(holdsSeveral) ? possible("a section holds several stories") : best;
+  return { ...verdict, passages: best.members.map(passageOf) };
 });
 
-function storiesAmong(level: Block[]): { fit: Fit; members: Block[] } {
+function storiesAmong(level: Block[]): Verdict & { members: Block[] } {
   const formed = level.map(isFormed);
   const [first, last] = [formed.indexOf(true), formed.lastIndexOf(true)];
   const standsAmongThem = (heading: Block, at: number): boolean => at > first && at < last && hasCheckboxes(heading);
   if (last > first) {
     return {
-      fit: "marked",
+      ...marked("the sections have criteria, states or a story's sentence"),
       members: level.filter((each, at) => formed[at] || isAnnounced(each) || standsAmongThem(each, at)),
     };
   }
   const boxed = level.filter(hasCheckboxes);
-  if (boxed.length > 1 && boxed.every(describesCheckboxes)) return { fit: "marked", members: boxed };
+  if (boxed.length > 1 && boxed.every(describesCheckboxes))
+    return { ...marked("each section has text and then checkboxes"), members: boxed };
   const announced = level.filter(isAnnounced);
-  if (announced.length > 1 && most(announced, opensWithText)) return { fit: "likely", members: announced };
+  if (announced.length > 1 && most(announced, opensWithText))
+    return { ...likely("the headings stand under a name for stories"), members: announced };
   const steps = level.filter(({ parent }) => /^(?:implementation|steps)(?: plan| steps)?$/i.test(parent?.plain ?? ""));
-  if (steps.length > 1 && !steps.some(hasCheckboxes)) return { fit: "likely", members: steps };
-  return { fit: "possible", members: level };
+  if (steps.length > 1 && !steps.some(hasCheckboxes))
+    return { ...likely("the headings are the steps of a plan"), members: steps };
+  return { ...possible("nothing marks the sections as stories"), members: level };
 }
 
 function mayBeTitle({ label, plain }: Block): boolean {

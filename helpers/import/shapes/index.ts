@@ -1,8 +1,10 @@
 import { UserError } from "../../core/user-error.ts";
+import { listOf } from "../../text/wording.ts";
 import type { Document } from "../read/document.ts";
 import type { ShapeChoice } from "../types.ts";
 import { checklist } from "./checklist.ts";
 import { frontMatter } from "./front-matter.ts";
+import { fullerReading } from "./fuller-reading.ts";
 import { headings } from "./headings.ts";
 import { lines } from "./lines.ts";
 import { list } from "./list.ts";
@@ -39,13 +41,17 @@ export function shapesOf(document: Document): (Match & ShapeChoice)[] {
     const match = find(document);
     return match ? [{ ...match, name, story }] : [];
   });
-  return matches.sort(byFit);
+  matches.sort(byFit);
+  const fuller = fullerReading(matches, document.markdown?.blocks ?? []);
+  if (!fuller) return matches;
+  const reason = `${fuller.reason}, and ${matches[0]?.name} would leave out most of the open checkboxes`;
+  return [{ ...fuller, reason }, ...matches.filter((match) => match !== fuller)];
 }
 
 export function checkShapeName(name: string): void {
   const names = SHAPES.map((shape) => shape.name);
   if (!names.includes(name))
     throw new UserError(
-      `There is no shape called ${JSON.stringify(name)}. Choose ${names.slice(0, -1).join(", ")} or ${names.at(-1)}.`,
+      `There is no shape called ${JSON.stringify(name)}. Choose ${listOf(names, "or", names.length)}.`,
     );
 }

@@ -10,7 +10,7 @@ import { setTitle } from "../story/title.ts";
 import { oneLine, wordCount } from "../strings.ts";
 import { namesBacklog } from "../words/headings.ts";
 import { isStorySentence } from "../words/kinds.ts";
-import type { Fit, Shape } from "./shape.ts";
+import { loose, marked, possible, type Shape, type Verdict } from "./shape.ts";
 
 const RULE = /^\s*[-=_*~]{3,}\s*$/;
 
@@ -31,19 +31,21 @@ export const lines: Shape = {
     const entries = entriesOf(kept);
 
     return {
-      fit: fitOf(document, kept),
+      ...fitOf(document, kept),
       count: entries.length,
       read: () => ({ drafts: draftsOf(entries), remarks }),
     };
   },
 };
 
-function fitOf({ format, markdown, text }: Document, kept: string[]): Fit {
-  if (/^\s*<[?!a-z]/i.test(text) || isProse(kept)) return "possible";
-  if (format === "plain text") return "marked";
+function fitOf({ format, markdown, text }: Document, kept: string[]): Verdict {
+  if (/^\s*<[?!a-z]/i.test(text) || isProse(kept)) return possible("the text is prose or markup");
+  if (format === "plain text") return marked("the file is plain text");
   // A file of bare lines is plain text, whatever it is called.
   const isBare = markdown?.blocks.every((block) => block.kind === "text" || block === markdown.title);
-  return isBare && kept.length > 2 && !kept.some((line) => /[.!?。:]$/.test(line)) ? "loose" : "possible";
+  return isBare && kept.length > 2 && !kept.some((line) => /[.!?。:]$/.test(line))
+    ? loose("the file has only bare lines")
+    : possible("the file is Markdown");
 }
 
 /** Each is a story's line, and then its criteria. */

@@ -6,26 +6,42 @@ import { namesBacklog, namesPlan } from "../words/headings.ts";
 import { isStorySentence } from "../words/kinds.ts";
 import { isUnderBacklog, type List, listsIn, listsOfWork, passagesOf } from "./lists.ts";
 import { namesCriteria } from "./sections.ts";
-import { type Fit, markdownShape } from "./shape.ts";
+import { likely, loose, markdownShape, marked, possible, type Verdict } from "./shape.ts";
 
 /** The first rule that any list meets gives the stories. Any manual has lists, so a weak sign needs much of the text. */
-const RULES: readonly { fit: Fit; leastShare: number; holds(list: List): boolean }[] = [
-  { fit: "marked", leastShare: 0, holds: ({ items }) => most(items, isStory) },
-  { fit: "likely", leastShare: 0.2, holds: (list) => isUnderBacklog(list) || isPlanOfSteps(list) },
-  { fit: "likely", leastShare: 0, holds: ({ over: [nearest] }) => namesBacklog(nearest?.plain ?? "") },
-  { fit: "likely", leastShare: 0.5, holds: ({ items }) => most(items, isStructured) },
-  { fit: "loose", leastShare: 0.6, holds: ({ over }) => over.every(({ depth }) => depth < 2) },
-  { fit: "possible", leastShare: 0, holds: () => true },
+const RULES: readonly (Verdict & { leastShare: number; holds(list: List): boolean })[] = [
+  {
+    ...marked("the items have ids, criteria or a story's sentence"),
+    leastShare: 0,
+    holds: ({ items }) => most(items, isStory),
+  },
+  {
+    ...likely("the items are a plan's tasks or steps"),
+    leastShare: 0.2,
+    holds: (list) => isUnderBacklog(list) || isPlanOfSteps(list),
+  },
+  {
+    ...likely("the items stand under a name for tasks"),
+    leastShare: 0,
+    holds: ({ over: [nearest] }) => namesBacklog(nearest?.plain ?? ""),
+  },
+  {
+    ...likely("the items have codes or lists of their own"),
+    leastShare: 0.5,
+    holds: ({ items }) => most(items, isStructured),
+  },
+  { ...loose("the file is mostly a list"), leastShare: 0.6, holds: ({ over }) => over.every(({ depth }) => depth < 2) },
+  { ...possible("nothing marks the items as stories"), leastShare: 0, holds: () => true },
 ];
 
 export const list = markdownShape("list", "an item of a list", (markdown) => {
   const unboxed = listsIn(markdown.root).filter(({ items }) => !items.some(hasCheckbox));
   const lists = listsOfWork(unboxed, markdown);
   const whole = sourceOf(markdown.root.children).length;
-  for (const { fit, leastShare, holds } of RULES) {
+  for (const { fit, reason, leastShare, holds } of RULES) {
     const chosen = withSequels(lists, holds);
     const size = chosen.reduce((sum, { items }) => sum + sourceOf(items).length, 0);
-    if (size > whole * leastShare) return { fit, passages: passagesOf(chosen) };
+    if (size > whole * leastShare) return { fit, reason, passages: passagesOf(chosen) };
   }
   return undefined;
 });

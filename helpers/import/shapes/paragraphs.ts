@@ -3,7 +3,7 @@ import { most } from "../collections.ts";
 import { type Block, hasCheckbox, isHeading, isItem, walk } from "../read/outline.ts";
 import type { Passage } from "../story/from-blocks.ts";
 import { isStorySentence } from "../words/kinds.ts";
-import { type Fit, markdownShape } from "./shape.ts";
+import { likely, markdownShape, marked, possible, type Verdict } from "./shape.ts";
 
 const isSentence = (block?: Block): boolean => block?.kind === "text" && isStorySentence(block.text);
 const isBold = (block: Block): boolean => /^\*\*[^*]+\*\*$/.test(block.text) && !block.named?.field;
@@ -26,7 +26,7 @@ export const paragraphs = markdownShape("paragraphs", "a line with an id or a st
   );
   const tries = OPENERS.map((opens) => sections.flatMap((section) => passagesIn(section, opens)));
   const passages = tries.find((found) => found.length > 1) ?? tries.at(-1) ?? [];
-  return { fit: fitOf(passages, blocks), passages };
+  return { ...fitOf(passages, blocks), passages };
 });
 
 function passagesIn(section: Block[], opens: (typeof OPENERS)[number]): Passage[] {
@@ -39,15 +39,18 @@ function passagesIn(section: Block[], opens: (typeof OPENERS)[number]): Passage[
   return passages;
 }
 
-function fitOf(passages: Passage[], blocks: Block[]): Fit {
+function fitOf(passages: Passage[], blocks: Block[]): Verdict {
   // Beside a checklist that is not in them, these lines only comment on it.
   const inside = new Set(passages.flatMap(({ body }) => walk(body)));
   const boxes = blocks.filter(hasCheckbox);
-  if (boxes.length > 0 && !most(boxes, (box) => inside.has(box))) return "possible";
+  if (boxes.length > 0 && !most(boxes, (box) => inside.has(box)))
+    return possible("most checkboxes are outside these paragraphs");
   const hasBodies = most(passages, ({ body }) => body.some((block) => isItem(block) || isSentence(block)));
-  if (passages.length > 1 && hasBodies) return "marked";
+  if (passages.length > 1 && hasBodies) return marked("each such line has a list or a story's sentence after it");
   const isStories = most(passages, ({ opener }) => !opener || isSentence(opener) || opener.label?.kind === "story");
   const isMuchOfText =
     passages.length > 2 || passages.length * 2 >= blocks.filter(({ kind }) => kind === "text").length;
-  return isStories && isMuchOfText ? "likely" : "possible";
+  return isStories && isMuchOfText
+    ? likely("much of the text is stories' lines")
+    : possible("few lines look like stories");
 }

@@ -10,7 +10,7 @@ import { fieldOf } from "../words/fields.ts";
 import { type Kind, kindOf } from "../words/kinds.ts";
 import { statusOf } from "../words/states.ts";
 import { type Place, placesIn, rowsOf } from "./places.ts";
-import type { Fit, Match, Shape } from "./shape.ts";
+import { likely, type Match, marked, possible, type Shape, type Verdict } from "./shape.ts";
 
 interface Candidate {
   family: Place[];
@@ -27,13 +27,22 @@ const isWorded = ({ columns }: Candidate): boolean =>
   columns.some(({ sample }) => most(sample, (text) => wordCount(text) > 1));
 
 /** Of the lists of records, the first that meets the first rule holds the stories. */
-const RECORD_RULES: readonly [Fit, (list: Candidate) => boolean][] = [
-  ["marked", ({ key }) => /stor(?:y|ies)$/i.test(key) && kindOf(key) === "story"],
-  ["marked", (list) => isCalledWork(list) && !list.isSteps],
-  ["marked", ({ isSteps, kind, columns }) => !isSteps && kind !== "group" && tracksWork(columns)],
-  ["likely", ({ key, columns }) => (key === "" || key === "items") && isTitled(columns)],
-  ["likely", ({ kind, columns }) => kind === "group" && tracksWork(columns)],
-  ["likely", ({ columns }) => columns.some(({ field, isGuessed }) => field === "id" && isGuessed)],
+const RECORD_RULES: readonly [Verdict, (list: Candidate) => boolean][] = [
+  [marked("the list is named for stories"), ({ key }) => /stor(?:y|ies)$/i.test(key) && kindOf(key) === "story"],
+  [marked("the list is named for tasks or features"), (list) => isCalledWork(list) && !list.isSteps],
+  [
+    marked("the entries have criteria, states, priorities or dependencies"),
+    ({ isSteps, kind, columns }) => !isSteps && kind !== "group" && tracksWork(columns),
+  ],
+  [likely("the entries have titles"), ({ key, columns }) => (key === "" || key === "items") && isTitled(columns)],
+  [
+    likely("the entries are phases that are tracked as work"),
+    ({ kind, columns }) => kind === "group" && tracksWork(columns),
+  ],
+  [
+    likely("the entries have ids"),
+    ({ columns }) => columns.some(({ field, isGuessed }) => field === "id" && isGuessed),
+  ],
 ];
 
 /** Bare strings are stories under a name for them, in a board's columns, or where they are all that the file holds. */
@@ -42,14 +51,16 @@ function namesStories(list: Candidate): boolean {
   return list.kind === "story" || isColumn || (/^(?:|items|features)$/.test(list.key) && isWorded(list));
 }
 
-function choose(lists: Candidate[]): { fit: Fit; list?: Candidate } {
+function choose(lists: Candidate[]): { verdict: Verdict; list?: Candidate } {
   const ofRecords = lists.filter(({ holdsRecords }) => holdsRecords);
-  for (const [fit, holds] of RECORD_RULES) {
+  for (const [verdict, holds] of RECORD_RULES) {
     const list = ofRecords.find(holds);
-    if (list) return { fit, list };
+    if (list) return { verdict, list };
   }
   const list = lists.find(namesStories);
-  return list ? { fit: "likely", list } : { fit: "possible", list: ofRecords[0] };
+  return list
+    ? { verdict: likely("the list holds lines of work"), list }
+    : { verdict: possible("nothing marks the entries as stories"), list: ofRecords[0] };
 }
 
 export const records: Shape = {
@@ -70,10 +81,19 @@ export const records: Shape = {
       isRecord(document) &&
       isOneStory(document)
     ) {
-      return { fit: "marked", count: 1, isOneStory: true, read: () => readRows([rowOf(document)]) };
+      return {
+        ...marked("the file has the fields of one story"),
+        count: 1,
+        isOneStory: true,
+        read: () => readRows([rowOf(document)]),
+      };
     }
-    const { fit, list } = choose(lists);
-    return list && matchOfFamily(document, list.family, isEmptied && fit !== "marked" ? "possible" : fit, remarks);
+    const { verdict, list } = choose(lists);
+    const isOverruled = isEmptied && verdict.fit !== "marked";
+    return (
+      list &&
+      matchOfFamily(document, list.family, isOverruled ? possible("its list of stories is empty") : verdict, remarks)
+    );
   },
 };
 
@@ -94,7 +114,7 @@ function candidateOf(family: Place[]): Candidate {
   };
 }
 
-function matchOfFamily(document: unknown, family: Place[], fit: Fit, remarks: Remark[]): Match {
+function matchOfFamily(document: unknown, family: Place[], verdict: Verdict, remarks: Remark[]): Match {
   const rows = rowsOf(family);
   const read = (): Reading => {
     for (const { key } of family) if (key) remarks.push(["The stories are the list under", key]);
@@ -104,7 +124,7 @@ function matchOfFamily(document: unknown, family: Place[], fit: Fit, remarks: Re
       readRows(rows, remarks),
     );
   };
-  return { fit, count: rows.length, read };
+  return { ...verdict, count: rows.length, read };
 }
 
 /** A file that is one story, whose own lists are its criteria or steps. */

@@ -16,7 +16,7 @@ import { isId } from "../story/label.ts";
 import { wordCount } from "../strings.ts";
 import { fieldOf } from "../words/fields.ts";
 import { statusOf } from "../words/states.ts";
-import type { Shape } from "./shape.ts";
+import { marked, possible, type Shape } from "./shape.ts";
 
 const filled = (cells: readonly string[]): string[] => cells.filter((cell) => cell !== "");
 
@@ -44,7 +44,9 @@ export const spreadsheet: Shape = {
       return tables.length > 1 ? [["Sheets read", table.name], ...table.remarks] : table.remarks;
     });
     return {
-      fit: signsOfWork(main) > 0 ? "marked" : "possible",
+      ...(signsOfWork(main) > 0
+        ? marked("the rows have titles, ids or states")
+        : possible("no column is known as a story's")),
       count: rows.length,
       read: () => readRows(rows, remarks),
     };

@@ -5,7 +5,7 @@ import { type Document, markdownOf } from "../read/document.ts";
 import { draftOfCells } from "../story/from-cells.ts";
 import { labelOf } from "../story/label.ts";
 import { type Field, fieldOf } from "../words/fields.ts";
-import type { Shape } from "./shape.ts";
+import { marked, type Shape } from "./shape.ts";
 
 const FIELDS = new Map<string, Field>().set("action", "description").set("done", "criteria").set("what-built", "title");
 
@@ -17,7 +17,7 @@ export const taskBlocks: Shape = {
     if (!document.markdown?.blocks.some(({ kind, text }) => kind === "text" && /^<task[ >]/m.test(text)))
       return undefined;
     const [before = "", ...tasks] = document.text.split(/^[ \t]*<task(?=[ >])/m);
-    return { fit: "marked", count: tasks.length, read: () => read(document, before, tasks) };
+    return { ...marked("the file has such blocks"), count: tasks.length, read: () => read(document, before, tasks) };
   },
 };
 

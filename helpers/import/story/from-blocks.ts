@@ -27,6 +27,10 @@ export interface Passage {
   body: Block[];
 }
 
+export function blocksOf(passages: readonly Passage[]): Block[] {
+  return passages.flatMap(({ opener, body }) => body.concat(opener ?? []));
+}
+
 export function draftOfPassage(passage: Passage, draft: Draft = newDraft()): Draft {
   const { opener, isLabelled = false, context, body } = passage;
   const number = (opener && readOpener(draft, opener, isLabelled)) ?? passage.number;
