@@ -42,6 +42,13 @@ test("a list in the front matter gives the stories, and the body is the plan's t
   expect(imported.planText).toMatch(/^# Bike shed.*Use plain forms$/s);
 });
 
+test("front matter that was pasted with no-break spaces is read, and a broken list in it is refused", async (context) => {
+  const folder = createFolder(context);
+  const pasted = CURSOR.replace(/^ +|(?<=content:) /gm, (spaces) => "\u00a0".repeat(spaces.length));
+  expect((await folder.read("a.md", pasted)).stories).toEqual((await folder.read("a.md", CURSOR)).stories);
+  await expect(folder.read("a.md", CURSOR.replaceAll('"', ""))).rejects.toThrow("not valid YAML at line 9");
+});
+
 test.for([
   ["no todos", "todos: []\ntags: [bikes, sheds]", ["Store", "Book"]],
   ["an index", "stories:\n  - { id: US-1, title: One }\n  - { id: US-2, title: Two }", ["Store", "Book"]],
@@ -115,6 +122,7 @@ test("other checklists get no order", async (context) => {
 test.for([
   ["Title,Hours,Needs,Legacy no\nStore,7,,7\nBook,8,after #8,9\nList,3,,8", [[], [3], []]],
   ["ID,Title,Needs,Was\n501,Store,,B-1\n502,Book,B-1,B-2", [[], [1]]],
+  ["ID,Title,Needs\n1.0,Store,\n2.0,Book,#1", [[], [1]]],
   ["Title,Hours,Needs\nStore,1,\nBook,2,1", [[], []]],
 ] as const)("the ids are in the column that the dependencies name: %j", async ([text, order], context) => {
   expect(orderOf(await createFolder(context).read("a.csv", text))).toEqual(order);

@@ -99,8 +99,8 @@ function splitFrontMatter(file: string): { frontMatter: Record<string, unknown>;
     const fields = parseYaml(start.slice(0, end));
     return { frontMatter: isRecord(fields) ? fields : {}, text };
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    // What is not YAML is still `name: value` lines.
+    // What is not YAML is still `name: value` lines, unless it has a list of records, which would be garbled.
+    if (!(error instanceof UserError) || /^ *- [\w-]+: .*\n +[\w-]+:/m.test(start.slice(0, end))) throw error;
     return { frontMatter: {}, text: `${start.slice(4, end)}\n${text}` };
   }
 }

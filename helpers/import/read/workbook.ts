@@ -11,7 +11,10 @@ export async function parseWorkbook(bytes: Buffer): Promise<Sheet[]> {
     );
   });
   return sheets.map(({ sheet: name, data }) => {
-    const rows = data.map((cells) => cells.map(textOf)).filter((cells) => cells.some(Boolean));
+    const rows = data
+      .filter((cells) => cells.some((cell) => cell !== null))
+      .map((cells) => cells.map(textOf))
+      .filter((cells) => cells.some(Boolean));
     checkSize(rows);
     return { name, rows };
   });

@@ -10,7 +10,11 @@ const SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
 });
 
 /** Several documents give the list of them. */
-export function parseYaml(text: string): unknown {
+export function parseYaml(pasted: string): unknown {
+  // A chat window or a word processor puts no-break spaces where YAML needs plain ones.
+  const text = pasted.replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0])?/gm, (start) =>
+    start.replaceAll("\u00a0", " "),
+  );
   const sizes = new Map<unknown, number>();
   const budget = Math.min(text.length * 20 + 10_000, MAX_BYTES * 2);
   const options = { schema: SCHEMA, maxDepth: MAX_DEPTH * 2, maxTotalMergeKeys: budget };

@@ -35,7 +35,7 @@ export const spreadsheet: Shape = {
   find({ sheets = [] }) {
     const tables = sheets.filter(({ rows }) => rows.length > 0).map(tableOf);
     // A workbook may open with a cover or a legend, and may give each sprint a sheet.
-    const [main] = tables.toSorted((a, b) => signsOfWork(b) - signsOfWork(a));
+    const [main] = tables.toSorted((a, b) => signsOfWork(b) - signsOfWork(a) || b.rows.length - a.rows.length);
     if (!main) return undefined;
     const taken = tables.filter(({ headerLine }) => headerLine === main.headerLine);
     const rows = taken.flatMap((table) => table.rows);

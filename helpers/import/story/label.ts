@@ -55,9 +55,16 @@ export function labelOf(text: string): Label | undefined {
   return match && kindOf(match.groups?.word ?? "") ? labelled("word", match) : undefined;
 }
 
-/** The numbers of an id, without padding: `T-04-1` gives `4.1`. */
+/** The numbers of an id, without padding: `T-04-1` gives `4.1`, and an export's `7.0` gives `7`. */
 export function numberOf(id: string): string {
-  return (id.toLowerCase().match(/\d+[a-z]?/g) ?? []).map((part) => part.replace(/^0+(?=\d)/, "")).join(".");
+  return (
+    id
+      .toLowerCase()
+      .replace(/^(\d+)\.0$/, "$1")
+      .match(/\d+[a-z]?/g) ?? []
+  )
+    .map((part) => part.replace(/^0+(?=\d)/, ""))
+    .join(".");
 }
 
 /** Equal for spellings of one id, such as `US-001`, `us1` and `US 1`. */
