@@ -2,6 +2,7 @@
 import { most } from "../collections.ts";
 import { type Draft, newDraft, type Remark } from "../draft.ts";
 import type { Document } from "../read/document.ts";
+import { holdsOpenBox } from "../story/boxes.ts";
 import { labelOf, seriesTest } from "../story/label.ts";
 import { LIST_MARKER, takeCheckbox } from "../story/line.ts";
 import { addBoxSign } from "../story/state.ts";
@@ -9,7 +10,7 @@ import { setTitle } from "../story/title.ts";
 import { oneLine, wordCount } from "../strings.ts";
 import { namesBacklog } from "../words/headings.ts";
 import { isStorySentence } from "../words/kinds.ts";
-import type { Fit, Shape } from "./shape.ts";
+import { loose, marked, possible, type Shape, type Verdict } from "./shape.ts";
 
 const RULE = /^\s*[-=_*~]{3,}\s*$/;
 
@@ -30,19 +31,21 @@ export const lines: Shape = {
     const entries = entriesOf(kept);
 
     return {
-      fit: fitOf(document, kept),
+      ...fitOf(document, kept),
       count: entries.length,
       read: () => ({ drafts: draftsOf(entries), remarks }),
     };
   },
 };
 
-function fitOf({ format, markdown, text }: Document, kept: string[]): Fit {
-  if (/^\s*<[?!a-z]/i.test(text) || isProse(kept)) return "possible";
-  if (format === "plain text") return "marked";
+function fitOf({ format, markdown, text }: Document, kept: string[]): Verdict {
+  if (/^\s*<[?!a-z]/i.test(text) || isProse(kept)) return possible("the text is prose or markup");
+  if (format === "plain text") return marked("the file is plain text");
   // A file of bare lines is plain text, whatever it is called.
   const isBare = markdown?.blocks.every((block) => block.kind === "text" || block === markdown.title);
-  return isBare && kept.length > 2 && !kept.some((line) => /[.!?。:]$/.test(line)) ? "loose" : "possible";
+  return isBare && kept.length > 2 && !kept.some((line) => /[.!?。:]$/.test(line))
+    ? loose("the file has only bare lines")
+    : possible("the file is Markdown");
 }
 
 /** Each is a story's line, and then its criteria. */
@@ -68,6 +71,7 @@ function draftsOf(entries: string[][]): Draft[] {
     const draft = {
       ...newDraft(),
       criteria: criteria.map((criterion) => takeCheckbox(criterion).text),
+      hasOpenBoxes: holdsOpenBox(criteria),
     };
     const { box, text } = takeCheckbox(line);
     const label = labelOf(text);
