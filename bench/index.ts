@@ -3,6 +3,7 @@ import { cpus, totalmem } from "node:os";
 import { compare } from "./comparison.ts";
 import { DRIVER_COMPARISONS } from "./drivers.ts";
 import { PACKAGE_COMPARISONS } from "./package.ts";
+import { QUEUE_COMPARISONS } from "./queue.ts";
 import { RUN_COMPARISONS } from "./run.ts";
 
 const wanted = new RegExp(process.argv[2] ?? "");

@@ -1,6 +1,7 @@
 // `plop-ralph run`: what the loop itself costs, in time and memory.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { FINISH } from "./agents.ts";
 import { type Comparison, milliseconds } from "./comparison.ts";
 import { BIN, gapsBetweenAgents, type LoopRepo, loopRepo, run, STAMP, write } from "./workspace.ts";
 
