@@ -23,7 +23,7 @@ import { Lanes, logContext } from "../helpers/run/lanes/index.ts";
 import { prepare } from "../helpers/run/lanes/setup.ts";
 import { expectedTip } from "../helpers/run/session/enter-branch.ts";
 import { refuseUnlessInstalled } from "../helpers/run/session/preflight.ts";
-import { allAgents, runSettings } from "../helpers/run/settings.ts";
+import { allAgents, laneSettings, runSettings } from "../helpers/run/settings.ts";
 import type { RepoSnapshot as Scaffold } from "../helpers/scaffold/inspect.ts";
 import { gitObstacles, runtimeWarnings } from "../helpers/scaffold/readiness.ts";
 import { Examination } from "./views/examination.ts";
@@ -34,7 +34,7 @@ export function addDoctor(program: Command): void {
     .command("doctor")
     .summary("Check that a run could work here")
     .description(
-      "Checks git, the runtime, signing, the set-up and the checks in a fresh worktree, and each agent's login with one tiny paid call. It exits 1 if any of them fails.",
+      "Checks git, the runtime, signing, the set-up and the checks in a new lane, and each agent's login with one tiny paid call. It exits 1 if any of them fails.",
     )
     .option("--no-call", "Start no agent, and so leave its login untested.")
     .action(({ call }) => withBacklog((place) => doctor(place, call)));
@@ -88,7 +88,11 @@ async function doctor({ repo }: CommandContext, mayCall: boolean): Promise<void>
   if (!commit) exam.warn("There is no commit yet, so the set-up, the checks and the login are untested. Commit first.");
   else {
     await exam.unlessRefused("a fresh lane", async () => {
-      const lanes = new Lanes({ home: context, settings: () => runSettings(prd), guest: `doctor-${process.pid}` });
+      const lanes = new Lanes({
+        home: context,
+        settings: () => laneSettings({ prd, checks }),
+        guest: `doctor-${process.pid}`,
+      });
       const inLane = lanes.use("check", user, async (lane) => {
         const isReady = await exam.check("the set-up, in a fresh lane", () => prepare(lane, commit));
         if (!checks.length) exam.warn("There are no checks. Add one with: plop-ralph --rebuild-meta --check COMMAND");

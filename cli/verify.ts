@@ -15,7 +15,7 @@ import { describeFinding } from "../helpers/proof/finding.ts";
 import { findControls } from "../helpers/run/controls.ts";
 import { COMMANDS } from "../helpers/run/endings.ts";
 import { Lanes, logContext } from "../helpers/run/lanes/index.ts";
-import { reviewers, runSettings } from "../helpers/run/settings.ts";
+import { laneSettings, reviewers } from "../helpers/run/settings.ts";
 import { examine, type Verification } from "../helpers/run/verify/examine.ts";
 import { findTargets } from "../helpers/run/verify/targets.ts";
 import { listOf } from "../helpers/text/wording.ts";
@@ -88,7 +88,7 @@ async function verify(word: string | undefined, options: { review?: boolean; jso
   await ensureCommitter({ ...context, terminal: Object.create(terminal, { warn: { value: () => {} } }) });
   makeRunsFolder(repo.root);
 
-  const lanes = new Lanes({ home: context, settings: () => runSettings(prd), guest: `verify-${process.pid}` });
+  const lanes = new Lanes({ home: context, settings: () => laneSettings(controls), guest: `verify-${process.pid}` });
   const examiner = { lanes, controls, reviewer, user: logContext(context, "verify") };
   const results: Verification[] = [];
   try {

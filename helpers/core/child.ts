@@ -65,7 +65,10 @@ function relayOutput(
   child: child_process.ChildProcess,
   log: number,
 ): () => Promise<void> {
-  const receive = (chunk: Buffer, stream: 0 | 1): void => {
+  const masks = [context.newMask?.(), context.newMask?.()];
+  const receive = (raw: Buffer | undefined, stream: 0 | 1): void => {
+    const chunk = masks[stream]?.(raw) ?? raw;
+    if (!chunk?.length) return;
     try {
       fs.writeSync(log, chunk);
     } catch (error) {
@@ -86,6 +89,7 @@ function relayOutput(
     clearTimeout(timer);
     child.stdout?.destroy();
     child.stderr?.destroy();
+    for (const stream of [0, 1] as const) receive(undefined, stream);
     fs.closeSync(log);
   };
 }

@@ -35,7 +35,12 @@ export interface Context extends Repo {
   onChild(child?: ProcessId): void;
   /** Words to put before the agent and the checks. */
   wrapper?: string[];
+  /** Each stream of a child's output goes through one of these before anything sees it. */
+  newMask?(): OutputMask;
 }
+
+/** It gives what is safe to pass on so far. With no chunk, it gives all that it has held back. */
+export type OutputMask = (chunk?: Buffer) => Buffer;
 
 export function newRunId(): string {
   return `${timestamp().replace(/[-:Z]/g, "").replace("T", "-")}-${process.pid}`;

@@ -23,13 +23,19 @@ export interface GitResult {
 /** Starting a process blocks for some milliseconds, so each start gets a turn of the event loop to itself. */
 const oneAtATime = pLimit(1);
 
-export async function tryGit(
+/** It runs no hook. */
+export function tryGit(place: GitPlace, args: string[], input?: string | Buffer): Promise<GitResult> {
+  return tryGitAsUser(place, [...GIT_SETTINGS, ...args], input);
+}
+
+/** With none of the user's settings overridden, for a question about those. */
+export async function tryGitAsUser(
   { root, env = process.env }: GitPlace,
   args: string[],
   input?: string | Buffer,
 ): Promise<GitResult> {
   await oneAtATime(nextTurn);
-  const result = await execa("git", [...GIT_SETTINGS, ...args], {
+  const result = await execa("git", args, {
     cwd: root,
     // Some of git's errors are read, so they must be in English.
     env: { ...env, LC_ALL: "C" },
@@ -52,7 +58,7 @@ export async function tryGit(
 }
 
 /** What git printed. A failure is an error for the user. */
-export async function git(place: GitPlace, args: string[], input?: string): Promise<string> {
+export async function git(place: GitPlace, args: string[], input?: string | Buffer): Promise<string> {
   const { ok, out, error } = await tryGit(place, args, input);
   const command = args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
   return ok ? out : refuse(`git ${command} failed: ${error}`);

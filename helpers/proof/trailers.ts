@@ -59,16 +59,16 @@ function parseStamp(trailers: string): (Stamp & { story: string }) | undefined {
 }
 
 /** Every backlog starts at US-001, and names a branch of its own. */
-async function sinceThisBacklogBegan(place: GitPlace, revision: string): Promise<string> {
+export async function firstCommitOfBacklog(place: GitPlace, revision: string): Promise<string> {
   const search = ["log", "-1", "--no-show-signature", "--format=%H", '-G^\\s*"branchName"', revision, "--", PRD];
-  const first = (await tryGit(place, search)).out;
-  return first ? `${first}..${revision}` : revision;
+  return (await tryGit(place, search)).out;
 }
 
 /** The latest commit of each story in the history of `revision`. A driver's has no stamp, and is known by its subject. */
 export async function commitsOfStories(place: GitPlace, revision: string): Promise<Map<string, StoryCommit>> {
   const format = "--format=%H%n%P%n%s%n%(trailers:unfold)";
-  const range = await sinceThisBacklogBegan(place, revision);
+  const first = await firstCommitOfBacklog(place, revision);
+  const range = first ? `${first}..${revision}` : revision;
   const log = await tryGit(place, ["log", "-z", "--no-show-signature", "--grep=US-[0-9]", format, range, "--"]);
   const found = new Map<string, StoryCommit>();
   for (const entry of log.out.split("\0")) {

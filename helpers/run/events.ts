@@ -38,7 +38,8 @@ export interface Collected {
 
 /** A step sends these while it runs. */
 export type Progress =
-  | { kind: "agent-started"; tip: string; work?: Work; facts: Facts }
+  | { kind: "agent-started"; tip: string; folder: string; work?: Work; facts: Facts }
+  | { kind: "agent-committed"; commit: string }
   | { kind: "agent-ended"; role: AgentRole; agent: string; seconds: number; usage?: Usage }
   | { kind: "trial-changed"; trial?: Trial; facts?: Facts };
 

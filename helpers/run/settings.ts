@@ -5,6 +5,7 @@ import { agentOfRunner } from "../agents/chosen.ts";
 import type { Prd, ReviewMode, Runner, Story } from "../backlog/types.ts";
 import { settingsOf } from "../core/prd.ts";
 import type { Settings } from "../core/types.ts";
+import type { Controls } from "./controls.ts";
 
 export const MOST_JOBS = 99;
 
@@ -33,6 +34,15 @@ export interface RunSettings extends Settings {
   notify?: string;
   wrapper: string[];
   testPaths: string[];
+}
+
+export interface LaneSettings extends RunSettings {
+  /** The project's and every story's. */
+  checks: string[];
+}
+
+export function laneSettings({ prd, checks }: Pick<Controls, "prd" | "checks">, flags?: RunFlags): LaneSettings {
+  return { ...runSettings(prd, flags), checks: [...checks, ...prd.userStories.flatMap((story) => story.checks ?? [])] };
 }
 
 export function runSettings(prd: Prd, flags: Partial<RunFlags> = {}): RunSettings {

@@ -28,7 +28,7 @@ function commitsOf({ stage }: StoryState): { whole?: string; others: string[] } 
   const trial = stage.name === "queued" ? stage.trial : undefined;
   const others = [
     stage.work?.commit,
-    stage.name === "building" && stage.tip,
+    ...(stage.name === "building" ? [stage.tip, stage.head] : []),
     "candidate" in stage && stage.candidate?.commit,
     trial && "commit" in trial && trial.commit,
     trial?.result === "green" && trial.candidate.commit,
@@ -84,9 +84,9 @@ export class StoryStore {
   }
 
   /** For the holder of the lock. It writes each state again, in today's format and with all of its refs. */
-  async load(): Promise<StoryState[]> {
+  async load(ids = this.ids()): Promise<StoryState[]> {
     const states: StoryState[] = [];
-    for (const id of this.ids()) states.push((await this.read(id)) as StoryState);
+    for (const id of ids) states.push((await this.read(id)) as StoryState);
     for (const state of states) await this.save(undefined, state);
     return states;
   }
@@ -101,22 +101,23 @@ export class StoryStore {
     return (await Promise.all(this.ids().map(problemOf))).flat();
   }
 
-  /** Sets a damaged file aside, and starts the story again from the work under its ref. */
-  async repair(story: Story): Promise<void> {
-    if (
-      await this.read(story.id).then(
-        () => true,
-        () => false,
-      )
-    )
-      return;
+  /** Sets a damaged file aside. The story goes on from what a lane holds of it, or else from the work under its ref. */
+  async repair(story: Story, stateInLanes: (id: string) => StoryState | undefined): Promise<void> {
+    if (await this.isReadable(story.id)) return;
     const commit = await resolveCommit(this.repo, workRef(this.branch, story.id));
     const isWork = commit && !(await isAncestor(this.repo, commit, `refs/heads/${this.branch}`));
     const base = isWork && (await mergeBase(this.repo, commit, `refs/heads/${this.branch}`));
     renameSync(this.fileOf(story.id), `${this.fileOf(story.id)}.damaged`);
-    if (!isWork) return;
-    const work = await workBetween(this.repo, base || `${commit}^`, commit);
-    await this.save(undefined, { ...newState(story), stage: { name: "ready", work } });
+    const work = isWork ? await workBetween(this.repo, base || `${commit}^`, commit) : undefined;
+    const state = stateInLanes(story.id) ?? (work && { ...newState(story), stage: { name: "ready", work } });
+    if (state) await this.save(undefined, state);
+  }
+
+  isReadable(id: string): Promise<boolean> {
+    return this.read(id).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** The refs that a run needs in order to go on with this story. */
@@ -158,7 +159,7 @@ export class StoryStore {
   private refuseDamaged(id: string, how: string): never {
     refuse(
       `The state of ${id}, in ${this.fileOf(id)}, ${how}.`,
-      `To go on from the work that is saved at ${workRef(this.branch, id)}, run: plop-ralph retry ${id}\nIf the story is no longer in the backlog, delete that file.`,
+      `To go on from the work that is saved of it, run: plop-ralph retry ${id}\nIf the story is no longer in the backlog, delete that file.`,
     );
   }
 }

@@ -32,8 +32,8 @@ import { parkingOf } from "./work.ts";
 export type Stage =
   | { name: "ready"; work?: Work }
   | { name: "preparing"; work?: Work }
-  /** Its lane may hold work that is under no ref yet. The agent started from `tip`. */
-  | { name: "building"; work?: Work; tip: string }
+  /** Its lane may hold work that is under no ref yet. The agent started from `tip`, and `head` is its last commit. */
+  | { name: "building"; work?: Work; tip: string; folder?: string; head?: string }
   | { name: "built" | "proving"; work: Work }
   | ({ name: "proven" | "reviewing" } & Proven)
   | ({ name: "queued"; joined: number; trial?: Trial } & Proven)
@@ -100,7 +100,9 @@ export function advance(before: StoryState, event: StoryEvent, conditions: Condi
         conditions,
       );
     case "agent-started":
-      return moveTo(state, { name: "building", work: event.work, tip: event.tip });
+      return moveTo(state, { name: "building", work: event.work, tip: event.tip, folder: event.folder });
+    case "agent-committed":
+      return moveTo(state, { ...inStage(stage, "building"), head: event.commit });
     case "agent-ended":
       return moveTo(state, stage);
     case "built":

@@ -1678,7 +1678,10 @@ function awaitExit(context, job, child) {
 
 /** Logs the child's output and hands it on. Gives a function that takes the last of it and closes the log. */
 function relayOutput(context, job, child, log) {
-  const receive = (chunk, stream) => {
+  const masks = [context.newMask?.(), context.newMask?.()];
+  const receive = (raw, stream) => {
+    const chunk = masks[stream]?.(raw) ?? raw;
+    if (!chunk?.length) return;
     try {
       fs.writeSync(log, chunk);
     } catch (error) {
@@ -1699,6 +1702,7 @@ function relayOutput(context, job, child, log) {
     clearTimeout(timer);
     child.stdout?.destroy();
     child.stderr?.destroy();
+    for (const stream of [0, 1]) receive(undefined, stream);
     fs.closeSync(log);
   };
 }

@@ -552,7 +552,12 @@ interface Context extends Repo {
   onChild(child?: ProcessId): void;
   /** Words to put before the agent and the checks. */
   wrapper?: string[];
+  /** Each stream of a child's output goes through one of these before anything sees it. */
+  newMask?(): OutputMask;
 }
+
+/** It gives what is safe to pass on so far. With no chunk, it gives all that it has held back. */
+type OutputMask = (chunk?: Buffer) => Buffer;
 
 function newRunId(): string {
   return `${timestamp().replace(/[-:Z]/g, "").replace("T", "-")}-${process.pid}`;
@@ -2005,7 +2010,10 @@ function relayOutput(
   child: child_process.ChildProcess,
   log: number,
 ): () => Promise<void> {
-  const receive = (chunk: Buffer, stream: 0 | 1): void => {
+  const masks = [context.newMask?.(), context.newMask?.()];
+  const receive = (raw: Buffer | undefined, stream: 0 | 1): void => {
+    const chunk = masks[stream]?.(raw) ?? raw;
+    if (!chunk?.length) return;
     try {
       fs.writeSync(log, chunk);
     } catch (error) {
@@ -2026,6 +2034,7 @@ function relayOutput(
     clearTimeout(timer);
     child.stdout?.destroy();
     child.stderr?.destroy();
+    for (const stream of [0, 1] as const) receive(undefined, stream);
     fs.closeSync(log);
   };
 }

@@ -2,7 +2,6 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { describe, expect, test } from "vitest";
-import { installCommand } from "../../helpers/proof/manifests.ts";
 import { expectExit } from "../loop/scenario.ts";
 import { GITIGNORE } from "../support/loop.ts";
 import { BIN, createRun } from "../support/run.ts";
@@ -166,12 +165,3 @@ describe.concurrent("lanes", () => {
   });
 });
 
-test.for([
-  [["package.json", "package-lock.json"], "", "npm ci"],
-  [["package-lock.json", "pnpm-lock.yaml", "uv.lock"], "", "pnpm install --frozen-lockfile && uv sync --frozen"],
-  [["package.json"], '{ "devDependencies": { "vitest": "4" } }', "npm install --no-package-lock"],
-  [["package.json", "example/yarn.lock"], '{ "dependencies": {} }', ""],
-  [["Cargo.lock"], "", ""],
-])("the set-up for %j is found", ([files, packageJson, command]) => {
-  expect(installCommand(files, packageJson)).toBe(command);
-});

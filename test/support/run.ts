@@ -16,7 +16,7 @@ reject() { answer false "\${1:-It is a stub}"; }
 signal() { : >"$STAGE/$1"; }
 await() { tries=0; until [ -e "$STAGE/$1" ] || [ $((tries += 1)) -gt 3000 ]; do sleep 0.04; done; }
 pause() { signal "at-\${1:-$ID}"; await "go-\${1:-$ID}"; }
-landed() { tries=0; until git log --format=%B ${BRANCH} | grep -q "Ralph-Story: $1" || [ $((tries += 1)) -gt 1200 ]; do sleep 0.1; done; }
+landed() { tries=0; until git -C "$STAGE/../repo" log --format=%B ${BRANCH} | grep -q "Ralph-Story: $1" || [ $((tries += 1)) -gt 1200 ]; do sleep 0.1; done; }
 `;
 
 /** What a call was given is kept under `<role>-<story>-<call>`, and its move is the one of that name, or the last. */

@@ -8,10 +8,17 @@ import { commandLine, runnerArgs } from "../../../helpers/core/runner.ts";
 import { duration, indented, oneLine } from "../../../helpers/core/text.ts";
 import { unlistedEnvWarning } from "../../../helpers/git/worktree-include.ts";
 import type { Controls } from "../../../helpers/run/controls.ts";
-import { lanesFolder } from "../../../helpers/run/lanes/folder.ts";
-import { setupCommand } from "../../../helpers/run/lanes/setup.ts";
+import { parentOfLanes } from "../../../helpers/run/lanes/folder.ts";
+import { setupCommand } from "../../../helpers/run/lanes/setup-plan.ts";
 import { rounds } from "../../../helpers/run/schedule.ts";
-import { builders, type RunFlags, reviewers, runSettings, wantedStories } from "../../../helpers/run/settings.ts";
+import {
+  builders,
+  laneSettings,
+  type RunFlags,
+  reviewers,
+  runSettings,
+  wantedStories,
+} from "../../../helpers/run/settings.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
 
 type Speaker = Pick<Context, "root" | "env" | "stateFolder" | "terminal">;
@@ -83,8 +90,8 @@ export async function dryRun(context: Speaker, { prd, checks }: Controls, flags:
     listed,
     200,
   );
-  terminal.print(`Lanes: ${lanesFolder(context)}`);
-  terminal.print(`Set-up: ${(await setupCommand(context, settings.setup)) || "none"}`);
+  terminal.print(`Lanes: ${parentOfLanes(context)}`);
+  terminal.print(`Set-up: ${(await setupCommand(context, laneSettings({ prd, checks }))) || "none"}`);
   if (flags.sandbox || settings.wrapper.length)
     terminal.print(`Wrapper: ${commandLine([...(flags.sandbox ? ["bwrap", "..."] : []), ...settings.wrapper])}`);
   terminal.print(`Agent: ${builder}`);

@@ -1,9 +1,13 @@
 // Whose fault it is when a story's commit stays red.
 
+import type { Change } from "../../core/git-output.ts";
+import { filesOf } from "../../core/git-output.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { describeFailure } from "../../core/verdict.ts";
+import { nameFiles } from "../../core/work.ts";
 import type { Failure } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
+import type { Checked } from "../lanes/checks.ts";
 import { checksFor, storyOnlyChecks } from "../lanes/checks.ts";
 import type { Job } from "../ports.ts";
 import type { Checker } from "./checker.ts";
@@ -43,4 +47,23 @@ export async function failureOfBase(
 export function failureOfCheck(check: CheckResult, others?: string): Failure {
   if (!others) return { outcome: "checks-failed", reason: describeFailure(check), tail: check.tail };
   return { outcome: "conflict", reason: `together with ${others}, ${describeFailure(check)}`, tail: check.tail };
+}
+
+/** The tracked files that the checks changed on the story's commit, and leave alone without it. */
+export async function rewrittenForStory(
+  checker: Checker,
+  job: Job,
+  base: string,
+  { rewritten = [] }: Checked,
+  alwaysRewritten: Set<string>,
+): Promise<Change[]> {
+  const isNew = ({ file }: Change): boolean => !alwaysRewritten.has(file);
+  if (!rewritten.some(isNew)) return [];
+  const order = { ...checksFor(job.controls, job.story), commit: base, commands: job.controls.checks };
+  for (const { file } of (await checker.runOnce(order)).rewritten ?? []) alwaysRewritten.add(file);
+  return rewritten.filter(isNew);
+}
+
+export function describeRewriting(changes: Change[]): string {
+  return `the checks change ${nameFiles(filesOf(changes))}, so they do not pass on what is committed`;
 }

@@ -6,7 +6,7 @@ import { RUNS } from "../../core/paths.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import type { Flake, Phase } from "../../history/types.ts";
 import type { Facts } from "../iteration.ts";
-import type { Checks } from "../lanes/checks.ts";
+import type { Checked, Checks } from "../lanes/checks.ts";
 import type { LaneUser } from "../lanes/index.ts";
 import type { CheckSlots } from "./slots.ts";
 
@@ -15,9 +15,11 @@ export interface CheckOrder extends Checks {
   commit: string;
   /** Set for an experiment: the commit that it is a variant of. Its failure is often wanted, so nothing is shown. */
   variantOf?: string;
+  /** It runs in a lane that has never been used. */
+  inNewLane?: boolean;
 }
 
-export type RunInLane = (order: CheckOrder, user: LaneUser) => Promise<CheckResult[]>;
+export type RunInLane = (order: CheckOrder, user: LaneUser) => Promise<Checked>;
 
 export interface CheckUser extends LaneUser {
   /** When there is no room for all, the smallest goes first. */
@@ -25,8 +27,7 @@ export interface CheckUser extends LaneUser {
   setPhase(phase: Phase): void;
 }
 
-export interface CheckRun {
-  results: CheckResult[];
+export interface CheckRun extends Checked {
   failed?: CheckResult;
   /** The runs that have failed so far, the last of them included. */
   reds: { command: string; log: string; tail?: string; wasShared: boolean }[];
@@ -91,12 +92,12 @@ export class Checker {
     });
     if (!ran || user.interruption.aborted) return { results: [], reds };
 
-    const { value: results, wasShared } = ran;
-    const failed = failedCheck(results);
+    const { value: checked, wasShared } = ran;
+    const failed = failedCheck(checked.results);
     if (failed)
-      return { results, failed, reds: [...reds, { command: failed.command, tail: failed.tail, log, wasShared }] };
+      return { ...checked, failed, reds: [...reds, { command: failed.command, tail: failed.tail, log, wasShared }] };
     if (reds[0]) this.noteFlake(order, reds[0], log, alone);
-    return { results, reds };
+    return { ...checked, reds };
   }
 
   private isWorthRepeating({ failed }: CheckRun): boolean {

@@ -27,10 +27,10 @@ function readGreens(lanes: Lanes): Green[] {
 
 /** The commit's files, the files that are copied beside them, and how a lane is set up and confined. */
 async function inputsOf(lanes: Lanes, commit: string): Promise<string> {
-  const { home, confine } = lanes.host;
+  const { home, sandbox } = lanes.host;
   const settings = lanes.host.settings();
   const copied = (await includedFiles(home)).map((file) => [file, modifiedAt(at(home, file))]);
-  const inputs = [await treeOf(home, commit), copied, settings.setup, settings.wrapper, confine !== undefined];
+  const inputs = [await treeOf(home, commit), copied, settings.setup, settings.wrapper, sandbox !== undefined];
   return createHash("sha256").update(JSON.stringify(inputs)).digest("hex");
 }
 

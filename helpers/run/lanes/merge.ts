@@ -12,8 +12,12 @@ import { stageFiles, treeOf } from "../../git/trees.ts";
 import { LOCKFILES } from "../../proof/manifests.ts";
 import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../queue/additions.ts";
 import type { Work } from "../work.ts";
+import { checkOut } from "./checkout.ts";
 import type { Lane } from "./index.ts";
-import { checkOut, refuseFailedSetup, setUp } from "./setup.ts";
+import { dropOwnObjects } from "./repository.ts";
+import { refuseIfFailed, setUp } from "./setup.ts";
+import { checkOutSubmodules, unpackSubmoduleDrafts } from "./submodules.ts";
+import { bringHome } from "./transfer.ts";
 
 /** Applies a commit to the lane's files and index, and gives the files that conflict. */
 async function pick(lane: Lane, commit: string): Promise<string[]> {
@@ -69,17 +73,19 @@ export async function moveOnto(
   await checkOut(lane, tip);
   const conflicts = await pick(lane, work.commit);
   if (conflicts.length) return { conflicts };
-  return { commit: await commitAs(lane, tip, await git(lane, ["write-tree"]), await authorshipOf(lane, work.commit)) };
+  const commit = await commitAs(lane, tip, await git(lane, ["write-tree"]), await authorshipOf(lane, work.commit));
+  await bringHome(lane, [commit], [tip, work.commit]);
+  return { commit };
 }
 
 /** Makes the lane hold the tip and the story's earlier work. Gives the files in which those two conflict. */
 export async function layOutWork(lane: Lane, tip: string, work: Work | undefined): Promise<string[]> {
+  await dropOwnObjects(lane);
   const moved = work ? await moveOnto(lane, work, tip) : { commit: tip };
   const start = "commit" in moved ? moved.commit : tip;
-  await checkOut(lane, start);
-  const failed = await setUp(lane);
+  const failed = await setUp(lane, await checkOut(lane, start));
   // If the story's own work broke the set-up, the agent is the one to fix it.
-  if (failed && start === tip && !lane.interruption.aborted) refuseFailedSetup(failed, lane.log);
+  if (start === tip) refuseIfFailed(lane, failed);
   if (!work || ("commit" in moved && !work.draft)) return [];
 
   // What was uncommitted stays so, and so does all of it if it conflicts.
@@ -87,6 +93,8 @@ export async function layOutWork(lane: Lane, tip: string, work: Work | undefined
   const loose =
     "commit" in moved ? await makeCommit(lane, work.commit, await treeOf(lane, whole), "uncommitted work") : whole;
   const conflicts = await pick(lane, loose);
+  await checkOutSubmodules(lane);
+  await unpackSubmoduleDrafts(lane);
   await git(lane, ["reset", "--quiet"]);
   return conflicts;
 }

@@ -41,7 +41,7 @@ export function lendProgress(lane: Lane): string {
 
 export function bringProgressHome(lane: Lane): void {
   const lent = `${lane.stateFolder}/progress.txt`;
-  const [before, after] = [readText(lent), readText(at(lane, PROGRESS))];
+  const [before, after] = [readText(lent), lane.secrets.mask(readText(at(lane, PROGRESS)))];
   if (before && after && after !== before) {
     const shared = at(lane.home, PROGRESS);
     replaceFile(shared, withAdditions(readText(shared) || before, before, after), {

@@ -1,135 +1,165 @@
-// Putting a commit into a lane, and making it ready for work.
+// Making a checkout ready. Dependencies are installed when a manifest changes, and what is built from source each time.
 
-import { createHash } from "node:crypto";
-import { cpSync, existsSync, writeFileSync } from "node:fs";
-import { isAbsolute, normalize, sep } from "node:path";
-import { at, type WorkTree } from "../../core/context.ts";
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { at } from "../../core/context.ts";
 import { parseJson, readText, remove } from "../../core/files.ts";
-import { inGitFolder, splitNul } from "../../core/git-output.ts";
 import { indentedText } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { readTree } from "../../git/checkout.ts";
-import { git, tryGit } from "../../git/client.ts";
-import { copyIncludes, INCLUDE_FILE, includedFiles } from "../../git/worktree-include.ts";
-import { DEPENDENCY_FILES, installCommand } from "../../proof/manifests.ts";
+import { git } from "../../git/client.ts";
+import { INCLUDE_FILE } from "../../git/worktree-include.ts";
+import type { Checkout } from "./checkout.ts";
+import { checkOut, cleanLane } from "./checkout.ts";
+import { copiedFiles } from "./copied-files.ts";
 import { runWithDownloads } from "./downloads.ts";
-import { patternFor, setExcludes } from "./excludes.ts";
 import type { Lane } from "./index.ts";
-import { updateSubmodules } from "./submodules.ts";
+import { joinCommands } from "./installers.ts";
+import { cachePaths, dependencyPaths } from "./kept-folders.ts";
+import { copyVersionFiles, installNewRequirements, makeOverlays, withOverlays } from "./python/index.ts";
+import { sitesOf } from "./python/interpreters.ts";
+import { keepInstalledHooks, overlook, restoreRepository } from "./repository.ts";
+import type { SetupPlan } from "./setup-plan.ts";
+import { planSetup, rebuildCommand } from "./setup-plan.ts";
+import { checkOutSubmodules } from "./submodules.ts";
 
-/** The last set-up that succeeded in a lane: of what, and the ignored files and folders that it left. */
-interface SetupRecord {
+/** The last install that succeeded in a lane. */
+interface Installed {
   fingerprint: string;
-  outputs: string[];
+  /** For each folder that it left, the names of the packages there. */
+  packages: Record<string, string>;
+  /** Those of its files and folders that git does not ignore. */
+  unignored: string[];
+  rebuild: string;
 }
-
-/** Ignored folders that only make a build faster, and that their tools keep right. */
-const BUILD_CACHES = ["node_modules/", ".venv/", "target/", ".gradle/", "_build/"];
-const OPEN_OPERATIONS = ["rebase-merge", "rebase-apply", "sequencer", "BISECT_LOG", "BISECT_START"];
 
 function recordFile(lane: Lane): string {
-  return `${lane.stateFolder}/setup.json`;
+  return join(lane.stateFolder, "installed.json");
 }
 
-function setupOutputs(lane: Lane): string[] {
-  return parseJson<SetupRecord>(readText(recordFile(lane)))?.outputs ?? [];
+function readRecord(lane: Lane): Installed | undefined {
+  return parseJson<Installed>(readText(recordFile(lane)));
 }
 
-/** After this the set-up runs again, as it must once an agent has installed something of its own. */
+export function isSetUp(lane: Lane): boolean {
+  return existsSync(recordFile(lane));
+}
+
+/** After this the install runs again, as it must once an agent has changed a manifest. */
 export function forgetSetup(lane: Lane): void {
   remove(recordFile(lane));
 }
 
-/** Outside a builder's lane, ignored files go too, so that a commit is judged as a fresh clone would have it. */
-export async function checkOut(lane: Lane, commit: string): Promise<void> {
-  for (const trace of OPEN_OPERATIONS) remove(inGitFolder(lane, trace));
-  await git(lane, ["checkout", "--quiet", "--force", "--detach", commit]);
-  const kept = [...BUILD_CACHES, ...setupOutputs(lane).map(patternFor)];
-  const ignoredToo = lane.kind === "build" ? [] : ["-x", ...kept.flatMap((pattern) => ["-e", pattern])];
-  await git(lane, ["clean", "--quiet", "-ffd", ...ignoredToo]);
-  await copyIncludes(lane.home, lane);
+/** It differs once anybody has added or removed a package by hand. Tools keep their caches under names with a dot. */
+function packagesIn(folder: string): string {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return String(existsSync(folder));
+  const names = [folder, ...sitesOf(folder)].flatMap((place) => readdirSync(place));
+  return names.filter((name) => !name.startsWith(".") && name !== "__pycache__").join();
 }
 
-async function dependencyEntries(repo: WorkTree): Promise<string[]> {
-  return splitNul(
-    await git(repo, ["ls-files", "-z", "--stage", "--", ...DEPENDENCY_FILES.map((name) => `:(glob)**/${name}`)]),
-  );
+function isCurrent(lane: Lane, plan: SetupPlan, record: Installed | undefined): record is Installed {
+  if (record?.fingerprint !== plan.fingerprint) return false;
+  return Object.entries(record.packages).every(([path, names]) => packagesIn(at(lane, path)) === names);
 }
 
-export async function setupCommand(repo: WorkTree, chosen: string | undefined, known?: string[]): Promise<string> {
-  const entries = known ?? (await dependencyEntries(repo));
-  const files = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
-  return chosen ?? installCommand(files, readText(at(repo, "package.json")));
+/** Gives the command's result if it failed, and otherwise the paths that it wrote beside the dependencies. */
+async function runSetup(lane: Lane, plan: SetupPlan, command: string): Promise<CheckResult | string[]> {
+  if (!command) return [];
+  const result = await runWithDownloads(lane, command);
+  await keepInstalledHooks(lane);
+  restoreRepository(lane);
+  if (result.exitCode !== 0) return result;
+
+  const { manifests } = plan.project;
+  const kept = [...dependencyPaths(manifests), ...cachePaths(manifests), ...(await copiedFiles(lane))];
+  const { work, untracked, ignored } = await readTree(lane);
+  const isOutput = (path: string): boolean =>
+    !kept.some((other) => path.startsWith(other)) && !path.endsWith("__pycache__/");
+  // What the set-up wrote is no story's work. A story's own files in the same folders still are.
+  overlook(lane, [
+    ...kept.filter((path) => untracked.some((file) => file.startsWith(path))),
+    ...untracked.filter(isOutput),
+  ]);
+  if (lane.kind !== "check" && work.length > untracked.length) await git(lane, ["checkout", "--quiet", "--force"]);
+  return [...work, ...ignored].filter(isOutput);
 }
 
-/** husky keeps its hooks in a folder that git ignores. An install makes it, unless it may not write git's settings. */
-async function copyHooks(lane: Lane): Promise<void> {
-  const folder = (await tryGit(lane.home, ["config", "--local", "core.hooksPath"])).out;
-  // In a worktree .git is a file, so git finds no hooks by a path through it.
-  if (!folder || isAbsolute(folder) || normalize(folder).split(sep)[0] === ".git") return;
-  if (existsSync(at(lane, folder)) || !existsSync(at(lane.home, folder))) return;
-  cpSync(at(lane.home, folder), at(lane, folder), { recursive: true });
-}
-
-/** What the set-up wrote is no story's work. A story's own files in the same folders still are. */
-async function hideOutputs(lane: Lane): Promise<void> {
-  const untracked = async (...flags: string[]): Promise<string[]> =>
-    splitNul(await git(lane, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]));
-  await setExcludes(lane, lane.home, []);
-  if ((await untracked("--directory", "--no-empty-directory")).length) {
-    const files = await untracked(...BUILD_CACHES.map((folder) => `--exclude=${folder}`));
-    await setExcludes(lane, lane.home, [...BUILD_CACHES, ...files.map(patternFor)]);
-  }
-  await git(lane, ["checkout", "--quiet", "--force"]);
-}
-
-/** The ignored files that an agent made, which are in no commit and so under no ref. */
-export async function agentsIgnoredFiles(lane: Lane): Promise<string[]> {
-  const known = [...setupOutputs(lane), ...(await includedFiles(lane.home))];
-  return (await readTree(lane)).ignored.filter(
-    (path) => !known.includes(path) && !BUILD_CACHES.some((folder) => `/${path}`.endsWith(`/${folder}`)),
-  );
-}
-
-/** Runs the set-up on a clean checkout, if the lane is new or a manifest has changed. Gives its result if it failed. */
-export async function setUp(lane: Lane): Promise<CheckResult | undefined> {
-  const failed = await updateSubmodules(lane);
-  if (failed) return failed;
-  const entries = await dependencyEntries(lane);
-  const command = await setupCommand(lane, lane.settings.setup, entries);
-  const fingerprint = createHash("sha256")
-    .update([command, ...entries].join("\n"))
-    .digest("hex");
-  const last = parseJson<SetupRecord>(readText(recordFile(lane)));
-  if (last?.fingerprint === fingerprint && last.outputs.every((path) => existsSync(at(lane, path)))) return undefined;
-
+async function install(lane: Lane, checkout: Checkout, plan: SetupPlan): Promise<CheckResult | undefined> {
+  const { manifests } = plan.project;
   forgetSetup(lane);
-  if (command.trim()) {
-    lane.terminal.print(`  setting up: ${command}`, "dim");
-    const result = await runWithDownloads(lane, command);
-    if (result.exitCode !== 0) return result;
-    await hideOutputs(lane);
-  }
-  await copyHooks(lane);
-  const record: SetupRecord = { fingerprint, outputs: (await readTree(lane)).ignored };
+  // An install over an earlier one can leave packages that a fresh clone would lack.
+  await cleanLane(lane, manifests, false);
+  await makeOverlays(lane, plan.overlays);
+  await copyVersionFiles(lane, plan.overlays);
+  const overlays = plan.overlays.map(({ folder }) => `${relative(lane.root, folder)}/`);
+  overlook(lane, overlays);
+
+  const pip = lane.settings.setup === undefined ? await installNewRequirements(lane, checkout, plan.overlays) : "";
+  const command = joinCommands([...plan.installs, { folder: "", command: pip }]);
+  if (command) lane.terminal.print(`  setting up: ${command}`, "dim");
+  const outputs = await runSetup(lane, plan, command);
+  if (!Array.isArray(outputs)) return outputs;
+
+  const folders = [...dependencyPaths(manifests), ...overlays].filter((path) => existsSync(at(lane, path)));
+  const record: Installed = {
+    fingerprint: plan.fingerprint,
+    packages: Object.fromEntries(folders.map((path) => [path, packagesIn(at(lane, path))])),
+    unignored: folders.filter((path) => readText(join(lane.stateFolder, "exclude")).includes(`/${path}\n`)),
+    rebuild: rebuildCommand(lane, plan, outputs),
+  };
   writeFileSync(recordFile(lane), JSON.stringify(record));
   return undefined;
 }
 
-/** For a set-up that failed on the branch's own tip, where no story is to blame. */
-export function refuseFailedSetup({ command, exitCode, tail }: CheckResult, log: string): never {
+async function rebuild(lane: Lane, plan: SetupPlan, record: Installed): Promise<CheckResult | undefined> {
+  overlook(lane, record.unignored);
+  await copyVersionFiles(lane, plan.overlays);
+  const outputs = await runSetup(lane, plan, record.rebuild);
+  return Array.isArray(outputs) ? undefined : outputs;
+}
+
+async function planIn(lane: Lane, checkout: Checkout): Promise<SetupPlan> {
+  const plan = await planSetup(lane, checkout);
+  lane.env = lane.freshEnvironment();
+  lane.env = withOverlays(lane, plan.overlays);
+  return plan;
+}
+
+/** For a lane that has just been checked out. Gives the command's result if one failed. */
+export async function setUp(lane: Lane, checkout: Checkout): Promise<CheckResult | undefined> {
+  const failed = await checkOutSubmodules(lane);
+  if (failed) return failed;
+  const [plan, record] = [await planIn(lane, checkout), readRecord(lane)];
+  return isCurrent(lane, plan, record) ? rebuild(lane, plan, record) : install(lane, checkout, plan);
+}
+
+/** Checks out a variant of a commit, with that commit's dependencies. Gives the result if building the variant failed. */
+export async function setUpVariant(lane: Lane, original: string, variant: string): Promise<CheckResult | undefined> {
+  const checkout = await checkOut(lane, original);
+  const plan = await planIn(lane, checkout);
+  if (!isCurrent(lane, plan, readRecord(lane))) refuseIfFailed(lane, await setUp(lane, checkout));
+  const record = readRecord(lane);
+  const { manifests } = await checkOut(lane, variant);
+  if (!record) return undefined;
+  const failed = (await checkOutSubmodules(lane)) ?? (await rebuild(lane, plan, record));
+  // A package manager that is given other manifests changes what is installed.
+  if (record.rebuild && String([...manifests]) !== String([...checkout.manifests])) forgetSetup(lane);
+  return failed;
+}
+
+/** For a set-up on a commit that no story is to blame for. */
+export function refuseIfFailed(lane: Lane, failed: CheckResult | undefined): void {
+  if (!failed || lane.interruption.aborted) return;
+  const { command, exitCode, tail } = failed;
   const how = exitCode === undefined ? "timed out" : `exited ${exitCode}`;
   const output = tail ? `\n${indentedText(tail.split("\n").slice(-15).join("\n"))}` : "";
   refuse(
     `A fresh lane could not be set up: \`${command}\` ${how}.${output}`,
-    `Fix that, or name another command as loop.setup in prd.json. A lane has only what is committed, and the ignored files that ${INCLUDE_FILE} lists. The whole output is in ${log}`,
+    `Fix that, or name another command as loop.setup in prd.json. A lane has only what is committed, and the ignored files that ${INCLUDE_FILE} lists. The whole output is in ${lane.log}`,
   );
 }
 
-/** For a commit that no story is to blame for. */
 export async function prepare(lane: Lane, commit: string): Promise<void> {
-  await checkOut(lane, commit);
-  const failed = await setUp(lane);
-  if (failed && !lane.interruption.aborted) refuseFailedSetup(failed, lane.log);
+  refuseIfFailed(lane, await setUp(lane, await checkOut(lane, commit)));
 }

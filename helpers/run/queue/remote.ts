@@ -14,10 +14,11 @@ import type { Move } from "../../git/branch.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { readBlob } from "../../git/objects.ts";
 import { isAncestor, mergeBase } from "../../git/refs.ts";
+import { checkOut } from "../lanes/checkout.ts";
 import type { Lane, Lanes } from "../lanes/index.ts";
 import { logContext } from "../lanes/index.ts";
 import { unmergedFiles } from "../lanes/merge.ts";
-import { checkOut } from "../lanes/setup.ts";
+import { bringHome } from "../lanes/transfer.ts";
 import type { Branch, BranchSnapshot, News } from "../ports.ts";
 import type { Candidate } from "../proven.ts";
 import type { LiveBacklog } from "./live-backlog.ts";
@@ -48,7 +49,9 @@ async function mergeTips(lane: Lane, ours: string, theirs: string, name: string)
     await git(lane, ["add", PRD]);
   }
   const tree = await git(lane, ["write-tree"]);
-  return git(lane, ["commit-tree", tree, "-p", theirs, "-p", ours], `chore(ralph): merge ${name}\n`);
+  const merged = await git(lane, ["commit-tree", tree, "-p", theirs, "-p", ours], `chore(ralph): merge ${name}\n`);
+  await bringHome(lane, [merged], [ours, theirs]);
+  return merged;
 }
 
 /** A story has landed once the remote has it. The local branch follows. */
@@ -109,7 +112,7 @@ export class PushedBranch implements Branch {
       const name = `${this.origin.name}/${context.branch}`;
       const target = (await isAncestor(context, ours, theirs))
         ? theirs
-        : await this.lanes.use("check", logContext(context, "push"), (lane) => mergeTips(lane, ours, theirs, name));
+        : await this.lanes.use("merge", logContext(context, "push"), (lane) => mergeTips(lane, ours, theirs, name));
       move = await this.local.advance(ours, target);
     }
     if (move.kind === "moved") this.ahead = "";

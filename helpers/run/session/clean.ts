@@ -1,19 +1,20 @@
 // Removing the lanes, and finding out which saved refs a run still needs.
 
 import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import fs from "fs-extra";
+import { basename, join } from "node:path";
 import type { Context, Repo } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { readText, remove } from "../../core/files.ts";
 import { splitLines } from "../../core/git-output.ts";
 import { PRD } from "../../core/paths.ts";
-import { linkedWorktrees, otherWorktrees } from "../../git/checkout.ts";
+import { removeTree } from "../../files/remove-tree.ts";
+import { otherWorktrees } from "../../git/checkout.ts";
 import { git } from "../../git/client.ts";
-import type { Lane, Lanes } from "../lanes/index.ts";
+import { assignmentIn, parkAbandonedWork } from "../lanes/assignment.ts";
+import { lanesIn } from "../lanes/folder.ts";
+import { ignoredFolder } from "../lanes/ignored-files.ts";
+import type { Lanes } from "../lanes/index.ts";
 import { logContext } from "../lanes/index.ts";
-import { agentsIgnoredFiles } from "../lanes/setup.ts";
-import { removeWorktree } from "../lanes/worktree.ts";
 import { StoryStore } from "../store.ts";
 import { branchKey, KEEP_REFS, provenRef, workRef } from "../work.ts";
 
@@ -25,21 +26,20 @@ export interface SavedRef {
   use?: "a run will go on with it" | "it belongs to another worktree's loop";
 }
 
-async function putIgnoredFilesAside(lane: Lane): Promise<void> {
-  const aside = `${lane.root}-ignored-${Date.now()}`;
-  for (const file of await agentsIgnoredFiles(lane)) await fs.move(at(lane, file), join(aside, file));
-}
-
-/** Gives how many there were, and the names of what was put aside in their folder. */
+/** Gives how many there were, and the paths of what was put aside in their folder. */
 export async function removeLanes(context: Context, lanes: Lanes): Promise<{ count: number; aside: string[] }> {
-  const folders = [...linkedWorktrees(context).keys()].filter((folder) => dirname(folder) === lanes.folder);
+  const folders = lanesIn(lanes.folder);
   for (const folder of folders) {
-    const number = Number(/^build-(\d+)$/.exec(basename(folder))?.[1]);
-    if (number && existsSync(folder))
-      await lanes.use("build", logContext(context, "clean"), putIgnoredFilesAside, number);
-    await removeWorktree(context, folder);
+    if (assignmentIn(folder))
+      await parkAbandonedWork(await lanes.laneAt(folder, "build", 0, logContext(context, "clean")));
+    await removeTree(folder);
   }
-  const aside = existsSync(lanes.folder) ? readdirSync(lanes.folder) : [];
+  const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+  const ignored = ignoredFolder(lanes.folder);
+  const aside = [
+    ...namesIn(ignored).map((name) => join(basename(ignored), name)),
+    ...namesIn(lanes.folder).filter((name) => !["owner", basename(ignored)].includes(name)),
+  ];
   if (!aside.length) remove(lanes.folder);
   return { count: folders.length, aside };
 }

@@ -21,8 +21,9 @@ import { CheckSlots } from "../checks/slots.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt } from "../controls.ts";
 import { Coordinator } from "../coordinator.ts";
+import { removeOldFiles } from "../lanes/housekeeping.ts";
 import { Lanes } from "../lanes/index.ts";
-import { openSandbox } from "../lanes/sandbox.ts";
+import { openSandbox } from "../lanes/sandbox/index.ts";
 import type { Ledger } from "../ledger.ts";
 import { emptyMailbox, isRunLive, openMailbox } from "../mailbox.ts";
 import type { Board } from "../output/board.ts";
@@ -34,7 +35,7 @@ import { LiveBacklog } from "../queue/live-backlog.ts";
 import { Origin, TOKEN_VARIABLE } from "../queue/origin.ts";
 import { PushedBranch } from "../queue/remote.ts";
 import type { RunFlags } from "../settings.ts";
-import { allAgents, runSettings } from "../settings.ts";
+import { allAgents, laneSettings, runSettings } from "../settings.ts";
 import type { StepContext } from "../steps/context.ts";
 import { stepsIn } from "../steps/index.ts";
 import { stayAwake } from "./awake.ts";
@@ -99,12 +100,14 @@ async function assemble(
   const prd = (): Prd => (local?.snapshot.controls ?? controls).prd;
   const lanes = new Lanes({
     home: context,
-    settings: () => runSettings(prd(), flags),
+    settings: () => laneSettings(local?.snapshot.controls ?? controls, flags),
     onChild: (lane, child) => board.setChild(lane, child),
-    confine: flags.sandbox ? await openSandbox(context, () => allAgents(prd(), flags)) : undefined,
+    sandbox: flags.sandbox ? await openSandbox(context, allAgents(prd(), flags)) : undefined,
   });
+  context.newMask = () => lanes.secrets.newMask();
   const origin = flags.push ? await Origin.connect(context, pushToken) : undefined;
   const ledger = await recover(context, lanes, origin?.tip);
+  await removeOldFiles(context, lanes.folder);
 
   const results = new ResultBranch(context, context.branch);
   const isNewBranch = !(await results.tip()) && !origin;
@@ -130,7 +133,11 @@ async function assemble(
 
   const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
   const slots = new CheckSlots(() => runSettings(prd(), flags).checkJobs);
-  return { steps: { home: context, lanes, slots, flags, committer, signsCommits: signs }, branch, ledger };
+  return {
+    steps: { home: context, lanes, slots, flags, committer, signsCommits: signs, alwaysRewritten: new Set() },
+    branch,
+    ledger,
+  };
 }
 
 async function runCoordinator(

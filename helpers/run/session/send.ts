@@ -10,12 +10,13 @@ import { ensureCommitter } from "../../git/commits.ts";
 import { inspectLock } from "../../history/lock.ts";
 import type { CommandContext } from "../backlog-file.ts";
 import { readBacklogFile, refuseToWait, writeBacklog } from "../backlog-file.ts";
+import { stateInLanes } from "../lanes/assignment.ts";
 import { Lanes } from "../lanes/index.ts";
 import type { Ledger } from "../ledger.ts";
 import { askRun, isRunLive } from "../mailbox.ts";
 import type { Answer, RequestContext, StoryRequest } from "../requests.ts";
 import { serve } from "../requests.ts";
-import { runSettings } from "../settings.ts";
+import { laneSettings } from "../settings.ts";
 import { StoryStore } from "../store.ts";
 import { withLock } from "./lock.ts";
 import { recover } from "./recovery.ts";
@@ -33,10 +34,10 @@ export function withLedger<Value>(
   repair?: Story,
 ): Promise<Value> {
   return withLock(repo, prd.branchName, new StandardStreams(), async (context) => {
-    const lanes = new Lanes({ home: context, settings: () => runSettings(prd) });
+    const lanes = new Lanes({ home: context, settings: () => laneSettings({ prd, checks: [] }) });
     try {
       if (StoryStore.allOf(context).some((store) => store.ids().length)) await ensureCommitter(context);
-      if (repair) await new StoryStore(context, prd.branchName).repair(repair);
+      if (repair) await new StoryStore(context, prd.branchName).repair(repair, (id) => stateInLanes(lanes.folder, id));
       return await act(context, await recover(context, lanes), lanes);
     } finally {
       await lanes.close();

@@ -32,8 +32,7 @@ export interface LaneBriefing {
   redCheck?: CheckResult;
 }
 
-const STAY =
-  "Your working directory is a git worktree of your own, on no branch. Work and commit there, and nowhere else. Do not use git stash, which all worktrees share.";
+const STAY = "Your working directory is a clone of your own. Work and commit there, and nowhere else. Do not push.";
 const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
 const ALREADY_DONE = "If the code already does all that the story asks, with tests, change nothing and mark it passed.";
 const EXPLAIN =

@@ -10,24 +10,23 @@ import { formatPrd } from "../../core/prd.ts";
 import { refuseIfSigningFails } from "../../core/signing.ts";
 import { secondsSince } from "../../core/text.ts";
 import { verdict } from "../../core/verdict.ts";
-import { committerFor, newlyIgnored } from "../../core/work.ts";
+import { committerFor, nameFiles } from "../../core/work.ts";
 import { readTree } from "../../git/checkout.ts";
-import { updateRefs } from "../../git/refs.ts";
 import { emptyTree, treeOnDisk } from "../../git/trees.ts";
 import type { Failure, StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import { startAgent } from "../lanes/agent.ts";
+import { assign, endAssignment, parkAbandonedWork, repairAndCollect } from "../lanes/assignment.ts";
 import { checksFor } from "../lanes/checks.ts";
-import { collect } from "../lanes/collect.ts";
+import { bringIgnoredFilesBack, noteIgnoredBefore, setIgnoredFilesAside } from "../lanes/ignored-files.ts";
 import type { Lane } from "../lanes/index.ts";
 import { layOutWork } from "../lanes/merge.ts";
 import { lendProgress } from "../lanes/progress.ts";
-import { returnTakenStash, usersStash } from "../lanes/stash.ts";
+import { followCommits } from "../lanes/transfer.ts";
 import type { Job } from "../ports.ts";
 import { storiesBetween } from "../queue/landed.ts";
 import { builders } from "../settings.ts";
 import type { Work } from "../work.ts";
-import { parkingOf } from "../work.ts";
 import { treeOfWork } from "../work-commits.ts";
 import type { LaneBriefing } from "./brief.ts";
 import { formatLaneBrief, SPARE_DRIVER, usableDriver } from "./brief.ts";
@@ -35,10 +34,7 @@ import type { StepContext } from "./context.ts";
 
 const BUNDLED_DRIVER = new URL("../../../templates/ralph/ralph.js", import.meta.url);
 
-const TOOK_STASH: Failure = {
-  outcome: "unfinished",
-  reason: "the agent took the user's stash, so none of that attempt's work is used",
-};
+const LANE_WIPED: Failure = { outcome: "unfinished", reason: "its lane was deleted before it had committed anything" };
 
 async function findConflict(lane: Lane, tip: string, work: Work | undefined): Promise<LaneBriefing["conflict"]> {
   if (!work?.conflicted) return undefined;
@@ -76,16 +72,21 @@ export async function build(context: StepContext, job: Job, earlier: Work | unde
   const { home, lanes } = context;
   // The signing key may expire, so test it before each build.
   if (context.signsCommits) await refuseIfSigningFails({ ...home, onChild() {} }, await emptyTree(home), job.log);
-  return lanes.use("build", job, (lane) => buildInLane(context, job, lane, earlier), job.lane);
+  return lanes.use("build", job, (lane) => buildInLane(context, job, lane, earlier), { number: job.lane });
 }
 
 async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: Work | undefined): Promise<StepResult> {
   const { story, past, tip } = job;
+  await parkAbandonedWork(lane);
   const conflicts = await layOutWork(lane, tip, earlier);
   const conflicted = [...new Set([...(earlier?.conflicted ?? []), ...conflicts])];
   const work = earlier && { ...earlier, conflicted: unlessEmpty(conflicted) };
+  const assignment = { story, past, tip, conflicted };
   const before = await readTree(lane);
-  const [fingerprintBefore, stash] = await Promise.all([fingerprint(lane, before), usersStash(lane)]);
+  noteIgnoredBefore(lane, before.ignored);
+  if (earlier) await bringIgnoredFilesBack(lane, story.id);
+  const fingerprintBefore = await fingerprint(lane, before);
+  let head: string | undefined;
 
   const reply = await job.agents.call({
     role: "build",
@@ -94,51 +95,46 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
     onWait: (wait) => job.setPhase("waiting", wait),
     async run(agent) {
       await writeInstructions(lane, job, work, before.work);
-      await job.report({ kind: "agent-started", tip, work, facts: { agent: agent.name, base: earlier?.base ?? tip } });
+      assign(lane, assignment);
+      const facts = { agent: agent.name, base: earlier?.base ?? tip };
+      await job.report({ kind: "agent-started", tip, folder: lane.root, work, facts });
       job.setPhase("building");
       if (job.controls.prd.loop?.fallbacks?.length) job.terminal.print(`  built by ${agent.name}`, "dim");
       const began = Date.now();
       const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: context.committer }, story.id) };
-      const { timeoutSeconds } = checksFor(job.controls, story);
-      const result = await startAgent(lane, agent, { promptFile: PROMPT, story, timeoutSeconds, env });
+      const call = { promptFile: PROMPT, story, timeoutSeconds: checksFor(job.controls, story).timeoutSeconds, env };
+      const commits = followCommits(lane, tip, (commit) => {
+        head = commit;
+        return job.report({ kind: "agent-committed", commit });
+      });
+      const result = await startAgent(lane, agent, call).finally(commits.stop);
       const usage = unlessEmpty(result.usage);
       await job.report({ kind: "agent-ended", role: "build", agent: agent.name, seconds: secondsSince(began), usage });
       return result;
     },
     async read() {
-      const tookStash = await returnTakenStash(lane, stash);
-      const found = await collect(lane, { story, past, tip, conflicted });
-      const claimed = found.status === "passed" || found.status === "blocked";
-      const acted = claimed || (await fingerprint(lane, found.tree)) !== fingerprintBefore;
-      return {
-        answer: { found, tookStash },
-        isComplete: found.isClaimed || found.status === "blocked",
-        acted,
-        claimed,
-      };
+      const found = await repairAndCollect(lane, assignment, head);
+      const claimed = found?.status === "passed" || found?.status === "blocked";
+      const acted = !found || claimed || (await fingerprint(lane, found.tree)) !== fingerprintBefore;
+      return { answer: found, isComplete: found?.isClaimed || found?.status === "blocked", acted, claimed };
     },
   });
   if (reply.kind !== "answered")
     return { kind: "failed", failure: { ...INTERRUPTED, reason: "reason" in reply ? reply.reason : "" } };
+  const { answer: found, result, fault, reachedShare } = reply;
+  if (!found) return { kind: "built", work: earlier, isClaimed: false, note: "", failure: LANE_WIPED };
 
-  const { found, tookStash } = reply.answer;
-  const facts = { ...found.facts, ignored: unlessEmpty(fileList(newlyIgnored(lane, before, found.tree))) };
+  const aside = await setIgnoredFilesAside(lane, story.id, found.ignored);
+  if (aside)
+    job.terminal.print(
+      `  In no commit since git ignores it, and kept in ${aside}: ${nameFiles(found.ignored)}`,
+      "yellow",
+    );
+  endAssignment(lane);
+
+  const facts = { ...found.facts, ignored: unlessEmpty(fileList(found.ignored)) };
   const built = { kind: "built" as const, work: found.work, isClaimed: found.isClaimed, note: found.note, facts };
-  if (tookStash) {
-    const aside = parkingOf(story.id, found.work);
-    if (aside) await updateRefs(lane, [[aside.ref, aside.commit]]);
-    job.terminal.warn(`The agent took your stash, which is put back. Its work is set aside at ${aside?.ref}`);
-    return {
-      ...built,
-      work: earlier,
-      isClaimed: false,
-      failure: TOOK_STASH,
-      facts: { ...facts, leftovers: aside?.ref },
-    };
-  }
   if (job.interruption.aborted) return { ...built, failure: INTERRUPTED };
-
-  const { result, fault, reachedShare } = reply;
   const { outcome, reason } = verdict({ ...found, fault, timedOut: result.timedOut });
   if (outcome === "passed") return built;
   if (reachedShare)

@@ -1,8 +1,9 @@
 // A queued story's commit is made on top of what is ahead of it, and the checks run on that very commit.
 
 import type { Stamp } from "../../proof/trailers.ts";
-import { failureOfBase, failureOfCheck } from "../checks/blame.ts";
-import type { StepResult } from "../events.ts";
+import { describeRewriting, failureOfBase, failureOfCheck, rewrittenForStory } from "../checks/blame.ts";
+import type { Checker, CheckRun } from "../checks/checker.ts";
+import type { Failure, StepResult } from "../events.ts";
 import type { Facts } from "../iteration.ts";
 import { checksFor } from "../lanes/checks.ts";
 import type { Job } from "../ports.ts";
@@ -21,6 +22,24 @@ function stampFor(job: Job, { evidence, review }: Proven): Stamp {
   return stampOf(evidence, checksFor(job.controls, job.story).commands.length > 0, review?.findings.length);
 }
 
+/** A generated file can be right in each of two stories, and stale once they are merged. */
+async function staleFiles(
+  context: StepContext,
+  checker: Checker,
+  job: Job,
+  { work }: Proven,
+  parent: string,
+  run: CheckRun,
+): Promise<Failure | undefined> {
+  const rewritten = await rewrittenForStory(checker, job, parent, run, context.alwaysRewritten);
+  if (!rewritten.length) return undefined;
+  const others = await describeLanded(context.home, work.base, parent);
+  const reason = describeRewriting(rewritten);
+  return others
+    ? { outcome: "conflict", reason: `together with ${others}, ${reason}` }
+    : { outcome: "checks-failed", reason };
+}
+
 export async function checkInQueue(
   context: StepContext,
   job: Job,
@@ -34,8 +53,10 @@ export async function checkInQueue(
 
   const checker = checkerFor(context, job);
   const run = await checker.runTwice({ commit, ...checksFor(job.controls, job.story) });
+  const stale = run.failed ? undefined : await staleFiles(context, checker, job, proven, parent, run);
   if (job.interruption.aborted) return ended(undefined, checker.facts);
   if (run.failed) return ended({ parent, result: "red", commit, run }, checker.facts);
+  if (stale) return ended({ parent, result: "refused", failure: stale }, checker.facts);
 
   // A new finding changes what the commit's trailers must say, so the story goes round once more.
   const { findings } = proven.evidence;
@@ -56,10 +77,13 @@ export async function checkInQueue(
 export async function investigate(context: StepContext, job: Job, proven: Proven, red: RedTrial): Promise<StepResult> {
   const { parent, commit } = red;
   const checker = checkerFor(context, job);
-  const { failed, results } = await checker.repeatAlone({ commit, ...checksFor(job.controls, job.story) }, red.run);
+  const run = await checker.repeatAlone({ commit, ...checksFor(job.controls, job.story) }, red.run);
+  const { failed, results } = run;
+  const stale = failed ? undefined : await staleFiles(context, checker, job, proven, parent, run);
   const ofBase = failed && (await failureOfBase(checker, job, parent, failed));
   if (job.interruption.aborted) return ended(undefined, checker.facts);
   if (ofBase) return { kind: "failed", failure: ofBase, facts: checker.facts };
+  if (stale) return ended({ parent, result: "refused", failure: stale }, checker.facts);
   const candidate = { parent, commit, stamp: stampFor(job, proven), checks: results };
   if (!failed) return ended({ parent, result: "green", candidate }, checker.facts);
 

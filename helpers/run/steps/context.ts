@@ -24,17 +24,24 @@ export interface StepContext {
   /** The name under which the user commits. */
   committer: string;
   signsCommits: boolean;
+  /** The tracked files that the checks change even without a story. */
+  alwaysRewritten: Set<string>;
 }
 
 export function checkerFor({ lanes, slots }: StepContext, user: CheckUser): Checker {
   const runInLane: RunInLane = (order, laneUser) =>
-    lanes.use("check", laneUser, async (lane) => {
-      const { commit, commands, variantOf } = order;
-      if (variantOf) return runExperiment(lane, variantOf, commit, order);
-      const results = await checkCommit(lane, commit, order);
-      if (!failedCheck(results) && !lane.interruption.aborted) await rememberGreen(lanes, commit, commands);
-      return results;
-    });
+    lanes.use(
+      "check",
+      laneUser,
+      async (lane) => {
+        const { commit, commands, variantOf } = order;
+        if (variantOf) return { results: await runExperiment(lane, variantOf, commit, order) };
+        const checked = await checkCommit(lane, commit, order);
+        if (!failedCheck(checked.results) && !lane.interruption.aborted) await rememberGreen(lanes, commit, commands);
+        return checked;
+      },
+      { isNew: order.inNewLane },
+    );
   return new Checker(slots, runInLane, user);
 }
 

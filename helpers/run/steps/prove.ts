@@ -1,6 +1,8 @@
 // The checks on the story's commit, and the experiments that show what its tests prove. No agent is involved.
 
+import { filesOf } from "../../core/git-output.ts";
 import type { CheckResult } from "../../core/verdict.ts";
+import { nameFiles } from "../../core/work.ts";
 import type { Range } from "../../proof/changes.ts";
 import type { Evidence } from "../../proof/experiments.ts";
 import { runExperiments } from "../../proof/experiments.ts";
@@ -8,7 +10,7 @@ import { describeFinding } from "../../proof/finding.ts";
 import type { Plan } from "../../proof/plan.ts";
 import { planProof } from "../../proof/plan.ts";
 import { testPaths } from "../../proof/test-paths.ts";
-import { failureOfBase, failureOfCheck } from "../checks/blame.ts";
+import { describeRewriting, failureOfBase, failureOfCheck, rewrittenForStory } from "../checks/blame.ts";
 import type { Checker } from "../checks/checker.ts";
 import type { Failure, StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
@@ -19,6 +21,7 @@ import { needsReview, stampOf } from "../proven.ts";
 import { commitCandidate, mergeOnto } from "../queue/candidate.ts";
 import { describeLanded } from "../queue/landed.ts";
 import type { Work } from "../work.ts";
+import { withChanges } from "../work-commits.ts";
 import type { StepContext } from "./context.ts";
 import { checkerFor, findingsInFlakes } from "./context.ts";
 
@@ -37,9 +40,20 @@ function showEvidence({ terminal }: Job, { findings, wasRed }: Evidence): void {
 }
 
 export async function prove(context: StepContext, job: Job, work: Work): Promise<StepResult> {
+  job.setPhase("checking");
+  return checkWork(context, job, checkerFor(context, job), work, true);
+}
+
+/** With `mayFold`, what the checks change in tracked files becomes part of the work, which is then checked once more. */
+async function checkWork(
+  context: StepContext,
+  job: Job,
+  checker: Checker,
+  work: Work,
+  mayFold: boolean,
+): Promise<StepResult> {
   const { tip } = job;
   const checks = checksFor(job.controls, job.story);
-  job.setPhase("checking");
   const merged = await mergeOnto(context, job, work, tip);
   if ("outcome" in merged) return { kind: "failed", failure: merged };
 
@@ -50,10 +64,25 @@ export async function prove(context: StepContext, job: Job, work: Work): Promise
   const stamp = stampOf(expected, checks.commands.length > 0, reviewed);
   const commit = await commitCandidate(context, job, work, merged, stamp);
 
-  const checker = checkerFor(context, job);
-  const { results, failed } = await checker.settle({ commit, ...checks });
+  const run = await checker.settle({ commit, ...checks });
+  const { results, failed } = run;
   const facts = (): Facts => ({ base: tip, commit, checks: results, ...checker.facts });
   if (failed) return { kind: "failed", failure: await findCause(context, checker, job, work, failed), facts: facts() };
+
+  const rewritten = await rewrittenForStory(checker, job, tip, run, context.alwaysRewritten);
+  if (rewritten.length && !mayFold)
+    return {
+      kind: "failed",
+      failure: { outcome: "checks-failed", reason: describeRewriting(rewritten) },
+      facts: facts(),
+    };
+  if (rewritten.length) {
+    job.terminal.print(
+      `  The checks changed ${nameFiles(filesOf(rewritten))}. That is now part of the story.`,
+      "yellow",
+    );
+    return checkWork(context, job, checker, await withChanges(context.home, { ...work, ...merged }, rewritten), false);
+  }
 
   plan.findings.push(...findingsInFlakes(job, work, checker.flakes));
   const evidence = await runExperiments(context.home, plan, async (variant, commands, mustBeSure) => {

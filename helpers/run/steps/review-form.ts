@@ -49,7 +49,11 @@ function asksTheSameQuestions(asked: { text: string }[], answered: { text: strin
 }
 
 /** The answers, or what keeps the text from being this very form, filled in whole. */
-export function readForm(text: string, blank: BlankForm): Answers | { problem: string } {
+export function readForm(
+  text: string,
+  blank: BlankForm,
+  mask: (text: string) => string,
+): Answers | { problem: string } {
   const form = parseJson<unknown>(text);
   if (form === undefined) return { problem: text.trim() ? "it is not valid JSON" : "it is missing" };
   if (isDeepStrictEqual(form, blank)) return { problem: "it was not filled in" };
@@ -65,11 +69,11 @@ export function readForm(text: string, blank: BlankForm): Answers | { problem: s
     criteria: form.criteria.map(({ met, evidence }, index) => ({
       text: blank.criteria[index]?.text ?? "",
       met,
-      evidence: evidence.slice(0, MOST_EVIDENCE),
+      evidence: mask(evidence).slice(0, MOST_EVIDENCE),
     })),
     findings: form.findings.map(({ justified, evidence }, index) => {
       const { kind = "", text = "" } = blank.findings[index] ?? {};
-      return { kind, text, justified, evidence: evidence.slice(0, MOST_EVIDENCE) };
+      return { kind, text, justified, evidence: mask(evidence).slice(0, MOST_EVIDENCE) };
     }),
   };
 }

@@ -20,10 +20,12 @@ import type { Evidence } from "../../proof/experiments.ts";
 import { LOCKFILES } from "../../proof/manifests.ts";
 import type { Controls } from "../controls.ts";
 import { startAgent } from "../lanes/agent.ts";
+import { checkOut } from "../lanes/checkout.ts";
 import { checksFor } from "../lanes/checks.ts";
+import { LOADED_BY_AGENTS } from "../lanes/copied-files.ts";
 import type { Lane } from "../lanes/index.ts";
-import { checkOut, setUp } from "../lanes/setup.ts";
-import { repairWorktree } from "../lanes/worktree.ts";
+import { dropOwnObjects, restoreRepository } from "../lanes/repository.ts";
+import { setUp } from "../lanes/setup.ts";
 import { treeOfWork } from "../work-commits.ts";
 import type { Answers } from "./review-form.ts";
 import { blankForm, readForm } from "./review-form.ts";
@@ -41,10 +43,6 @@ export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"
   onEnd(agent: AgentChoice, seconds: number, usage: Usage | undefined): Promise<void> | void;
 }
 
-/** An agent obeys these as it starts, so the reviewer gets them as they were. The diff still shows the builder's changes. */
-const LOADED_BY_AGENTS =
-  /(^|\/)(CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md$|^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents)\/|^(\.mcp|opencode)\.json$|^\.github\/(copilot-)?instructions/;
-
 const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
 /** Puts the work, the prompt and a blank form in the lane. Gives the names of the last two. */
@@ -56,13 +54,14 @@ async function layOutReview(
 ): Promise<{ promptFile: string; verdictFile: string }> {
   const { story, base } = question;
   // The builder's words are in its message and in prd.json, so the reviewer gets neither.
+  restoreRepository(lane);
+  await dropOwnObjects(lane);
   const commit = await makeCommit(lane, base, await treeOfWork(lane, base, question.commit), `review ${story.id}`);
-  await repairWorktree(lane);
-  await checkOut(lane, commit);
   // A reviewer can still read, if the set-up fails this once.
-  await setUp(lane);
+  await setUp(lane, await checkOut(lane, commit));
   makeRunsFolder(lane.root);
   const changed = await changedBetween(lane, base, commit);
+  // The reviewer must not obey the builder. The diff still shows these changes.
   await restoreFiles(
     lane,
     base,
@@ -109,7 +108,7 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
       return result;
     },
     async read({ symptoms, timedOut }) {
-      const form = readForm(formText, blank);
+      const form = readForm(formText, blank, (text) => lane.secrets.mask(text));
       // A reviewer whose program fails says nothing of the story, however far it got.
       const acted = formText !== blankText && !symptoms.exitCode && !symptoms.errorEvent;
       if (!("problem" in form) && !lane.interruption.aborted)

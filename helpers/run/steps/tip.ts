@@ -20,16 +20,18 @@ export async function checkTip(context: StepContext, check: TipCheck, job: TipJo
   const checker = checkerFor(context, user);
   const order = { commit, commands: controls.checks, timeoutSeconds: settingsOf(controls.prd).timeoutSeconds };
   const isKnown = (): Promise<boolean> => isKnownGreen(lanes, commit, controls.checks);
-  const runAll = async (headline: string): Promise<CheckResult | undefined> => {
+  const runAll = async (headline: string, inNewLane = false): Promise<CheckResult | undefined> => {
     if (controls.checks.length) home.terminal.print(headline);
-    return (await checker.settle(order)).failed;
+    const { failed, rewritten = [] } = await checker.settle({ ...order, inNewLane });
+    for (const { file } of rewritten) context.alwaysRewritten.add(file);
+    return failed;
   };
 
   let found: Omit<TipResult, "flakes"> = {};
   if (check.name === "again") found = { failed: await runAll(`Running the checks at the tip, ${commit.slice(0, 7)}.`) };
   else if (check.name === "final") {
     const isDue = check.hasAllPassed && (check.hasLanded || !(await isKnown()));
-    const failed = isDue ? await runAll("Running the checks once more at the tip.") : undefined;
+    const failed = isDue ? await runAll("Running the checks once more at the tip, in a new lane.", true) : undefined;
     found = failed ? { failed } : await findBrokenStory(checker, home, job, check);
     // A story is not opened again for what fails the project's own checks too.
     const cause = found.story && !isDue ? await runAll("Running the project's checks at the tip.") : undefined;
@@ -40,7 +42,7 @@ export async function checkTip(context: StepContext, check: TipCheck, job: TipJo
     if (!controls.checks.length)
       home.terminal.warn("The prompt lists no checks, so a pass proves only that work was committed.");
     await lanes.use("check", user, (lane) => prepare(lane, commit));
-    found = { failed: await runAll("Running the checks in a fresh lane, before any story.") };
+    found = { failed: await runAll("Running the checks in a lane, before any story.") };
     const consequence = "The agent will be told, and stories go one at a time until they pass.";
     if (found.failed && !found.failed.timedOut)
       home.terminal.warn(`The checks already fail there. ${consequence} ${FRESH_LANE}`);

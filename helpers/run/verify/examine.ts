@@ -71,7 +71,7 @@ async function gatherEvidence(
     storyOnlyChecks(controls.checks, story),
   );
   plan.findings.push(...(await droppedChecks(lane, base, commit)));
-  const results = await checkCommit(lane, commit, checks);
+  const { results } = await checkCommit(lane, commit, checks);
   if (!commands.length || failedCheck(results)) return { checks: results, findings: plan.findings, wasRed: false };
   const tryChecks: TryChecks = async (variant, commands) =>
     failedCheck(await runExperiment(lane, commit, variant, { ...checks, commands }));

@@ -123,9 +123,9 @@ export function simulatedSteps(world, flags, interruption) {
     // Two flakes in a row would fool any rule, so chance strikes a commit only once.
     const isFlake = !world.sharesPort && !world.flaked.has(commit) && world.mishap(0.1);
     if (isFlake) world.flaked.add(commit);
-    if (isFlake || !run.hasPort || run.wasDown || world.isBroken(commit)) return [RED];
+    if (isFlake || !run.hasPort || run.wasDown || world.isBroken(commit)) return { results: [RED] };
     world.green.add(commit);
-    return [GREEN];
+    return { results: [GREEN] };
   }
 
   async function blame(checker, job, parent) {

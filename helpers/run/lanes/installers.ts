@@ -1,0 +1,124 @@
+// The commands that install a project's dependencies, and that build again what an install builds from source. This is pure.
+
+import { posix } from "node:path";
+import { quote } from "shlex";
+import { parseJson } from "../../core/files.ts";
+import { projectFolders } from "./kept-folders.ts";
+
+export interface Project {
+  manifests: string[];
+  read(file: string): string;
+  /** Whether a folder below the top is used here. One of examples or fixtures mostly is not. */
+  isInUse(folder: string): boolean;
+}
+
+export interface Install {
+  /** Empty, or with a slash at the end. */
+  folder: string;
+  command: string;
+  /** It runs the project's own install scripts again, and downloads nothing. */
+  rebuild?: string;
+}
+
+interface PackageJson {
+  name?: string;
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+}
+
+/** In each folder, the first of each group whose lockfile is there is run. Cargo, Go and Maven fetch what they need. */
+const INSTALLERS: [lockfile: string, command: string, rebuild?: string][][] = [
+  [
+    [
+      "pnpm-lock.yaml",
+      "pnpm install --frozen-lockfile",
+      "pnpm install --frozen-lockfile --offline --config.optimistic-repeat-install=false",
+    ],
+    ["yarn.lock", "yarn install --frozen-lockfile", "yarn install --frozen-lockfile --offline"],
+    ["bun.lock", "bun install --frozen-lockfile", "bun install --frozen-lockfile"],
+    ["bun.lockb", "bun install --frozen-lockfile", "bun install --frozen-lockfile"],
+    ["package-lock.json", "npm ci", "npm install --no-save --offline --no-audit --no-fund"],
+    ["npm-shrinkwrap.json", "npm ci", "npm install --no-save --offline --no-audit --no-fund"],
+  ],
+  [
+    ["uv.lock", "uv sync --frozen"],
+    ["poetry.lock", "poetry install"],
+    ["Pipfile.lock", "pipenv sync --dev"],
+  ],
+  [["Gemfile.lock", "bundle install"]],
+  [["composer.lock", "composer install"]],
+  [["mix.lock", "mix deps.get"]],
+];
+
+const INSTALL_SCRIPTS = /^((pre|post)?(install|prepare)|prepublish)$/;
+
+function packagesUnder({ manifests, read }: Project, folder: string): [file: string, PackageJson][] {
+  return manifests
+    .filter((file) => file.startsWith(folder) && posix.basename(file) === "package.json")
+    .map((file) => [file, parseJson<PackageJson>(read(file)) ?? {}]);
+}
+
+export function packagesWithInstallScripts(project: Project, folder = ""): [file: string, PackageJson][] {
+  return packagesUnder(project, folder).filter(([, { scripts }]) =>
+    Object.keys(scripts ?? {}).some((name) => INSTALL_SCRIPTS.test(name)),
+  );
+}
+
+/** The folders and archives that packages depend on by path. pnpm and Yarn install a copy of each. */
+export function localDependencies(project: Project): string[] {
+  return packagesUnder(project, "").flatMap(([file, { dependencies, devDependencies }]) =>
+    Object.values({ ...dependencies, ...devDependencies })
+      .filter((version) => String(version).startsWith("file:"))
+      .map((version) => posix.join(posix.dirname(file), version.slice("file:".length)))
+      .filter((path) => !path.startsWith("..") && path !== "."),
+  );
+}
+
+function forYarn(project: Project, install: Install): Install {
+  const scripted = packagesWithInstallScripts(project, install.folder);
+  if (project.read(`${install.folder}yarn.lock`).includes("__metadata:")) {
+    const names = scripted.map(([, { name }]) => quote(name ?? "")).join(" ");
+    return {
+      ...install,
+      command: "yarn install --immutable",
+      rebuild: names.includes("''") ? "yarn rebuild" : `yarn rebuild ${names}`,
+    };
+  }
+  // Yarn 1 runs a workspace's scripts only when it links that again.
+  const hasMembers = scripted.some(([file]) => file !== `${install.folder}package.json`);
+  return hasMembers ? { ...install, rebuild: `${install.rebuild} --force` } : install;
+}
+
+function installsIn(project: Project, folder: string): Install[] {
+  const found = INSTALLERS.map((group) => group.find(([lockfile]) => project.manifests.includes(folder + lockfile)));
+  if (
+    !folder &&
+    !found[0] &&
+    packagesUnder(project, "").some(([file]) => file === "package.json") &&
+    /"((devD|d)ependencies"\s*:\s*\{\s*"|workspaces")/.test(project.read("package.json"))
+  )
+    found[0] = ["", "npm install --no-package-lock", "npm install --no-package-lock --offline --no-audit --no-fund"];
+  return found
+    .filter((installer) => installer !== undefined)
+    .map(([, command, rebuild]): Install => ({ folder, command, rebuild }))
+    .map((install) => (install.command.startsWith("yarn") ? forYarn(project, install) : install))
+    .map((install) =>
+      packagesWithInstallScripts(project, folder).length ? install : { ...install, rebuild: undefined },
+    );
+}
+
+export function defaultInstalls(project: Project): Install[] {
+  return projectFolders(project.manifests)
+    .filter((folder) => !folder || project.isInUse(folder))
+    .flatMap((folder) => installsIn(project, folder));
+}
+
+/** One command line. Empty for none. */
+export function joinCommands(commands: { folder: string; command?: string }[]): string {
+  return commands
+    .flatMap(({ folder, command }) =>
+      command ? (folder ? `(cd ${quote(folder.slice(0, -1))} && ${command})` : command) : [],
+    )
+    .join(" && ");
+}

@@ -1,0 +1,96 @@
+// The secrets that a run can know of: those in its environment, and in the files that it copies into the lanes.
+
+import { existsSync, statSync } from "node:fs";
+import type { Context, OutputMask, Repo } from "../../core/context.ts";
+import { at } from "../../core/context.ts";
+import { readText } from "../../core/files.ts";
+import { splitLines } from "../../core/git-output.ts";
+import { tryGit } from "../../git/client.ts";
+import { resolveCommit } from "../../git/refs.ts";
+import { includedFiles } from "../../git/worktree-include.ts";
+import { secretsAmong, secretsInFile } from "./find.ts";
+import { masked, newMask, patternOf } from "./mask.ts";
+
+const LARGEST_FILE = 2 ** 16;
+/** Agents keep keys in these. They are copied without being listed. */
+const AGENTS_SETTINGS = [
+  ".claude/settings.local.json",
+  ".claude/settings.json",
+  ".mcp.json",
+  ".gemini/.env",
+  "opencode.json",
+];
+
+export class Secrets {
+  private home: Repo & Pick<Context, "branch">;
+  /** Every value that has been considered, and whether it is a secret. */
+  private values = new Map<string, boolean>();
+  private inText?: RegExp;
+  private inBytes?: RegExp;
+  private loading?: Promise<void>;
+
+  constructor(home: Repo & Pick<Context, "branch">) {
+    this.home = home;
+  }
+
+  load(): Promise<void> {
+    return this.loading ?? this.update();
+  }
+
+  /** The user may change a file such as .env during a run. */
+  update(): Promise<void> {
+    this.loading = Promise.resolve(this.loading).then(() => this.learn());
+    return this.loading;
+  }
+
+  mask(text: string): string {
+    return masked(text, this.inText);
+  }
+
+  newMask(): OutputMask {
+    return newMask(this.inBytes);
+  }
+
+  get areAny(): boolean {
+    return this.inBytes !== undefined;
+  }
+
+  areIn(content: Buffer): boolean {
+    return [...this.values].some(([value, isSecret]) => isSecret && content.includes(value));
+  }
+
+  private async learn(): Promise<void> {
+    const { home } = this;
+    const isReadable = (file: string): boolean =>
+      existsSync(at(home, file)) && statSync(at(home, file)).size <= LARGEST_FILE;
+    const copied = [...(await includedFiles(home)), ...AGENTS_SETTINGS].filter(
+      (file) => !/(^|\/)(node_modules|\.?venv|vendor)\//.test(file),
+    );
+    const candidates = [
+      ...secretsAmong(Object.entries({ ...process.env, ...home.env })),
+      ...copied.filter(isReadable).flatMap((file) => secretsInFile(file, readText(at(home, file)))),
+    ].filter((value) => !this.values.has(value));
+    if (!candidates.length) return;
+
+    // A value that the repository already tracks, such as an example, is no secret.
+    const base = (await resolveCommit(home, `refs/heads/${home.branch}`)) || "HEAD";
+    const search = [
+      "grep",
+      "--no-color",
+      "--no-line-number",
+      "--no-column",
+      "-I",
+      "-h",
+      "-o",
+      "-F",
+      "-f",
+      "-",
+      base,
+      "--",
+    ];
+    const tracked = splitLines((await tryGit(home, search, candidates.join("\n"))).out);
+    for (const value of candidates) this.values.set(value, !tracked.some((found) => found.includes(value)));
+    const secrets = [...this.values].flatMap(([value, isSecret]) => (isSecret ? value : []));
+    [this.inText, this.inBytes] = [patternOf(secrets, "utf8"), patternOf(secrets, "latin1")];
+  }
+}
