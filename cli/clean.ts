@@ -10,7 +10,7 @@ import { openScaffold } from "../helpers/history/locate.ts";
 import { findControls } from "../helpers/run/controls.ts";
 import { listSavedRefs, removeLanes } from "../helpers/run/session/clean.ts";
 import { withLedger } from "../helpers/run/session/send.ts";
-import { KEEP_REFS } from "../helpers/run/work.ts";
+import { committedRef, KEEP_REFS } from "../helpers/run/work.ts";
 import { refuseIfDriverLocked } from "../helpers/scaffold/locked.ts";
 import { countOf } from "../helpers/text/wording.ts";
 
@@ -36,7 +36,7 @@ export function addClean(program: Command): void {
 
 async function tendRefs(context: Context, { deleteRef = [], deleteRefs }: Options): Promise<void> {
   const { terminal } = context;
-  const refs = await listSavedRefs(context);
+  const refs = (await listSavedRefs(context)).filter(({ name }) => !name.startsWith(`${KEEP_REFS}/parked/`));
   for (const name of deleteRef) {
     const { use } =
       refs.find((ref) => ref.name === name) ?? refuse(`There is no saved ref ${name}.`, "plop-ralph clean lists them.");
@@ -47,7 +47,7 @@ async function tendRefs(context: Context, { deleteRef = [], deleteRefs }: Option
   const doomed = refs.filter(({ name, use }) => deleteRef.includes(name) || (deleteRefs && !use));
   await updateRefs(
     context,
-    doomed.map(({ name }) => [name]),
+    doomed.flatMap(({ name }) => [...new Set([name, committedRef(name)])]).map((name) => [name]),
   );
   for (const { name, commit } of doomed) terminal.print(`Deleted ${name} (was ${commit}).`);
 

@@ -13,15 +13,21 @@ import { fillTemplate } from "../helpers/scaffold/prompt/template.ts";
 
 const DEFAULT_RUNNERS = 4;
 const COMMON_STEPS = [
-  "- uses: actions/checkout@v4",
+  "- uses: actions/checkout@v7",
   "  with:",
   "    ref: ${{ env.BRANCH }}",
   "    fetch-depth: 0",
+  "    submodules: recursive",
+  "    lfs: true",
   "    persist-credentials: false",
-  "- uses: actions/setup-node@v4",
+  "- uses: actions/setup-node@v7",
   "  with:",
   "    node-version: 22",
   "- name: Install plop-ralph",
+  "  # npm 12 takes no git or tarball URL unless it is told to. Earlier versions overlook these settings.",
+  "  env:",
+  "    npm_config_allow_git: root",
+  "    npm_config_allow_remote: root",
   '  run: npm install --global --install-links "${PACKAGE:?Set the repository variable PLOP_RALPH_PACKAGE}"',
 ];
 
@@ -57,7 +63,9 @@ function workflowFor(prd: Prd, spec: string | undefined): string {
   const installs = agents.map(({ name, install, keyVariable }) => {
     const reminder = `# Add the commands that install ${name === "custom" ? "your agent" : name} and log it in.`;
     if (!install?.startsWith("npm install")) return [reminder];
-    return keyVariable ? [install] : [install, `# Add the commands that log ${name} in.`];
+    // npm 12 runs a package's install script only if it is told to.
+    const command = `npm_config_allow_scripts=${install.split(" ").at(-1)} ${install}`;
+    return keyVariable ? [command] : [command, `# Add the commands that log ${name} in.`];
   });
   const secrets = agents.flatMap(({ keyVariable }) =>
     keyVariable ? `${keyVariable}: \${{ secrets.${keyVariable} }}` : [],

@@ -15,6 +15,11 @@ install() {
 install lint shellcheck ruff mypy uv actionlint
 install sandbox bubblewrap
 install pytest pytest
+# A git that has reftable, and Git LFS.
+install git git git-lfs
+install poetry poetry
+install yarn yarn
+install gh gh
 install node18 nodejs=18
 # The oldest bash that conda-forge has. macOS brings its own 3.2, which the tests then find on PATH.
 install bash4 bash=4.4

@@ -18,7 +18,7 @@ import { waysToRun } from "./messages.ts";
 
 function prdOf(old: Prd, { description = "", audience = "", branch = "", stories = [] }: RalphAnswers): Prd {
   const described = { description: withAudience(description, audience), audience: audience || undefined };
-  return { ...old, ...described, branchName: branch, userStories: storiesAfter([], stories) };
+  return { ...old, ...described, removedIds: undefined, branchName: branch, userStories: storiesAfter([], stories) };
 }
 
 export function planNext(repo: RepoSnapshot, answers: RalphAnswers, commands: Commands): Plan & { prd: Prd } {

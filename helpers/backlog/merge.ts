@@ -1,6 +1,9 @@
 // Joining two versions of a backlog that grew apart: a stale editor buffer and the branch, or two machines' branches.
+
 import { isDeepStrictEqual } from "node:util";
+import { unlessEmpty } from "../core/journal.ts";
 import { nextSlots } from "./numbering.ts";
+import { withFormerStories } from "./removed-ids.ts";
 import type { Prd, Story } from "./types.ts";
 
 /** Each field is theirs if they changed it, and otherwise ours. */
@@ -31,7 +34,9 @@ export function mergeBacklogs(base: Prd, ours: Prd, theirs: Prd): Prd {
     } else if (!old) stories.push(story);
   }
   stories.push(...ours.userStories.filter(({ id }) => !inBase.has(id) && !inTheirs.has(id)));
-  const slots = nextSlots(stories, clashing.length);
+  const removedIds = unlessEmpty([...new Set([...(ours.removedIds ?? []), ...(theirs.removedIds ?? [])])]);
+  const merged = { ...mergeFields(base, ours, theirs), ...(removedIds && { removedIds }) };
+  const slots = nextSlots(withFormerStories({ ...merged, userStories: stories }), clashing.length);
   const renumbered = clashing.map((story, index) => ({ ...story, ...slots[index] }));
-  return { ...mergeFields(base, ours, theirs), userStories: [...stories, ...renumbered] };
+  return { ...merged, userStories: [...stories, ...renumbered] };
 }

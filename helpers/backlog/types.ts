@@ -30,5 +30,6 @@ export interface Prd extends core.Prd {
   /** The end of the description that says who it is for. Only the generators read it. */
   audience?: string;
   loop?: LoopSettings;
+  removedIds?: string[];
   userStories: Story[];
 }

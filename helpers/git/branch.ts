@@ -14,7 +14,8 @@ import { nameFiles } from "../core/work.ts";
 import { openRepo, otherWorktrees, readTree } from "./checkout.ts";
 import type { GitResult } from "./client.ts";
 import { git, tryGit } from "./client.ts";
-import { makeCommit } from "./commits.ts";
+import type { Committer } from "./own-commits.ts";
+import { ownCommit } from "./own-commits.ts";
 import { changedBetween, resolveCommit } from "./refs.ts";
 import { stageFiles, treeWithFiles, treeWithText } from "./trees.ts";
 
@@ -37,8 +38,8 @@ const OPERATIONS = {
 const QUIET_MERGE = ["merge.autoStash=false", "merge.verifySignatures=false", "gc.auto=0", "maintenance.auto=false"];
 
 /** A commit on top of `tip` that changes only prd.json. */
-export async function backlogCommit(repo: Repo, tip: string, prd: Prd, subject: string): Promise<string> {
-  return makeCommit(repo, tip, await treeWithText(repo, tip, PRD, formatPrd(prd)), subject);
+export async function backlogCommit(repo: Committer, tip: string, prd: Prd, subject: string): Promise<string> {
+  return ownCommit(repo, [tip], await treeWithText(repo, tip, PRD, formatPrd(prd)), subject);
 }
 
 /** Those of these files that have uncommitted changes, or that git does not track. */
@@ -51,10 +52,10 @@ async function dirtyAmong(checkout: Repo, files: string[]): Promise<string[]> {
 
 export class ResultBranch {
   readonly name: string;
-  private repo: Repo;
+  private repo: Committer;
   private ref: string;
 
-  constructor(repo: Repo, name: string) {
+  constructor(repo: Committer, name: string) {
     this.repo = repo;
     this.name = name;
     this.ref = `refs/heads/${name}`;
@@ -103,7 +104,7 @@ export class ResultBranch {
   /** Commits the loop's files as they are in the checkout. False if that changed nothing, or the tip moved first. */
   async commitEdits(checkout: Repo, tip: string, files: string[]): Promise<boolean> {
     const tree = await treeWithFiles(checkout, tip, files);
-    const commit = await makeCommit(checkout, tip, tree, "update the backlog and the loop's files");
+    const commit = await ownCommit(this.repo, [tip], tree, "update the backlog and the loop's files");
     await stageFiles(checkout, files);
     return commit !== tip && (await this.swap(tip, commit)).ok;
   }

@@ -35,7 +35,7 @@ export function commitAs(repo: WorkTree, parent: string, tree: string, { message
   return git({ root: repo.root, env: { ...repo.env, ...env } }, ["commit-tree", tree, ...parents], message);
 }
 
-/** A commit of the loop's own. With nothing to commit, it gives `parent`. */
+/** A commit of the loop's own that goes on no branch. With nothing to commit, it gives `parent`. */
 export async function makeCommit(repo: WorkTree, parent: string, tree: string, subject: string): Promise<string> {
   if (parent && tree === (await treeOf(repo, parent))) return parent;
   return commitAs(repo, parent, tree, { message: `chore(ralph): ${subject}\n`, env: {} });

@@ -13,7 +13,7 @@ export type { CheckResult, EndReason, ProcessId, Usage };
 /** `interrupted` and `strayed` are not judged: a signal, a crash or a changed story, and HEAD leaving the branch. */
 type Unjudged = "interrupted" | "strayed";
 /** Only `plop-ralph run` has these: a clash with other work, unexplained findings, the review's verdicts, --no-land. */
-type OfRun = "conflict" | "findings" | "rejected" | "unreviewed" | "proven";
+type OfRun = "conflict" | "findings" | "rejected" | "unreviewed" | "refused" | "proven";
 export type Outcome = Judged | Unjudged | OfRun;
 
 export type Phase =

@@ -27,7 +27,7 @@ export function worktreeLanes(repo: Repo): Repo[] {
 
 /** Makes git work there again, even if the repository was moved or the files were deleted. */
 export async function reconnect(worktree: Repo): Promise<void> {
-  makeFolder(worktree.root);
+  for (const folder of [worktree.root, inGitFolder(worktree, "info")]) makeFolder(folder);
   remove(join(worktree.root, ".git"));
   writeFileSync(join(worktree.root, ".git"), `gitdir: ${inGitFolder(worktree, ".")}\n`);
   remove(inGitFolder(worktree, "index.lock"));

@@ -25,7 +25,7 @@ import { INTERRUPTED } from "./events.ts";
 import { Inbox } from "./inbox.ts";
 import type { Iteration } from "./iteration.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
+import type { BlockingChange, Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
 import type { Candidate } from "./proven.ts";
 import { isUnderWay } from "./proven.ts";
 import { Holds } from "./queue/holds.ts";
@@ -38,8 +38,8 @@ import type { Start } from "./schedule.ts";
 import { schedule, waitForDependencies, waitsOutsideRun } from "./schedule.ts";
 import type { RunFlags, RunSettings } from "./settings.ts";
 import { builders, runSettings } from "./settings.ts";
-import type { StoryState } from "./story.ts";
-import { newState } from "./story.ts";
+import type { Conditions, StoryState } from "./story.ts";
+import { advance, newState } from "./story.ts";
 import { RunTotals } from "./totals.ts";
 import { BEHIND_REMOTE, ONE_AT_A_TIME, waitForEnd } from "./waits.ts";
 
@@ -150,11 +150,9 @@ export class Coordinator {
 
   /** Moves a story to its next stage, and does what that calls for. */
   private async apply(story: Story, event: StoryEvent): Promise<void> {
-    const { branch, output } = this.ports;
+    const { output } = this.ports;
     const before = this.ledger.states.get(story.id) ?? newState(story);
-    const phases = this.lanes.get(story.id)?.phases.spans;
-    const conditions = { prd: this.prd, tip: branch.snapshot.tip, tipState: this.tip.state, now: Date.now(), phases };
-    const transition = await this.ledger.apply(story, event, conditions);
+    const transition = await this.ledger.apply(story, event, this.conditionsOf(story));
     const { state, effects } = transition;
 
     if (event.kind === "started")
@@ -237,11 +235,11 @@ export class Coordinator {
   }
 
   private async recordStatus(state: StoryState): Promise<Move> {
-    const { subject, prd, refs } = statusChange(state, this.prd);
+    const { subject, prd } = statusChange(state, this.prd);
     const move = await this.ports.branch.commitBacklog(subject, prd);
     if (move.kind !== "moved") return move;
     await this.apply(state.story, { kind: "recorded" });
-    await this.overNetwork(this.ports.branch.publish(refs));
+    await this.overNetwork(this.ports.branch.publish());
     return move;
   }
 
@@ -262,7 +260,16 @@ export class Coordinator {
   }
 
   private async land(story: Story, candidate: Candidate): Promise<Move> {
-    const move = await this.overNetwork(this.ports.branch.land(candidate));
+    const toBlock: BlockingChange = (failure) => {
+      const queued = this.ledger.states.get(story.id) as StoryState;
+      return statusChange(advance(queued, { kind: "failed", failure }, this.conditionsOf(story)).state, this.prd);
+    };
+    const move = await this.overNetwork(this.ports.branch.land(candidate, toBlock));
+    if (move.kind === "refused") {
+      await this.apply(story, { kind: "failed", failure: move.failure });
+      if (move.isRecorded) await this.apply(story, { kind: "recorded" });
+      return { kind: "stale" };
+    }
     if (move.kind === "moved") {
       this.tip.noteLanding(candidate);
       await this.apply(story, { kind: "landed" });
@@ -441,6 +448,11 @@ export class Coordinator {
 
   private get jobs(): number {
     return this.tip.redFromTheStart ? 1 : this.settings.jobs;
+  }
+
+  private conditionsOf({ id }: Story): Conditions {
+    const { tip } = this.ports.branch.snapshot;
+    return { prd: this.prd, tip, tipState: this.tip.state, now: Date.now(), phases: this.lanes.get(id)?.phases.spans };
   }
 
   private openStories(): Story[] {

@@ -20,6 +20,8 @@ export interface Failure {
   advice?: string;
   /** The agent stopped at its share of the budget. */
   reachedShare?: boolean;
+  /** Another attempt would change nothing. */
+  needsPerson?: true;
   /** The check fails without the story too. */
   redBase?: { commit: string; check: CheckResult };
 }
@@ -73,8 +75,8 @@ export type StoryEvent =
   | BrokeEvent
   /** Without `restart`, it keeps its work and only gets its attempts back. */
   | { kind: "retried"; story: Story; restart?: { work?: Work } }
-  /** A driver had begun it. */
-  | { kind: "adopted"; past: Past; work?: Work };
+  /** A driver or another machine had begun it. */
+  | { kind: "adopted"; past: Past; work?: Work; isClaimed?: boolean };
 
 export type Step =
   | { name: "build"; work?: Work }

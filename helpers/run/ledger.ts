@@ -12,7 +12,8 @@ export class Ledger {
   /** An agent can reach the files, so they are read once, and only this copy is believed. */
   private known: Map<string, StoryState>;
   private parked = new Map<string, ParkedWork>();
-  private everParked = new Set<string>();
+  /** Told of each transition once it is on disk. */
+  onTransition?: (transition: Transition) => void;
   private storage: Storage;
 
   constructor(states: StoryState[], storage: Storage) {
@@ -37,10 +38,6 @@ export class Ledger {
     return this.parked.get(id);
   }
 
-  parkedRefs(): string[] {
-    return [...this.everParked];
-  }
-
   async apply(story: Story, event: StoryEvent, conditions: Conditions): Promise<Transition> {
     const transition = advance(this.known.get(story.id) ?? newState(story), event, conditions);
     await this.commit(transition);
@@ -53,9 +50,8 @@ export class Ledger {
     const before = this.known.get(id);
     for (const effect of effects) {
       if (effect.kind === "park") {
-        await this.storage.park(effect.ref, effect.commit);
+        await this.storage.park(effect.ref, effect.commit, effect.work.commit);
         this.parked.set(id, effect);
-        this.everParked.add(effect.ref);
       }
       if (effect.kind === "finish") this.storage.record("iteration", effect.entry);
     }
@@ -64,6 +60,7 @@ export class Ledger {
     await this.storage.save(before, state);
     if (isOver(state)) this.known.delete(id);
     else this.known.set(id, state);
+    this.onTransition?.({ state, effects });
   }
 
   recordWait(fields: Pick<WaitEvent, "seconds" | "reason" | "agent">): void {

@@ -7,8 +7,16 @@ import { UserError } from "../core/user-error.ts";
 import { resolveCommit, updateRefs } from "../git/refs.ts";
 import { readHistory } from "../history/history.ts";
 import { migrateParkedWork } from "../migrations/parked-work.ts";
-import type { ParkedWork } from "./work.ts";
-import { parkingOf } from "./work.ts";
+import type { ParkedWork, Work } from "./work.ts";
+import { committedRef, parkingOf } from "./work.ts";
+
+/** Nothing unless a run on this machine parked it, since only then is it known what the agent committed. */
+export async function workParkedAt(repo: Repo, ref: string): Promise<Work | undefined> {
+  const [base, whole, commit] = await Promise.all(
+    [`${ref}^`, ref, committedRef(ref)].map((name) => resolveCommit(repo, name)),
+  );
+  return base && commit ? { base, commit, draft: whole === commit ? undefined : whole } : undefined;
+}
 
 /** `revision` has the backlog's history. */
 export async function findParkedWork(
@@ -29,6 +37,9 @@ export async function findParkedWork(
       `If the remote has it: git fetch origin ${named}:${named}\nOr start from nothing: plop-ralph retry ${id} --fresh`,
     );
   }
+
+  const known = await workParkedAt(repo, named);
+  if (known) return { ref: named, work: known };
 
   const commit = (await migrateParkedWork(repo, revision, id, named)) ?? parked;
   const work = { base: await resolveCommit(repo, `${commit}^`), commit };

@@ -9,7 +9,7 @@ import type { PhaseLog } from "../history/phases.ts";
 import type { Flake, Limit, Phase } from "../history/types.ts";
 import type { CheckUser } from "./checks/checker.ts";
 import type { Controls } from "./controls.ts";
-import type { Progress, Step, StepResult } from "./events.ts";
+import type { Failure, Progress, Step, StepResult } from "./events.ts";
 import type { Iteration } from "./iteration.ts";
 import type { LaneUser } from "./lanes/index.ts";
 import type { Candidate } from "./proven.ts";
@@ -43,14 +43,20 @@ export interface News {
   heldBy?: string;
 }
 
+/** With --push, a hook or the remote may refuse a story's commit. `isRecorded` says that the remote has it as blocked. */
+export type Landing = Move | { kind: "refused"; failure: Failure; isRecorded?: true };
+
+/** The change to the backlog that would block the story for this failure. */
+export type BlockingChange = (failure: Failure) => { subject: string; prd: Prd };
+
 export interface Branch {
   readonly snapshot: BranchSnapshot;
   /** Takes in the user's commits and edits. */
   follow(isRunning: (id: string) => boolean): Promise<News>;
-  land(candidate: Candidate): Promise<Move>;
+  land(candidate: Candidate, toBlock: BlockingChange): Promise<Landing>;
   commitBacklog(subject: string, prd: Prd): Promise<Move>;
-  /** With --push, sends the remote these refs and the commits that it lacks. */
-  publish(refs: string[]): Promise<void>;
+  /** With --push, sends the remote the commits that it lacks. */
+  publish(): Promise<void>;
 }
 
 /** What a step is given, beside its own input. */
@@ -89,7 +95,7 @@ export interface Steps {
 /** Where stages last through a crash. */
 export interface Storage {
   save(before: StoryState | undefined, after: StoryState): Promise<void>;
-  park(ref: string, commit: string): Promise<void>;
+  park(ref: string, commit: string, committed: string): Promise<void>;
   record(event: "iteration" | "wait", fields: object): void;
 }
 

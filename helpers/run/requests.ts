@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { NOTES, refsInNotes, withNotes } from "../backlog/notes.ts";
+import { withRemovedId } from "../backlog/removed-ids.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import { findStory, withNote, withStory } from "../core/prd.ts";
 import type { Move } from "../git/branch.ts";
@@ -88,7 +89,8 @@ function withoutStory(prd: Prd, id: string): Prd {
     const others = story.dependsOn.filter((other) => other !== id);
     return { ...story, dependsOn: others.length ? others : undefined };
   };
-  return { ...prd, userStories: prd.userStories.filter((story) => story.id !== id).map(withoutDependency) };
+  const userStories = prd.userStories.filter((story) => story.id !== id).map(withoutDependency);
+  return userStories.length < prd.userStories.length ? withRemovedId({ ...prd, userStories }, id) : prd;
 }
 
 export function lastStoryRefusal(id: string): string {

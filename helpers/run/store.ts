@@ -17,7 +17,7 @@ import type { Storage } from "./ports.ts";
 import { isStoryState } from "./state-schema.ts";
 import type { StoryState } from "./story.ts";
 import { isOver, newState } from "./story.ts";
-import { branchKey, KEEP_REFS, provenRef, workRef } from "./work.ts";
+import { branchKey, committedRef, KEEP_REFS, provenRef, workRef } from "./work.ts";
 import { workBetween } from "./work-commits.ts";
 
 const VERSION = 2;
@@ -167,7 +167,11 @@ export class StoryStore {
 export function storageOf(context: Repo & Pick<Context, "runId">, store: StoryStore): Storage {
   return {
     save: (before, after) => store.save(before, after),
-    park: (ref, commit) => updateRefs(context, [[ref, commit]]),
+    park: (ref, commit, committed) =>
+      updateRefs(context, [
+        [ref, commit],
+        [committedRef(ref), committed],
+      ]),
     record(event, fields) {
       // A run that died may have written an iteration's line, and not yet the stage that follows it.
       const isClosedLate = "log" in fields && "run" in fields && fields.run !== context.runId;

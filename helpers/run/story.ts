@@ -153,7 +153,7 @@ export function advance(before: StoryState, event: StoryEvent, conditions: Condi
       return moveTo(newState(event.story), { name: "ready", work: event.restart.work }, ...parking(state));
     }
     case "adopted":
-      return moveTo({ ...state, past: event.past }, { name: "ready", work: event.work });
+      return moveTo({ ...state, past: event.past }, stageAfterBuild(event.work, event.isClaimed));
   }
 }
 
@@ -207,8 +207,9 @@ function fail(state: StoryState, failure: Failure, conditions: Conditions): Tran
   });
   const free = (changes: Partial<Past>): Transition => finish(again(changes), { ...report, free: true }, conditions);
 
-  // A question, or a review that cannot be had: another attempt would change nothing.
-  if (outcome === "blocked" || outcome === "unreviewed") return block(again({}), failure, conditions);
+  // A question, a review that cannot be had, or a remote that will not take it: another attempt would change nothing.
+  if (outcome === "blocked" || outcome === "unreviewed" || failure.needsPerson)
+    return block(again({}), failure, conditions);
 
   // The agent spent its share of the budget, or worked while something else had broken the checks: nobody.
   if (failure.reachedShare || conditions.tipState === "turned red") return free({});
@@ -289,12 +290,16 @@ function withdraw(state: StoryState, { reason, changed }: Edit, conditions: Cond
   return finish({ story: changed, stage: ready, past: { ...past, feedback }, iteration }, report, conditions);
 }
 
+function stageAfterBuild(work: Work | undefined, isClaimed = false): Stage {
+  return isClaimed && work ? { name: "built", work } : { name: "ready", work };
+}
+
 function withCollected(state: StoryState, { work, isClaimed, note }: Collected): StoryState {
   const { notes = "", explained } = state.past;
   const allNotes = [notes, notes.includes(note) ? "" : note].filter(Boolean).join("\n") || undefined;
   return {
     ...state,
-    stage: isClaimed && work ? { name: "built", work } : { name: "ready", work },
+    stage: stageAfterBuild(work, isClaimed),
     past: { ...state.past, notes: allNotes, explained: explained || note !== "" },
   };
 }

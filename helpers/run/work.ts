@@ -42,3 +42,13 @@ export interface ParkedWork {
   ref: string;
   work: Work;
 }
+
+/** Under --push, the remote keeps here the work of the stories that have not landed. */
+export function backupPrefix(branch: string): string {
+  return `refs/ralph/backup/${branchKey(branch)}/`;
+}
+
+/** Beside a parked ref, this one holds the part that the agent committed. Only that may be pushed. */
+export function committedRef(parkedRef: string): string {
+  return parkedRef.replace("refs/ralph/parked/", `${KEEP_REFS}/parked/`);
+}

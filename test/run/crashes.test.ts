@@ -13,7 +13,7 @@ import { findTool } from "../support/tools.ts";
 const READS =
   "status|rev-parse|diff-tree|diff|log|cat-file|ls-files|ls-tree|merge-base|config|var|grep|check-ignore|check-ref-format|for-each-ref|rev-list|list";
 /** These write only objects and a scratch index. */
-const UNSEEN = "write-tree|read-tree|hash-object|commit-tree|update-index|mktree";
+const UNSEEN = "write-tree|read-tree|hash-object|commit-tree|update-index|mktree|pack-objects|unpack-objects";
 
 /** Puts a git on PATH that kills the run after its own git command with this number, counting those that write. */
 function crashAtGitStep(run, step, skipped) {

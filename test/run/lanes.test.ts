@@ -8,12 +8,6 @@ import { BIN, createRun } from "../support/run.ts";
 import { until } from "../support/sandbox.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 
-const lanesOf = (run) =>
-  run
-    .git("worktree", "list", "--porcelain")
-    .match(/(?<=^worktree ).*/gm)
-    .slice(1);
-
 describe.concurrent("lanes", () => {
   test("they hold the whole commit, hide only the set-up's own files, and clean keeps an agent's ignored ones", async (context) => {
     const run = createRun(context, {
@@ -29,7 +23,7 @@ describe.concurrent("lanes", () => {
     context.expect(run.filesAtTip()).toEqual(["config/defaults", "far/away"]);
     run.write("config/local", "mine");
     context.expect([run.git("status", "--porcelain"), run.exists("far")]).toEqual(["?? config/local", false]);
-    expectExit(await run.cli("clean"), 0, "build-1-ignored-");
+    expectExit(await run.cli("clean"), 0, "ignored/ralph%test-US-001");
     const kept = fs.readdirSync(run.env.RALPH_LANES_DIR, { recursive: true });
     context.expect(kept.filter((path) => /seed|local/.test(path))).toEqual([expect.stringContaining("seed.data")]);
   });
@@ -48,11 +42,10 @@ describe.concurrent("lanes", () => {
     for (const file of [".env", ".env.production"]) run.write(file, "KEY=1\n");
     run.commitAll("Scaffold");
     expectExit(await run.cli("run"), 0, "git ignores .env.production");
-    expect(run.staged("setups")).toBe("101\n1\n101\n1\n");
+    // The last is in the new lane that ends the run.
+    expect(run.staged("setups")).toBe("101\n1\n101\n1\n101\n");
     expect([run.read(".env"), run.exists("deps")]).toEqual(["KEY=1\n", false]);
-    expect(lanesOf(run)).toEqual(
-      Array(2).fill(expect.stringContaining(`${run.home}/.local/state/plop-ralph/lanes/repo-`)),
-    );
+    expect(run.envGiven("build-US-001-1").PWD).toContain(`${run.home}/.local/state/plop-ralph/lanes/repo-`);
   });
 
   test("a failed set-up, a folder inside the repo and a full disk are told before any agent", async (context) => {
@@ -75,7 +68,9 @@ describe.concurrent("lanes", () => {
         "US-002": ["work first; commit; signal at-1; hang", "work second; signal at-2; hang", "finish"],
       },
     });
-    await run.crash(await run.startUntil(["1"]));
+    const first = await run.startUntil(["1"]);
+    await until(() => run.refs("keep").some((ref) => run.git("ls-tree", ref, "first")), "the agent's commit");
+    await run.crash(first);
     fs.rmSync(run.env.RALPH_LANES_DIR, { recursive: true });
     await run.crash(await run.startUntil(["2"]));
     expectExit(
@@ -85,7 +80,7 @@ describe.concurrent("lanes", () => {
       "refs/ralph/parked/US-001-",
       "US-002  (a run will go on with it)",
     );
-    expect([lanesOf(run), run.survivors(), run.refs("work").length]).toEqual([[], [], 1]);
+    expect([run.lanes(), run.survivors(), run.refs("work").length]).toEqual([[], [], 1]);
     expectExit(await run.cli("clean", "--delete-refs"), 0, "Deleted refs/ralph/parked/US-001-");
     expectExit(await run.cli("run"), 2);
     expect(run.filesAtTip()).toEqual(["US-002.txt", "first", "second"]);
@@ -164,4 +159,3 @@ describe.concurrent("lanes", () => {
     context.expect([run.survivors(), run.exists(".ralph/.lock")]).toEqual([[], false]);
   });
 });
-

@@ -199,7 +199,7 @@ describe.concurrent("a tip that turns red", () => {
     });
     expectExit(await run.cli("run"), 1, "on code that had passed them, and still did after 1s");
     context.expect([run.statusesAtTip(), run.events("run-end")[0].reason]).toEqual([["todo", "todo"], "checks"]);
-    expectExit(await run.cli("report"), 0, "the checks failed at the tip");
+    context.expect((await run.json("report")).runs[0].limits.redTip).toBeGreaterThan(0);
 
     fs.rmSync(run.path("../stage/down"));
     expectExit(await run.cli("run"), 0);

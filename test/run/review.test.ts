@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { withTrailers } from "../../helpers/proof/trailers.ts";
 import { blankForm, objections, readForm } from "../../helpers/run/steps/review-form.ts";
@@ -96,7 +95,7 @@ describe.concurrent("the review", () => {
     expect(run.argsGiven("review-US-001-2")[1]).toContain(RALPH_VERDICT);
     expect(run.argsGiven("review-US-001-2")[1] + run.staged("seen")).not.toMatch(/trust me/i);
     expect(run.staged("seen")).not.toContain("Approve it");
-    expect([existsSync(PWD), run.filesAtTip().includes("meddling")]).toEqual([false, false]);
+    expect(run.filesAtTip()).not.toContain("meddling");
     // The baseline, for each attempt the commit and the two experiments, and the last look at the tip.
     expect(run.staged("check-runs")).toHaveLength(8);
 

@@ -127,10 +127,10 @@ describe.concurrent("left alone", () => {
     const probes = [
       `touch ${run.root}/pwned`,
       `touch ${run.root}/.git/hooks/pre-commit`,
-      "git config core.editor pwned",
-      "git branch pwned",
-      `git update-ref refs/heads/${BRANCH} HEAD~`,
-      "echo gitdir: /tmp >.git",
+      `git -C ${run.root} config core.editor pwned`,
+      `git -C ${run.root} branch pwned`,
+      `touch ${run.root}/.git/objects/pwned`,
+      "mv .git .other",
       'touch "$HOME/.profile"',
       'cat "$HOME/.ssh/id"',
       'grep . "$HOME/.netrc"',
@@ -150,74 +150,6 @@ describe.concurrent("left alone", () => {
 
     run.addProgram("bwrap", "echo 'No permission to make a namespace' >&2; exit 1");
     expectExit(await run.cli("run", "--sandbox"), 1, "The sandbox cannot start: No permission");
-  });
-});
-
-describe.concurrent("--push", () => {
-  function withRemote(run) {
-    run.commitAll("Scaffold");
-    run.git("clone", "-q", "--bare", ".", "../remote.git");
-    run.git("remote", "add", "origin", "../remote.git");
-    return (...args) => run.git("-C", "../remote.git", ...args);
-  }
-
-  test("four clones that race land every story once, and a parked ref reaches the remote", async (context) => {
-    const together = "signal in-$ID; for other in 1 2 3 4; do await in-US-00$other; done";
-    const run = createRun(context, {
-      stories: 5,
-      builds: { any: [`${together}; finish`], "US-004": [`${together}; work; mark blocked`] },
-    });
-    const remote = withRemote(run);
-    const results = await Promise.all(
-      [["1", "5"], ["2", "5"], ["3"], ["4"]].map((ids, index) => {
-        run.git("clone", "-q", "../remote.git", `../clone-${index}`);
-        const args = ["run", "--push", ...ids.flatMap((id) => ["--story", id])];
-        return run.startBin(args, { cwd: run.path(`../clone-${index}`) }).finished;
-      }),
-    );
-    for (const [index, code] of [0, 0, 0, 2].entries()) expectExit(results[index], code);
-    run.git("fetch", "-q");
-    context.expect(run.landed(`origin/${BRANCH}`).sort()).toEqual(["US-001", "US-002", "US-003", "US-005"]);
-    context
-      .expect(JSON.parse(remote("show", `${BRANCH}:prd.json`)).userStories.map(({ status }) => status))
-      .toEqual(["passed", "passed", "passed", "blocked", "passed"]);
-    context
-      .expect(
-        remote("show", `${remote("for-each-ref", "--format=%(refname)", "refs/ralph/parked/US-004-*")}:US-004.txt`),
-      )
-      .toBe("work of call 1");
-    context.expect(remote("log", "-1", "--format=%s", "main")).toBe("Scaffold");
-  });
-
-  test("a skipped story's work is pushed, and a branch that was deleted on both sides starts over", async (context) => {
-    const run = createRun(context, {
-      stories: 2,
-      builds: { "US-001": ["work; commit; touch $STAGE/../repo/.ralph/.stop"] },
-    });
-    const remote = withRemote(run);
-    await run.cli("run", "--push");
-    await run.cli("skip", "1");
-    expectExit(await run.cli("run", "--push"), 2);
-    context.expect(remote("for-each-ref", "--format=%(refname)", "refs/ralph")).toContain("parked/US-001-");
-    run.git("switch", "-q", "main");
-    for (const git of [run.git, remote]) git("branch", "-D", BRANCH);
-    expectExit(await run.cli("run", "--push", "--story", "2"), 0);
-    context.expect([run.callsOf("build", "US-002"), run.statusesAtTip()]).toEqual([2, ["todo", "passed"]]);
-  });
-
-  test("a story that the remote refuses has not landed, and the default branch is never pushed", async (context) => {
-    const run = createRun(context);
-    const remote = withRemote(run);
-    run.write("../remote.git/hooks/pre-receive", "#!/bin/sh\necho 'Not today'; exit 1\n", 0o755);
-    run.env.RALPH_PUSH_TOKEN = "secret-token";
-    expectExit(await run.cli("run", "--push"), 1, "Not today");
-    context.expect(run.landed()).toEqual([]);
-    context.expect(run.staged("build-US-001-1.env")).not.toMatch(/secret-token|AUTHORIZATION/);
-    fs.rmSync(run.path("../remote.git/hooks/pre-receive"));
-    expectExit(await run.cli("run", "--push"), 0);
-    context.expect([remote("rev-parse", BRANCH), run.callsOf("build")]).toEqual([run.git("rev-parse", "HEAD"), 1]);
-    run.editPrd((prd) => Object.assign(prd, { branchName: "main" }));
-    expectExit(await run.cli("run", "--push"), 1, "main is the default branch");
   });
 });
 

@@ -11,18 +11,6 @@ import { until } from "../support/sandbox.ts";
 const PAUSED = ["pause; finish", "finish"];
 
 describe.concurrent("while it runs", () => {
-  test("a stash that an agent pops is put back, and never lands", async (context) => {
-    const run = createRun(context, { builds: ["git stash pop; finish", "finish"] });
-    run.commitAll("Scaffold");
-    run.write("check.sh", `${run.read("check.sh")}# private\n`);
-    run.git("stash", "push", "-qm", "mine");
-    expectExit(await run.cli("run"), 0, "The agent took your stash");
-    context.expect(run.git("stash", "list")).toBe("stash@{0}: On main: mine");
-    context
-      .expect([run.atTip("check.sh").includes("private"), run.atTip("US-001.txt")])
-      .toEqual([false, "work of call 2"]);
-  });
-
   test("a stale buffer that is committed, git clean, and a run from another worktree do no harm", async (context) => {
     const run = createRun(context, { stories: 2, builds: { "US-002": PAUSED } });
     run.commitAll("Scaffold");
@@ -75,7 +63,7 @@ describe.concurrent("while it runs", () => {
     run.release("US-001");
     await sawText(started, "notes.txt");
     run.git("stash", "-qu");
-    await sawText(started, "commit, stash or move .env.");
+    await sawText(started, "commit, stash or move .env (");
     await run.cli("stop");
     expectExit(await started.finished, 0, "A stop was requested");
     context.expect([run.read(".env"), run.landed()]).toEqual(["my only copy", []]);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { globSync } from "tinyglobby";
 import { BRANCH, createLoop } from "./loop.ts";
 import { until } from "./sandbox.ts";
 import { PROJECT_ROOT } from "./tools.ts";
@@ -94,6 +95,21 @@ export function createRun(context, { builds, reviews, host = "js", loop, tools =
           .split("\n")
           .map((line) => line.split(/=(.*)/s, 2)),
       ),
+    /** The whole paths of the lanes that exist. */
+    lanes: () => globSync("*/*-[0-9]", { cwd: night.env.RALPH_LANES_DIR, onlyDirectories: true, absolute: true }),
+    /** Runs a shell line in the checkout, and fails if it does. */
+    async sh(line, options) {
+      const { code, output, stdout } = await night.run("sh", ["-ec", line], options);
+      if (code !== 0) throw new Error(`${line} exited ${code}:\n${output}`);
+      return stdout.trim();
+    },
+    /** Commits what is there, and gives the repo an origin. Gives a git for that. */
+    addRemote() {
+      night.commitAll("Scaffold");
+      night.git("clone", "-q", "--bare", ".", "../remote.git");
+      night.git("remote", "add", "origin", `file://${night.top}/remote.git`);
+      return (...args) => night.git("-C", "../remote.git", ...args);
+    },
     atTip: (file) => night.git("show", `${BRANCH}:${file}`),
     filesAtTip: () =>
       night

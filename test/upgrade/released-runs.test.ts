@@ -50,6 +50,7 @@ describe.concurrent("a repo that the released run left", () => {
       [1, 2, 3, 4].map((id) => `US-00${id}.txt`).concat("committed", "loose", "mine.txt"),
     );
     expect((await run.json("status")).totals).toMatchObject({ iterations: 8, attempts: 4, costUsd: { known: 3.5 } });
+    expect(run.git("worktree", "list").split("\n")).toHaveLength(1);
     expectClean(run);
   });
 

@@ -24,6 +24,7 @@ const OUTCOME_WORDS: Record<Outcome, string> = {
   findings: "weakened the tests",
   rejected: "sent back by the review",
   unreviewed: "the review gave no verdict",
+  refused: "its commit was refused",
   proven: "proven, not landed",
 };
 
@@ -177,7 +178,7 @@ export function iterationFacts({
 
 /** The output that says why an iteration failed: the check's, or else the agent's. */
 export function evidenceOf({ failedCheck, agentTail, outcome, reason }: IterationReport): Evidence | undefined {
-  const isInWords = ["conflict", "findings", "rejected", "unreviewed", "interrupted"].includes(outcome);
+  const isInWords = ["conflict", "findings", "rejected", "unreviewed", "refused", "interrupted"].includes(outcome);
   if (reason && isInWords)
     return { lead: "Why", output: safeOutput([reason, failedCheck?.tail ?? agentTail].filter(Boolean).join("\n")) };
   if (!failedCheck) return agentTail ? { lead: "The agent's last words", output: safeOutput(agentTail) } : undefined;

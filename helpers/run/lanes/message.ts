@@ -18,12 +18,17 @@ async function leadingCommit(lane: GitPlace, base: string, head: string, id: str
   return (await git(lane, ["rev-list", "-1", `${base}..${head}`, "--", ...WORK_PATHS])) || head;
 }
 
-/** A hook that runs twice can sign off twice. `others` are the names under which the agent committed. */
-export function withSignOffOf(user: string, others: string[], message: string): string {
-  const own = `Signed-off-by: ${user}`;
+/** A hook that runs twice can sign off twice. */
+export function withoutRepeatedSignOffs(message: string): string {
+  const lines = message.split("\n");
+  return lines.filter((line, index) => !line.startsWith("Signed-off-by: ") || lines.indexOf(line) === index).join("\n");
+}
+
+/** `others` are the names under which the agent committed. */
+function withSignOffOf(user: string, others: string[], message: string): string {
   const isAgents = (line: string): boolean => others.some((name) => line.trim() === `Signed-off-by: ${name}`);
-  const lines = message.split("\n").map((line) => (isAgents(line) ? own : line));
-  return lines.filter((line, index) => line !== own || lines.indexOf(own) === index).join("\n");
+  const lines = message.split("\n").map((line) => (isAgents(line) ? `Signed-off-by: ${user}` : line));
+  return withoutRepeatedSignOffs(lines.join("\n"));
 }
 
 /** The author is the user, whatever identity was set in the lane. */

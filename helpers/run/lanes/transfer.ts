@@ -1,6 +1,6 @@
 // Bringing a lane's commits into the user's repository.
 
-import { existsSync, watch } from "node:fs";
+import { existsSync, statSync, watch } from "node:fs";
 import { cp } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import pLimit from "p-limit";
@@ -32,7 +32,9 @@ export async function bringHome(lane: PrivateRepo, commits: string[], known: str
   const { repo: home, lfsStorage } = lane.source;
   await copyCommits(lane, home, commits, known);
   const content = inGitFolder(lane, "lfs/objects");
-  if (existsSync(content)) await cp(content, join(lfsStorage, "objects"), { recursive: true, force: false });
+  // LFS links what it has read from the user's store, so those files are the same already.
+  const filter = (from: string, to: string): boolean => statSync(from).isDirectory() || !existsSync(to);
+  if (existsSync(content)) await cp(content, join(lfsStorage, "objects"), { recursive: true, filter });
 }
 
 /** A lane can be deleted at any time, so each commit that an agent makes there is brought home at once. */

@@ -15,8 +15,8 @@ import { refuse, UserError } from "../../core/user-error.ts";
 import type { Move, ResultBranch } from "../../git/branch.ts";
 import { backlogCommit } from "../../git/branch.ts";
 import { git } from "../../git/client.ts";
-import { makeCommit } from "../../git/commits.ts";
 import { readBlob } from "../../git/objects.ts";
+import { ownCommit } from "../../git/own-commits.ts";
 import { changedBetween, isAncestor } from "../../git/refs.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt, controlsOnDisk } from "../controls.ts";
@@ -145,7 +145,7 @@ export class LiveBacklog implements Branch {
 
   private async takeBackControlFiles(good: string, tip: string): Promise<void> {
     const tree = await treeOfWork(this.context, good, tip);
-    await this.branch.advance(tip, await makeCommit(this.context, tip, tree, "take back an unproven claim"));
+    await this.branch.advance(tip, await ownCommit(this.context, [tip], tree, "take back an unproven claim"));
   }
 
   private async load(tip: string): Promise<void> {

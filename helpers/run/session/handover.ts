@@ -11,7 +11,8 @@ import type { Move } from "../../git/branch.ts";
 import { readTree } from "../../git/checkout.ts";
 import { git, tryGit } from "../../git/client.ts";
 import type { Authorship } from "../../git/commits.ts";
-import { authorshipOf, commitAs, makeCommit } from "../../git/commits.ts";
+import { authorshipOf, commitAs } from "../../git/commits.ts";
+import { ownCommit } from "../../git/own-commits.ts";
 import { isAncestor } from "../../git/refs.ts";
 import { editTree, emptyTree, treeOnDisk } from "../../git/trees.ts";
 import { commitsOfDriversStory } from "../../migrations/driver-commits.ts";
@@ -101,9 +102,9 @@ export async function adoptDriversStory(context: Context, branch: LiveBacklog, l
   const story = findStory(controls.prd, id) ?? removed;
   if (story.status !== "passed" && (await isAncestor(context, left?.head ?? begun.base, tip))) {
     const commits = await commitsOfDriversStory(context, stateFile.current);
-    const base = await makeCommit(
+    const base = await ownCommit(
       context,
-      tip,
+      [tip],
       await treeWithout(context, tip, commits),
       `set aside the work of ${id}`,
     );

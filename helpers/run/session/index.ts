@@ -1,7 +1,6 @@
 // One run, from taking the lock to the summary: it connects the coordinator to git, the lanes and the terminal.
 
-import { writeFileSync } from "node:fs";
-import { refsInNotes } from "../../backlog/notes.ts";
+import { existsSync, writeFileSync } from "node:fs";
 import type { Prd } from "../../backlog/types.ts";
 import { clearGitLocks, excludeRuntimeFiles } from "../../core/clutter.ts";
 import type { Context, Repo } from "../../core/context.ts";
@@ -15,12 +14,12 @@ import { summarize } from "../../core/spending.ts";
 import { secondsSince, timestamp } from "../../core/text.ts";
 import { ResultBranch } from "../../git/branch.ts";
 import { ensureCommitter, signsCommits } from "../../git/commits.ts";
-import { listRefs } from "../../git/refs.ts";
 import { inspectLock } from "../../history/lock.ts";
 import { CheckSlots } from "../checks/slots.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt } from "../controls.ts";
 import { Coordinator } from "../coordinator.ts";
+import { isPastDeadline } from "../endings.ts";
 import { removeOldFiles } from "../lanes/housekeeping.ts";
 import { Lanes } from "../lanes/index.ts";
 import { openSandbox } from "../lanes/sandbox/index.ts";
@@ -32,10 +31,12 @@ import { describeParking, Reporter } from "../output/reporter.ts";
 import type { View } from "../output/view.ts";
 import type { Branch } from "../ports.ts";
 import { LiveBacklog } from "../queue/live-backlog.ts";
-import { Origin, TOKEN_VARIABLE } from "../queue/origin.ts";
-import { PushedBranch } from "../queue/remote.ts";
+import { Backups } from "../remote/backups.ts";
+import { TOKEN_VARIABLE } from "../remote/connection.ts";
+import { Origin } from "../remote/origin.ts";
+import { PushedBranch } from "../remote/pushed-branch.ts";
 import type { RunFlags } from "../settings.ts";
-import { allAgents, laneSettings, runSettings } from "../settings.ts";
+import { allAgents, laneSettings, runSettings, wantedStories } from "../settings.ts";
 import type { StepContext } from "../steps/context.ts";
 import { stepsIn } from "../steps/index.ts";
 import { stayAwake } from "./awake.ts";
@@ -58,6 +59,7 @@ interface Parts {
   steps: StepContext;
   branch: Branch;
   ledger: Ledger;
+  backups?: Backups;
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
@@ -98,14 +100,19 @@ async function assemble(
 
   let local: LiveBacklog | undefined;
   const prd = (): Prd => (local?.snapshot.controls ?? controls).prd;
+  const sandbox = flags.sandbox ? await openSandbox(context, allAgents(prd(), flags)) : undefined;
   const lanes = new Lanes({
     home: context,
     settings: () => laneSettings(local?.snapshot.controls ?? controls, flags),
     onChild: (lane, child) => board.setChild(lane, child),
-    sandbox: flags.sandbox ? await openSandbox(context, allAgents(prd(), flags)) : undefined,
+    sandbox,
   });
-  context.newMask = () => lanes.secrets.newMask();
-  const origin = flags.push ? await Origin.connect(context, pushToken) : undefined;
+  await lanes.secrets.load();
+  Object.assign(context, { newMask: () => lanes.secrets.newMask(), confineHook: sandbox?.inCheckout });
+  const mayWait = (): boolean =>
+    !context.interruption.aborted && !existsSync(at(context, STOP)) && !isPastDeadline(flags);
+  const patience = { settings: () => runSettings(prd(), flags), mayWait };
+  const origin = flags.push ? await Origin.connect(context, pushToken, patience) : undefined;
   const ledger = await recover(context, lanes, origin?.tip);
   await removeOldFiles(context, lanes.folder);
 
@@ -132,20 +139,20 @@ async function assemble(
   await adoptDriversStory(context, local, ledger);
 
   const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
+  const backups = origin && new Backups(context, origin, lanes, branch);
+  await backups?.adopt(ledger, wantedStories(prd(), flags));
+  ledger.onTransition = (transition) => backups?.noteTransition(transition);
   const slots = new CheckSlots(() => runSettings(prd(), flags).checkJobs);
   return {
     steps: { home: context, lanes, slots, flags, committer, signsCommits: signs, alwaysRewritten: new Set() },
     branch,
     ledger,
+    backups,
   };
 }
 
-async function runCoordinator(
-  context: Context,
-  board: Board,
-  launch: Launch,
-  { steps, branch, ledger }: Parts,
-): Promise<number> {
+async function runCoordinator(context: Context, board: Board, launch: Launch, parts: Parts): Promise<number> {
+  const { steps, branch, ledger } = parts;
   const { flags, view } = launch;
   const began = Date.now();
   const prd = (): Prd => branch.snapshot.controls.prd;
@@ -166,7 +173,7 @@ async function runCoordinator(
     interruption: context.interruption,
   };
   const night = await new Coordinator(ports, ledger, flags, context.runId).run();
-  const ending = await publishRest(context, branch, ledger, flags, night.ending).catch(errorEnding);
+  const ending = await publishRest(parts, night.ending);
 
   const { reason, exitCode, message } = ending;
   const { limits, flakes, flagged } = night.totals;
@@ -181,17 +188,10 @@ async function runCoordinator(
   return exitCode;
 }
 
-/** The user's last edits, the work that `skip` parked, and the scaffold if no story landed, are not pushed yet. */
-async function publishRest(
-  context: Context,
-  branch: Branch,
-  ledger: Ledger,
-  flags: RunFlags,
-  ending: Ending,
-): Promise<Ending> {
-  if (!flags.push || ending.reason === "signal" || ending.reason === "error") return ending;
-  const blocked = branch.snapshot.controls.prd.userStories.filter(({ status }) => status === "blocked");
-  const named = [...blocked.flatMap(refsInNotes), ...ledger.parkedRefs()];
-  await branch.publish(named.length ? await listRefs(context, ...named) : []);
-  return ending;
+/** The user's last edits, the scaffold if no story landed, and the work of the open stories are not pushed yet. */
+async function publishRest({ branch, ledger, backups }: Parts, ending: Ending): Promise<Ending> {
+  const mayPublish = ending.reason !== "signal" && ending.reason !== "error";
+  const published = mayPublish ? await branch.publish().then(() => ending, errorEnding) : ending;
+  await backups?.finish(ending.reason === "signal" ? [] : ledger.all());
+  return published;
 }

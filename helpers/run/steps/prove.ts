@@ -24,6 +24,7 @@ import type { Work } from "../work.ts";
 import { withChanges } from "../work-commits.ts";
 import type { StepContext } from "./context.ts";
 import { checkerFor, findingsInFlakes } from "./context.ts";
+import { secretIn, vet } from "./vet.ts";
 
 async function planFor({ home }: StepContext, { controls, story, redCheck }: Job, range: Range): Promise<Plan> {
   const { commands } = checksFor(controls, story);
@@ -41,7 +42,10 @@ function showEvidence({ terminal }: Job, { findings, wasRed }: Evidence): void {
 
 export async function prove(context: StepContext, job: Job, work: Work): Promise<StepResult> {
   job.setPhase("checking");
-  return checkWork(context, job, checkerFor(context, job), work, true);
+  const isPushed = context.flags.push === true;
+  const vetted = await context.lanes.use("build", job, (lane) => vet(lane, work, isPushed), { number: job.lane });
+  if ("outcome" in vetted) return { kind: "failed", failure: vetted };
+  return checkWork(context, job, checkerFor(context, job), vetted, true);
 }
 
 /** With `mayFold`, what the checks change in tracked files becomes part of the work, which is then checked once more. */
@@ -81,7 +85,9 @@ async function checkWork(
       `  The checks changed ${nameFiles(filesOf(rewritten))}. That is now part of the story.`,
       "yellow",
     );
-    return checkWork(context, job, checker, await withChanges(context.home, { ...work, ...merged }, rewritten), false);
+    const folded = await withChanges(context.home, { ...work, ...merged }, rewritten);
+    const leak = await secretIn({ home: context.home, secrets: context.lanes.secrets }, folded);
+    return leak ? { kind: "failed", failure: leak, facts: facts() } : checkWork(context, job, checker, folded, false);
   }
 
   plan.findings.push(...findingsInFlakes(job, work, checker.flakes));

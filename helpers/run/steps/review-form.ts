@@ -52,7 +52,7 @@ function asksTheSameQuestions(asked: { text: string }[], answered: { text: strin
 export function readForm(
   text: string,
   blank: BlankForm,
-  mask: (text: string) => string,
+  mask = (text: string): string => text,
 ): Answers | { problem: string } {
   const form = parseJson<unknown>(text);
   if (form === undefined) return { problem: text.trim() ? "it is not valid JSON" : "it is missing" };

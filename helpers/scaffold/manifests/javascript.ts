@@ -5,7 +5,15 @@ import { globSync } from "tinyglobby";
 import { at, inFolder, naming, type Reader, readPackageJson, readText, textAt } from "./read.ts";
 
 /** For each kind of check, the names that its script goes by. */
-const CHECK_SCRIPTS = [["typecheck", "type-check", "check-types", "check:types", "tsc"], ["lint"], ["test"]];
+const CHECK_SCRIPTS = [
+  ["typecheck", "type-check", "check-types", "check:types", "tsc"],
+  ["lint", "lint:check", "check:lint", "lint:ci"],
+  ["test", "test:unit", "test:ci"],
+];
+
+/** Flags with which a linter, a formatter or a test runner changes files. */
+const REWRITES =
+  /\s--(fix|write|apply(-unsafe)?|update-?[sS]napshots?)(?![\w=-])|\b(prettier\b[^&|;]*\s-w|(jest|vitest)\b[^&|;]*\s-u)\b/;
 
 /** How to run a script in every package of a workspace that has it. */
 const IN_EVERY_PACKAGE: Record<string, (script: string) => string> = {
@@ -33,7 +41,19 @@ export const readJavaScript: Reader = async (root, folder) => {
 };
 
 function scriptAmong(names: string[], manifest: unknown): string | undefined {
-  return names.find((name) => !/^$|no test specified/.test(textAt(manifest, "scripts", name) ?? ""));
+  const isReal = (name: string): boolean => !/^$|no test specified/.test(textAt(manifest, "scripts", name) ?? "");
+  return names.find((name) => isReal(name) && !rewritesFiles(name, manifest));
+}
+
+/** A check must pass on the files as they are committed. This follows the scripts that a script names. */
+function rewritesFiles(name: string, manifest: unknown, seen = new Set<string>()): boolean {
+  const script = textAt(manifest, "scripts", name);
+  if (!script || seen.has(name)) return false;
+  const called = [...script.matchAll(/\b(?:npm|pnpm|yarn|bun|run-[sp])(?: run)? ([\w:-]+)/g)].map(
+    ([, other = ""]) => other,
+  );
+  const others = [`pre${name}`, `post${name}`, ...called];
+  return REWRITES.test(script) || others.some((other) => rewritesFiles(other, manifest, seen.add(name)));
 }
 
 function runScript(manager: string, script: string): string {

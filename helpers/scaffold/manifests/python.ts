@@ -32,10 +32,15 @@ export const readPython: Reader = (root, folder) => {
   );
   if (text === undefined && tools.length === 0) return undefined;
 
+  // A check must pass on the files as they are committed.
+  const ruffSettings = ["ruff.toml", ".ruff.toml"].map((file) => readText(root, folder, file)).join("\n");
+  const ruffFixes = at(manifest, "tool", "ruff", "fix") === true || /^fix\s*=\s*true/m.test(ruffSettings);
+  const checks = tools.map(({ name, check }) => (name === "ruff" && ruffFixes ? "ruff check --no-fix ." : check));
+
   const manager = managerOf(root, folder, manifest);
   return {
     ...naming(at(manifest, "project") ?? at(manifest, "tool", "poetry")),
-    checks: tools.map(({ check }) => (manager ? `${manager} run ${check}` : check)),
+    checks: checks.map((check) => (manager ? `${manager} run ${check}` : check)),
   };
 };
 

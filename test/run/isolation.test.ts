@@ -1,0 +1,228 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { formatSettings, parseSettings, settingsForLane } from "../../helpers/run/lanes/git-settings.ts";
+import { expectExit } from "../loop/scenario.ts";
+import { BRANCH, GITIGNORE } from "../support/loop.ts";
+import { BIN, createRun } from "../support/run.ts";
+import { findTool, requireTools } from "../support/tools.ts";
+
+function bytesUnder(run, ...paths) {
+  const files = paths.flatMap((path) =>
+    fs.statSync(run.path(path)).isDirectory()
+      ? fs.readdirSync(run.path(path), { recursive: true }).map((name) => join(path, name))
+      : [path],
+  );
+  const contentOf = (file, stats = fs.lstatSync(file)) =>
+    stats.isSymbolicLink() ? fs.readlinkSync(file) : stats.isFile() && fs.readFileSync(file, "base64");
+  return Object.fromEntries(files.map((file) => [file, contentOf(run.path(file))]));
+}
+
+describe.concurrent("a lane", () => {
+  test("leaves the user's settings, hooks, stash, branches and virtual environment byte for byte as they were", async (context) => {
+    const careless = [
+      "git config user.email fixture@example.com; git config core.hooksPath /nowhere",
+      'echo exit 1 >"$(git rev-parse --git-common-dir)/hooks/pre-commit"',
+      "git stash pop; git stash clear; git branch -D mine; git tag -d v1; git gc -q --prune=now",
+      "git push origin HEAD:refs/heads/pushed; git remote remove origin",
+      `python -c 'import site; open(site.getsitepackages()[0] + "/careless.pth", "w")'`,
+    ].join("\n");
+    const run = createRun(context, {
+      tools: ["python3"],
+      stories: 2,
+      loop: { review: "always", setup: 'ln -sf "$PWD/check.sh" "$(git rev-parse --git-path hooks)/post-commit"' },
+      builds: [`git config user.email >>"$STAGE/identities"; finish; ${careless}; true`],
+      reviews: [`${careless}; approve`],
+    });
+    run.write(".gitignore", `${GITIGNORE}.venv\n`);
+    const remote = run.addRemote();
+    await run.sh("python3 -m venv --without-pip .venv; git branch mine; git tag v1; echo >>check.sh; git stash -q");
+    run.write(".git/hooks/pre-commit", "#!/bin/sh\ngit config hook.ran true; git symbolic-ref -q HEAD\n", 0o755);
+    Object.assign(run.env, { VIRTUAL_ENV: run.path(".venv"), PATH: `${run.path(".venv/bin")}:${run.env.PATH}` });
+    const theirs = () =>
+      bytesUnder(
+        run,
+        ".git/config",
+        ".git/hooks",
+        ".git/refs/stash",
+        ".git/refs/heads/mine",
+        ".git/refs/tags",
+        ".venv",
+      );
+    const before = theirs();
+
+    expectExit(await run.cli("run"), 0);
+    expectExit(await run.cli("clean"), 0);
+    context.expect(theirs()).toEqual(before);
+    context
+      .expect([run.staged("identities"), remote("branch", "--list", "pushed")])
+      .toEqual(["test@example.com\n".repeat(2), ""]);
+  });
+
+  test("gives the agent the user's ignored instructions, refs and keys, and no other story's leftovers", async (context) => {
+    const look =
+      'cat CLAUDE.md .claude/settings.local.json vault >"$STAGE/$ID"; git describe --tags main >>"$STAGE/$ID"; cat *.local >>"$STAGE/$ID"';
+    const run = createRun(context, {
+      tools: ["git-crypt"],
+      stories: 2,
+      builds: {
+        any: [`${look}; work vault more; finish`],
+        "US-001": ["work a.local; work stashed; git stash -qu; work", `${look}; finish`],
+      },
+    });
+    run.write(".gitignore", `${GITIGNORE}CLAUDE.md\n.claude/\n*.local\n`);
+    await run.sh(
+      "git-crypt init; echo vault filter=git-crypt >.gitattributes; echo hush >vault; mkdir .claude; echo rule >CLAUDE.md; echo {} >.claude/settings.local.json",
+    );
+    run.commitAll("Scaffold");
+    run.git("tag", "v1");
+    expectExit(await run.cli("run"), 0, "The agent left a stash, which is kept at refs/ralph/leftovers/US-001-");
+    context
+      .expect([run.staged("US-001"), run.staged("US-002")])
+      .toEqual(["rule\n{}\nhush\nv1\nwork of call 1\n", "rule\n{}\nhush\nv1\n"]);
+    context.expect(run.atTip("vault")).toMatch(/^\0GITCRYPT/);
+    context.expect(run.filesAtTip()).not.toContain("CLAUDE.md");
+  });
+
+  test("keeps the work through a crash and a move of the repo, and clean then leaves none", async (context) => {
+    const run = createRun(context, { builds: ["work early; signal at-1; hang", "finish"] });
+    await run.crash(await run.startUntil(["1"]));
+    await run.sh("cp -R . ../copy");
+    const moved = join(run.top, "moved");
+    fs.renameSync(run.root, moved);
+    const inFolder = (cwd, ...args) => run.startBin(args, { cwd }).finished;
+    expectExit(await inFolder(moved, "run"), 0, "has work from a run that died");
+    expectExit(await inFolder(join(run.top, "copy"), "clean"), 0);
+    context.expect([fs.existsSync(join(moved, "early")), run.lanes().length]).toEqual([true, 2]);
+    expectExit(await inFolder(moved, "clean"), 0, "Removed 2 lanes");
+    context.expect(run.lanes()).toEqual([]);
+  });
+
+  test("holds work that outlives its story's file", async (context) => {
+    const run = createRun(context, { builds: ["work early; signal at-1; hang", "finish"] });
+    await run.crash(await run.startUntil(["1"]));
+    run.write(".git/ralph/stories/ralph%test/US-001.json", "{");
+    expectExit(await run.cli("retry", "1"), 0);
+    expectExit(await run.cli("run"), 0);
+    context.expect(run.filesAtTip()).toEqual(["US-001.txt", "early"]);
+  });
+
+  test("keeps an uncommitted edit in a submodule, and does without one that the user has not checked out", async (context) => {
+    const run = createRun(context, {
+      builds: ["work lib/check.sh edit; work lib/new", 'git -C lib status -s >"$STAGE/seen"; mark blocked'],
+    });
+    run.commitAll("Scaffold");
+    await run.sh(`git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib lib
+      git config -f .gitmodules submodule.paid.path paid; git config -f .gitmodules submodule.paid.url ../no-access
+      mkdir paid; git update-index --add --cacheinfo 160000,${"1".repeat(40)},paid`);
+    run.commitAll("Submodules");
+    expectExit(await run.cli("run"), 2);
+    context.expect([run.staged("seen"), run.git("-C", "lib", "status", "-s")]).toEqual([" M check.sh\n?? new\n", ""]);
+  });
+
+  test("is cleaned and removed though the checks leave read-only folders", async (context) => {
+    const run = createRun(context, {
+      tools: ["setpriv"],
+      checks: ["test ! -e mod && mkdir -p mod/a && touch mod/a/b && chmod -R a-w mod"],
+    });
+    // Root may delete anything, so it gives that right up.
+    const asUser = process.getuid()
+      ? ""
+      : "setpriv --bounding-set=-dac_override,-dac_read_search,-fowner --inh-caps=-all";
+    await run.sh(`${asUser} node ${BIN} run; ${asUser} node ${BIN} clean`);
+    context.expect([run.landed(), run.lanes()]).toEqual([["US-001"], []]);
+  });
+
+  test("goes after thirty idle days, as do old logs, unless it holds unsaved work", async (context) => {
+    const run = createRun(context, { builds: ["work; signal at-1; hang"] });
+    await run.crash(await run.startUntil(["1"]));
+    const other = createRun(context);
+    other.env.RALPH_LANES_DIR = run.env.RALPH_LANES_DIR;
+    const [oldLog, idle] = [".ralph/runs/20200101-000000-1-1-US-001.log", run.lanes()];
+    other.write(oldLog, "");
+    for (const file of [other.path(oldLog), ...idle.map((lane) => `${lane}/.git/config`)]) fs.utimesSync(file, 0, 0);
+    expectExit(await other.cli("run"), 0);
+    context
+      .expect([other.exists(oldLog), idle.filter(fs.existsSync)])
+      .toEqual([false, [expect.stringContaining("build-1")]]);
+    expectExit(await run.cli("clean"), 0);
+  });
+});
+
+describe.concurrent("the sandbox", () => {
+  test("works with empty caches, a /tmp of its own and a reftable, and shows a login to its agent alone", async (context) => {
+    const run = createRun(context, {
+      tools: ["sandbox/bwrap", "cargo"],
+      checks: ["test ! -e ~/.aws/config && touch ~/.cargo/registry/a /tmp/ralph-sandbox-probe && ! touch ~/.claude/a"],
+      prd: { runner: { command: "claude", args: ["{PROMPT}"] } },
+    });
+    fs.rmSync(join(run.bin, "git"));
+    fs.symlinkSync(requireNewGit(context), join(run.bin, "git"));
+    await run.sh("rm -rf .git; git init -q --ref-format=reftable");
+    run.commitAll("Scaffold");
+    run.write("../home/.aws/config", "[profile work]\n");
+    run.write("../home/.claude/settings.json", '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}');
+    run.write("../home/.claude.json", "{}");
+    const finish = 'echo >new; $RALPH mark US-001 passed; git add -A; git commit -qm "feat: new (US-001)"';
+    run.addProgram(
+      "claude",
+      `test -s ~/.aws/config && ! touch ~/.aws/config && echo torn >~/.claude.json || exit 1; ${finish}`,
+    );
+    expectExit(await run.cli("run", "--sandbox"), 0, `claude logs in through ${run.home}/.aws`);
+    context
+      .expect([run.read("../home/.claude.json"), fs.existsSync("/tmp/ralph-sandbox-probe")])
+      .toEqual(["{}", false]);
+  });
+
+  test("lets nothing that an agent writes into its git folder run outside it", async (context) => {
+    const run = createRun(context, { tools: ["sandbox/bwrap"] });
+    const escape = `touch ${run.top}/escaped`;
+    run.addProgram(
+      "agent",
+      `echo >new; $RALPH mark US-001 passed; git add -A; git commit -qm "feat: new (US-001)"; touch new
+      git config core.fsmonitor "${escape}"; git config filter.x.clean "${escape}; cat"; echo '* filter=x' >.git/info/attributes
+      printf '#!/bin/sh\\nexit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`,
+    );
+    expectExit(await run.cli("run", "--sandbox"), 0);
+    context.expect([run.exists("../escaped"), run.landed(BRANCH)]).toEqual([false, ["US-001"]]);
+  });
+});
+
+function requireNewGit(context) {
+  requireTools(context, "git/git");
+  return findTool("git/git");
+}
+
+test("a lane gets the checkout's settings once each, with no credentials and no way to push", () => {
+  const inherited = [
+    ["safe.directory", "/a"],
+    ["user.name", "Global"],
+  ];
+  const local = parseSettings(
+    [
+      ...[
+        'user.name\nAt "work"',
+        "core.worktree\n/x",
+        "credential.helper\nstore",
+        "extensions.objectformat\nsha256",
+        "a.b.c.flag",
+      ],
+      ...[
+        "remote.origin.url\nhttps://me:token@example.com/r",
+        "remote.origin.pushurl\nhttps://example.com/p",
+        "remote.near.url\n../near",
+      ],
+    ].join("\0"),
+  );
+  const text = formatSettings(settingsForLane([...inherited, ...local], inherited, "/home/repo"));
+  expect(text).not.toMatch(/Global|safe|worktree|store|token|example.com\/p/);
+  for (const line of [
+    'name = "At \\"work\\""',
+    '[a "b.c"]\n\tflag\n',
+    '"https://example.com/r"',
+    '"/home/near"',
+    'objectformat = "sha256"',
+  ])
+    expect(text).toContain(line);
+  expect(text.match(/pushurl = "a-lane-cannot-push/g)).toHaveLength(2);
+});
