@@ -1,4 +1,4 @@
-// `plop-ralph run`: every attempt happens in a worktree of its own, and only proven work lands.
+// `plop-ralph run`: every attempt happens in a clone of its own, and only proven work lands.
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { presetNamed } from "../helpers/agents/chosen.ts";
@@ -46,9 +46,9 @@ function wholeNumber(most: number): (text: string) => number {
 export function addRun(program: Command): void {
   program
     .command("run")
-    .summary("Build the stories in worktrees, side by side, and land what is proven")
+    .summary("Build the stories side by side, and land what is proven")
     .description(
-      "Gives each story to an agent in a git worktree of its own. A story lands on the branch as one commit, once its checks pass in a clean worktree and a second agent has reviewed it. Your checkout stays yours meanwhile.",
+      "Gives each story to an agent in a clone of its own. A story lands on the branch as one commit, once its checks pass in a clean clone and a second agent has reviewed it. Your checkout stays yours meanwhile.",
     )
     .argument("[N]", "The most iterations. The default is loop.maxIterations, or no limit.", wholeNumber(999_999_999))
     .option("-j, --jobs <J>", "How many stories at once. The default is loop.jobs, or 1.", wholeNumber(MOST_JOBS))

@@ -9,6 +9,13 @@ const PYTHON = '[project]\nname = "snake"\n[tool.ruff]\n[tool.mypy]\n[tool.pytes
 
 test.for([
   ["npm", { "package.json": `\uFEFF${npm(ALL)}` }, "shop", ["npm run typecheck", "npm run lint", "npm test"]],
+  [
+    "scripts that rewrite files",
+    { "package.json": npm({ lint: "npm run tidy", tidy: "eslint --fix .", "lint:ci": "eslint --fix-type layout .", test: "jest -u" }) },
+    "shop",
+    ["npm run lint:ci"],
+  ],
+  ["a ruff that fixes", { "pyproject.toml": "[tool.ruff]\nfix = true" }, "repo", ["ruff check --no-fix ."]],
   ["npm's placeholder", { "package.json": npm({ test: 'echo "Error: no test specified" && exit 1' }) }, "shop", []],
   ["pnpm", { "package.json": npm({ "type-check": "c" }), "pnpm-lock.yaml": "" }, "shop", ["pnpm run type-check"]],
   ["bun", { "package.json": npm({ test: "t" }), "bun.lock": "" }, "shop", ["bun run test"]],
