@@ -2,9 +2,10 @@
 
 import { existsSync, readdirSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
+import fs from "fs-extra";
 import type { Story } from "../backlog/types.ts";
 import type { Context, Repo } from "../core/context.ts";
-import { makeFolder, parseJson, readBytes, remove, replaceFile } from "../core/files.ts";
+import { parseJson, readBytes } from "../core/files.ts";
 import { record } from "../core/journal.ts";
 import { describeError, refuse } from "../core/user-error.ts";
 import { tryGit } from "../git/client.ts";
@@ -38,8 +39,8 @@ function commitsOf({ stage }: StoryState): { whole?: string; others: string[] } 
   };
 }
 
-function keptCommit(state: StoryState | undefined): string | undefined {
-  return state && "isKept" in state.stage ? state.stage.candidate?.commit : undefined;
+function commitUnderProvenRef(state: StoryState | undefined): string | undefined {
+  return state && "isLeftUnderRef" in state.stage ? state.stage.candidate?.commit : undefined;
 }
 
 export class StoryStore {
@@ -131,14 +132,15 @@ export class StoryStore {
   async save(before: StoryState | undefined, after: StoryState): Promise<void> {
     const { id } = after.story;
     const [old, wanted] = [this.refsOf(before), this.refsOf(after)];
-    const [wasKept, kept] = [keptCommit(before), keptCommit(after)];
+    const [wasKept, kept] = [commitUnderProvenRef(before), commitUnderProvenRef(after)];
     const added = [...wanted].filter(([ref, commit]) => old.get(ref) !== commit);
     await updateRefs(this.repo, kept && kept !== wasKept ? [...added, [provenRef(id), kept]] : added);
 
-    if (isOver(after)) remove(this.fileOf(id));
+    const file = this.fileOf(id);
+    if (isOver(after)) await fs.remove(file);
     else {
-      makeFolder(this.folder);
-      replaceFile(this.fileOf(id), JSON.stringify({ version: VERSION, ...after }));
+      await fs.outputJson(`${file}.new`, { version: VERSION, ...after });
+      await fs.rename(`${file}.new`, file);
     }
 
     await updateRefs(
