@@ -630,34 +630,24 @@ function commonGitFolder(repo) {
 
 // ---- Asking git.
 
-/** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
-function decodeNames(bytes) {
-  const text = bytes.toString();
-  if (!text.includes("\ufffd")) return text;
-  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (high) => {
-    const decoded = Buffer.from(high, "latin1").toString();
-    const isUtf8 = Buffer.from(decoded).toString("latin1") === high;
-    return isUtf8 ? decoded : high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)));
-  });
-}
-
-function encodeNames(text) {
-  const pieces = text.split(/([\udc80-\udcff])/u);
-  return Buffer.concat(pieces.map((piece, index) => Buffer.from(piece, index % 2 ? "latin1" : "utf8")));
-}
-
-/** Runs no hook, so nothing can hold it up. `out` lacks its last line break. */
+/** Runs no hook, so nothing can hold it up. */
 function tryGit(repo, args, input = "") {
   // In its own process group, Ctrl-C cannot stop git halfway.
-  const options = { cwd: repo.root, env: repo.env, input: encodeNames(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
+  const options = { cwd: repo.root, env: repo.env, input: Buffer.from(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
   const { status, stdout, stderr, error } = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
-  const out = stdout ? decodeNames(stdout).replace(/\n$/, "") : "";
-  return { ok: status === 0, out, error: stderr?.toString().trim() || (error?.message ?? "") };
+  const bytes = stdout ?? Buffer.alloc(0);
+  const out = bytes.toString().replace(/\n$/, "");
+  return { ok: status === 0, bytes, out, error: stderr?.toString().trim() || (error?.message ?? "") };
+}
+
+/** For output that goes back to git, since a patch or a file's name need not be UTF-8. */
+function gitBytes(repo, args, input = "") {
+  const { ok, bytes, error } = tryGit(repo, args, input);
+  return ok ? bytes : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
 }
 
 function git(repo, args, input = "") {
-  const { ok, out, error } = tryGit(repo, args, input);
-  return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
+  return gitBytes(repo, args, input).toString().replace(/\n$/, "");
 }
 
 function openRepo(workTree) {
@@ -684,15 +674,6 @@ function changedBetween(repo, older, newer) {
 
 function isAncestor(repo, older, newer) {
   return older === newer || tryGit(repo, ["merge-base", "--is-ancestor", older, newer]).ok;
-}
-
-/** The changes from `older` to `newer`, or nothing at all if `older` is not an ancestor of it. */
-function changesOnTop(repo, older, newer) {
-  if (older === newer) return [];
-  // Mostly there is one new commit, and then one call answers both questions.
-  const last = tryGit(repo, [...DIFF_TREE, "--format=%P", newer]).out;
-  if (last.startsWith(`${older}\0\n`)) return parseChanges(last);
-  return isAncestor(repo, older, newer) ? changesBetween(repo, older, newer) : undefined;
 }
 
 /** The commit that a name stands for. Empty if there is none. */
@@ -753,9 +734,13 @@ function stageWork(repo) {
   tryGit(repo, ["add", "--all", "--ignore-errors", "--", ...WORK_PATHS]);
 }
 
-function stageChanges(repo, changes) {
-  const entries = changes.map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
-  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], joinNul(entries));
+/** Stages those of the changes between two trees that `isWanted` picks. */
+function stageChanges(repo, older, newer, isWanted) {
+  // Read as latin1, a name keeps its bytes.
+  const entries = parseChanges(gitBytes(repo, [...DIFF_TREE, older, newer]).toString("latin1"))
+    .filter((change) => isWanted({ ...change, file: Buffer.from(change.file, "latin1").toString() }))
+    .map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
+  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], Buffer.from(joinNul(entries), "latin1"));
 }
 
 /** Makes a few files, on disk and in the index, what they are in `commit`. */
@@ -789,8 +774,9 @@ function treeWithWork(repo) {
 function hashWork(repo, { head, work }) {
   if (!work.length) return "";
   const trees = [head || emptyTree(repo), treeWithWork(repo)];
-  const changes = git(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
-  return git(repo, ["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+  const changes = gitBytes(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
+  const folders = Buffer.from(joinNul(work.filter((file) => file.endsWith("/"))));
+  return git(repo, ["hash-object", "--stdin"], Buffer.concat([changes, folders]));
 }
 
 /** Makes a commit on top of `parent`, on no branch. With nothing to commit, gives `parent`. */
@@ -2480,13 +2466,9 @@ class SnapshotFolder {
   }
 
   write(now) {
-    const before = this.saved;
     this.saved = undefined;
-    if (!before) remove(this.folder);
-    for (const file of before?.keys() ?? []) if (!now.has(file)) remove(`${this.folder}/${file}`);
+    remove(this.folder);
     for (const [file, { bytes, mode }] of now) {
-      if (before?.get(file)?.bytes.equals(bytes)) continue;
-      remove(`${this.folder}/${file}`);
       makeFolder(path.dirname(`${this.folder}/${file}`));
       fs.writeFileSync(`${this.folder}/${file}`, bytes, { mode });
     }
@@ -2644,28 +2626,6 @@ function filesChangedBy(repo, commits) {
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
 
-/** The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version. */
-const INDEX = { signature: "DIRC\0\0\0\x02", headerBytes: 12, statBytes: 40, longestName: 0xffe };
-
-/**
- * The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
- * git and a listing of every file. Any other index is left to git.
- */
-function isPlainIndex(repo, head) {
-  const index = readBytes(inGitFolder(repo, "index"));
-  if (!head || index?.toString("latin1", 0, 8) !== INDEX.signature) return false;
-  const nameAt = INDEX.statBytes + head.length / 2 + 2;
-  let offset = INDEX.headerBytes;
-  for (let left = index.readUInt32BE(8); left > 0; left--) {
-    // These two bytes hold the name's length, and above it the flags.
-    const length = index.readUInt16BE(offset + nameAt - 2);
-    if (length > INDEX.longestName) return false;
-    offset += (nameAt + length + 8) & ~7;
-  }
-  // A split index has this extension, and keeps most of its entries in another file.
-  return !index.includes("link", offset);
-}
-
 /** As git reads a name from a line of its input. */
 function quoteName(file) {
   return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
@@ -2703,7 +2663,7 @@ function hiddenChanges(repo, tree) {
     const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
     return untracked.map((file) => `untracked ${folder}/${file}`);
   });
-  return [...(isPlainIndex(repo, tree.head) ? [] : overlookedEdits(repo)), ...inSubmodules];
+  return [...overlookedEdits(repo), ...inSubmodules];
 }
 
 function nameHidden(changes) {
@@ -2793,8 +2753,8 @@ function keepIgnoring(repo, base, othersFiles) {
 /** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
 function revertLines(scratch, commit, files) {
   const paths = files.map((file) => `:(literal)${file}`);
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
-  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+  const patch = gitBytes(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch.length || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], patch).ok)
     return;
   // Git applies all of a patch or none of it.
   if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
@@ -2803,11 +2763,10 @@ function revertLines(scratch, commit, files) {
 /** The tree of `everything` without what `commits` did since `base`. Files in `spared` stay as they are. */
 function treeWithout(repo, everything, base, commits, shared, spared) {
   const ownFiles = new Set(undoable([...filesChangedBy(repo, commits)]));
-  const changes = changesBetween(repo, base, everything);
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", base]);
   const stays = ({ file, letter }) => !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
-  stageChanges(scratch, changes.filter(stays));
+  stageChanges(scratch, base, everything, stays);
   const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
   for (const commit of contested.size ? commits : []) {
     const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));
@@ -3271,8 +3230,8 @@ function strayedEnding(checkout, start) {
 async function committedSince(checkout, start) {
   await clearGitLocks(checkout);
   const tree = lookAtTree(checkout);
-  const changes = tree.branch === checkout.branch ? changesOnTop(checkout, start, tree.head) : undefined;
-  return changes ?? strayedEnding(checkout, start);
+  const isOnTop = tree.branch === checkout.branch && isAncestor(checkout, start, tree.head);
+  return isOnTop ? changesBetween(checkout, start, tree.head) : strayedEnding(checkout, start);
 }
 
 /** Takes the uncommitted work off the disk, and says where it went. `when` says how it came to be there. */

@@ -24,11 +24,9 @@ if sys.version_info < (3, 11):
 
 import calendar
 import errno
-import io
 import json
 import math
 import os
-import pickle
 import re
 import shutil
 import signal
@@ -850,17 +848,6 @@ def changed_between(repo: WorkTree, older: str, newer: str) -> list[str]:
 
 def is_ancestor(repo: WorkTree, older: str, newer: str) -> bool:
     return older == newer or try_git(repo, ["merge-base", "--is-ancestor", older, newer]).ok
-
-
-def changes_on_top(repo: WorkTree, older: str, newer: str) -> list[Change] | None:
-    """The changes from `older` to `newer`, or None if `older` is not an ancestor of it."""
-    if older == newer:
-        return []
-    # Mostly there is one new commit, and then one call answers both questions.
-    last = try_git(repo, [*DIFF_TREE, "--format=%P", newer]).out
-    if last.startswith(f"{older}\0\n"):
-        return parse_changes(last)
-    return changes_between(repo, older, newer) if is_ancestor(repo, older, newer) else None
 
 
 def resolve_commit(repo: WorkTree, name: str) -> str:
@@ -3191,15 +3178,9 @@ class SnapshotFolder:
         return read_guarded(self.folder) if self.saved is None else self.saved
 
     def write(self, now: Snapshot) -> None:
-        before, self.saved = self.saved or {}, None
-        if not before:
-            remove(self.folder)
-        for file in before.keys() - now.keys():
-            remove(f"{self.folder}/{file}")
+        self.saved = None
+        remove(self.folder)
         for file, (data, mode) in now.items():
-            if file in before and before[file].data == data:
-                continue
-            remove(f"{self.folder}/{file}")
             make_folder(os.path.dirname(f"{self.folder}/{file}"))
             write_file(f"{self.folder}/{file}", data, mode)
         self.saved = now
@@ -3223,20 +3204,9 @@ def name_beside_log(file: str, log: str) -> str:
     return name
 
 
-def fingerprint(value: object) -> bytes:
-    """Several times quicker than writing JSON. Nothing is ever unpickled."""
-    pickler = pickle.Pickler(stream := io.BytesIO())
-    pickler.fast = True
-    pickler.dump(value)
-    return stream.getvalue()
-
-
 def is_same_json(one: object, other: object) -> bool:
-    """To Python, True equals 1, so equal values must also be written alike, whatever the order of their keys."""
-    if one != other:
-        return False
-    is_identical = fingerprint(one) == fingerprint(other)
-    return is_identical or json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+    """To Python, True equals 1, so the values are compared as they are written."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
 def with_claim(claimant: Claimant, written: object) -> Prd:
@@ -3407,31 +3377,6 @@ def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
 
 # Lower case is assume-unchanged, and S is skip-worktree.
 OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
-# The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version.
-INDEX_SIGNATURE = b"DIRC\0\0\0\2"
-INDEX_HEADER_BYTES = 12
-INDEX_STAT_BYTES = 40
-INDEX_LONGEST_NAME = 0xFFE
-
-
-def is_plain_index(repo: Repo, head: str) -> bool:
-    """
-    The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
-    git and a listing of every file. Any other index is left to git.
-    """
-    index = read_bytes(in_git_folder(repo, "index"))
-    if not head or not index or not index.startswith(INDEX_SIGNATURE):
-        return False
-    name_at = INDEX_STAT_BYTES + len(head) // 2 + 2
-    offset = INDEX_HEADER_BYTES
-    for _ in range(int.from_bytes(index[8:12])):
-        # These two bytes hold the name's length, and above it the flags.
-        length = int.from_bytes(index[offset + name_at - 2 : offset + name_at])
-        if length > INDEX_LONGEST_NAME:
-            return False
-        offset += (name_at + length + 8) & ~7
-    # A split index has this extension, and keeps most of its entries in another file.
-    return b"link" not in index[offset:]
 
 
 def quote_name(file: str) -> str:
@@ -3469,7 +3414,7 @@ def hidden_changes(repo: Repo, tree: Tree) -> list[str]:
         for folder in tree.untidy_submodules
         for file in split_nul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]))
     ]
-    return ([] if is_plain_index(repo, tree.head) else overlooked_edits(repo)) + in_submodules
+    return overlooked_edits(repo) + in_submodules
 
 
 def name_hidden(changes: list[str]) -> str:
@@ -4102,8 +4047,8 @@ def committed_since(checkout: Checkout, start: str) -> list[Change] | Ending:
     """Looks at the tree after a child has run, and gives what was committed since `start`, unless HEAD has strayed."""
     clear_git_locks(checkout)
     tree = look_at_tree(checkout)
-    changes = changes_on_top(checkout, start, tree.head) if tree.branch == checkout.branch else None
-    return strayed_ending(checkout, start) if changes is None else changes
+    is_on_top = tree.branch == checkout.branch and is_ancestor(checkout, start, tree.head)
+    return changes_between(checkout, start, tree.head) if is_on_top else strayed_ending(checkout, start)
 
 
 def set_aside_leftovers(checkout: Checkout, story_id: str, when: str) -> str | None:

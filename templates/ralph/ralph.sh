@@ -931,19 +931,6 @@ is_ancestor() { # OLDER NEWER
   [[ $1 == "$2" ]] || run_git merge-base --is-ancestor "$1" "$2"
 }
 
-# The changes from OLDER to NEWER. Fails if OLDER is not an ancestor of it.
-changes_on_top() { # OLDER NEWER
-  REPLY=''
-  [[ $1 == "$2" ]] && return
-  # Mostly there is one new commit, and then one call answers both questions.
-  try_git "${DIFF_TREE[@]}" --format=%P "$2"
-  if [[ $REPLY == "$1$LF$LF"* ]]; then
-    REPLY=${REPLY:${#1}+2}
-  else
-    is_ancestor "$1" "$2" && changes_between "$1" "$2"
-  fi
-}
-
 # The commit that a name stands for. Empty if there is none.
 resolve_commit() { # NAME
   try_git rev-parse --verify --quiet "$1^{commit}"
@@ -3101,16 +3088,11 @@ copy_into() { # FOLDER FILE...
 }
 
 write_snapshot() {
-  local folder=$state_folder/snapshot before=("${saved_snapshot[@]}") file stale=()
+  local folder=$state_folder/snapshot
   read_guarded . -w
   saved_snapshot=()
-  ((${#before[@]})) || stale=("$folder")
-  files_unlike ${#before[@]} "${before[@]}" "${guarded[@]}"
-  for file in "${found[@]}"; do stale+=("$folder/$file"); done
-  files_unlike ${#guarded[@]} "${guarded[@]}" "${before[@]}"
-  for file in "${found[@]}"; do stale+=("$folder/$file"); done
-  remove "${stale[@]}"
-  ((${#found[@]} == 0)) || must copy_into "$folder" "${found[@]}"
+  remove "$folder"
+  must copy_into "$folder" "${guarded[@]#* }"
   saved_snapshot=("${guarded[@]}")
 }
 
@@ -4100,7 +4082,7 @@ strayed_ending() { # START
 committed_since() { # START
   clear_git_locks
   look_at_tree
-  [[ $tree_branch == "$run_branch" ]] && changes_on_top "$1" "$tree_head" && return
+  [[ $tree_branch == "$run_branch" ]] && is_ancestor "$1" "$tree_head" && changes_between "$1" "$tree_head" && return
   strayed_ending "$1"
   return 1
 }

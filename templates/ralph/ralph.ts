@@ -766,34 +766,32 @@ function commonGitFolder(repo: Repo): string {
 
 // ---- Asking git.
 
-/** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
-function decodeNames(bytes: Buffer): string {
-  const text = bytes.toString();
-  if (!text.includes("\ufffd")) return text;
-  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (high) => {
-    const decoded = Buffer.from(high, "latin1").toString();
-    const isUtf8 = Buffer.from(decoded).toString("latin1") === high;
-    return isUtf8 ? decoded : high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)));
-  });
+interface Answer {
+  ok: boolean;
+  bytes: Buffer;
+  /** The same as text, without its last line break. */
+  out: string;
+  error: string;
 }
 
-function encodeNames(text: string): Buffer {
-  const pieces = text.split(/([\udc80-\udcff])/u);
-  return Buffer.concat(pieces.map((piece, index) => Buffer.from(piece, index % 2 ? "latin1" : "utf8")));
-}
-
-/** Runs no hook, so nothing can hold it up. `out` lacks its last line break. */
-function tryGit(repo: WorkTree, args: string[], input = ""): { ok: boolean; out: string; error: string } {
+/** Runs no hook, so nothing can hold it up. */
+function tryGit(repo: WorkTree, args: string[], input: string | Buffer = ""): Answer {
   // In its own process group, Ctrl-C cannot stop git halfway.
-  const options = { cwd: repo.root, env: repo.env, input: encodeNames(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
+  const options = { cwd: repo.root, env: repo.env, input: Buffer.from(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
   const { status, stdout, stderr, error } = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
-  const out = stdout ? decodeNames(stdout).replace(/\n$/, "") : "";
-  return { ok: status === 0, out, error: stderr?.toString().trim() || (error?.message ?? "") };
+  const bytes = stdout ?? Buffer.alloc(0);
+  const out = bytes.toString().replace(/\n$/, "");
+  return { ok: status === 0, bytes, out, error: stderr?.toString().trim() || (error?.message ?? "") };
 }
 
-function git(repo: WorkTree, args: string[], input = ""): string {
-  const { ok, out, error } = tryGit(repo, args, input);
-  return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
+/** For output that goes back to git, since a patch or a file's name need not be UTF-8. */
+function gitBytes(repo: WorkTree, args: string[], input: string | Buffer = ""): Buffer {
+  const { ok, bytes, error } = tryGit(repo, args, input);
+  return ok ? bytes : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
+}
+
+function git(repo: WorkTree, args: string[], input: string | Buffer = ""): string {
+  return gitBytes(repo, args, input).toString().replace(/\n$/, "");
 }
 
 function openRepo(workTree: WorkTree): Repo {
@@ -820,15 +818,6 @@ function changedBetween(repo: WorkTree, older: string, newer: string): string[] 
 
 function isAncestor(repo: WorkTree, older: string, newer: string): boolean {
   return older === newer || tryGit(repo, ["merge-base", "--is-ancestor", older, newer]).ok;
-}
-
-/** The changes from `older` to `newer`, or nothing at all if `older` is not an ancestor of it. */
-function changesOnTop(repo: WorkTree, older: string, newer: string): Change[] | undefined {
-  if (older === newer) return [];
-  // Mostly there is one new commit, and then one call answers both questions.
-  const last = tryGit(repo, [...DIFF_TREE, "--format=%P", newer]).out;
-  if (last.startsWith(`${older}\0\n`)) return parseChanges(last);
-  return isAncestor(repo, older, newer) ? changesBetween(repo, older, newer) : undefined;
 }
 
 /** The commit that a name stands for. Empty if there is none. */
@@ -889,9 +878,18 @@ function stageWork(repo: WorkTree): void {
   tryGit(repo, ["add", "--all", "--ignore-errors", "--", ...WORK_PATHS]);
 }
 
-function stageChanges(repo: WorkTree, changes: Change[]): void {
-  const entries = changes.map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
-  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], joinNul(entries));
+/** Stages those of the changes between two trees that `isWanted` picks. */
+function stageChanges(
+  repo: WorkTree,
+  older: string,
+  newer: string,
+  isWanted: (change: Change) => boolean,
+): void {
+  // Read as latin1, a name keeps its bytes.
+  const entries = parseChanges(gitBytes(repo, [...DIFF_TREE, older, newer]).toString("latin1"))
+    .filter((change) => isWanted({ ...change, file: Buffer.from(change.file, "latin1").toString() }))
+    .map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
+  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], Buffer.from(joinNul(entries), "latin1"));
 }
 
 /** Makes a few files, on disk and in the index, what they are in `commit`. */
@@ -925,8 +923,9 @@ function treeWithWork(repo: Repo): string {
 function hashWork(repo: Repo, { head, work }: Tree): string {
   if (!work.length) return "";
   const trees = [head || emptyTree(repo), treeWithWork(repo)];
-  const changes = git(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
-  return git(repo, ["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+  const changes = gitBytes(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
+  const folders = Buffer.from(joinNul(work.filter((file) => file.endsWith("/"))));
+  return git(repo, ["hash-object", "--stdin"], Buffer.concat([changes, folders]));
 }
 
 /** Makes a commit on top of `parent`, on no branch. With nothing to commit, gives `parent`. */
@@ -2973,13 +2972,9 @@ class SnapshotFolder {
   }
 
   write(now: Snapshot): void {
-    const before = this.saved;
     this.saved = undefined;
-    if (!before) remove(this.folder);
-    for (const file of before?.keys() ?? []) if (!now.has(file)) remove(`${this.folder}/${file}`);
+    remove(this.folder);
     for (const [file, { bytes, mode }] of now) {
-      if (before?.get(file)?.bytes.equals(bytes)) continue;
-      remove(`${this.folder}/${file}`);
       makeFolder(path.dirname(`${this.folder}/${file}`));
       fs.writeFileSync(`${this.folder}/${file}`, bytes, { mode });
     }
@@ -3157,28 +3152,6 @@ function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
 
-/** The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version. */
-const INDEX = { signature: "DIRC\0\0\0\x02", headerBytes: 12, statBytes: 40, longestName: 0xffe };
-
-/**
- * The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
- * git and a listing of every file. Any other index is left to git.
- */
-function isPlainIndex(repo: Repo, head: string): boolean {
-  const index = readBytes(inGitFolder(repo, "index"));
-  if (!head || index?.toString("latin1", 0, 8) !== INDEX.signature) return false;
-  const nameAt = INDEX.statBytes + head.length / 2 + 2;
-  let offset = INDEX.headerBytes;
-  for (let left = index.readUInt32BE(8); left > 0; left--) {
-    // These two bytes hold the name's length, and above it the flags.
-    const length = index.readUInt16BE(offset + nameAt - 2);
-    if (length > INDEX.longestName) return false;
-    offset += (nameAt + length + 8) & ~7;
-  }
-  // A split index has this extension, and keeps most of its entries in another file.
-  return !index.includes("link", offset);
-}
-
 /** As git reads a name from a line of its input. */
 function quoteName(file: string): string {
   return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
@@ -3216,7 +3189,7 @@ function hiddenChanges(repo: Repo, tree: Tree): string[] {
     const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
     return untracked.map((file) => `untracked ${folder}/${file}`);
   });
-  return [...(isPlainIndex(repo, tree.head) ? [] : overlookedEdits(repo)), ...inSubmodules];
+  return [...overlookedEdits(repo), ...inSubmodules];
 }
 
 function nameHidden(changes: string[]): string {
@@ -3314,8 +3287,8 @@ function keepIgnoring(repo: Repo, base: string, othersFiles: Set<string>): void 
 /** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
 function revertLines(scratch: Repo, commit: string, files: string[]): void {
   const paths = files.map((file) => `:(literal)${file}`);
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
-  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+  const patch = gitBytes(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch.length || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], patch).ok)
     return;
   // Git applies all of a patch or none of it.
   if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
@@ -3331,12 +3304,11 @@ function treeWithout(
   spared: Set<string>,
 ): string {
   const ownFiles = new Set(undoable([...filesChangedBy(repo, commits)]));
-  const changes = changesBetween(repo, base, everything);
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", base]);
-  const stays = ({ file, letter }: (typeof changes)[number]): boolean =>
+  const stays = ({ file, letter }: Change): boolean =>
     !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
-  stageChanges(scratch, changes.filter(stays));
+  stageChanges(scratch, base, everything, stays);
   const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
   for (const commit of contested.size ? commits : []) {
     const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));
@@ -3815,8 +3787,8 @@ function strayedEnding(checkout: Checkout, start: string): Ending {
 async function committedSince(checkout: Checkout, start: string): Promise<Change[] | Ending> {
   await clearGitLocks(checkout);
   const tree = lookAtTree(checkout);
-  const changes = tree.branch === checkout.branch ? changesOnTop(checkout, start, tree.head) : undefined;
-  return changes ?? strayedEnding(checkout, start);
+  const isOnTop = tree.branch === checkout.branch && isAncestor(checkout, start, tree.head);
+  return isOnTop ? changesBetween(checkout, start, tree.head) : strayedEnding(checkout, start);
 }
 
 /** Takes the uncommitted work off the disk, and says where it went. `when` says how it came to be there. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { GITIGNORE } from "../support/loop.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
@@ -218,6 +219,25 @@ scenario(
   async (night) => {
     expectExit(await night.drive(), 2);
     expect(night.git("ls-tree", "--name-only", night.refs("parked")[0])).toContain("caf\\351");
+    expectClean(night);
+  },
+);
+
+scenario(
+  "parking keeps the bytes of what the user committed, in names and lines that are not UTF-8",
+  { linuxOnly: true, moves: ["edit menu s/first/agent/; commit", "mark blocked"] },
+  async (night) => {
+    const menu = (first, last) => Buffer.from(`${first} caf\xe9\n${"same\n".repeat(9)}${last}\n`, "latin1");
+    night.env.LC_ALL = "C";
+    night.write("menu", menu("first", "last"));
+    night.commitAll("Scaffold");
+    await night.drive("1");
+    night.write("menu", menu("agent", "user"));
+    await night.run("sh", ["-c", `echo mine >"$(printf 'th\\351')"`]);
+    night.commitAll("Mine");
+    await night.drive();
+    expect(readFileSync(night.path("menu"))).toEqual(menu("first", "user"));
+    expect(night.git("ls-files", "th*")).toBe('"th\\351"');
     expectClean(night);
   },
 );

@@ -62,16 +62,11 @@ copy_into() { # FOLDER FILE...
 }
 
 write_snapshot() {
-  local folder=$state_folder/snapshot before=("${saved_snapshot[@]}") file stale=()
+  local folder=$state_folder/snapshot
   read_guarded . -w
   saved_snapshot=()
-  ((${#before[@]})) || stale=("$folder")
-  files_unlike ${#before[@]} "${before[@]}" "${guarded[@]}"
-  for file in "${found[@]}"; do stale+=("$folder/$file"); done
-  files_unlike ${#guarded[@]} "${guarded[@]}" "${before[@]}"
-  for file in "${found[@]}"; do stale+=("$folder/$file"); done
-  remove "${stale[@]}"
-  ((${#found[@]} == 0)) || must copy_into "$folder" "${found[@]}"
+  remove "$folder"
+  must copy_into "$folder" "${guarded[@]#* }"
   saved_snapshot=("${guarded[@]}")
 }
 

@@ -21,7 +21,7 @@ strayed_ending() { # START
 committed_since() { # START
   clear_git_locks
   look_at_tree
-  [[ $tree_branch == "$run_branch" ]] && changes_on_top "$1" "$tree_head" && return
+  [[ $tree_branch == "$run_branch" ]] && is_ancestor "$1" "$tree_head" && changes_between "$1" "$tree_head" && return
   strayed_ending "$1"
   return 1
 }

@@ -127,19 +127,6 @@ is_ancestor() { # OLDER NEWER
   [[ $1 == "$2" ]] || run_git merge-base --is-ancestor "$1" "$2"
 }
 
-# The changes from OLDER to NEWER. Fails if OLDER is not an ancestor of it.
-changes_on_top() { # OLDER NEWER
-  REPLY=''
-  [[ $1 == "$2" ]] && return
-  # Mostly there is one new commit, and then one call answers both questions.
-  try_git "${DIFF_TREE[@]}" --format=%P "$2"
-  if [[ $REPLY == "$1$LF$LF"* ]]; then
-    REPLY=${REPLY:${#1}+2}
-  else
-    is_ancestor "$1" "$2" && changes_between "$1" "$2"
-  fi
-}
-
 # The commit that a name stands for. Empty if there is none.
 resolve_commit() { # NAME
   try_git rev-parse --verify --quiet "$1^{commit}"

@@ -1,8 +1,6 @@
 # The guard on control files: a snapshot before the agent runs, and putting back what it changed.
-import io
 import json
 import os
-import pickle
 import stat
 from typing import NamedTuple
 
@@ -65,15 +63,9 @@ class SnapshotFolder:
         return read_guarded(self.folder) if self.saved is None else self.saved
 
     def write(self, now: Snapshot) -> None:
-        before, self.saved = self.saved or {}, None
-        if not before:
-            remove(self.folder)
-        for file in before.keys() - now.keys():
-            remove(f"{self.folder}/{file}")
+        self.saved = None
+        remove(self.folder)
         for file, (data, mode) in now.items():
-            if file in before and before[file].data == data:
-                continue
-            remove(f"{self.folder}/{file}")
             make_folder(os.path.dirname(f"{self.folder}/{file}"))
             write_file(f"{self.folder}/{file}", data, mode)
         self.saved = now
@@ -97,20 +89,9 @@ def name_beside_log(file: str, log: str) -> str:
     return name
 
 
-def fingerprint(value: object) -> bytes:
-    """Several times quicker than writing JSON. Nothing is ever unpickled."""
-    pickler = pickle.Pickler(stream := io.BytesIO())
-    pickler.fast = True
-    pickler.dump(value)
-    return stream.getvalue()
-
-
 def is_same_json(one: object, other: object) -> bool:
-    """To Python, True equals 1, so equal values must also be written alike, whatever the order of their keys."""
-    if one != other:
-        return False
-    is_identical = fingerprint(one) == fingerprint(other)
-    return is_identical or json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+    """To Python, True equals 1, so the values are compared as they are written."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
 def with_claim(claimant: Claimant, written: object) -> Prd:

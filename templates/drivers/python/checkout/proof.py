@@ -5,7 +5,7 @@ from ..core.brief import format_feedback
 from ..core.checks import failed_check, read_checks, run_checks
 from ..core.clutter import clear_git_locks
 from ..core.ending import Ending, check_ending, signal_ending
-from ..core.git import Change, changes_on_top, files_of, is_ancestor, resolve_commit
+from ..core.git import Change, changes_between, files_of, is_ancestor, resolve_commit
 from ..core.paths import RUNS, only
 from ..core.prd import Prd, Story, settings_of
 from ..core.text import indented
@@ -44,8 +44,8 @@ def committed_since(checkout: Checkout, start: str) -> list[Change] | Ending:
     """Looks at the tree after a child has run, and gives what was committed since `start`, unless HEAD has strayed."""
     clear_git_locks(checkout)
     tree = look_at_tree(checkout)
-    changes = changes_on_top(checkout, start, tree.head) if tree.branch == checkout.branch else None
-    return strayed_ending(checkout, start) if changes is None else changes
+    is_on_top = tree.branch == checkout.branch and is_ancestor(checkout, start, tree.head)
+    return changes_between(checkout, start, tree.head) if is_on_top else strayed_ending(checkout, start)
 
 
 def set_aside_leftovers(checkout: Checkout, story_id: str, when: str) -> str | None:

@@ -4,39 +4,13 @@ import re
 from itertools import zip_longest
 
 from ..core.context import Context, Repo, WorkTree, at
-from ..core.files import read_bytes
-from ..core.git import Change, Tree, git, in_git_folder, split_lines, split_nul, try_git
+from ..core.git import Change, Tree, git, split_lines, split_nul, try_git
 from ..core.refusal import refuse
 from ..core.work import name_files, pointers_in
 from .checkout import Checkout
 
 # Lower case is assume-unchanged, and S is skip-worktree.
 OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
-# The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version.
-INDEX_SIGNATURE = b"DIRC\0\0\0\2"
-INDEX_HEADER_BYTES = 12
-INDEX_STAT_BYTES = 40
-INDEX_LONGEST_NAME = 0xFFE
-
-
-def is_plain_index(repo: Repo, head: str) -> bool:
-    """
-    The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
-    git and a listing of every file. Any other index is left to git.
-    """
-    index = read_bytes(in_git_folder(repo, "index"))
-    if not head or not index or not index.startswith(INDEX_SIGNATURE):
-        return False
-    name_at = INDEX_STAT_BYTES + len(head) // 2 + 2
-    offset = INDEX_HEADER_BYTES
-    for _ in range(int.from_bytes(index[8:12])):
-        # These two bytes hold the name's length, and above it the flags.
-        length = int.from_bytes(index[offset + name_at - 2 : offset + name_at])
-        if length > INDEX_LONGEST_NAME:
-            return False
-        offset += (name_at + length + 8) & ~7
-    # A split index has this extension, and keeps most of its entries in another file.
-    return b"link" not in index[offset:]
 
 
 def quote_name(file: str) -> str:
@@ -74,7 +48,7 @@ def hidden_changes(repo: Repo, tree: Tree) -> list[str]:
         for folder in tree.untidy_submodules
         for file in split_nul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]))
     ]
-    return ([] if is_plain_index(repo, tree.head) else overlooked_edits(repo)) + in_submodules
+    return overlooked_edits(repo) + in_submodules
 
 
 def name_hidden(changes: list[str]) -> str:

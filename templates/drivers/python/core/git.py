@@ -151,17 +151,6 @@ def is_ancestor(repo: WorkTree, older: str, newer: str) -> bool:
     return older == newer or try_git(repo, ["merge-base", "--is-ancestor", older, newer]).ok
 
 
-def changes_on_top(repo: WorkTree, older: str, newer: str) -> list[Change] | None:
-    """The changes from `older` to `newer`, or None if `older` is not an ancestor of it."""
-    if older == newer:
-        return []
-    # Mostly there is one new commit, and then one call answers both questions.
-    last = try_git(repo, [*DIFF_TREE, "--format=%P", newer]).out
-    if last.startswith(f"{older}\0\n"):
-        return parse_changes(last)
-    return changes_between(repo, older, newer) if is_ancestor(repo, older, newer) else None
-
-
 def resolve_commit(repo: WorkTree, name: str) -> str:
     """The commit that a name stands for. Empty if there is none."""
     return try_git(repo, ["rev-parse", "--verify", "--quiet", f"{name}^{{commit}}"]).out

@@ -58,13 +58,9 @@ export class SnapshotFolder {
   }
 
   write(now: Snapshot): void {
-    const before = this.saved;
     this.saved = undefined;
-    if (!before) remove(this.folder);
-    for (const file of before?.keys() ?? []) if (!now.has(file)) remove(`${this.folder}/${file}`);
+    remove(this.folder);
     for (const [file, { bytes, mode }] of now) {
-      if (before?.get(file)?.bytes.equals(bytes)) continue;
-      remove(`${this.folder}/${file}`);
       makeFolder(path.dirname(`${this.folder}/${file}`));
       fs.writeFileSync(`${this.folder}/${file}`, bytes, { mode });
     }

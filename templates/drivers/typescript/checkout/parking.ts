@@ -5,12 +5,12 @@ import path from "node:path";
 import { exclude } from "../../../../helpers/core/clutter.ts";
 import { at, type Repo } from "../../../../helpers/core/context.ts";
 import { makeFolder, readText } from "../../../../helpers/core/files.ts";
-import { inGitFolder, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { type Change, inGitFolder, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
 import { only } from "../../../../helpers/core/paths.ts";
 import { indented } from "../../../../helpers/core/text.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { makeCommit, moveHead, stageChanges, stageWork, unstage, withScratchIndex } from "../core/commits.ts";
-import { changedBetween, changesBetween, git, tryGit } from "../core/git.ts";
+import { changedBetween, changesBetween, git, gitBytes, tryGit } from "../core/git.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { filesChangedBy } from "./ownership.ts";
 
@@ -62,8 +62,8 @@ function keepIgnoring(repo: Repo, base: string, othersFiles: Set<string>): void 
 /** Takes one commit's lines out of files in the index. A file in which somebody has since changed them keeps them. */
 function revertLines(scratch: Repo, commit: string, files: string[]): void {
   const paths = files.map((file) => `:(literal)${file}`);
-  const patch = git(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
-  if (!patch || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], `${patch}\n`).ok)
+  const patch = gitBytes(scratch, ["diff-tree", "-p", "--binary", "--no-commit-id", commit, "--", ...paths]);
+  if (!patch.length || tryGit(scratch, ["apply", "--cached", "--reverse", "-C1", "--whitespace=nowarn"], patch).ok)
     return;
   // Git applies all of a patch or none of it.
   if (files.length > 1) for (const file of files) revertLines(scratch, commit, [file]);
@@ -79,12 +79,11 @@ export function treeWithout(
   spared: Set<string>,
 ): string {
   const ownFiles = new Set(undoable([...filesChangedBy(repo, commits)]));
-  const changes = changesBetween(repo, base, everything);
   const scratch = withScratchIndex(repo);
   git(scratch, ["read-tree", base]);
-  const stays = ({ file, letter }: (typeof changes)[number]): boolean =>
+  const stays = ({ file, letter }: Change): boolean =>
     !ownFiles.has(file) || shared.has(file) || (letter === "D" && spared.has(file));
-  stageChanges(scratch, changes.filter(stays));
+  stageChanges(scratch, base, everything, stays);
   const contested = new Set([...ownFiles].filter((file) => shared.has(file)));
   for (const commit of contested.size ? commits : []) {
     const files = [...filesChangedBy(repo, [commit])].filter((file) => contested.has(file));

@@ -12,7 +12,7 @@ import { indented } from "../../../../helpers/core/text.ts";
 import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import { type CheckResult, describeFailure } from "../../../../helpers/core/verdict.ts";
 import { nameFiles } from "../../../../helpers/core/work.ts";
-import { changesOnTop, isAncestor, resolveCommit } from "../core/git.ts";
+import { changesBetween, isAncestor, resolveCommit } from "../core/git.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { putBack, readGuarded } from "./guard.ts";
 import { refuseStubbornWork, setAside } from "./parking.ts";
@@ -46,8 +46,8 @@ function strayedEnding(checkout: Checkout, start: string): Ending {
 export async function committedSince(checkout: Checkout, start: string): Promise<Change[] | Ending> {
   await clearGitLocks(checkout);
   const tree = lookAtTree(checkout);
-  const changes = tree.branch === checkout.branch ? changesOnTop(checkout, start, tree.head) : undefined;
-  return changes ?? strayedEnding(checkout, start);
+  const isOnTop = tree.branch === checkout.branch && isAncestor(checkout, start, tree.head);
+  return isOnTop ? changesBetween(checkout, start, tree.head) : strayedEnding(checkout, start);
 }
 
 /** Takes the uncommitted work off the disk, and says where it went. `when` says how it came to be there. */

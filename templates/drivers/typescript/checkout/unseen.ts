@@ -2,9 +2,8 @@
 
 import fs from "node:fs";
 import { at, type Context, type Repo, type WorkTree } from "../../../../helpers/core/context.ts";
-import { readBytes } from "../../../../helpers/core/files.ts";
 import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
-import { inGitFolder, splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { nameFiles, pointersIn } from "../../../../helpers/core/work.ts";
 import { git, tryGit } from "../core/git.ts";
@@ -12,28 +11,6 @@ import type { Checkout } from "./checkout.ts";
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
-
-/** The layout of git's index, from `git help gitformat-index`. A file with skip-worktree needs a later version. */
-const INDEX = { signature: "DIRC\0\0\0\x02", headerBytes: 12, statBytes: 40, longestName: 0xffe };
-
-/**
- * The index is of the usual kind, and flags no file. That nearly always holds, and then spares each pass a start of
- * git and a listing of every file. Any other index is left to git.
- */
-export function isPlainIndex(repo: Repo, head: string): boolean {
-  const index = readBytes(inGitFolder(repo, "index"));
-  if (!head || index?.toString("latin1", 0, 8) !== INDEX.signature) return false;
-  const nameAt = INDEX.statBytes + head.length / 2 + 2;
-  let offset = INDEX.headerBytes;
-  for (let left = index.readUInt32BE(8); left > 0; left--) {
-    // These two bytes hold the name's length, and above it the flags.
-    const length = index.readUInt16BE(offset + nameAt - 2);
-    if (length > INDEX.longestName) return false;
-    offset += (nameAt + length + 8) & ~7;
-  }
-  // A split index has this extension, and keeps most of its entries in another file.
-  return !index.includes("link", offset);
-}
 
 /** As git reads a name from a line of its input. */
 function quoteName(file: string): string {
@@ -72,7 +49,7 @@ function hiddenChanges(repo: Repo, tree: Tree): string[] {
     const untracked = splitNul(git(repo, ["-C", folder, "ls-files", "-z", "--others", "--exclude-standard"]));
     return untracked.map((file) => `untracked ${folder}/${file}`);
   });
-  return [...(isPlainIndex(repo, tree.head) ? [] : overlookedEdits(repo)), ...inSubmodules];
+  return [...overlookedEdits(repo), ...inSubmodules];
 }
 
 export function nameHidden(changes: string[]): string {

@@ -5,9 +5,9 @@ import type { Context, Identity, Repo, WorkTree } from "../../../../helpers/core
 import { useStandInIdentity } from "../../../../helpers/core/context.ts";
 import { remove } from "../../../../helpers/core/files.ts";
 import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
-import { DIFF_TREE, inGitFolder, joinNul } from "../../../../helpers/core/git-output.ts";
+import { DIFF_TREE, inGitFolder, joinNul, parseChanges } from "../../../../helpers/core/git-output.ts";
 import { kindOf, only, WORK_PATHS } from "../../../../helpers/core/paths.ts";
-import { emptyTree, git, tryGit } from "./git.ts";
+import { emptyTree, git, gitBytes, tryGit } from "./git.ts";
 
 /** Who commits. Where git knows nobody, this puts a name into the context's environment. */
 export function ensureIdentity(context: Pick<Context, "root" | "env" | "terminal">): Identity {
@@ -42,9 +42,18 @@ export function stageWork(repo: WorkTree): void {
   tryGit(repo, ["add", "--all", "--ignore-errors", "--", ...WORK_PATHS]);
 }
 
-export function stageChanges(repo: WorkTree, changes: Change[]): void {
-  const entries = changes.map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
-  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], joinNul(entries));
+/** Stages those of the changes between two trees that `isWanted` picks. */
+export function stageChanges(
+  repo: WorkTree,
+  older: string,
+  newer: string,
+  isWanted: (change: Change) => boolean,
+): void {
+  // Read as latin1, a name keeps its bytes.
+  const entries = parseChanges(gitBytes(repo, [...DIFF_TREE, older, newer]).toString("latin1"))
+    .filter((change) => isWanted({ ...change, file: Buffer.from(change.file, "latin1").toString() }))
+    .map(({ mode, hash, file }) => `${mode} ${hash}\t${file}`);
+  if (entries.length) git(repo, ["update-index", "-z", "--index-info"], Buffer.from(joinNul(entries), "latin1"));
 }
 
 /** Makes a few files, on disk and in the index, what they are in `commit`. */
@@ -78,8 +87,9 @@ export function treeWithWork(repo: Repo): string {
 export function hashWork(repo: Repo, { head, work }: Tree): string {
   if (!work.length) return "";
   const trees = [head || emptyTree(repo), treeWithWork(repo)];
-  const changes = git(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
-  return git(repo, ["hash-object", "--stdin"], changes + joinNul(work.filter((file) => file.endsWith("/"))));
+  const changes = gitBytes(repo, [...DIFF_TREE, ...trees, "--", ...WORK_PATHS]);
+  const folders = Buffer.from(joinNul(work.filter((file) => file.endsWith("/"))));
+  return git(repo, ["hash-object", "--stdin"], Buffer.concat([changes, folders]));
 }
 
 /** Makes a commit on top of `parent`, on no branch. With nothing to commit, gives `parent`. */

@@ -18,34 +18,32 @@ import { WINDOWS } from "../../../../helpers/core/paths.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { pointersIn } from "../../../../helpers/core/work.ts";
 
-/** A file name need not be UTF-8. The bytes of one that is not travel as lone surrogates, and go back as they came. */
-function decodeNames(bytes: Buffer): string {
-  const text = bytes.toString();
-  if (!text.includes("\ufffd")) return text;
-  return bytes.toString("latin1").replace(/[\x80-\xff]+/g, (high) => {
-    const decoded = Buffer.from(high, "latin1").toString();
-    const isUtf8 = Buffer.from(decoded).toString("latin1") === high;
-    return isUtf8 ? decoded : high.replace(/./gs, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)));
-  });
+interface Answer {
+  ok: boolean;
+  bytes: Buffer;
+  /** The same as text, without its last line break. */
+  out: string;
+  error: string;
 }
 
-function encodeNames(text: string): Buffer {
-  const pieces = text.split(/([\udc80-\udcff])/u);
-  return Buffer.concat(pieces.map((piece, index) => Buffer.from(piece, index % 2 ? "latin1" : "utf8")));
-}
-
-/** Runs no hook, so nothing can hold it up. `out` lacks its last line break. */
-export function tryGit(repo: WorkTree, args: string[], input = ""): { ok: boolean; out: string; error: string } {
+/** Runs no hook, so nothing can hold it up. */
+export function tryGit(repo: WorkTree, args: string[], input: string | Buffer = ""): Answer {
   // In its own process group, Ctrl-C cannot stop git halfway.
-  const options = { cwd: repo.root, env: repo.env, input: encodeNames(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
+  const options = { cwd: repo.root, env: repo.env, input: Buffer.from(input), maxBuffer: 2 ** 30, detached: !WINDOWS };
   const { status, stdout, stderr, error } = child_process.spawnSync("git", [...GIT_SETTINGS, ...args], options);
-  const out = stdout ? decodeNames(stdout).replace(/\n$/, "") : "";
-  return { ok: status === 0, out, error: stderr?.toString().trim() || (error?.message ?? "") };
+  const bytes = stdout ?? Buffer.alloc(0);
+  const out = bytes.toString().replace(/\n$/, "");
+  return { ok: status === 0, bytes, out, error: stderr?.toString().trim() || (error?.message ?? "") };
 }
 
-export function git(repo: WorkTree, args: string[], input = ""): string {
-  const { ok, out, error } = tryGit(repo, args, input);
-  return ok ? out : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
+/** For output that goes back to git, since a patch or a file's name need not be UTF-8. */
+export function gitBytes(repo: WorkTree, args: string[], input: string | Buffer = ""): Buffer {
+  const { ok, bytes, error } = tryGit(repo, args, input);
+  return ok ? bytes : refuse(`git ${args.find((arg) => !arg.startsWith("-"))} failed: ${error}`);
+}
+
+export function git(repo: WorkTree, args: string[], input: string | Buffer = ""): string {
+  return gitBytes(repo, args, input).toString().replace(/\n$/, "");
 }
 
 export function openRepo(workTree: WorkTree): Repo {
@@ -72,15 +70,6 @@ export function changedBetween(repo: WorkTree, older: string, newer: string): st
 
 export function isAncestor(repo: WorkTree, older: string, newer: string): boolean {
   return older === newer || tryGit(repo, ["merge-base", "--is-ancestor", older, newer]).ok;
-}
-
-/** The changes from `older` to `newer`, or nothing at all if `older` is not an ancestor of it. */
-export function changesOnTop(repo: WorkTree, older: string, newer: string): Change[] | undefined {
-  if (older === newer) return [];
-  // Mostly there is one new commit, and then one call answers both questions.
-  const last = tryGit(repo, [...DIFF_TREE, "--format=%P", newer]).out;
-  if (last.startsWith(`${older}\0\n`)) return parseChanges(last);
-  return isAncestor(repo, older, newer) ? changesBetween(repo, older, newer) : undefined;
 }
 
 /** The commit that a name stands for. Empty if there is none. */
