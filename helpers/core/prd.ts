@@ -15,12 +15,15 @@ export function isStatus(value: unknown): value is Status {
 }
 
 /** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-export function formatPrd(prd: Prd): string {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
+export function withShortLists(indentedJson: string): string {
+  return indentedJson.replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
     const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
     return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
   });
-  return `${text}\n`;
+}
+
+export function formatPrd(prd: Prd): string {
+  return `${withShortLists(JSON.stringify(prd, null, 2))}\n`;
 }
 
 export function settingsOf(prd: Prd): Settings {

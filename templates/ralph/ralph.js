@@ -817,12 +817,15 @@ function isStatus(value) {
 }
 
 /** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-function formatPrd(prd) {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items, comma) => {
+function withShortLists(indentedJson) {
+  return indentedJson.replace(LIST_OF_SCALARS, (list, key, items, comma) => {
     const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
     return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
   });
-  return `${text}\n`;
+}
+
+function formatPrd(prd) {
+  return `${withShortLists(JSON.stringify(prd, null, 2))}\n`;
 }
 
 function settingsOf(prd) {
@@ -847,10 +850,13 @@ function storyText(story) {
   return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
 }
 
-// ---- What makes prd.json valid, checked with no schema library.
+// ---- What makes prd.json valid, checked with no schema library, and how it is written.
 
 const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
+
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+const NUMBER_AS_STRING = /"\\u0000number ([^"]*)"/g;
 
 function fits(value, shape) {
   if (shape.enum) return shape.enum.includes(value);
@@ -909,13 +915,25 @@ function parsePrd(text) {
   return prd;
 }
 
+/** A valid prd.json with a story's new status and notes. Numbers travel as strings, since a double would round some. */
+function rewriteStory(text, { id, status, notes }) {
+  const prd = JSON.parse(
+    text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"\\u0000number ${number}"` : token)),
+  );
+  Object.assign(findStory(prd, id) ?? {}, { status, notes });
+  return `${withShortLists(JSON.stringify(prd, null, 2).replace(NUMBER_AS_STRING, "$1"))}\n`;
+}
+
+/** Parsed, a long number equals the one that a tool has rounded it to. */
+function keepsLongNumbers(before, after) {
+  return (before.match(/\d{16,}/g) ?? []).every((digits) => after.includes(digits));
+}
+
 // ---- The prd.json of one work tree.
 
 class Backlog {
   root;
   file;
-  /** The last content that was found valid, so that an iteration need not validate the backlog again. */
-  known;
 
   constructor(root) {
     this.root = root;
@@ -924,27 +942,20 @@ class Backlog {
 
   load() {
     const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
-    return this.known.prd;
+    return parsePrd(bytes.toString());
   }
 
-  /** Takes the caller's word that these bytes hold this valid backlog. */
-  trust(bytes, prd) {
-    this.known = { bytes, prd };
-  }
-
-  save(prd) {
-    const bytes = Buffer.from(formatPrd(prd));
-    const mode = fs.statSync(this.file, { throwIfNoEntry: false })?.mode;
-    replaceFile(this.file, bytes, { mode, scratchFolder: makeRunsFolder(this.root) });
-    this.trust(bytes, prd);
+  /** Writes this story's status and notes, which are all that a driver ever changes. */
+  save(story) {
+    const { mode } = fs.statSync(this.file);
+    const text = rewriteStory(readText(this.file), story);
+    replaceFile(this.file, text, { mode, scratchFolder: makeRunsFolder(this.root) });
   }
 
   setStatus(id, status, note = "") {
-    const prd = this.load();
-    const story = findStory(prd, id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
+    const story = findStory(this.load(), id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
     const changed = { ...withNote(story, note), status };
-    if (changed.status !== story.status || changed.notes !== story.notes) this.save(withStory(prd, changed));
+    if (changed.status !== story.status || changed.notes !== story.notes) this.save(changed);
   }
 }
 
@@ -2497,12 +2508,12 @@ function nameBesideLog(file, log) {
   return name;
 }
 
-/** The backlog with the one thing an agent may change: its own story's status and notes. */
-function withClaim({ prd, story }, written) {
+/** The story with the one thing an agent may change: its status and notes. */
+function withClaim(story, written) {
   const stories = Array.isArray(written?.userStories) ? written.userStories : [];
   const claim = stories.find((other) => other?.id === story.id);
   const status = isStatus(claim?.status) ? claim.status : story.status;
-  return withStory(prd, { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) });
+  return { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) };
 }
 
 /** Git ignores progress.txt, so what it loses is gone. If half of it went, it was wiped, and not just tidied. */
@@ -2531,21 +2542,19 @@ function putBack(context, snapshot, log, claimant) {
   const now = readGuarded(context.root);
   let files = changedSince(snapshot, now);
   let claimed;
-  const prdBytes = now.get(PRD)?.bytes;
-  if (claimant && prdBytes && files.includes(PRD)) {
-    const written = parseJson(prdBytes.toString());
-    claimed = withClaim(claimant, written);
-    if (util.isDeepStrictEqual(written, claimed)) {
-      claimant.backlog.trust(prdBytes, claimed);
+  if (claimant && now.has(PRD) && files.includes(PRD)) {
+    const [oldText = "", newText = ""] = [snapshot, now].map((guarded) => guarded.get(PRD)?.bytes.toString());
+    const written = parseJson(newText);
+    claimed = withClaim(claimant.story, written);
+    if (util.isDeepStrictEqual(written, withStory(claimant.prd, claimed)) && keepsLongNumbers(oldText, newText))
       files = files.filter((file) => file !== PRD);
-    }
   }
   for (const file of files) {
     const [original, keepAs] = [snapshot.get(file), nameBesideLog(file, at(context, log))];
     if (original) replaceFile(at(context, file), original.bytes, { mode: original.mode, keepAs, scratchFolder });
     else if (fs.existsSync(at(context, file))) rename(at(context, file), keepAs);
   }
-  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.prd))
+  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.story))
     claimant?.backlog.save(claimed);
   const [before = "", after = ""] = [snapshot, now].map((guarded) => guarded.get(PROGRESS)?.bytes.toString());
   keepProgress(context, before, after, log);

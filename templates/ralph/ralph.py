@@ -38,7 +38,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import takewhile, zip_longest
 from typing import Any, IO, Literal, NamedTuple, NoReturn, NotRequired, Protocol, TypeGuard, TypedDict, get_args
 
@@ -600,14 +599,6 @@ def read_number(text: str) -> float:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def number_text(number: float) -> str:
-    """As JavaScript writes it."""
-    text = repr(number)
-    if "e" in text and 1e-6 <= abs(number) < 1e21:
-        return f"{Decimal(text):f}"
-    return text.removesuffix(".0").replace("e-0", "e-")
-
-
 DECODER = json.JSONDecoder(parse_float=read_number, parse_constant=read_number)
 ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
@@ -1099,17 +1090,16 @@ def parse_prd(text: str) -> Prd:
     return prd
 
 
-def key_rank(key: str) -> int:
-    """JavaScript writes the keys that could index a list first, and in order."""
-    return min(int(key), 2**32 - 1) if key.isdigit() and re.fullmatch("0|[1-9][0-9]{0,9}", key) else 2**32 - 1
+class NumberText(str):
+    """A number as it was written, since a float would round some."""
 
 
 def laid_out(value: object, indent: str = "", label: str = "", comma: str = "") -> str:
     """Short lists stay on one line, as Prettier has them, so that a project's format check stays green."""
     if not value or not isinstance(value, (dict, list)):
-        return f"{indent}{label}{number_text(value) if isinstance(value, float) else to_json(value)}{comma}"
+        return f"{indent}{label}{value if isinstance(value, NumberText) else to_json(value)}{comma}"
     if isinstance(value, dict):
-        brackets, entries = "{}", [(f"{to_json(key)}: ", value[key]) for key in sorted(value, key=key_rank)]
+        brackets, entries = "{}", [(f"{to_json(key)}: ", item) for key, item in value.items()]
     else:
         brackets, entries = "[]", [("", item) for item in value]
         if not any(isinstance(item, (dict, list)) for item in value):
@@ -1123,7 +1113,11 @@ def laid_out(value: object, indent: str = "", label: str = "", comma: str = "") 
     return "\n".join([indent + label + brackets[0], *rows, indent + brackets[1] + comma])
 
 
-def format_prd(prd: Prd) -> str:
+def rewrite_story(text: str, changed: Story) -> str:
+    """A valid prd.json with a story's new status and notes."""
+    prd = json.loads(text, parse_int=NumberText, parse_float=NumberText)
+    story = next(story for story in prd["userStories"] if story["id"] == changed["id"])
+    story.update({name: value for name, value in changed.items() if name in ("status", "notes")})
     return f"{laid_out(prd)}\n"
 
 
@@ -1157,33 +1151,23 @@ class Backlog:
     def __init__(self, root: str) -> None:
         self.root = root
         self.file = os.path.join(root, PRD)
-        # The last content that was found valid, so that an iteration need not validate the backlog again.
-        self.known: tuple[bytes, Prd] | None = None
 
     def load(self) -> Prd:
         data = read_bytes(self.file)
         if data is None:
             refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.")
-        if not self.known or self.known[0] != data:
-            self.known = (data, parse_prd(decode(data)))
-        return self.known[1]
+        return parse_prd(decode(data))
 
-    def trust(self, data: bytes, prd: Prd) -> None:
-        """Takes the caller's word that these bytes hold this valid backlog."""
-        self.known = (data, prd)
-
-    def save(self, prd: Prd) -> None:
-        data = format_prd(prd).encode()
-        mode = os.stat(self.file).st_mode if os.path.exists(self.file) else 0o666
-        replace_file(self.file, data, mode=mode, scratch_folder=make_runs_folder(self.root))
-        self.trust(data, prd)
+    def save(self, story: Story) -> None:
+        """Writes this story's status and notes, which are all that a driver ever changes."""
+        text = rewrite_story(read_text(self.file), story)
+        replace_file(self.file, text, mode=os.stat(self.file).st_mode, scratch_folder=make_runs_folder(self.root))
 
     def set_status(self, story_id: str, status: Status, note: str = "") -> None:
-        prd = self.load()
-        story = find_story(prd, story_id) or refuse(f"prd.json has no story {story_id}.", "Check the id.")
+        story = find_story(self.load(), story_id) or refuse(f"prd.json has no story {story_id}.", "Check the id.")
         changed: Story = {**with_note(story, note), "status": status}
         if changed != story:
-            self.save(with_story(prd, changed))
+            self.save(changed)
 
 
 # ---- Whose fault a failed run of the agent was. This is pure.
@@ -2320,7 +2304,7 @@ def words_at(value: object, paths: list[str]) -> str:
     """The numbers, texts and lists of text at these paths."""
     found = [value_at(value, keys) for keys in paths]
     parts = [part for inner in found for part in (inner if isinstance(inner, list) else [inner])]
-    texts = [number_text(part) if is_number(part) else part for part in parts]
+    texts = [str(part) if is_number(part) else part for part in parts]
     return " ".join(text for text in texts if isinstance(text, str) and text)
 
 
@@ -2898,7 +2882,7 @@ def summarize(terminal: Terminal, ending: Ending, stories: list[Story], tally: T
     statuses = [story["status"] for story in stories]
     passed, blocked = statuses.count("passed"), statuses.count("blocked")
     iterations = f"{tally.iterations} iteration{'' if tally.iterations == 1 else 's'}"
-    tokens = f"{number_text(tally.tokens)} tokens" if tally.tokens else "tokens unknown"
+    tokens = f"{tally.tokens:.0f} tokens" if tally.tokens else "tokens unknown"
     cost = f"${tally.cost_usd:.{4 if tally.cost_usd < 0.01 else 2}f}" if tally.cost_usd else "cost unknown"
 
     tell(f"\n{ending.message}", "red" if ending.exit_code else "green")
@@ -3209,8 +3193,8 @@ def is_same_json(one: object, other: object) -> bool:
     return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
-def with_claim(claimant: Claimant, written: object) -> Prd:
-    """The backlog with the one thing an agent may change: its own story's status and notes."""
+def with_claim(claimant: Claimant, written: object) -> Story:
+    """The story with the one thing an agent may change: its status and notes."""
     stories, story = value_at(written, "userStories"), claimant.story.copy()
     others = stories if isinstance(stories, list) else []
     claim = next((other for other in others if isinstance(other, dict) and other.get("id") == story["id"]), {})
@@ -3218,7 +3202,7 @@ def with_claim(claimant: Claimant, written: object) -> Prd:
         story["status"] = claim["status"]
     if isinstance(claim.get("notes"), str):
         story["notes"] = claim["notes"]
-    return with_story(claimant.prd, story)
+    return story
 
 
 def keep_progress(context: Context, before: str, after: str, log: str) -> None:
@@ -3251,8 +3235,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
     if claimant and PRD in now and PRD in files:
         written = parse_json(decode(now[PRD].data))
         claimed = with_claim(claimant, written)
-        if is_same_json(written, claimed):
-            claimant.backlog.trust(now[PRD].data, claimed)
+        if is_same_json(written, with_story(claimant.prd, claimed)):
             files.remove(PRD)
     for file in files:
         keep_as = name_beside_log(file, at(context, log))
@@ -3261,7 +3244,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
             replace_file(at(context, file), data, mode=mode, keep_as=keep_as, scratch_folder=scratch_folder)
         elif os.path.exists(at(context, file)):
             rename(at(context, file), keep_as)
-    if claimant and claimed and PRD in files and claimed != claimant.prd:
+    if claimant and claimed and PRD in files and claimed != claimant.story:
         claimant.backlog.save(claimed)
     before, after = (decode(guarded[PROGRESS].data) if PROGRESS in guarded else "" for guarded in (snapshot, now))
     keep_progress(context, before, after, log)
@@ -4706,7 +4689,7 @@ def dry_run(work_tree: WorkTree, terminal: Terminal, options: RunOptions) -> Non
     terminal.say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
     terminal.say(f"Agent: {command_line([runner['command'], *args])}")
     terminal.say(f"Checks:\n{indented(checks or ['none'], None)}")
-    lines = [f"{name} {number_text(value)}" for name, value in limits.items() if value is not None]
+    lines = [f"{name} {value}" for name, value in limits.items() if value is not None]
     terminal.say(f"Limits:\n{indented(lines)}")
 
 

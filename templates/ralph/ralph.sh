@@ -1086,6 +1086,7 @@ JQ_VIEW='
     (with_status("passed") | map({(.id): true}) | add) as $passed
     | with_status("in_progress")[0]
       // (with_status("todo") | map(select(.dependsOn == null or all(.dependsOn[]; $passed[.]))) | min_by(.priority));
+  def to_save: {id, status, notes} | del(.notes | nulls) | tojson;
   def story_view($prd): {
     story_id: .id, story_title: .title, story_description: .description, story_status: .status, story_notes: .notes,
     story_criteria: (.acceptanceCriteria // []), story_checks: (.checks // []), story_model: .model,
@@ -1166,33 +1167,16 @@ JQ_VALIDATE='
       else refuse("prd.json: \($problem)."; "Fix it, then run the loop again.") end;
 '
 
-# JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
+# Short lists stay on one line, as Prettier has them, so that a project's format check stays green.
 JQ_SERIALIZE='
-  # jq turns to exponents at other sizes than JavaScript does. The point stands after the first $point digits.
-  def number_text:
-    if . < 0 then "-" + (-. | number_text)
-    elif . == 0 then "0"
-    elif 1e-4 <= . and . < 1e15 then . + 0 | tostring
-    else . + 0 | tostring | split("e") | (.[0] | split(".")) as [$whole, $part]
-      | (($whole | length) + (.[1] // "0" | ltrimstr("+") | tonumber)) as $point | $whole + $part | sub("0+$"; "")
-      | if $point > 21 or $point < -5
-        then (.[:1] + "." + .[1:] | rtrimstr(".")) + (if $point > 0 then "e+" else "e" end) + "\($point - 1)"
-        elif $point <= 0 then "0." + "000000"[:-$point] + .
-        else (. + "000000000000000000000")[:$point] + ("." + .[$point:] | rtrimstr(".")) end
-    end;
   def scalar_text:
-    if type == "number" then number_text
-    elif type == "string" and (split("\u007f") | length > 1)
-    then "\"" + (split("\u007f") | map(tojson[1:-1]) | join("\u007f")) + "\""
-    else tojson end;
+    if type != "string" then tojson
+    elif startswith("\u0000number ") then .[8:]
+    else "\"" + (split("\u007f") | map(tojson[1:-1]) | join("\u007f")) + "\"" end;
   def width:
     length + if utf8bytelength == length then 0 else
       [explode[] | select(4352 <= . and . <= 4447 or 11904 <= . and . <= 55203 or 63744 <= . and . <= 64255
         or 65280 <= . and . <= 65376 or 65536 <= .)] | length end;
-  def keys_in_order:
-    keys_unsorted | if min >= ":" then . else
-      map(select(test("\\A(0|[1-9][0-9]*)\\z") and tonumber < 4294967295)) as $numbers
-      | ($numbers | sort_by(tonumber)) + (. - $numbers) end;
   def lines($indent; $key; $comma):
     def items($names; $open; $close):
       $indent + $key + $open,
@@ -1200,13 +1184,30 @@ JQ_SERIALIZE='
         if $open == "{" then ($name | scalar_text) + ": " else "" end; if $name == $names[-1] then "" else "," end)),
       $indent + $close + $comma;
     if (type != "array" and type != "object") or length == 0 then $indent + $key + scalar_text + $comma
-    elif type == "object" then items(keys_in_order; "{"; "}")
+    elif type == "object" then items(keys_unsorted; "{"; "}")
     else (select(all(.[]; type != "array" and type != "object"))
       | $indent + $key + "[" + (map(scalar_text) | join(", ")) + "]" + $comma | select(width <= 80))
       // items(keys; "["; "]")
     end;
   def serialize: [lines(""; ""; "") + "\n"] | add;
 '
+
+# A valid prd.json with a story's new status and notes. Numbers travel as strings, since jq would round some.
+rewrite_story() { # STORY_AS_JSON
+  local string='"([^"\\]|\\.)*"' number='-?[0-9][-+.eE0-9]*' start=$'\001' end=$'\002' text
+  text=$(ignore_signals && exec sed -E -e "s/($string)|($number)/\\1$start\\3$end/g" -e "s/$start$end//g" \
+    -e "s/$start/\"\\\\u0000number /g" -e "s/$end/\"/g" "$PRD") || refuse 'sed failed.'
+  ask_jq "$JQ_SERIALIZE" '
+    input as $prd | input as $story | $prd | .userStories[] |= if .id == $story.id then . + $story else . end
+    | {REPLY: serialize}' <<<"$text$LF$1" || refuse_unwritten "$PRD"
+}
+
+# Parsed, a long number equals the one that a tool has rounded it to.
+keeps_long_numbers() { # FILE_BEFORE TEXT_AFTER
+  local digits
+  split_lines "$(ignore_signals && exec grep -aoE '[0-9]{16,}' "$1")"
+  for digits in "${found[@]}"; do [[ $2 == *"$digits"* ]] || return; done
+}
 
 # jq also takes nan, 01 and the like. This gives the number of the first line with something that is not JSON.
 find_odd_line() {
@@ -1226,8 +1227,8 @@ use_story() { # STORY
 
 # The content that the view is of, so that an iteration need not start jq and validate the backlog again.
 known_bytes=''
-# What a jq program wants written to prd.json, if anything.
-prd_to_save=''
+# The id, status and notes that a jq program wants written to prd.json, as JSON. A driver changes nothing else.
+story_to_save=''
 
 # Leaves the content in REPLY.
 is_backlog_known() {
@@ -1235,44 +1236,47 @@ is_backlog_known() {
 }
 
 # Runs a jq program on a valid prd.json. Its answer has to include the view.
-ask_backlog() { # DEFINITIONS PROGRAM OPTION...
+ask_backlog() { # PROGRAM OPTION...
   local bytes is_trusted=''
   [[ -f $PRD ]] || refuse 'There is no prd.json.' 'Bring it back with git, or run plop-ralph.'
   is_backlog_known && is_trusted=true
   bytes=$REPLY REPLY=''
   [[ $is_trusted ]] || find_odd_line
-  ask_jq "$JQ_TEXT $JQ_VIEW $JQ_VALIDATE $1" "parse_prd | $2" --argjson table "$TABLE" \
-    --arg odd_line "$REPLY" --arg is_trusted "$is_trusted" "${@:3}" <"$PRD"
+  ask_jq "$JQ_TEXT $JQ_VIEW $JQ_VALIDATE" "parse_prd | $1" --argjson table "$TABLE" \
+    --arg odd_line "$REPLY" --arg is_trusted "$is_trusted" "${@:2}" <"$PRD"
   known_bytes=$bytes
 }
 
 load_backlog() {
-  is_backlog_known || ask_backlog '' view
+  is_backlog_known || ask_backlog view
 }
 
 save_backlog() {
-  [[ $prd_to_save ]] || return 0
+  local text
+  [[ $story_to_save ]] || return 0
   known_bytes=''
+  rewrite_story "$story_to_save"
+  text=$REPLY
   make_runs_folder
-  replace_file "$PRD" "$PRD" '' printf %s "$prd_to_save"
-  known_bytes=$prd_to_save prd_to_save=''
+  replace_file "$PRD" "$PRD" '' printf %s "$text"
+  known_bytes=$text story_to_save=''
 }
 
 # Gives its status and its title, or nothing.
 find_story() { # ID
-  ask_backlog '' 'view + {found: [.userStories[] | select(.id == $id) | .status, .title]}' --arg id "$1"
+  ask_backlog 'view + {found: [.userStories[] | select(.id == $id) | .status, .title]}' --arg id "$1"
 }
 
 # A note is added to those that the story has, unless it is among them.
 set_status() { # ID STATUS [NOTE]
   [[ $2 == in_progress && $1 == "$prd_in_progress" && ! $3 ]] && is_backlog_known && return
-  ask_backlog "$JQ_SERIALIZE" '
+  ask_backlog '
     (index_of($id) // refuse("prd.json has no story \($id)."; "Check the id.")) as $index
     | .userStories[$index] as $story | ($story.notes // "") as $notes
     | ($note != "" and ("\n\($notes)\n" | split("\n\($note)\n") | length == 1)) as $is_new
     | .userStories[$index] += {$status}
       + if $is_new then {notes: (if $notes == "" then $note else "\($notes)\n\($note)" end)} else {} end
-    | view + {prd_to_save: (if .userStories[$index] == $story then "" else serialize end)}' \
+    | view + {story_to_save: (.userStories[$index] | if . == $story then "" else to_save end)}' \
     --arg id "$1" --arg status "$2" --arg note "$3"
   save_backlog
 }
@@ -3144,24 +3148,25 @@ name_beside_log() { # FILE LOG
 }
 
 # Makes the view that of the backlog with the one thing an agent may change: its own story's status and notes.
-# Fails if prd.json holds more than that. If there is a claim to keep, the text for it is then in prd_to_save.
+# Fails if prd.json holds more than that. If there is a claim to keep, it is then in story_to_save.
 take_claim() { # ID HASH_BEFORE
-  local is_honest bytes
+  local is_honest bytes keeps_numbers=false
   git_to_file cat-file blob "$2"
   read_bytes "$PRD"
   bytes=$REPLY
+  keeps_long_numbers "$scratch/out" "$bytes" && keeps_numbers=true
   find_odd_line
-  ask_jq "$JQ_TEXT $JQ_VIEW $JQ_SERIALIZE" '
+  ask_jq "$JQ_TEXT $JQ_VIEW" '
     (if $odd_line == "" then or_null(document) else null end) as $written
     | $before[0] | index_of($id) as $index | .userStories[$index] as $story
     | ([first($written | objects | .userStories | arrays[] | objects | select(.id == $id))][0]) as $claim
     | ($story + ([$claim | ({status} | select(.status | IN($statuses | split(" ")[]))),
         ({notes} | select(.notes | type == "string"))] | add)) as $claimed
-    | .userStories[$index] = $claimed | (. == $written) as $is_honest
+    | .userStories[$index] = $claimed | (. == $written and $keeps_numbers) as $is_honest
     | view + {$is_honest, claimed_status: $claimed.status, has_new_notes: ($claimed.notes != $story.notes),
-        prd_to_save: (if $is_honest or $claimed == $story then "" else serialize end)}' \
+        story_to_save: (if $is_honest or $claimed == $story then "" else $claimed | to_save end)}' \
     --argjson table "$TABLE" --arg statuses "${STATUSES[*]}" --arg id "$1" --arg odd_line "$REPLY" \
-    --slurpfile before "$scratch/out" <"$PRD"
+    --argjson keeps_numbers "$keeps_numbers" --slurpfile before "$scratch/out" <"$PRD"
   [[ $is_honest ]] && known_bytes=$bytes
 }
 
@@ -3214,7 +3219,7 @@ put_back() { # LOG ID SNAPSHOT...
   remove "$COMPLETE"
 
   read_guarded .
-  prd_to_save=''
+  story_to_save=''
   if [[ $id && -f $PRD ]] && hash_in "$PRD" "$@" && ! has "$REPLY $PRD" "${guarded[@]}"; then
     take_claim "$id" "$REPLY" && excused=$PRD
   fi
@@ -3754,7 +3759,7 @@ withdraw() { # START TIP
   must mv -f "$scratch/out" "$scratch/before"
   git_to_file rev-list "$start" --not "${tree_head:-$start}"
   [[ -f $journal ]] || journal=$scratch/out
-  ask_backlog "$JQ_WITHDRAW" 'view + {claims: [unproven_claims]}' \
+  ask_backlog "$JQ_WITHDRAW view + {claims: [unproven_claims]}" \
     --rawfile before "$scratch/before" --rawfile lost "$scratch/out" --rawfile journal "$journal"
   for claim in "${claims[@]}"; do
     set_status "${claim%% *}" todo
@@ -4727,10 +4732,10 @@ parse_arguments() { # ARGUMENT...
 
 dry_run() { # [MAX_ITERATIONS]
   local command checks limits=()
-  ask_backlog "$JQ_SERIALIZE" 'view + {limits: (
+  ask_backlog 'view + {limits: (
     settings + ({maxIterations: $limit, timeoutSeconds: next_story.timeoutSeconds} | del(.[] | nulls))
     | {maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens}
-    | to_entries | map(select(.value) | "\(.key) \(.value | scalar_text)"))}' --argjson limit "${1:-null}"
+    | to_entries | map(select(.value) | "\(.key) \(.value + 0)"))}' --argjson limit "${1:-null}"
   found=("${runner_words[@]}")
   use_story "$prd_next" && runner_args "${run_model:-$story_model}"
   command_line "$runner_command" "${found[@]}"

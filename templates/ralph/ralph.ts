@@ -966,12 +966,15 @@ function isStatus(value: unknown): value is Status {
 }
 
 /** Short lists stay on one line, as Prettier has them, so that a project's format check stays green. */
-function formatPrd(prd: Prd): string {
-  const text = JSON.stringify(prd, null, 2).replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
+function withShortLists(indentedJson: string): string {
+  return indentedJson.replace(LIST_OF_SCALARS, (list, key, items: string, comma) => {
     const line = `${key}[${items.trim().replace(/\n */g, " ")}]${comma}`;
     return line.replace(DOUBLE_WIDTH, "..").length <= 80 ? line : list;
   });
-  return `${text}\n`;
+}
+
+function formatPrd(prd: Prd): string {
+  return `${withShortLists(JSON.stringify(prd, null, 2))}\n`;
 }
 
 function settingsOf(prd: Prd): Settings {
@@ -996,7 +999,7 @@ function storyText(story: Story): string {
   return [story.title, story.description, ...story.acceptanceCriteria].join("\n");
 }
 
-// ---- What makes prd.json valid, checked with no schema library.
+// ---- What makes prd.json valid, checked with no schema library, and how it is written.
 
 /** A part of the JSON Schema of prd.json. `expected` says it in words. */
 interface Shape {
@@ -1014,6 +1017,9 @@ interface Shape {
 
 const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
+
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+const NUMBER_AS_STRING = /"\\u0000number ([^"]*)"/g;
 
 function fits(value: unknown, shape: Shape): boolean {
   if (shape.enum) return shape.enum.includes(value as string);
@@ -1076,13 +1082,25 @@ function parsePrd(text: string): Prd {
   return prd;
 }
 
+/** A valid prd.json with a story's new status and notes. Numbers travel as strings, since a double would round some. */
+function rewriteStory(text: string, { id, status, notes }: Story): string {
+  const prd: Prd = JSON.parse(
+    text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"\\u0000number ${number}"` : token)),
+  );
+  Object.assign(findStory(prd, id) ?? {}, { status, notes });
+  return `${withShortLists(JSON.stringify(prd, null, 2).replace(NUMBER_AS_STRING, "$1"))}\n`;
+}
+
+/** Parsed, a long number equals the one that a tool has rounded it to. */
+function keepsLongNumbers(before: string, after: string): boolean {
+  return (before.match(/\d{16,}/g) ?? []).every((digits) => after.includes(digits));
+}
+
 // ---- The prd.json of one work tree.
 
 class Backlog {
   private root: string;
   private file: string;
-  /** The last content that was found valid, so that an iteration need not validate the backlog again. */
-  private known?: { bytes: Buffer; prd: Prd };
 
   constructor(root: string) {
     this.root = root;
@@ -1091,27 +1109,20 @@ class Backlog {
 
   load(): Prd {
     const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
-    return this.known.prd;
+    return parsePrd(bytes.toString());
   }
 
-  /** Takes the caller's word that these bytes hold this valid backlog. */
-  trust(bytes: Buffer, prd: Prd): void {
-    this.known = { bytes, prd };
-  }
-
-  save(prd: Prd): void {
-    const bytes = Buffer.from(formatPrd(prd));
-    const mode = fs.statSync(this.file, { throwIfNoEntry: false })?.mode;
-    replaceFile(this.file, bytes, { mode, scratchFolder: makeRunsFolder(this.root) });
-    this.trust(bytes, prd);
+  /** Writes this story's status and notes, which are all that a driver ever changes. */
+  save(story: Story): void {
+    const { mode } = fs.statSync(this.file);
+    const text = rewriteStory(readText(this.file), story);
+    replaceFile(this.file, text, { mode, scratchFolder: makeRunsFolder(this.root) });
   }
 
   setStatus(id: string, status: Status, note = ""): void {
-    const prd = this.load();
-    const story = findStory(prd, id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
+    const story = findStory(this.load(), id) ?? refuse(`prd.json has no story ${id}.`, "Check the id.");
     const changed = { ...withNote(story, note), status };
-    if (changed.status !== story.status || changed.notes !== story.notes) this.save(withStory(prd, changed));
+    if (changed.status !== story.status || changed.notes !== story.notes) this.save(changed);
   }
 }
 
@@ -3003,12 +3014,12 @@ function nameBesideLog(file: string, log: string): string {
   return name;
 }
 
-/** The backlog with the one thing an agent may change: its own story's status and notes. */
-function withClaim({ prd, story }: Claimant, written: Prd | undefined): Prd {
+/** The story with the one thing an agent may change: its status and notes. */
+function withClaim(story: Story, written: Prd | undefined): Story {
   const stories = Array.isArray(written?.userStories) ? written.userStories : [];
   const claim = stories.find((other) => other?.id === story.id);
   const status = isStatus(claim?.status) ? claim.status : story.status;
-  return withStory(prd, { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) });
+  return { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) };
 }
 
 /** Git ignores progress.txt, so what it loses is gone. If half of it went, it was wiped, and not just tidied. */
@@ -3036,22 +3047,20 @@ function putBack(context: Context, snapshot: Snapshot, log: string, claimant?: C
 
   const now = readGuarded(context.root);
   let files = changedSince(snapshot, now);
-  let claimed: Prd | undefined;
-  const prdBytes = now.get(PRD)?.bytes;
-  if (claimant && prdBytes && files.includes(PRD)) {
-    const written = parseJson<Prd>(prdBytes.toString());
-    claimed = withClaim(claimant, written);
-    if (util.isDeepStrictEqual(written, claimed)) {
-      claimant.backlog.trust(prdBytes, claimed);
+  let claimed: Story | undefined;
+  if (claimant && now.has(PRD) && files.includes(PRD)) {
+    const [oldText = "", newText = ""] = [snapshot, now].map((guarded) => guarded.get(PRD)?.bytes.toString());
+    const written = parseJson<Prd>(newText);
+    claimed = withClaim(claimant.story, written);
+    if (util.isDeepStrictEqual(written, withStory(claimant.prd, claimed)) && keepsLongNumbers(oldText, newText))
       files = files.filter((file) => file !== PRD);
-    }
   }
   for (const file of files) {
     const [original, keepAs] = [snapshot.get(file), nameBesideLog(file, at(context, log))];
     if (original) replaceFile(at(context, file), original.bytes, { mode: original.mode, keepAs, scratchFolder });
     else if (fs.existsSync(at(context, file))) rename(at(context, file), keepAs);
   }
-  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.prd))
+  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.story))
     claimant?.backlog.save(claimed);
   const [before = "", after = ""] = [snapshot, now].map((guarded) => guarded.get(PROGRESS)?.bytes.toString());
   keepProgress(context, before, after, log);

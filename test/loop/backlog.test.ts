@@ -207,6 +207,23 @@ scenario(
 );
 
 scenario(
+  "numbers keep their digits through mark, and through an agent's tool that rounds them",
+  {
+    otherHost: true,
+    stories: [{ tracker: "NUMBERS", title: 'Say "1.0" \\' }],
+    moves: ["work; mark passed; edit prd.json s/1234567890123456789/1234567890123456800/; commit"],
+  },
+  async (night) => {
+    const numbers = "[1234567890123456789, 1234567890123456790, 1.50, -1E+3]";
+    const before = night.read("prd.json").replace('"NUMBERS"', numbers);
+    night.write("prd.json", before);
+    expectExit(await night.drive(), 0, "Put back prd.json");
+    expect(night.read("prd.json")).toBe(before.replace('"todo"', '"passed"'));
+    expectClean(night);
+  },
+);
+
+scenario(
   "while a loop runs, mark accepts only the current story",
   { stories: 2, moves: ["$RALPH mark US-002 passed 2>&1; hang"] },
   async (night) => {

@@ -113,7 +113,6 @@ describe.concurrent("where bash and jq differ from the other runtimes", () => {
     const numbers = [1e-7, 1e-6, 0.000012, -0.00001, 1e17, 1.5e20, 1e21, 123456789012345680000];
     night.editPrd((prd) => Object.assign(prd, { numbers, extra: fc.sample(value, { seed: 1, numRuns: 60 }) }));
     const expected = night.prd();
-    night.write("prd.json", night.read("prd.json").replace('"priority": 1', '"priority": 1.0E0'));
     expectExit(await night.drive("mark", "US-001", "blocked"), 0);
     expected.userStories[0].status = "blocked";
     expect(night.read("prd.json")).toBe(formatPrd(expected));

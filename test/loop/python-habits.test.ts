@@ -15,11 +15,8 @@ describe.concurrent("where Python's own habits differ from the other drivers'", 
     const known = [numbers, ...widths, { b: ["\ud83d", "\udc80"], 10: [], 9: {}, "01": [[]], 4294967295: null }];
     const documents = [...known, ...fc.sample(fc.jsonValue({ stringUnit: "binary" }), { seed: 11, numRuns: 500 })];
     const texts = documents.map((value) => JSON.stringify({ value }));
-    const written = await withDriver(context).evaluate('[laid_out(parse_json(text)) + "\\n" for text in given]', [
-      ...texts,
-      "[1.0, 1e2, -0.0, 1.50]",
-    ]);
-    expect(written).toEqual([...texts.map((text) => formatPrd(JSON.parse(text))), "[1, 100, 0, 1.5]\n"]);
+    const layOut = '[laid_out(json.loads(text, parse_float=NumberText)) + "\\n" for text in given]';
+    expect(await withDriver(context).evaluate(layOut, texts)).toEqual(texts.map((text) => formatPrd(JSON.parse(text))));
   });
 
   test("NaN, Infinity and an id that ends in a line break are refused", async (context) => {

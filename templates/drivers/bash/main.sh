@@ -48,10 +48,10 @@ parse_arguments() { # ARGUMENT...
 
 dry_run() { # [MAX_ITERATIONS]
   local command checks limits=()
-  ask_backlog "$JQ_SERIALIZE" 'view + {limits: (
+  ask_backlog 'view + {limits: (
     settings + ({maxIterations: $limit, timeoutSeconds: next_story.timeoutSeconds} | del(.[] | nulls))
     | {maxIterations, timeoutSeconds, stuckThreshold, retrySeconds, maxWaitSeconds, budgetUsd, budgetTokens}
-    | to_entries | map(select(.value) | "\(.key) \(.value | scalar_text)"))}' --argjson limit "${1:-null}"
+    | to_entries | map(select(.value) | "\(.key) \(.value + 0)"))}' --argjson limit "${1:-null}"
   found=("${runner_words[@]}")
   use_story "$prd_next" && runner_args "${run_model:-$story_model}"
   command_line "$runner_command" "${found[@]}"

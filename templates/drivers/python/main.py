@@ -12,7 +12,7 @@ from .core.checks import read_checks
 from .core.context import WorkTree
 from .core.decide import ready_stories
 from .core.ending import error_ending
-from .core.files import number_text, read_bytes
+from .core.files import read_bytes
 from .core.git import split_nul
 from .core.paths import STOP
 from .core.prd import settings_of
@@ -81,7 +81,7 @@ def dry_run(work_tree: WorkTree, terminal: Terminal, options: RunOptions) -> Non
     terminal.say(f"Next story: {story['id']} {story['title']}" if story else "Next story: none")
     terminal.say(f"Agent: {command_line([runner['command'], *args])}")
     terminal.say(f"Checks:\n{indented(checks or ['none'], None)}")
-    lines = [f"{name} {number_text(value)}" for name, value in limits.items() if value is not None]
+    lines = [f"{name} {value}" for name, value in limits.items() if value is not None]
     terminal.say(f"Limits:\n{indented(lines)}")
 
 

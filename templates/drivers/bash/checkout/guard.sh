@@ -118,24 +118,25 @@ name_beside_log() { # FILE LOG
 }
 
 # Makes the view that of the backlog with the one thing an agent may change: its own story's status and notes.
-# Fails if prd.json holds more than that. If there is a claim to keep, the text for it is then in prd_to_save.
+# Fails if prd.json holds more than that. If there is a claim to keep, it is then in story_to_save.
 take_claim() { # ID HASH_BEFORE
-  local is_honest bytes
+  local is_honest bytes keeps_numbers=false
   git_to_file cat-file blob "$2"
   read_bytes "$PRD"
   bytes=$REPLY
+  keeps_long_numbers "$scratch/out" "$bytes" && keeps_numbers=true
   find_odd_line
-  ask_jq "$JQ_TEXT $JQ_VIEW $JQ_SERIALIZE" '
+  ask_jq "$JQ_TEXT $JQ_VIEW" '
     (if $odd_line == "" then or_null(document) else null end) as $written
     | $before[0] | index_of($id) as $index | .userStories[$index] as $story
     | ([first($written | objects | .userStories | arrays[] | objects | select(.id == $id))][0]) as $claim
     | ($story + ([$claim | ({status} | select(.status | IN($statuses | split(" ")[]))),
         ({notes} | select(.notes | type == "string"))] | add)) as $claimed
-    | .userStories[$index] = $claimed | (. == $written) as $is_honest
+    | .userStories[$index] = $claimed | (. == $written and $keeps_numbers) as $is_honest
     | view + {$is_honest, claimed_status: $claimed.status, has_new_notes: ($claimed.notes != $story.notes),
-        prd_to_save: (if $is_honest or $claimed == $story then "" else serialize end)}' \
+        story_to_save: (if $is_honest or $claimed == $story then "" else $claimed | to_save end)}' \
     --argjson table "$TABLE" --arg statuses "${STATUSES[*]}" --arg id "$1" --arg odd_line "$REPLY" \
-    --slurpfile before "$scratch/out" <"$PRD"
+    --argjson keeps_numbers "$keeps_numbers" --slurpfile before "$scratch/out" <"$PRD"
   [[ $is_honest ]] && known_bytes=$bytes
 }
 
@@ -188,7 +189,7 @@ put_back() { # LOG ID SNAPSHOT...
   remove "$COMPLETE"
 
   read_guarded .
-  prd_to_save=''
+  story_to_save=''
   if [[ $id && -f $PRD ]] && hash_in "$PRD" "$@" && ! has "$REPLY $PRD" "${guarded[@]}"; then
     take_claim "$id" "$REPLY" && excused=$PRD
   fi

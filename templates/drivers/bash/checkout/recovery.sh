@@ -136,7 +136,7 @@ withdraw() { # START TIP
   must mv -f "$scratch/out" "$scratch/before"
   git_to_file rev-list "$start" --not "${tree_head:-$start}"
   [[ -f $journal ]] || journal=$scratch/out
-  ask_backlog "$JQ_WITHDRAW" 'view + {claims: [unproven_claims]}' \
+  ask_backlog "$JQ_WITHDRAW view + {claims: [unproven_claims]}" \
     --rawfile before "$scratch/before" --rawfile lost "$scratch/out" --rawfile journal "$journal"
   for claim in "${claims[@]}"; do
     set_status "${claim%% *}" todo

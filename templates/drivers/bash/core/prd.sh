@@ -24,6 +24,7 @@ JQ_VIEW='
     (with_status("passed") | map({(.id): true}) | add) as $passed
     | with_status("in_progress")[0]
       // (with_status("todo") | map(select(.dependsOn == null or all(.dependsOn[]; $passed[.]))) | min_by(.priority));
+  def to_save: {id, status, notes} | del(.notes | nulls) | tojson;
   def story_view($prd): {
     story_id: .id, story_title: .title, story_description: .description, story_status: .status, story_notes: .notes,
     story_criteria: (.acceptanceCriteria // []), story_checks: (.checks // []), story_model: .model,
@@ -104,33 +105,16 @@ JQ_VALIDATE='
       else refuse("prd.json: \($problem)."; "Fix it, then run the loop again.") end;
 '
 
-# JSON as JavaScript writes it. Short lists stay on one line, as Prettier has them, so that a format check stays green.
+# Short lists stay on one line, as Prettier has them, so that a project's format check stays green.
 JQ_SERIALIZE='
-  # jq turns to exponents at other sizes than JavaScript does. The point stands after the first $point digits.
-  def number_text:
-    if . < 0 then "-" + (-. | number_text)
-    elif . == 0 then "0"
-    elif 1e-4 <= . and . < 1e15 then . + 0 | tostring
-    else . + 0 | tostring | split("e") | (.[0] | split(".")) as [$whole, $part]
-      | (($whole | length) + (.[1] // "0" | ltrimstr("+") | tonumber)) as $point | $whole + $part | sub("0+$"; "")
-      | if $point > 21 or $point < -5
-        then (.[:1] + "." + .[1:] | rtrimstr(".")) + (if $point > 0 then "e+" else "e" end) + "\($point - 1)"
-        elif $point <= 0 then "0." + "000000"[:-$point] + .
-        else (. + "000000000000000000000")[:$point] + ("." + .[$point:] | rtrimstr(".")) end
-    end;
   def scalar_text:
-    if type == "number" then number_text
-    elif type == "string" and (split("\u007f") | length > 1)
-    then "\"" + (split("\u007f") | map(tojson[1:-1]) | join("\u007f")) + "\""
-    else tojson end;
+    if type != "string" then tojson
+    elif startswith("\u0000number ") then .[8:]
+    else "\"" + (split("\u007f") | map(tojson[1:-1]) | join("\u007f")) + "\"" end;
   def width:
     length + if utf8bytelength == length then 0 else
       [explode[] | select(4352 <= . and . <= 4447 or 11904 <= . and . <= 55203 or 63744 <= . and . <= 64255
         or 65280 <= . and . <= 65376 or 65536 <= .)] | length end;
-  def keys_in_order:
-    keys_unsorted | if min >= ":" then . else
-      map(select(test("\\A(0|[1-9][0-9]*)\\z") and tonumber < 4294967295)) as $numbers
-      | ($numbers | sort_by(tonumber)) + (. - $numbers) end;
   def lines($indent; $key; $comma):
     def items($names; $open; $close):
       $indent + $key + $open,
@@ -138,13 +122,30 @@ JQ_SERIALIZE='
         if $open == "{" then ($name | scalar_text) + ": " else "" end; if $name == $names[-1] then "" else "," end)),
       $indent + $close + $comma;
     if (type != "array" and type != "object") or length == 0 then $indent + $key + scalar_text + $comma
-    elif type == "object" then items(keys_in_order; "{"; "}")
+    elif type == "object" then items(keys_unsorted; "{"; "}")
     else (select(all(.[]; type != "array" and type != "object"))
       | $indent + $key + "[" + (map(scalar_text) | join(", ")) + "]" + $comma | select(width <= 80))
       // items(keys; "["; "]")
     end;
   def serialize: [lines(""; ""; "") + "\n"] | add;
 '
+
+# A valid prd.json with a story's new status and notes. Numbers travel as strings, since jq would round some.
+rewrite_story() { # STORY_AS_JSON
+  local string='"([^"\\]|\\.)*"' number='-?[0-9][-+.eE0-9]*' start=$'\001' end=$'\002' text
+  text=$(ignore_signals && exec sed -E -e "s/($string)|($number)/\\1$start\\3$end/g" -e "s/$start$end//g" \
+    -e "s/$start/\"\\\\u0000number /g" -e "s/$end/\"/g" "$PRD") || refuse 'sed failed.'
+  ask_jq "$JQ_SERIALIZE" '
+    input as $prd | input as $story | $prd | .userStories[] |= if .id == $story.id then . + $story else . end
+    | {REPLY: serialize}' <<<"$text$LF$1" || refuse_unwritten "$PRD"
+}
+
+# Parsed, a long number equals the one that a tool has rounded it to.
+keeps_long_numbers() { # FILE_BEFORE TEXT_AFTER
+  local digits
+  split_lines "$(ignore_signals && exec grep -aoE '[0-9]{16,}' "$1")"
+  for digits in "${found[@]}"; do [[ $2 == *"$digits"* ]] || return; done
+}
 
 # jq also takes nan, 01 and the like. This gives the number of the first line with something that is not JSON.
 find_odd_line() {

@@ -94,8 +94,8 @@ def is_same_json(one: object, other: object) -> bool:
     return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
-def with_claim(claimant: Claimant, written: object) -> Prd:
-    """The backlog with the one thing an agent may change: its own story's status and notes."""
+def with_claim(claimant: Claimant, written: object) -> Story:
+    """The story with the one thing an agent may change: its status and notes."""
     stories, story = value_at(written, "userStories"), claimant.story.copy()
     others = stories if isinstance(stories, list) else []
     claim = next((other for other in others if isinstance(other, dict) and other.get("id") == story["id"]), {})
@@ -103,7 +103,7 @@ def with_claim(claimant: Claimant, written: object) -> Prd:
         story["status"] = claim["status"]
     if isinstance(claim.get("notes"), str):
         story["notes"] = claim["notes"]
-    return with_story(claimant.prd, story)
+    return story
 
 
 def keep_progress(context: Context, before: str, after: str, log: str) -> None:
@@ -136,8 +136,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
     if claimant and PRD in now and PRD in files:
         written = parse_json(decode(now[PRD].data))
         claimed = with_claim(claimant, written)
-        if is_same_json(written, claimed):
-            claimant.backlog.trust(now[PRD].data, claimed)
+        if is_same_json(written, with_story(claimant.prd, claimed)):
             files.remove(PRD)
     for file in files:
         keep_as = name_beside_log(file, at(context, log))
@@ -146,7 +145,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
             replace_file(at(context, file), data, mode=mode, keep_as=keep_as, scratch_folder=scratch_folder)
         elif os.path.exists(at(context, file)):
             rename(at(context, file), keep_as)
-    if claimant and claimed and PRD in files and claimed != claimant.prd:
+    if claimant and claimed and PRD in files and claimed != claimant.story:
         claimant.backlog.save(claimed)
     before, after = (decode(guarded[PROGRESS].data) if PROGRESS in guarded else "" for guarded in (snapshot, now))
     keep_progress(context, before, after, log)

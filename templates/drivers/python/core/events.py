@@ -3,7 +3,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal, TypedDict
 
 from .blame import Fault
-from .files import is_number, number_text, parse_json
+from .files import is_number, parse_json
 from .text import filled_lines, one_line, shorten
 
 # The input counts every token, cached or not, and the output includes reasoning.
@@ -79,7 +79,7 @@ def words_at(value: object, paths: list[str]) -> str:
     """The numbers, texts and lists of text at these paths."""
     found = [value_at(value, keys) for keys in paths]
     parts = [part for inner in found for part in (inner if isinstance(inner, list) else [inner])]
-    texts = [number_text(part) if is_number(part) else part for part in parts]
+    texts = [str(part) if is_number(part) else part for part in parts]
     return " ".join(text for text in texts if isinstance(text, str) and text)
 
 

@@ -5,7 +5,6 @@ import shutil
 import sys
 import time
 from contextlib import suppress
-from decimal import Decimal
 from typing import Any, TypeGuard
 
 from .paths import RUNS, WINDOWS
@@ -40,14 +39,6 @@ def read_number(text: str) -> float:
     if not is_number(number):
         raise ValueError(f"{text} is not a finite number")
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
-
-
-def number_text(number: float) -> str:
-    """As JavaScript writes it."""
-    text = repr(number)
-    if "e" in text and 1e-6 <= abs(number) < 1e21:
-        return f"{Decimal(text):f}"
-    return text.removesuffix(".0").replace("e-0", "e-")
 
 
 DECODER = json.JSONDecoder(parse_float=read_number, parse_constant=read_number)

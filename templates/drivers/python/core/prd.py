@@ -1,8 +1,9 @@
 # prd.json: its shape, what makes it valid, and how it is written.
+import json
 import re
 from typing import Any, Literal, NotRequired, TypedDict, TypeGuard, get_args
 
-from .files import DECODER, is_number, number_text, to_json
+from .files import DECODER, is_number, to_json
 from .refusal import refuse
 from .table import TABLE
 
@@ -138,17 +139,16 @@ def parse_prd(text: str) -> Prd:
     return prd
 
 
-def key_rank(key: str) -> int:
-    """JavaScript writes the keys that could index a list first, and in order."""
-    return min(int(key), 2**32 - 1) if key.isdigit() and re.fullmatch("0|[1-9][0-9]{0,9}", key) else 2**32 - 1
+class NumberText(str):
+    """A number as it was written, since a float would round some."""
 
 
 def laid_out(value: object, indent: str = "", label: str = "", comma: str = "") -> str:
     """Short lists stay on one line, as Prettier has them, so that a project's format check stays green."""
     if not value or not isinstance(value, (dict, list)):
-        return f"{indent}{label}{number_text(value) if isinstance(value, float) else to_json(value)}{comma}"
+        return f"{indent}{label}{value if isinstance(value, NumberText) else to_json(value)}{comma}"
     if isinstance(value, dict):
-        brackets, entries = "{}", [(f"{to_json(key)}: ", value[key]) for key in sorted(value, key=key_rank)]
+        brackets, entries = "{}", [(f"{to_json(key)}: ", item) for key, item in value.items()]
     else:
         brackets, entries = "[]", [("", item) for item in value]
         if not any(isinstance(item, (dict, list)) for item in value):
@@ -162,7 +162,11 @@ def laid_out(value: object, indent: str = "", label: str = "", comma: str = "") 
     return "\n".join([indent + label + brackets[0], *rows, indent + brackets[1] + comma])
 
 
-def format_prd(prd: Prd) -> str:
+def rewrite_story(text: str, changed: Story) -> str:
+    """A valid prd.json with a story's new status and notes."""
+    prd = json.loads(text, parse_int=NumberText, parse_float=NumberText)
+    story = next(story for story in prd["userStories"] if story["id"] == changed["id"])
+    story.update({name: value for name, value in changed.items() if name in ("status", "notes")})
     return f"{laid_out(prd)}\n"
 
 

@@ -2,7 +2,6 @@
 from .decide import Tally
 from .ending import Ending
 from .events import Usage
-from .files import number_text
 from .prd import Settings, Story
 from .terminal import Terminal
 from .text import duration
@@ -29,7 +28,7 @@ def summarize(terminal: Terminal, ending: Ending, stories: list[Story], tally: T
     statuses = [story["status"] for story in stories]
     passed, blocked = statuses.count("passed"), statuses.count("blocked")
     iterations = f"{tally.iterations} iteration{'' if tally.iterations == 1 else 's'}"
-    tokens = f"{number_text(tally.tokens)} tokens" if tally.tokens else "tokens unknown"
+    tokens = f"{tally.tokens:.0f} tokens" if tally.tokens else "tokens unknown"
     cost = f"${tally.cost_usd:.{4 if tally.cost_usd < 0.01 else 2}f}" if tally.cost_usd else "cost unknown"
 
     tell(f"\n{ending.message}", "red" if ending.exit_code else "green")

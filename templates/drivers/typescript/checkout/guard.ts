@@ -16,6 +16,7 @@ import { COMPLETE, JOURNAL, kindOf, PRD, PROGRESS, PROMPT } from "../../../../he
 import { isStatus, withStory } from "../../../../helpers/core/prd.ts";
 import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import type { Backlog } from "../core/backlog.ts";
+import { keepsLongNumbers } from "../core/prd.ts";
 
 export type Snapshot = Map<string, { bytes: Buffer; mode: number }>;
 
@@ -89,12 +90,12 @@ function nameBesideLog(file: string, log: string): string {
   return name;
 }
 
-/** The backlog with the one thing an agent may change: its own story's status and notes. */
-function withClaim({ prd, story }: Claimant, written: Prd | undefined): Prd {
+/** The story with the one thing an agent may change: its status and notes. */
+function withClaim(story: Story, written: Prd | undefined): Story {
   const stories = Array.isArray(written?.userStories) ? written.userStories : [];
   const claim = stories.find((other) => other?.id === story.id);
   const status = isStatus(claim?.status) ? claim.status : story.status;
-  return withStory(prd, { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) });
+  return { ...story, status, ...(typeof claim?.notes === "string" && { notes: claim.notes }) };
 }
 
 /** Git ignores progress.txt, so what it loses is gone. If half of it went, it was wiped, and not just tidied. */
@@ -122,22 +123,20 @@ export function putBack(context: Context, snapshot: Snapshot, log: string, claim
 
   const now = readGuarded(context.root);
   let files = changedSince(snapshot, now);
-  let claimed: Prd | undefined;
-  const prdBytes = now.get(PRD)?.bytes;
-  if (claimant && prdBytes && files.includes(PRD)) {
-    const written = parseJson<Prd>(prdBytes.toString());
-    claimed = withClaim(claimant, written);
-    if (util.isDeepStrictEqual(written, claimed)) {
-      claimant.backlog.trust(prdBytes, claimed);
+  let claimed: Story | undefined;
+  if (claimant && now.has(PRD) && files.includes(PRD)) {
+    const [oldText = "", newText = ""] = [snapshot, now].map((guarded) => guarded.get(PRD)?.bytes.toString());
+    const written = parseJson<Prd>(newText);
+    claimed = withClaim(claimant.story, written);
+    if (util.isDeepStrictEqual(written, withStory(claimant.prd, claimed)) && keepsLongNumbers(oldText, newText))
       files = files.filter((file) => file !== PRD);
-    }
   }
   for (const file of files) {
     const [original, keepAs] = [snapshot.get(file), nameBesideLog(file, at(context, log))];
     if (original) replaceFile(at(context, file), original.bytes, { mode: original.mode, keepAs, scratchFolder });
     else if (fs.existsSync(at(context, file))) rename(at(context, file), keepAs);
   }
-  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.prd))
+  if (claimed && files.includes(PRD) && !util.isDeepStrictEqual(claimed, claimant?.story))
     claimant?.backlog.save(claimed);
   const [before = "", after = ""] = [snapshot, now].map((guarded) => guarded.get(PROGRESS)?.bytes.toString());
   keepProgress(context, before, after, log);

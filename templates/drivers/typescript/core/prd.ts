@@ -1,5 +1,6 @@
-// What makes prd.json valid, checked with no schema library.
+// What makes prd.json valid, checked with no schema library, and how it is written.
 
+import { findStory, withShortLists } from "../../../../helpers/core/prd.ts";
 import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { TABLE } from "../../table.ts";
@@ -20,6 +21,9 @@ export interface Shape {
 
 const EXAMPLE_RUNNER =
   '"runner": { "command": "claude", "args": ["-p", "{PROMPT}", "--dangerously-skip-permissions"] }';
+
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+const NUMBER_AS_STRING = /"\\u0000number ([^"]*)"/g;
 
 function fits(value: unknown, shape: Shape): boolean {
   if (shape.enum) return shape.enum.includes(value as string);
@@ -80,4 +84,18 @@ export function parsePrd(text: string): Prd {
   if (problem?.endsWith("'runner'")) refuse(`prd.json: ${problem}.`, `Add one, such as ${EXAMPLE_RUNNER}`);
   if (problem) refuse(`prd.json: ${problem}.`, "Fix it, then run the loop again.");
   return prd;
+}
+
+/** A valid prd.json with a story's new status and notes. Numbers travel as strings, since a double would round some. */
+export function rewriteStory(text: string, { id, status, notes }: Story): string {
+  const prd: Prd = JSON.parse(
+    text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"\\u0000number ${number}"` : token)),
+  );
+  Object.assign(findStory(prd, id) ?? {}, { status, notes });
+  return `${withShortLists(JSON.stringify(prd, null, 2).replace(NUMBER_AS_STRING, "$1"))}\n`;
+}
+
+/** Parsed, a long number equals the one that a tool has rounded it to. */
+export function keepsLongNumbers(before: string, after: string): boolean {
+  return (before.match(/\d{16,}/g) ?? []).every((digits) => after.includes(digits));
 }
