@@ -740,6 +740,8 @@ class Answer(NamedTuple):
 GITLINK = "160000"
 DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"]
 GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"]
+# An entry of `git status` for a file that has nothing staged, and the same mode.
+EDITED_ON_DISK = re.compile(r"1 \.M N\.\.\. \d+ (100\d+) \1 \w+ (\w+) (.+)", re.DOTALL)
 
 
 def try_git(repo: WorkTree, args: list[str], stdin: str = "") -> Answer:
@@ -800,10 +802,24 @@ def in_git_folder(repo: Repo, name: str) -> str:
     return os.path.normpath(os.path.join(repo.state_folder, "..", name))
 
 
+def hash_files(repo: WorkTree, files: Iterable[str], *flags: str) -> list[str]:
+    """The hashes of files as they are on disk. The list ends at the first that cannot be read."""
+    quoted = "".join('"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"\n' for file in files)
+    return split_lines(try_git(repo, ["hash-object", *flags, "--stdin-paths"], quoted).out) if quoted else []
+
+
+def without_unchanged(repo: WorkTree, entries: list[str]) -> list[str]:
+    """A file with just the bytes that git holds is no change. Git calls it one if its attributes would convert them."""
+    edits = [found for found in map(EDITED_ON_DISK.fullmatch, entries) if found]
+    hashes = hash_files(repo, [edit[3] for edit in edits], "--no-filters")
+    unchanged = {edit[0] for edit, on_disk in zip(edits, hashes, strict=False) if edit[2] == on_disk}
+    return [entry for entry in entries if entry not in unchanged]
+
+
 def read_tree(repo: WorkTree) -> Tree:
     form = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
     scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"]
-    entries = split_nul(git(repo, ["--no-optional-locks", "status", *form, *scope]))
+    entries = without_unchanged(repo, split_nul(git(repo, ["--no-optional-locks", "status", *form, *scope])))
 
     def after(start: str) -> list[str]:
         return [found.string[found.end() :] for found in map(re.compile(start).match, entries) if found]
@@ -3362,11 +3378,6 @@ def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:
 OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
 
 
-def quote_name(file: str) -> str:
-    """As git reads a name from a line of its input."""
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"'
-
-
 def is_sparse(repo: WorkTree) -> bool:
     return try_git(repo, ["config", "--bool", "core.sparseCheckout"]).out == "true"
 
@@ -3381,9 +3392,7 @@ def overlooked_edits(repo: WorkTree) -> list[str]:
     # A sparse checkout leaves its skip-worktree files out.
     left_out = "sS" if missing and is_sparse(repo) else ""
     deleted = [f"deleted {file}" for file, flag in missing.items() if flag not in left_out]
-    paths = "".join(f"{quote_name(file)}\n" for file in present)
-    hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
-    pairs = zip_longest(present, hashes, fillvalue="unreadable")
+    pairs = zip_longest(present, hash_files(repo, present), fillvalue="unreadable")
     return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
 
 

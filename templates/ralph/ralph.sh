@@ -895,22 +895,39 @@ AWK_TREE='
   /^# branch.oid / && $3 != "(initial)" { add("head", $3) }
   /^# branch.head / { add("branch", $3) }
   /^1 [.]M S[.][.]U / { add("untidy", after(8)); next }
+  /^1 [.]M N/ && $5 ~ /^100/ && $5 == $6 { add("edited", $8 "\t" after(8)) }
   /^1 / { add_change(after(8)) }
   /^u / { add_change(after(10)) }
   /^[?] / { add_change(after(1)) }
   /^[?!] / && kind_of(after(1)) == "work" { add($1 == "?" ? "untracked" : "ignored", after(1)) }
   END {
     show("head"); show("branch"); show("control"); show("work"); show("untracked"); show("ignored"); show("untidy")
+    show("edited")
   }
 '
 
+# A file with just the bytes that git holds is no change. Git calls it one if its attributes would convert them.
+drop_unchanged() { # HASHES_AND_FILES
+  local unchanged
+  [[ $1 ]] || return 0
+  files_of "$1"
+  try_git hash-object --no-filters --stdin-paths <"$scratch/filtered"
+  filter_against "$REPLY" "$1" 'other[FNR] == $1 "" { print $2 }'
+  unchanged=$REPLY
+  lines_not_in "$unchanged" "$tree_work"
+  tree_work=$REPLY
+  lines_not_in "$unchanged" "$tree_control"
+  tree_control=$REPLY
+}
+
 read_tree() {
+  local edited
   git_to_file --no-optional-locks status --porcelain=v2 --branch --no-ahead-behind --no-renames \
     -uall --ignored=matching --ignore-submodules=none
   run_filter awk -v runtime_pattern="$RUNTIME_PATTERN" -v separator="$SEPARATOR" "$AWK_KIND_OF $AWK_TREE" "$scratch/out"
   IFS=$SEPARATOR read -r -d '' tree_head tree_branch tree_control tree_work tree_untracked tree_ignored \
-    tree_untidy_submodules _ <"$scratch/filtered"
-  return 0
+    tree_untidy_submodules edited _ <"$scratch/filtered"
+  drop_unchanged "$edited"
 }
 
 # A change is a line ":OLD_MODE MODE OLD_HASH HASH LETTER<tab>FILE". The letter is A for added and D for deleted.

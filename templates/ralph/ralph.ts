@@ -766,6 +766,9 @@ function commonGitFolder(repo: Repo): string {
 
 // ---- Asking git.
 
+/** An entry of `git status` for a file that has nothing staged, and the same mode. */
+const EDITED_ON_DISK = /^1 \.M N\.\.\. \d+ (100\d+) \1 \w+ (\w+) (.+)$/s;
+
 interface Answer {
   ok: boolean;
   bytes: Buffer;
@@ -829,8 +832,26 @@ function emptyTree(repo: WorkTree): string {
   return git(repo, ["mktree"]);
 }
 
+/** The hashes of files as they are on disk. The list ends at the first that cannot be read. */
+function hashFiles(repo: WorkTree, files: string[], flags: string[] = []): string[] {
+  const quoted = files.map((file) => `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("");
+  return quoted ? splitLines(tryGit(repo, ["hash-object", ...flags, "--stdin-paths"], quoted).out) : [];
+}
+
+/** A file with just the bytes that git holds is no change. Git calls it one if its attributes would convert them. */
 function readTree(repo: WorkTree): Tree {
-  return parseStatus(git(repo, STATUS));
+  const entries = splitNul(git(repo, STATUS));
+  const edits = entries.flatMap((entry) => {
+    const [, , hash, file] = EDITED_ON_DISK.exec(entry) ?? [];
+    return file ? [{ entry, hash, file }] : [];
+  });
+  const hashes = hashFiles(
+    repo,
+    edits.map(({ file }) => file),
+    ["--no-filters"],
+  );
+  const unchanged = new Set(edits.filter(({ hash }, index) => hash === hashes[index]).map(({ entry }) => entry));
+  return parseStatus(joinNul(entries.filter((entry) => !unchanged.has(entry))));
 }
 
 /** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
@@ -3161,11 +3182,6 @@ function filesChangedBy(repo: WorkTree, commits: string[]): Set<string> {
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
 
-/** As git reads a name from a line of its input. */
-function quoteName(file: string): string {
-  return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-}
-
 function isSparse(repo: WorkTree): boolean {
   return tryGit(repo, ["config", "--bool", "core.sparseCheckout"]).out === "true";
 }
@@ -3179,8 +3195,10 @@ function overlookedEdits(repo: WorkTree): string[] {
   // A sparse checkout leaves its skip-worktree files out.
   const deleted = missing.length && isSparse(repo) ? missing.filter(({ flag }) => flag.toLowerCase() !== "s") : missing;
   const present = entries.filter(({ exists }) => exists);
-  const paths = present.map(({ file }) => `${quoteName(file)}\n`).join("");
-  const hashes = paths ? splitLines(tryGit(repo, ["hash-object", "--stdin-paths"], paths).out) : [];
+  const hashes = hashFiles(
+    repo,
+    present.map(({ file }) => file),
+  );
   return [
     ...deleted.map(({ file }) => `deleted ${file}`),
     ...present.flatMap(({ hash, file }, index) =>

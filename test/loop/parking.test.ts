@@ -1,4 +1,5 @@
 // Parking undoes exactly the story's commits.
+import { utimesSync } from "node:fs";
 import { expect } from "vitest";
 import { BRANCH } from "../support/loop.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
@@ -210,5 +211,22 @@ scenario(
     ]);
     expect(night.git("ls-tree", "--name-only", `${night.refs("parked")[0]}:many`).split("\n")).toHaveLength(1000);
     night.git("update-ref", "-d", night.refs("parked")[0]);
+  },
+);
+
+scenario(
+  "a file whose line ends git would convert is no work once it is parked",
+  { stories: 2, moves: ["work run.bat; work; commit; mark blocked", "finish"] },
+  async (night) => {
+    night.write("run.bat", "one\r\ntwo\r\n");
+    night.commitAll("Scaffold");
+    // An old file is not looked at again, so git first sees its line ends when parking writes it.
+    utimesSync(night.path("run.bat"), 1, 1);
+    night.git("update-index", "--refresh");
+    night.write(".gitattributes", "*.bat text eol=crlf\n");
+    night.git("add", ".gitattributes");
+    night.git("commit", "-qm", "Convert line ends");
+    expectExit(await night.drive(), 2);
+    expect([night.statuses(), night.read("run.bat")]).toEqual([["blocked", "passed"], "one\r\ntwo\r\n"]);
   },
 );

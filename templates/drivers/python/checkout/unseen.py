@@ -4,18 +4,13 @@ import re
 from itertools import zip_longest
 
 from ..core.context import Context, Repo, WorkTree, at
-from ..core.git import Change, Tree, git, split_lines, split_nul, try_git
+from ..core.git import Change, Tree, git, hash_files, split_nul, try_git
 from ..core.refusal import refuse
 from ..core.work import name_files, pointers_in
 from .checkout import Checkout
 
 # Lower case is assume-unchanged, and S is skip-worktree.
 OVERLOOKED = re.compile(r"\0([a-zS]) 100\d+ (\w+) \d\t([^\0]+)(?=\0)")
-
-
-def quote_name(file: str) -> str:
-    """As git reads a name from a line of its input."""
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"'
 
 
 def is_sparse(repo: WorkTree) -> bool:
@@ -32,9 +27,7 @@ def overlooked_edits(repo: WorkTree) -> list[str]:
     # A sparse checkout leaves its skip-worktree files out.
     left_out = "sS" if missing and is_sparse(repo) else ""
     deleted = [f"deleted {file}" for file, flag in missing.items() if flag not in left_out]
-    paths = "".join(f"{quote_name(file)}\n" for file in present)
-    hashes = split_lines(try_git(repo, ["hash-object", "--stdin-paths"], paths).out) if paths else []
-    pairs = zip_longest(present, hashes, fillvalue="unreadable")
+    pairs = zip_longest(present, hash_files(repo, present), fillvalue="unreadable")
     return deleted + [f"{actual} {file}" for file, actual in pairs if actual != present[file]]
 
 

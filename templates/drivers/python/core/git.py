@@ -50,6 +50,8 @@ class Answer(NamedTuple):
 GITLINK = "160000"
 DIFF_TREE = ["diff-tree", "-r", "-z", "--ignore-submodules=none"]
 GIT_SETTINGS = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"]
+# An entry of `git status` for a file that has nothing staged, and the same mode.
+EDITED_ON_DISK = re.compile(r"1 \.M N\.\.\. \d+ (100\d+) \1 \w+ (\w+) (.+)", re.DOTALL)
 
 
 def try_git(repo: WorkTree, args: list[str], stdin: str = "") -> Answer:
@@ -110,10 +112,24 @@ def in_git_folder(repo: Repo, name: str) -> str:
     return os.path.normpath(os.path.join(repo.state_folder, "..", name))
 
 
+def hash_files(repo: WorkTree, files: Iterable[str], *flags: str) -> list[str]:
+    """The hashes of files as they are on disk. The list ends at the first that cannot be read."""
+    quoted = "".join('"' + re.sub(r'["\\]', r"\\\g<0>", file).replace("\n", "\\n") + '"\n' for file in files)
+    return split_lines(try_git(repo, ["hash-object", *flags, "--stdin-paths"], quoted).out) if quoted else []
+
+
+def without_unchanged(repo: WorkTree, entries: list[str]) -> list[str]:
+    """A file with just the bytes that git holds is no change. Git calls it one if its attributes would convert them."""
+    edits = [found for found in map(EDITED_ON_DISK.fullmatch, entries) if found]
+    hashes = hash_files(repo, [edit[3] for edit in edits], "--no-filters")
+    unchanged = {edit[0] for edit, on_disk in zip(edits, hashes, strict=False) if edit[2] == on_disk}
+    return [entry for entry in entries if entry not in unchanged]
+
+
 def read_tree(repo: WorkTree) -> Tree:
     form = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
     scope = ["-uall", "--ignored=matching", "--ignore-submodules=none"]
-    entries = split_nul(git(repo, ["--no-optional-locks", "status", *form, *scope]))
+    entries = without_unchanged(repo, split_nul(git(repo, ["--no-optional-locks", "status", *form, *scope])))
 
     def after(start: str) -> list[str]:
         return [found.string[found.end() :] for found in map(re.compile(start).match, entries) if found]

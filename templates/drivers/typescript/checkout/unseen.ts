@@ -3,19 +3,14 @@
 import fs from "node:fs";
 import { at, type Context, type Repo, type WorkTree } from "../../../../helpers/core/context.ts";
 import type { Change, Tree } from "../../../../helpers/core/git-output.ts";
-import { splitLines, splitNul } from "../../../../helpers/core/git-output.ts";
+import { splitNul } from "../../../../helpers/core/git-output.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { nameFiles, pointersIn } from "../../../../helpers/core/work.ts";
-import { git, tryGit } from "../core/git.ts";
+import { git, hashFiles, tryGit } from "../core/git.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** Lower case is assume-unchanged, and S is skip-worktree. */
 const OVERLOOKED = /^([a-zS]) 100\d+ (\w+) \d\t(.+)$/s;
-
-/** As git reads a name from a line of its input. */
-function quoteName(file: string): string {
-  return `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-}
 
 function isSparse(repo: WorkTree): boolean {
   return tryGit(repo, ["config", "--bool", "core.sparseCheckout"]).out === "true";
@@ -30,8 +25,10 @@ function overlookedEdits(repo: WorkTree): string[] {
   // A sparse checkout leaves its skip-worktree files out.
   const deleted = missing.length && isSparse(repo) ? missing.filter(({ flag }) => flag.toLowerCase() !== "s") : missing;
   const present = entries.filter(({ exists }) => exists);
-  const paths = present.map(({ file }) => `${quoteName(file)}\n`).join("");
-  const hashes = paths ? splitLines(tryGit(repo, ["hash-object", "--stdin-paths"], paths).out) : [];
+  const hashes = hashFiles(
+    repo,
+    present.map(({ file }) => file),
+  );
   return [
     ...deleted.map(({ file }) => `deleted ${file}`),
     ...present.flatMap(({ hash, file }, index) =>

@@ -9,14 +9,19 @@ import {
   DIFF_TREE,
   filesOf,
   GIT_SETTINGS,
+  joinNul,
   parseChanges,
   parseStatus,
   STATUS,
+  splitLines,
   splitNul,
 } from "../../../../helpers/core/git-output.ts";
 import { WINDOWS } from "../../../../helpers/core/paths.ts";
 import { refuse } from "../../../../helpers/core/user-error.ts";
 import { pointersIn } from "../../../../helpers/core/work.ts";
+
+/** An entry of `git status` for a file that has nothing staged, and the same mode. */
+const EDITED_ON_DISK = /^1 \.M N\.\.\. \d+ (100\d+) \1 \w+ (\w+) (.+)$/s;
 
 interface Answer {
   ok: boolean;
@@ -81,8 +86,26 @@ export function emptyTree(repo: WorkTree): string {
   return git(repo, ["mktree"]);
 }
 
+/** The hashes of files as they are on disk. The list ends at the first that cannot be read. */
+export function hashFiles(repo: WorkTree, files: string[], flags: string[] = []): string[] {
+  const quoted = files.map((file) => `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("");
+  return quoted ? splitLines(tryGit(repo, ["hash-object", ...flags, "--stdin-paths"], quoted).out) : [];
+}
+
+/** A file with just the bytes that git holds is no change. Git calls it one if its attributes would convert them. */
 export function readTree(repo: WorkTree): Tree {
-  return parseStatus(git(repo, STATUS));
+  const entries = splitNul(git(repo, STATUS));
+  const edits = entries.flatMap((entry) => {
+    const [, , hash, file] = EDITED_ON_DISK.exec(entry) ?? [];
+    return file ? [{ entry, hash, file }] : [];
+  });
+  const hashes = hashFiles(
+    repo,
+    edits.map(({ file }) => file),
+    ["--no-filters"],
+  );
+  const unchanged = new Set(edits.filter(({ hash }, index) => hash === hashes[index]).map(({ entry }) => entry));
+  return parseStatus(joinNul(entries.filter((entry) => !unchanged.has(entry))));
 }
 
 /** Git commits only a pointer to a repository inside this one. Unless it is a submodule, its files are in no commit. */
