@@ -4085,6 +4085,8 @@ prepare() { # [AFTER_WAIT]
 
 # What `prove` found beside the checks' results: the files that it put back, and the ref of what the checks left.
 proof_restored=() proof_leftovers=''
+# Why green checks do not prove the commit, if they changed it as they ran.
+proof_repair=''
 
 strayed_ending() { # START
   local commands=()
@@ -4120,23 +4122,51 @@ set_aside_leftovers() { # ID WHEN
   REPLY=$aside_ref
 }
 
+# Runs the checks, and puts back the control files that they change. Their other changes stay on disk.
 # Fails only with an ending.
-prove() { # ID TIMEOUT_MICROS LOG COMMAND...
-  local id=$1 log=$3 start=$tree_head before
-  check_results='' failed_check=() proof_restored=() proof_leftovers=''
-  (($# > 3)) || return 0
+run_guarded() { # TIMEOUT_MICROS LOG COMMAND...
+  local log=$2 start=$tree_head before
   read_guarded . -w
   before=("${guarded[@]}")
-  run_checks "${@:2}"
+  run_checks "$@"
   put_back "$log" '' "${before[@]}"
   proof_restored=("${found[@]}")
   committed_since "$start" || return
   files_of "$REPLY"
   only work "$REPLY"
-  if [[ $REPLY ]]; then
-    name_files "$REPLY"
-    warn "Committed while the checks ran, so not checked: $REPLY"
-  fi
+  [[ $REPLY ]] || return 0
+  name_files "$REPLY"
+  warn "Committed while the checks ran, so not checked: $REPLY"
+}
+
+# Checks that changed a tracked file passed on their own version of it. A second run tells such a repair, which it
+# leaves as it is, from a report that every run rewrites and no commit could hold. Fails only with an ending.
+find_repair() { # TIMEOUT_MICROS LOG COMMAND...
+  # The results that count are those of the first run.
+  local changed after_first_run check_results failed_check proof_restored
+  lines_not_in "$tree_untracked" "$tree_work"
+  changed=$REPLY
+  [[ $changed ]] || return 0
+  name_files "$changed"
+  say "  Running the checks again, since they changed $REPLY"
+  tree_with_work
+  after_first_run=$REPLY
+  run_guarded "$@" || return
+  tree_with_work
+  changed_between "$after_first_run" "$REPLY"
+  lines_not_in "$REPLY" "$changed"
+  [[ $REPLY ]] || return 0
+  name_files "$REPLY"
+  proof_repair="the checks passed only after changing $REPLY. Run them, and commit what they change"
+}
+
+# Fails only with an ending.
+prove() { # ID TIMEOUT_MICROS LOG COMMAND...
+  local id=$1
+  check_results='' failed_check=() proof_restored=() proof_leftovers='' proof_repair=''
+  (($# > 3)) || return 0
+  run_guarded "${@:2}" || return
+  if [[ $open_attempt && ${#failed_check[@]} == 0 && ! $interruption ]]; then find_repair "${@:2}" || return; fi
   if [[ $tree_work ]]; then
     set_aside_leftovers "$id" 'while the checks ran'
     proof_leftovers=$REPLY
@@ -4334,6 +4364,7 @@ judge() {
     describe_failure "${failed_check[@]}"
     facts+=(check_failure="$REPLY")
   fi
+  [[ $proof_repair ]] && facts+=(uncommitted="$proof_repair")
   verdict "${facts[@]}"
   judged_outcome=${found[0]} judged_reason=${found[1]} judged_leftovers=${proof_leftovers:-$judged_leftovers}
   [[ $judged_outcome == passed ]] && warn_of_unpushed_submodules "$changes"

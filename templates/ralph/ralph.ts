@@ -3793,6 +3793,8 @@ interface Proof {
   checks: CheckResult[];
   restored: string[];
   leftovers?: string;
+  /** Why green checks do not prove the commit, if they changed it as they ran. */
+  repair?: string;
 }
 
 function strayedEnding(checkout: Checkout, start: string): Ending {
@@ -3829,14 +3831,13 @@ function setAsideLeftovers(checkout: Checkout, id: string, when: string): string
   return ref;
 }
 
-async function prove(
+/** Runs the checks, and puts back the control files that they change. Their other changes stay on disk. */
+async function runGuarded(
   checkout: Checkout,
   commands: string[],
-  id: string,
   timeoutSeconds: number,
   log: string,
 ): Promise<Proof | Ending> {
-  if (!commands.length) return { checks: [], restored: [] };
   const [{ head }, guarded] = [checkout.tree, readGuarded(checkout.root)];
   const checks = await runChecks(checkout, commands, timeoutSeconds, log);
   const restored = putBack(checkout, guarded, log);
@@ -3845,8 +3846,48 @@ async function prove(
   const unchecked = only("work", filesOf(committed));
   if (unchecked.length)
     checkout.terminal.warn(`Committed while the checks ran, so not checked: ${nameFiles(unchecked)}`);
+  return { checks, restored };
+}
+
+/**
+ * Checks that changed a tracked file passed on their own version of it. A second run tells such a repair, which it
+ * leaves as it is, from a report that every run rewrites and no commit could hold.
+ */
+async function findRepair(
+  checkout: Checkout,
+  commands: string[],
+  timeoutSeconds: number,
+  log: string,
+): Promise<string | Ending | undefined> {
+  const untracked = new Set(checkout.tree.untracked);
+  const changed = checkout.tree.work.filter((file) => !untracked.has(file));
+  if (!changed.length) return undefined;
+  checkout.terminal.print(`  Running the checks again, since they changed ${nameFiles(changed)}`);
+  const afterFirstRun = treeWithWork(checkout);
+  const second = await runGuarded(checkout, commands, timeoutSeconds, log);
+  if (second instanceof Ending) return second;
+  const rewritten = new Set(changedBetween(checkout, afterFirstRun, treeWithWork(checkout)));
+  const repaired = changed.filter((file) => !rewritten.has(file));
+  if (!repaired.length) return undefined;
+  return `the checks passed only after changing ${nameFiles(repaired)}. Run them, and commit what they change`;
+}
+
+async function prove(
+  checkout: Checkout,
+  commands: string[],
+  id: string,
+  timeoutSeconds: number,
+  log: string,
+): Promise<Proof | Ending> {
+  if (!commands.length) return { checks: [], restored: [] };
+  const proof = await runGuarded(checkout, commands, timeoutSeconds, log);
+  if (proof instanceof Ending) return proof;
+  const wouldPass =
+    checkout.state.current.open?.attempt && !failedCheck(proof.checks) && !checkout.interruption.aborted;
+  const repair = wouldPass ? await findRepair(checkout, commands, timeoutSeconds, log) : undefined;
+  if (repair instanceof Ending) return repair;
   const leftovers = checkout.tree.work.length ? setAsideLeftovers(checkout, id, "while the checks ran") : undefined;
-  return signalEnding(checkout.interruption, COMMANDS) ?? { checks, restored, leftovers };
+  return signalEnding(checkout.interruption, COMMANDS) ?? { ...proof, leftovers, repair };
 }
 
 /** Runs checks outside any attempt, and gives the one that failed. */
@@ -4001,7 +4042,11 @@ async function judge(checkout: Checkout, attempt: Attempt, agent: AgentResult): 
     log,
   );
   if (proof instanceof Ending) return proof;
-  const result = verdict({ ...facts, failedCheck: failedCheck(proof.checks) });
+  const result = verdict({
+    ...facts,
+    uncommitted: uncommitted ?? proof.repair,
+    failedCheck: failedCheck(proof.checks),
+  });
   if (result.outcome === "passed") warnOfUnpushedSubmodules(checkout, changes);
   return {
     ...result,

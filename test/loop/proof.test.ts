@@ -150,3 +150,21 @@ scenario(
     }
   },
 );
+
+scenario(
+  "a pass that rests on a check's own repair waits for the repair to be committed",
+  {
+    otherHost: true,
+    checks: ["cp schema generated", "cmp schema generated && echo ran >>report"],
+    moves: ["work schema; mark passed; commit", "cp schema generated; mark passed; commit"],
+  },
+  async (night) => {
+    for (const file of ["schema", "generated", "report"]) night.write(file, "one\n");
+    night.commitAll("Scaffold");
+    expectExit(await night.drive(), 0);
+    expect(night.outcomes()).toEqual(["uncommitted", "passed"]);
+    expect(night.briefOf(2)).toContain("only after changing generated. Run them");
+    expect(night.git("show", "HEAD:generated")).toBe("one\nwork of call 1");
+    expectClean(night);
+  },
+);

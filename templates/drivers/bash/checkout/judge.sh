@@ -123,6 +123,7 @@ judge() {
     describe_failure "${failed_check[@]}"
     facts+=(check_failure="$REPLY")
   fi
+  [[ $proof_repair ]] && facts+=(uncommitted="$proof_repair")
   verdict "${facts[@]}"
   judged_outcome=${found[0]} judged_reason=${found[1]} judged_leftovers=${proof_leftovers:-$judged_leftovers}
   [[ $judged_outcome == passed ]] && warn_of_unpushed_submodules "$changes"

@@ -118,7 +118,9 @@ def judge(checkout: Checkout, attempt: Attempt, agent: AgentResult) -> Judgement
     proof = prove(checkout, commands, story["id"], attempt.timeout_seconds, log)
     if isinstance(proof, Ending):
         return proof
-    outcome, reason = verdict(facts._replace(failed_check=failed_check(proof.checks)))
+    outcome, reason = verdict(
+        facts._replace(uncommitted=uncommitted or proof.repair, failed_check=failed_check(proof.checks))
+    )
     if outcome == "passed":
         warn_of_unpushed_submodules(checkout, changes)
     return Judgement(

@@ -4,8 +4,9 @@ from typing import NamedTuple
 from ..core.brief import format_feedback
 from ..core.checks import failed_check, read_checks, run_checks
 from ..core.clutter import clear_git_locks
+from ..core.commits import tree_with_work
 from ..core.ending import Ending, check_ending, signal_ending
-from ..core.git import Change, changes_between, files_of, is_ancestor, resolve_commit
+from ..core.git import Change, changed_between, changes_between, files_of, is_ancestor, resolve_commit
 from ..core.paths import RUNS, only
 from ..core.prd import Prd, Story, settings_of
 from ..core.text import indented
@@ -24,6 +25,8 @@ class Proof(NamedTuple):
     checks: list[CheckResult]
     restored: list[str]
     leftovers: str | None = None
+    # Why green checks do not prove the commit, if they changed it as they ran.
+    repair: str | None = None
 
 
 def strayed_ending(checkout: Checkout, start: str) -> Ending:
@@ -60,9 +63,8 @@ def set_aside_leftovers(checkout: Checkout, story_id: str, when: str) -> str | N
     return ref
 
 
-def prove(checkout: Checkout, commands: list[str], story_id: str, timeout_seconds: float, log: str) -> Proof | Ending:
-    if not commands:
-        return Proof([], [])
+def run_guarded(checkout: Checkout, commands: list[str], timeout_seconds: float, log: str) -> Proof | Ending:
+    """Runs the checks, and puts back the control files that they change. Their other changes stay on disk."""
     head, guarded = checkout.tree.head, read_guarded(checkout.root)
     checks = run_checks(checkout, commands, timeout_seconds, log)
     restored = put_back(checkout, guarded, log)
@@ -71,8 +73,45 @@ def prove(checkout: Checkout, commands: list[str], story_id: str, timeout_second
         return committed
     if unchecked := only("work", files_of(committed)):
         checkout.terminal.warn(f"Committed while the checks ran, so not checked: {name_files(unchecked)}")
+    return Proof(checks, restored)
+
+
+def find_repair(checkout: Checkout, commands: list[str], timeout_seconds: float, log: str) -> str | Ending | None:
+    """
+    Checks that changed a tracked file passed on their own version of it. A second run tells such a repair, which it
+    leaves as it is, from a report that every run rewrites and no commit could hold.
+    """
+    untracked = set(checkout.tree.untracked)
+    changed = [file for file in checkout.tree.work if file not in untracked]
+    if not changed:
+        return None
+    checkout.terminal.say(f"  Running the checks again, since they changed {name_files(changed)}")
+    after_first_run = tree_with_work(checkout)
+    second = run_guarded(checkout, commands, timeout_seconds, log)
+    if isinstance(second, Ending):
+        return second
+    rewritten = set(changed_between(checkout, after_first_run, tree_with_work(checkout)))
+    repaired = [file for file in changed if file not in rewritten]
+    if not repaired:
+        return None
+    return f"the checks passed only after changing {name_files(repaired)}. Run them, and commit what they change"
+
+
+def prove(checkout: Checkout, commands: list[str], story_id: str, timeout_seconds: float, log: str) -> Proof | Ending:
+    if not commands:
+        return Proof([], [])
+    proof = run_guarded(checkout, commands, timeout_seconds, log)
+    if isinstance(proof, Ending):
+        return proof
+    opened = checkout.state.current.get("open")
+    would_pass = (
+        opened and opened.get("attempt") and not failed_check(proof.checks) and not checkout.interruption.aborted
+    )
+    repair = find_repair(checkout, commands, timeout_seconds, log) if would_pass else None
+    if isinstance(repair, Ending):
+        return repair
     leftovers = set_aside_leftovers(checkout, story_id, "while the checks ran") if checkout.tree.work else None
-    return signal_ending(checkout.interruption, COMMANDS) or Proof(checks, restored, leftovers)
+    return signal_ending(checkout.interruption, COMMANDS) or proof._replace(leftovers=leftovers, repair=repair)
 
 
 def check_between_stories(

@@ -117,7 +117,11 @@ export async function judge(checkout: Checkout, attempt: Attempt, agent: AgentRe
     log,
   );
   if (proof instanceof Ending) return proof;
-  const result = verdict({ ...facts, failedCheck: failedCheck(proof.checks) });
+  const result = verdict({
+    ...facts,
+    uncommitted: uncommitted ?? proof.repair,
+    failedCheck: failedCheck(proof.checks),
+  });
   if (result.outcome === "passed") warnOfUnpushedSubmodules(checkout, changes);
   return {
     ...result,
