@@ -959,19 +959,19 @@ empty_tree() {
 
 # ---- The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
 
-# The committer's name, and the author's address.
-identity_name='' identity_email=''
+# The author's address.
+identity_email=''
 
 # Finds out who commits. Where git knows nobody, this puts a name into the run's environment.
 ensure_identity() {
   local author
   if try_git var GIT_AUTHOR_IDENT && author=${REPLY##*<} && try_git var GIT_COMMITTER_IDENT; then
-    identity_name=${REPLY%% <*} identity_email=${author%%>*}
+    identity_email=${author%%>*}
     return
   fi
-  identity_name=ralph identity_email=ralph@localhost
+  identity_email=ralph@localhost
   warn 'git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.'
-  run_env+=(GIT_{AUTHOR,COMMITTER}_NAME="$identity_name" GIT_{AUTHOR,COMMITTER}_EMAIL="$identity_email")
+  run_env+=(GIT_{AUTHOR,COMMITTER}_NAME=ralph GIT_{AUTHOR,COMMITTER}_EMAIL="$identity_email")
 }
 
 # Runs a function with an empty index of the loop's own, for making trees without touching the user's.
@@ -3287,9 +3287,13 @@ look_at_tree() {
 
 # ---- Telling a story's commits from those that a person made, or that were merged in.
 
-# The agent commits under this name. The author stays the user.
-committer_for() { # ID
-  REPLY="$identity_name (ralph $1)"
+# The time zone of the agent's commit dates, which no place has. A mark in the committer's name would be in sign-offs.
+AGENTS_ZONE=+0001
+
+# The agent commits with this date. The author's date stays true.
+agents_commit_date() {
+  now
+  REPLY="@$REPLY $AGENTS_ZONE"
 }
 
 # The subject starts with the story's id, has it as its scope, or ends with it in brackets.
@@ -3303,17 +3307,16 @@ list_commits() { # FIELDS REVISION...
   git log --topo-order --no-show-signature "--format=%H%x09$1" "${@:2}" --
 }
 
-# The story's commits in FROM..TO, newest first. If none has the committer's name, a wrapper may have dropped it.
-# Then those count that were made on this branch, and whose subject names the story.
+# The story's commits in FROM..TO, newest first. Earlier releases marked them in the committer's name. If none has a
+# mark, a wrapper may have dropped it. Then those count that were made on this branch, and whose subject names the story.
 story_commits() { # ID FROM TO
-  local mark commit fields commits=''
+  local commit fields commits=''
   REPLY=''
   [[ $2 == "$3" ]] && return
-  committer_for "$1"
-  mark="<$identity_email>$REPLY"
-  list_commits '<%ae>%cn' "$2..$3"
+  list_commits '<%ae>%cn %ci' "$2..$3"
   while IFS=$TAB read -r commit fields; do
-    [[ $fields == "$mark" ]] && commits+=${commits:+$LF}$commit
+    [[ $fields == "<$identity_email>"* ]] || continue
+    [[ $fields == *"$AGENTS_ZONE" || $fields == *"(ralph $1)"* ]] && commits+=${commits:+$LF}$commit
   done <"$scratch/out"
   if [[ ! $commits ]]; then
     list_commits '<%ae>%s' --first-parent "$2..$3"
@@ -3340,12 +3343,16 @@ rebased_commits() { # COMMITS FROM TO
 # The commit by which a person has cherry-picked the story's parked work onto the branch. Fails if there is none, or
 # if the story has been worked on since.
 picked_back_commit() { # ID
-  local commit steps="^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) $1( |\$)"
+  local commit committer subject steps="^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) $1( |\$)"
   list_commits %s -1 -E "--grep=$steps" HEAD
   [[ ${REPLY#*"$TAB"} == "chore(ralph): bring back the work of $1" ]] || return
   commit=${REPLY%%"$TAB"*}
-  list_commits '' -1 -F "--committer=(ralph $1)" "$commit..HEAD"
-  [[ ! $REPLY ]] && REPLY=$commit
+  list_commits '%cn %ci%x09%s' "$commit..HEAD"
+  while IFS=$TAB read -r _ committer subject; do
+    [[ $committer == *"(ralph $1)"* ]] && return 1
+    [[ $committer == *"$AGENTS_ZONE" ]] && names_story "$subject" "$1" && return 1
+  done <"$scratch/out"
+  REPLY=$commit
 }
 
 # The files that these commits changed, some more than once. A merge counts for what neither side had.
@@ -4479,8 +4486,8 @@ iterate() { # LIMIT
   local iterations "${tally[@]}"
   local number=$((iterations + 1))
   begin_attempt "$number" "$1"
-  committer_for "$story_id"
-  run_agent "${run_model:-$story_model}" "$attempt_log" "GIT_COMMITTER_NAME=$REPLY"
+  agents_commit_date
+  run_agent "${run_model:-$story_model}" "$attempt_log" "GIT_COMMITTER_DATE=$REPLY"
   count_usage "$output_tokens" "$output_cost" "${tally[@]}"
   tally=("${found[@]}") iteration_usage=$output_usage
 

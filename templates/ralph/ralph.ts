@@ -3127,6 +3127,14 @@ function lookAtTree(checkout: Checkout): Tree {
 
 // ---- Telling a story's commits from those that a person made, or that were merged in.
 
+/** The time zone of the agent's commit dates, which no place has. A mark in the committer's name would be in sign-offs. */
+const AGENTS_ZONE = "+0001";
+
+/** The agent commits with this date. The author's date stays true. */
+function agentsCommitDate(): string {
+  return `@${Math.floor(Date.now() / 1000)} ${AGENTS_ZONE}`;
+}
+
 /** Each commit as its hash and then these fields of git's, newest first. */
 function listCommits(repo: WorkTree, fields: string[], revisions: string[]): string[][] {
   const format = `--format=${["%H", ...fields].join("%x00")}`;
@@ -3135,17 +3143,21 @@ function listCommits(repo: WorkTree, fields: string[], revisions: string[]): str
 }
 
 /**
- * The story's commits in `from..to`, newest first. If none has the committer's name, a wrapper may have dropped it.
- * Then those count that were made on this branch, and whose subject names the story.
+ * The story's commits in `from..to`, newest first. Earlier releases marked them in the committer's name. If none has a
+ * mark, a wrapper may have dropped it. Then those count that were made on this branch, and whose subject names the story.
  */
 function storyCommits(repo: WorkTree, identity: Identity, id: string, from: string, to: string): string[] {
   if (from === to) return [];
-  const byUser = (...revisions: string[]): string[][] =>
-    listCommits(repo, ["%ae", "%cn", "%s"], revisions).filter(([, author]) => author === identity.email);
-  const marked = byUser(`${from}..${to}`).filter(([, , committer]) => committer === committerFor(identity, id));
+  const byUser = (fields: string[], ...flags: string[]): string[][] =>
+    listCommits(repo, ["%ae", ...fields], [...flags, `${from}..${to}`]).filter(
+      ([, author]) => author === identity.email,
+    );
+  const marked = byUser(["%ci", "%cn"]).filter(
+    ([, , date = "", committer = ""]) => date.endsWith(AGENTS_ZONE) || committer.endsWith(`(ralph ${id})`),
+  );
   const own = marked.length
     ? marked
-    : byUser("--first-parent", `${from}..${to}`).filter(([, , , subject = ""]) => namesStory(subject, id));
+    : byUser(["%s"], "--first-parent").filter(([, , subject = ""]) => namesStory(subject, id));
   return own.map(([commit = ""]) => commit);
 }
 
@@ -3165,9 +3177,11 @@ function pickedBackCommit(repo: WorkTree, id: string): string | undefined {
   const steps = `^chore\\(ralph\\): (record|(bring back|set aside|note where) the work of) ${id}( |$)`;
   const [[commit, subject] = []] = listCommits(repo, ["%s"], ["-1", "-E", `--grep=${steps}`, "HEAD"]);
   if (subject !== `chore(ralph): bring back the work of ${id}`) return undefined;
-  return listCommits(repo, [], ["-1", "-F", `--committer=(ralph ${id})`, `${commit}..HEAD`]).length
-    ? undefined
-    : commit;
+  const wasWorkedOn = listCommits(repo, ["%ci", "%cn", "%s"], [`${commit}..HEAD`]).some(
+    ([, date = "", committer = "", later = ""]) =>
+      (date.endsWith(AGENTS_ZONE) && namesStory(later, id)) || committer.endsWith(`(ralph ${id})`),
+  );
+  return wasWorkedOn ? undefined : commit;
 }
 
 /** The files that these commits changed. A merge counts for what neither side had. */
@@ -4189,7 +4203,7 @@ async function iterate(checkout: Checkout, prd: Prd, story: Story, limit: number
     story,
     timeoutSeconds: attempt.timeoutSeconds,
     log: attempt.log,
-    env: { GIT_COMMITTER_NAME: committerFor(checkout.identity, story.id) },
+    env: { GIT_COMMITTER_DATE: agentsCommitDate() },
   });
   checkout.tally = countUsage(checkout.tally, agent.usage);
   if (checkout.iteration) checkout.iteration.usage = unlessEmpty(agent.usage);

@@ -129,7 +129,7 @@ scenario(
   {
     stories: 2,
     moves: [
-      `unset RALPH_STORY_ID RALPH_BRIEF GIT_COMMITTER_NAME; work US-001.txt; $RALPH mark US-002 passed 2>&1
+      `unset RALPH_STORY_ID RALPH_BRIEF GIT_COMMITTER_DATE; work US-001.txt; $RALPH mark US-002 passed 2>&1
       $RALPH mark US-001 passed; git add -A; git commit -qm 'feat: add part one (US-001)'`,
     ],
   },

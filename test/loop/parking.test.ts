@@ -82,7 +82,7 @@ scenario(
   "a teammate's commits that the agent pulled in stay, and its own from before and after go",
   {
     moves: [
-      `unset GIT_COMMITTER_NAME; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
+      `unset GIT_COMMITTER_DATE; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
       work after; git add -A; git commit -qm 'Add the thing [US-001]'; mark blocked`,
     ],
   },
@@ -228,5 +228,27 @@ scenario(
     night.git("commit", "-qm", "Convert line ends");
     expectExit(await night.drive(), 2);
     expect([night.statuses(), night.read("run.bat")]).toEqual([["blocked", "passed"], "one\r\ntwo\r\n"]);
+  },
+);
+
+scenario(
+  "a sign-off names the author, and the commit is still known as the story's",
+  {
+    otherHost: true,
+    moves: [
+      `work; git add -A; git commit -qsm 'Make a start'
+      work older; git add -A; (unset GIT_COMMITTER_DATE; GIT_COMMITTER_NAME='Test (ralph US-001)' git commit -qm 'Marked as before')
+      mark blocked`,
+    ],
+  },
+  async (night) => {
+    expectExit(await night.drive(), 2);
+    const signed = night.git(
+      "log",
+      "--grep=Make a start",
+      "--format=%an <%ae>%n%(trailers:key=Signed-off-by,valueonly)",
+    );
+    expect(signed.split("\n")).toEqual(Array(2).fill("Test <test@example.com>"));
+    expect(["US-001.txt", "older"].map(night.exists)).toEqual([false, false]);
   },
 );

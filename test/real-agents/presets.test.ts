@@ -113,11 +113,10 @@ describe.for(NAMES)("%s", { concurrent: true }, (agent) => {
       expect(repo.read(".ralph/progress.txt")).toMatch(
         new RegExp(`^## Codebase Patterns$.*^US-001: ${NOTE}\\n$`, "ms"),
       );
-      // Where the committer's name does not get through, the subject alone tells whose commit it is.
-      const committer = agent === "gemini" && env.GITHUB_SHA ? "Test" : "Test (ralph US-001)";
-      expect(repo.git("log", "--format=%s, %cn", "--", "greeting.txt")).toBe(
-        `feat: add the thing (US-001), ${committer}`,
-      );
+      // Where the date's mark does not get through, the subject alone tells whose commit it is.
+      const [subject, date] = repo.git("log", "--format=%s%n%ci", "--", "greeting.txt").split("\n");
+      const isMarked = !(agent === "gemini" && env.GITHUB_SHA);
+      expect([subject, date.endsWith("+0001")]).toEqual(["feat: add the thing (US-001)", isMarked]);
 
       // opencode also asks for a title for its session, and leaves that request out of what it reports.
       const billed = model.answered.filter((request) => agent !== "opencode" || request.conversation).length;

@@ -104,8 +104,8 @@ iterate() { # LIMIT
   local iterations "${tally[@]}"
   local number=$((iterations + 1))
   begin_attempt "$number" "$1"
-  committer_for "$story_id"
-  run_agent "${run_model:-$story_model}" "$attempt_log" "GIT_COMMITTER_NAME=$REPLY"
+  agents_commit_date
+  run_agent "${run_model:-$story_model}" "$attempt_log" "GIT_COMMITTER_DATE=$REPLY"
   count_usage "$output_tokens" "$output_cost" "${tally[@]}"
   tally=("${found[@]}") iteration_usage=$output_usage
 

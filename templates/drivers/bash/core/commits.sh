@@ -1,18 +1,18 @@
 # The loop's own commits. They are made with plumbing, so no hook or signing key can hold them up.
 
-# The committer's name, and the author's address.
-identity_name='' identity_email=''
+# The author's address.
+identity_email=''
 
 # Finds out who commits. Where git knows nobody, this puts a name into the run's environment.
 ensure_identity() {
   local author
   if try_git var GIT_AUTHOR_IDENT && author=${REPLY##*<} && try_git var GIT_COMMITTER_IDENT; then
-    identity_name=${REPLY%% <*} identity_email=${author%%>*}
+    identity_email=${author%%>*}
     return
   fi
-  identity_name=ralph identity_email=ralph@localhost
+  identity_email=ralph@localhost
   warn 'git has no user.name and user.email, so this run commits as ralph <ralph@localhost>.'
-  run_env+=(GIT_{AUTHOR,COMMITTER}_NAME="$identity_name" GIT_{AUTHOR,COMMITTER}_EMAIL="$identity_email")
+  run_env+=(GIT_{AUTHOR,COMMITTER}_NAME=ralph GIT_{AUTHOR,COMMITTER}_EMAIL="$identity_email")
 }
 
 # Runs a function with an empty index of the loop's own, for making trees without touching the user's.

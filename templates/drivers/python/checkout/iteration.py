@@ -17,7 +17,7 @@ from ..core.text import duration, one_line, seconds_since, timestamp
 from ..core.verdict import costs_an_attempt
 from .checkout import Checkout, look_at_tree
 from .judge import Attempt, Judgement, judge
-from .ownership import committer_for, story_commits
+from .ownership import agents_commit_date, story_commits
 from .parking import SetAside, describe_parking, refuse_stubborn_work, set_aside
 from .recovery import close_iteration, commit_control_files, open_iteration
 from .resume import fresh_story_state
@@ -147,7 +147,7 @@ def iterate(checkout: Checkout, prd: Prd, story: Story, limit: int) -> Iteration
         story=story,
         timeout_seconds=attempt.timeout_seconds,
         log=attempt.log,
-        env={"GIT_COMMITTER_NAME": committer_for(checkout.identity, story["id"])},
+        env={"GIT_COMMITTER_DATE": agents_commit_date()},
     )
     agent = run_agent(checkout, call)
     checkout.tally = count_usage(checkout.tally, agent.usage)

@@ -1,14 +1,18 @@
 # Telling a story's commits from those that a person made, or that were merged in.
 import re
+import time
 
 from ..core.commits import Identity
 from ..core.context import WorkTree
 from ..core.git import DIFF_TREE, git, split_lines, split_nul
 
+# The time zone of the agent's commit dates, which no place has. A mark in the committer's name would be in sign-offs.
+AGENTS_ZONE = "+0001"
 
-def committer_for(identity: Identity, story_id: str) -> str:
-    """The agent commits under this name. The author stays the user."""
-    return f"{identity.name} (ralph {story_id})"
+
+def agents_commit_date() -> str:
+    """The agent commits with this date. The author's date stays true."""
+    return f"@{int(time.time())} {AGENTS_ZONE}"
 
 
 def names_story(subject: str, story_id: str) -> bool:
@@ -26,8 +30,9 @@ def list_commits(repo: WorkTree, fields: list[str], revisions: list[str]) -> lis
 
 def story_commits(repo: WorkTree, identity: Identity, story_id: str, older: str, newer: str) -> list[str]:
     """
-    The story's commits in `older..newer`, newest first. If none has the committer's name, a wrapper may have dropped
-    it. Then those count that were made on this branch, and whose subject names the story.
+    The story's commits in `older..newer`, newest first. Earlier releases marked them in the committer's name. If none
+    has a mark, a wrapper may have dropped it. Then those count that were made on this branch, and whose subject names
+    the story.
     """
     if older == newer:
         return []
@@ -36,7 +41,11 @@ def story_commits(repo: WorkTree, identity: Identity, story_id: str, older: str,
         rows = list_commits(repo, ["%ae", field], [*flags, f"{older}..{newer}"])
         return [(commit, value) for commit, author, value in rows if author == identity.email]
 
-    marked = [commit for commit, committer in by_user("%cn") if committer == committer_for(identity, story_id)]
+    marked = [
+        commit
+        for commit, committer in by_user("%cn %ci")
+        if committer.endswith(AGENTS_ZONE) or f"(ralph {story_id})" in committer
+    ]
     return marked or [commit for commit, subject in by_user("%s", "--first-parent") if names_story(subject, story_id)]
 
 
@@ -58,8 +67,11 @@ def picked_back_commit(repo: WorkTree, story_id: str) -> str | None:
     [(commit, subject)] = list_commits(repo, ["%s"], ["-1", "-E", f"--grep={steps}", "HEAD"]) or [["", ""]]
     if subject != f"chore(ralph): bring back the work of {story_id}":
         return None
-    since = list_commits(repo, [], ["-1", "-F", f"--committer=(ralph {story_id})", f"{commit}..HEAD"])
-    return None if since else commit
+    was_worked_on = any(
+        (date.endswith(AGENTS_ZONE) and names_story(later, story_id)) or committer.endswith(f"(ralph {story_id})")
+        for _, date, committer, later in list_commits(repo, ["%ci", "%cn", "%s"], [f"{commit}..HEAD"])
+    )
+    return None if was_worked_on else commit
 
 
 def files_changed_by(repo: WorkTree, commits: list[str]) -> set[str]:

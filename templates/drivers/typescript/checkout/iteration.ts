@@ -14,11 +14,10 @@ import { countUsage } from "../../../../helpers/core/spending.ts";
 import { duration, oneLine, secondsSince, timestamp } from "../../../../helpers/core/text.ts";
 import type { Prd, Story } from "../../../../helpers/core/types.ts";
 import { costsAnAttempt } from "../../../../helpers/core/verdict.ts";
-import { committerFor } from "../../../../helpers/core/work.ts";
 import { hashWork } from "../core/commits.ts";
 import { type Checkout, lookAtTree } from "./checkout.ts";
 import { type Attempt, type Judgement, judge } from "./judge.ts";
-import { storyCommits } from "./ownership.ts";
+import { agentsCommitDate, storyCommits } from "./ownership.ts";
 import { describeParking, refuseStubbornWork, type SetAside, setAside } from "./parking.ts";
 import { closeIteration, commitControlFiles, openIteration } from "./recovery.ts";
 import { freshStoryState } from "./resume.ts";
@@ -152,7 +151,7 @@ export async function iterate(checkout: Checkout, prd: Prd, story: Story, limit:
     story,
     timeoutSeconds: attempt.timeoutSeconds,
     log: attempt.log,
-    env: { GIT_COMMITTER_NAME: committerFor(checkout.identity, story.id) },
+    env: { GIT_COMMITTER_DATE: agentsCommitDate() },
   });
   checkout.tally = countUsage(checkout.tally, agent.usage);
   if (checkout.iteration) checkout.iteration.usage = unlessEmpty(agent.usage);
