@@ -4464,6 +4464,8 @@ To stop after the current iteration, create the file ${STOP}
 Exit 0: all passed, or stopped on request. 1: an error or a limit. 2: a person is needed.
 More is in .ralph/RUNBOOK.md.`;
 
+const C_LIBRARIES: Record<string, string> = { darwin: "libSystem.B.dylib", win32: "msvcrt.dll" };
+
 interface Arguments {
   words: string[];
   flags: Map<string, string>;
@@ -4514,11 +4516,20 @@ function dryRun(workTree: WorkTree, terminal: ProgressTerminal, options: RunOpti
   terminal.print(`Limits:\n${indented(set.map(([name, value]) => `${name} ${value}`))}`);
 }
 
-/** Bun adds the project's .env to its own environment, where a key could change whose account the agent bills. */
-function startingEnvironment(): NodeJS.ProcessEnv {
-  if (RUNTIME !== "ts" || !LINUX) return process.env;
-  const pairs = fs.readFileSync("/proc/self/environ", "utf8").split("\0").filter(Boolean);
-  return Object.fromEntries(pairs.map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
+/**
+ * Bun adds the project's .env to process.env, where a key could change whose account the agent bills. The C library
+ * still has the variables that the process was started with.
+ */
+function startingEnvironment(terminal: ProgressTerminal): NodeJS.ProcessEnv {
+  if (RUNTIME !== "ts") return process.env;
+  try {
+    const library = C_LIBRARIES[process.platform] ?? "libc.so.6";
+    const { symbols } = require("bun:ffi").dlopen(library, { getenv: { args: ["ptr"], returns: "ptr" } });
+    return Object.fromEntries(Object.entries(process.env).filter(([name]) => symbols.getenv(Buffer.from(`${name}\0`))));
+  } catch {
+    terminal.warn("This Bun cannot keep a .env file from the agent, unless you start it as: bun --no-env-file run");
+    return process.env;
+  }
 }
 
 async function dispatch(terminal: ProgressTerminal): Promise<number> {
@@ -4529,7 +4540,7 @@ async function dispatch(terminal: ProgressTerminal): Promise<number> {
     return 0;
   }
   const root = fs.realpathSync(path.resolve(process.argv[1] as string, "..", ".."));
-  const workTree = { root, env: { ...startingEnvironment(), PWD: root } };
+  const workTree = { root, env: { ...startingEnvironment(terminal), PWD: root } };
   if (first === "mark") {
     if (!id || !status || words.length > 3) misuse("mark needs a story's id and a status.");
     mark(workTree, terminal, id, status, flags.get("--note"));

@@ -98,7 +98,6 @@ scenario(
   "the agent and the checks get the user's environment, from any folder",
   {
     otherHost: true,
-    linuxOnly: true,
     checks: ['env >"$STAGE/check-env"'],
     moves: ['env >"$STAGE/env"; pwd >"$STAGE/cwd"; finish'],
   },
@@ -106,7 +105,8 @@ scenario(
     night.write(".env", "SECRET_KEY=from-the-project\n");
     night.write("sub/file", "");
     night.commitAll("Add a folder");
-    night.write("sub/.env", "SECRET_KEY=from-the-folder\n");
+    night.write("sub/.env", "SECRET_KEY=from-the-folder\nEXPORTED=too\n");
+    night.env.EXPORTED = "too";
     night.commitAll("Add its settings");
     const args = [...night.command.slice(1, -1), `../${night.command.at(-1)}`];
     expectExit(await night.run(night.command[0], args, { cwd: night.path("sub") }), 0);
@@ -114,7 +114,7 @@ scenario(
     const own = ["RALPH_STORY_ID=US-001", `RALPH_BRIEF=${night.path(".ralph/runs/brief.md")}`];
     expect(night.staged("env").split("\n")).toEqual(expect.arrayContaining(own));
     for (const env of [night.staged("env"), night.staged("check-env")]) {
-      expect(env.split("\n")).toEqual(expect.arrayContaining([`PATH=${night.bin}`, "LANG=C.UTF-8"]));
+      expect(env.split("\n")).toEqual(expect.arrayContaining([`PATH=${night.bin}`, "LANG=C.UTF-8", "EXPORTED=too"]));
       expect(env).not.toMatch(/SECRET_KEY|VIRTUAL_ENV|LC_ALL|GIT_INDEX_FILE/);
     }
   },
