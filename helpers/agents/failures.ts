@@ -75,7 +75,7 @@ export const FAILURE_RULES: readonly FailureRule[] = [
     pattern: anyOf(
       `${status("401")}|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError`,
       "(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)",
-      "(token|login) (has )?(expired|revoked|could not be refreshed)",
+      "(token|login|oauth session) (has )?(expired|revoked|could not be refreshed)|(failed|unable) to authenticate",
     ),
     topic: ABOUT_LOGINS,
   },

@@ -256,7 +256,7 @@ TABLE='{
     },
     {
       "kind": "login",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login) (has )?(expired|revoked|could not be refreshed)",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login|oauth session) (has )?(expired|revoked|could not be refreshed)|(failed|unable) to authenticate",
       "topic": "401|log(ged)?.?in\\b|sign.?in|auth(?!ors?\\b)|api.?key|password|credential|token"
     },
     {
@@ -2193,9 +2193,13 @@ JQ_EVENTS='
         | if $rule.total and $items != [] then .totals = {} else . end
         | reduce ($items[] | select(matches($rule.where))) as $item (.;
             note_activity($rule; $item) | note_end($rule; $item) | note_usage($rule; $item)));
+  # jq refuses half an emoji, which a CLI leaves where it cuts a text short.
+  def parse_event:
+    or_null(fromjson) // or_null(select(test("\\\\ud[89ab]"; "i"))
+      | gsub("\\\\ud[89ab]..(?!\\\\ud[c-f])"; "\ufffd"; "i") | fromjson);
   # A line that is no event goes to `otherwise`.
   def read($line; otherwise):
-    or_null($line | fromjson) as $event | ($event | rules_for) as $rules
+    ($line | parse_event) as $event | ($event | rules_for) as $rules
     | if $event then take($event; $rules) else . end
     | if $rules != [] or ($event.type | type) == "string" then . else otherwise end;
 '

@@ -235,7 +235,7 @@ const TABLE = {
     },
     {
       "kind": "login",
-      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login) (has )?(expired|revoked|could not be refreshed)",
+      "pattern": "(^|(status|code|error|http|message|rejected)\\W{0,3})401\\b|not logged in|unauthori[sz]ed|unauthenticated|authentication.(failed|required)|AuthError|(invalid|incorrect|missing).{0,40}(api.?key|credentials)|api.?key (not valid|expired)|(token|login|oauth session) (has )?(expired|revoked|could not be refreshed)|(failed|unable) to authenticate",
       "topic": "401|log(ged)?.?in\\b|sign.?in|auth(?!ors?\\b)|api.?key|password|credential|token"
     },
     {

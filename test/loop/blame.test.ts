@@ -154,3 +154,21 @@ scenario(
     ]);
   },
 );
+
+scenario(
+  "an expired login is known by its words alone",
+  { moves: [claudeError(null, "Failed to authenticate: OAuth session expired and could not be refreshed")] },
+  async (night) => {
+    expectExit(await night.drive(), 1, "could not log in");
+    expect(night.calls()).toBe(1);
+  },
+);
+
+scenario(
+  "an event that holds half an emoji is still read",
+  { otherHost: true, moves: [`finish; ${emit({ type: "result", result: "😀 cut \ud83d", total_cost_usd: 0.5 })}`] },
+  async (night) => {
+    expectExit(await night.drive(), 0);
+    expect(night.events("iteration")[0].usage).toEqual({ costUsd: 0.5 });
+  },
+);

@@ -155,6 +155,7 @@ const WORDINGS = {
     "OAuth token revoked. Log in again.",
     "ProviderAuthError No key is set",
     "Login expired",
+    "Unable to authenticate with the provider",
     "Sorry, this login reached its time limit",
     "IneligibleTierError: This client is no longer supported",
   ],

@@ -71,9 +71,13 @@ JQ_EVENTS='
         | if $rule.total and $items != [] then .totals = {} else . end
         | reduce ($items[] | select(matches($rule.where))) as $item (.;
             note_activity($rule; $item) | note_end($rule; $item) | note_usage($rule; $item)));
+  # jq refuses half an emoji, which a CLI leaves where it cuts a text short.
+  def parse_event:
+    or_null(fromjson) // or_null(select(test("\\\\ud[89ab]"; "i"))
+      | gsub("\\\\ud[89ab]..(?!\\\\ud[c-f])"; "\ufffd"; "i") | fromjson);
   # A line that is no event goes to `otherwise`.
   def read($line; otherwise):
-    or_null($line | fromjson) as $event | ($event | rules_for) as $rules
+    ($line | parse_event) as $event | ($event | rules_for) as $rules
     | if $event then take($event; $rules) else . end
     | if $rules != [] or ($event.type | type) == "string" then . else otherwise end;
 '
