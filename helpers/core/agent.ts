@@ -5,11 +5,11 @@ import { at, type Context } from "./context.ts";
 import type { Usage } from "./events.ts";
 import { parseJson, readText, remove } from "./files.ts";
 import { AgentOutput } from "./output.ts";
-import { BRIEF, USAGE_FILE } from "./paths.ts";
+import { BRIEF, PRD, USAGE_FILE } from "./paths.ts";
 import { storyText } from "./prd.ts";
 import { secondsUntilReset } from "./reset.ts";
 import { agentLaunch } from "./runner.ts";
-import type { Runner, Story } from "./types.ts";
+import type { Prd, Runner, Story } from "./types.ts";
 
 export interface AgentCall {
   runner: Runner;
@@ -19,6 +19,8 @@ export interface AgentCall {
   timeoutSeconds: number;
   log: string;
   env?: NodeJS.ProcessEnv;
+  /** Whether it has done what it was asked. The default is that it has marked its story. */
+  hasAnswered?(): boolean;
 }
 
 export interface AgentResult {
@@ -38,8 +40,14 @@ function resetSecondsOf(resetsAt: number | undefined, words: string): number | u
   return resetsAt > now ? Math.ceil(resetsAt - now) : undefined;
 }
 
+function isMarked(context: Context, id: string): boolean {
+  const stories = parseJson<Prd>(readText(at(context, PRD)))?.userStories;
+  const isOpen = (story?: Story): boolean => story?.id === id && ["todo", "in_progress"].includes(story.status);
+  return !(Array.isArray(stories) && stories.some(isOpen));
+}
+
 export async function runAgent(context: Context, call: AgentCall): Promise<AgentResult> {
-  const { runner, promptFile, story, timeoutSeconds, log } = call;
+  const { runner, promptFile, story, timeoutSeconds, log, hasAnswered = () => isMarked(context, story.id) } = call;
   const given = readText(at(context, promptFile)) + readText(at(context, BRIEF));
   const output = new AgentOutput(context.terminal);
   const { events } = output;
@@ -51,7 +59,8 @@ export async function runAgent(context: Context, call: AgentCall): Promise<Agent
     timeoutSeconds,
     log,
     onOutput: (chunk, stream) => output.add(chunk, stream),
-    hasFinished: () => events.sentFinalEvent,
+    // One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
+    hasFinished: () => events.sentFinalEvent && (events.error !== "" || hasAnswered()),
   });
   output.finish();
   events.take({ type: "usage-file", file: parseJson(readText(at(context, USAGE_FILE)) || "null") });

@@ -16,7 +16,7 @@ export interface ChildJob extends Launch {
   timeoutSeconds: number;
   log: string;
   onOutput(chunk: Buffer, stream: 0 | 1): void;
-  /** Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0. */
+  /** Only an agent has this. A child that stays quiet while it holds is ended as if it had exited 0. */
   hasFinished?(): boolean;
 }
 
@@ -35,10 +35,10 @@ const GRACE_SECONDS = 60;
 function awaitExit(context: Context, job: ChildJob, child: child_process.ChildProcess): Promise<Exit> {
   const clock = new AwakeClock();
   const grace = Number(context.env.RALPH_GRACE_SECONDS) || GRACE_SECONDS;
-  let lastOutput = 0;
+  let busyAt = 0;
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on("data", () => {
-      lastOutput = clock.seconds();
+      busyAt = clock.seconds();
     });
   }
   return new Promise((resolve) => {
@@ -48,8 +48,9 @@ function awaitExit(context: Context, job: ChildJob, child: child_process.ChildPr
     };
     const ticker = setInterval(() => {
       const seconds = clock.seconds();
+      if (!job.hasFinished?.()) busyAt = seconds;
       if (context.interruption.aborted) end({ exitCode: 1 });
-      else if (job.hasFinished?.() && seconds - lastOutput >= grace) end({ exitCode: 0 });
+      else if (seconds - busyAt >= grace) end({ exitCode: 0 });
       else if (seconds >= job.timeoutSeconds) end({ timedOut: true });
       else context.terminal.tick(seconds);
     }, TICK_MS).unref();

@@ -40,7 +40,7 @@ export interface EventRule {
   fault?: Fault;
   /** When a limit resets, in Unix seconds. A later `tool` clears it. */
   resetsAt?: Path;
-  /** The agent has nothing more to do. */
+  /** The agent has ended its turn. */
   final?: true;
   /** The numbers at these paths are added to the usage; a path that starts with `-` is subtracted. */
   usage?: { [Figure in keyof Usage]: Path[] };

@@ -1671,10 +1671,10 @@ const GRACE_SECONDS = 60;
 function awaitExit(context, job, child) {
   const clock = new AwakeClock();
   const grace = Number(context.env.RALPH_GRACE_SECONDS) || GRACE_SECONDS;
-  let lastOutput = 0;
+  let busyAt = 0;
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on("data", () => {
-      lastOutput = clock.seconds();
+      busyAt = clock.seconds();
     });
   }
   return new Promise((resolve) => {
@@ -1684,8 +1684,9 @@ function awaitExit(context, job, child) {
     };
     const ticker = setInterval(() => {
       const seconds = clock.seconds();
+      if (!job.hasFinished?.()) busyAt = seconds;
       if (context.interruption.aborted) end({ exitCode: 1 });
-      else if (job.hasFinished?.() && seconds - lastOutput >= grace) end({ exitCode: 0 });
+      else if (seconds - busyAt >= grace) end({ exitCode: 0 });
       else if (seconds >= job.timeoutSeconds) end({ timedOut: true });
       else context.terminal.tick(seconds);
     }, TICK_MS).unref();
@@ -2045,8 +2046,14 @@ function resetSecondsOf(resetsAt, words) {
   return resetsAt > now ? Math.ceil(resetsAt - now) : undefined;
 }
 
+function isMarked(context, id) {
+  const stories = parseJson(readText(at(context, PRD)))?.userStories;
+  const isOpen = (story) => story?.id === id && ["todo", "in_progress"].includes(story.status);
+  return !(Array.isArray(stories) && stories.some(isOpen));
+}
+
 async function runAgent(context, call) {
-  const { runner, promptFile, story, timeoutSeconds, log } = call;
+  const { runner, promptFile, story, timeoutSeconds, log, hasAnswered = () => isMarked(context, story.id) } = call;
   const given = readText(at(context, promptFile)) + readText(at(context, BRIEF));
   const output = new AgentOutput(context.terminal);
   const { events } = output;
@@ -2058,7 +2065,8 @@ async function runAgent(context, call) {
     timeoutSeconds,
     log,
     onOutput: (chunk, stream) => output.add(chunk, stream),
-    hasFinished: () => events.sentFinalEvent,
+    // One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
+    hasFinished: () => events.sentFinalEvent && (events.error !== "" || hasAnswered()),
   });
   output.finish();
   events.take({ type: "usage-file", file: parseJson(readText(at(context, USAGE_FILE)) || "null") });

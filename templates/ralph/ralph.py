@@ -2108,7 +2108,7 @@ class Job(NamedTuple):
     # Added to the context's environment.
     env: dict[str, str] | None = None
     stdin_file: str | None = None
-    # Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0.
+    # Only an agent has this. A child that stays quiet while it holds is ended as if it had exited 0.
     has_finished: Callable[[], bool] | None = None
 
 
@@ -2204,19 +2204,19 @@ def await_exit(context: Context, job: Job, child: subprocess.Popen[bytes], relay
     """A server that the child left behind may hold the pipes open, so this waits for the exit and not for them."""
     clock = AwakeClock()
     grace = seconds_in("RALPH_GRACE_SECONDS", GRACE_SECONDS, context.env)
-    chunks_seen, last_output = 0, 0.0
+    chunks_seen, busy_at = 0, 0.0
     # Popen.wait polls when it is given a timeout. A thread's end is seen at once.
     waiter = in_background(child.wait)
     while True:
         waiter.join(TICK_SECONDS)
         seconds, code = clock.seconds(), child.returncode
-        if relay.chunks != chunks_seen:
-            chunks_seen, last_output = relay.chunks, seconds
+        if relay.chunks != chunks_seen or not (job.has_finished and job.has_finished()):
+            chunks_seen, busy_at = relay.chunks, seconds
         if code is not None:
             return {"exitCode": 128 - code if code < 0 else code, "seconds": seconds}
         if context.interruption.aborted:
             return {"exitCode": 1, "seconds": seconds}
-        if job.has_finished and job.has_finished() and seconds - last_output >= grace:
+        if seconds - busy_at >= grace:
             return {"exitCode": 0, "seconds": seconds}
         if seconds >= job.timeout_seconds:
             return {"timedOut": True, "seconds": seconds}
@@ -2276,7 +2276,7 @@ class EventRule(TypedDict, total=False):
     fault: Fault
     # When a limit resets, in Unix seconds. A later `tool` clears it.
     resetsAt: str
-    # The agent has nothing more to do.
+    # The agent has ended its turn.
     final: bool
     # The numbers are added to the usage. A path that starts with `-` is subtracted.
     usage: dict[Figure, list[str]]
@@ -2604,6 +2604,13 @@ def reset_seconds_of(resets_at: float | None, words: str) -> int | None:
     return math.ceil(resets_at - now) if resets_at > now else None
 
 
+def is_marked(context: Context, story_id: str) -> bool:
+    stories = parse_object(read_text(at(context, PRD))).get("userStories")
+    return not isinstance(stories, list) or not any(
+        value_at(story, "id") == story_id and value_at(story, "status") in ("todo", "in_progress") for story in stories
+    )
+
+
 def run_agent(context: Context, call: AgentCall) -> AgentResult:
     given = read_text(at(context, call.prompt_file)) + read_text(at(context, BRIEF))
     output = AgentOutput(context.terminal)
@@ -2616,7 +2623,8 @@ def run_agent(context: Context, call: AgentCall) -> AgentResult:
         timeout_seconds=call.timeout_seconds,
         log=call.log,
         on_output=output.add,
-        has_finished=lambda: events.sent_final_event,
+        # One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
+        has_finished=lambda: events.sent_final_event and (bool(events.error) or is_marked(context, call.story["id"])),
     )
     ended = run_child(context, job)
     output.finish()

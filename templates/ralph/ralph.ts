@@ -1987,7 +1987,7 @@ interface ChildJob extends Launch {
   timeoutSeconds: number;
   log: string;
   onOutput(chunk: Buffer, stream: 0 | 1): void;
-  /** Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0. */
+  /** Only an agent has this. A child that stays quiet while it holds is ended as if it had exited 0. */
   hasFinished?(): boolean;
 }
 
@@ -2006,10 +2006,10 @@ const GRACE_SECONDS = 60;
 function awaitExit(context: Context, job: ChildJob, child: child_process.ChildProcess): Promise<Exit> {
   const clock = new AwakeClock();
   const grace = Number(context.env.RALPH_GRACE_SECONDS) || GRACE_SECONDS;
-  let lastOutput = 0;
+  let busyAt = 0;
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on("data", () => {
-      lastOutput = clock.seconds();
+      busyAt = clock.seconds();
     });
   }
   return new Promise((resolve) => {
@@ -2019,8 +2019,9 @@ function awaitExit(context: Context, job: ChildJob, child: child_process.ChildPr
     };
     const ticker = setInterval(() => {
       const seconds = clock.seconds();
+      if (!job.hasFinished?.()) busyAt = seconds;
       if (context.interruption.aborted) end({ exitCode: 1 });
-      else if (job.hasFinished?.() && seconds - lastOutput >= grace) end({ exitCode: 0 });
+      else if (seconds - busyAt >= grace) end({ exitCode: 0 });
       else if (seconds >= job.timeoutSeconds) end({ timedOut: true });
       else context.terminal.tick(seconds);
     }, TICK_MS).unref();
@@ -2133,7 +2134,7 @@ interface EventRule {
   fault?: Fault;
   /** When a limit resets, in Unix seconds. A later `tool` clears it. */
   resetsAt?: Path;
-  /** The agent has nothing more to do. */
+  /** The agent has ended its turn. */
   final?: true;
   /** The numbers at these paths are added to the usage; a path that starts with `-` is subtracted. */
   usage?: { [Figure in keyof Usage]: Path[] };
@@ -2443,6 +2444,8 @@ interface AgentCall {
   timeoutSeconds: number;
   log: string;
   env?: NodeJS.ProcessEnv;
+  /** Whether it has done what it was asked. The default is that it has marked its story. */
+  hasAnswered?(): boolean;
 }
 
 interface AgentResult {
@@ -2462,8 +2465,14 @@ function resetSecondsOf(resetsAt: number | undefined, words: string): number | u
   return resetsAt > now ? Math.ceil(resetsAt - now) : undefined;
 }
 
+function isMarked(context: Context, id: string): boolean {
+  const stories = parseJson<Prd>(readText(at(context, PRD)))?.userStories;
+  const isOpen = (story?: Story): boolean => story?.id === id && ["todo", "in_progress"].includes(story.status);
+  return !(Array.isArray(stories) && stories.some(isOpen));
+}
+
 async function runAgent(context: Context, call: AgentCall): Promise<AgentResult> {
-  const { runner, promptFile, story, timeoutSeconds, log } = call;
+  const { runner, promptFile, story, timeoutSeconds, log, hasAnswered = () => isMarked(context, story.id) } = call;
   const given = readText(at(context, promptFile)) + readText(at(context, BRIEF));
   const output = new AgentOutput(context.terminal);
   const { events } = output;
@@ -2475,7 +2484,8 @@ async function runAgent(context: Context, call: AgentCall): Promise<AgentResult>
     timeoutSeconds,
     log,
     onOutput: (chunk, stream) => output.add(chunk, stream),
-    hasFinished: () => events.sentFinalEvent,
+    // One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
+    hasFinished: () => events.sentFinalEvent && (events.error !== "" || hasAnswered()),
   });
   output.finish();
   events.take({ type: "usage-file", file: parseJson(readText(at(context, USAGE_FILE)) || "null") });

@@ -111,6 +111,15 @@ scenario(
 );
 
 scenario(
+  "an agent that ends its turn to wait for a background task may go on",
+  { otherHost: true, moves: [`work; ${emit({ type: "result" })}; sleep 4; finish; ${emit({ type: "result" })}; hang`] },
+  async (night) => {
+    expectExit(await night.launch([], { env: { RALPH_GRACE_SECONDS: "1" } }).finished, 0);
+    expect(night.outcomes()).toEqual(["passed"]);
+  },
+);
+
+scenario(
   "time spent stopped is not charged to the story",
   {
     checks: [],

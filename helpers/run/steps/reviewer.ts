@@ -103,7 +103,8 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
       const began = Date.now();
       const { promptFile, verdictFile } = await layOutReview(lane, question, blankText, problem);
       const env = { RALPH_ROLE: "review", RALPH_VERDICT: verdictFile, RALPH_BRIEF: at(lane, promptFile) };
-      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env });
+      const hasAnswered = (): boolean => readText(verdictFile) !== blankText;
+      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env, hasAnswered });
       formText = readText(verdictFile);
       await reviewing.onEnd(agent, secondsSince(began), unlessEmpty(result.usage));
       return result;

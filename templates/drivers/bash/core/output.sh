@@ -5,8 +5,9 @@
 BREAK=$'\036\036\036'
 TICK=$'\036\036\035'
 FINISH=$'\036\036\037'
-# What jq says once the agent has sent its final event and stayed quiet.
-FINISHED='has-finished'
+# What jq says at a tick: the agent has ended its turn with no error, and it has been quiet since it ended its turn.
+TURN_ENDED='turn-ended'
+STAYED_QUIET='stayed-quiet'
 READ_BYTES=65536
 READS_A_BREAK=32
 # BSD's dd holds short reads back unless it makes only one. Where it can make more, a flood takes half the time.
@@ -17,6 +18,8 @@ whole_seconds "$RALPH_GRACE_SECONDS" 60
 GRACE_SECONDS=$REPLY
 
 display_pid=''
+# The last second at which the agent had ended its turn, and had not marked its story.
+unmarked_at=0
 # What the output showed. `tail` is the last lines that were shown, and `last_lines` those that were no event.
 output_tail='' output_last_lines='' output_was_silent='' output_error='' output_fault='' output_resets_at=''
 output_sent_final_event=''
@@ -54,7 +57,10 @@ JQ_OUTPUT='
     else "\(. / 3600 | floor)h \(. % 3600 / 60 | floor)m" end;
   def tick:
     . + {ticks: (.ticks + 1), quiet_ticks: (.quiet_ticks + 1)}
-    | if .sent_final_event and .quiet_ticks > $grace then ($finished | stderr) as $told | . else . end
+    | if .sent_final_event then
+        ([(select(.error == "") | $turn_ended), (select(.quiet_ticks > $grace) | $stayed_quiet)] | add // "" | stderr)
+          as $told | .
+      else . end
     | if .out == "" and now - .last_write >= $still_running then say("  still running, \(.ticks | duration)"; true)
       else . end;
   # What follows the last mark is the usage file.
@@ -92,7 +98,7 @@ display() {
   # In an `exec` of their own, or under bash 3.2 jq would hold its own input open.
   exec 4<&- 7<&- 8>&- 9>&- 2>>"$scratch/result"
   exec jq -nRj --unbuffered --arg break_mark "$BREAK" --arg tick_mark "$TICK" --arg finish_mark "$FINISH" \
-    --arg finished "$FINISHED" --arg dim "$dim" --argjson grace "$GRACE_SECONDS" \
+    --arg turn_ended "$TURN_ENDED" --arg stayed_quiet "$STAYED_QUIET" --arg dim "$dim" --argjson grace "$GRACE_SECONDS" \
     --argjson still_running "$STILL_RUNNING_SECONDS" --argjson tail_bytes "$TAIL_BYTES" \
     --slurpfile tables "$scratch/table" -f "$scratch/display"
 }
@@ -105,6 +111,7 @@ start_output() {
     put "$scratch/display" "\$tables[0] as \$table | $JQ_ANSWER $JQ_TEXT $JQ_TAIL $JQ_SHOW $JQ_EVENTS $JQ_OUTPUT"
   fi
   put "$scratch/result" ''
+  unmarked_at=0
   open_pipe 7 8
   detach display <&7
   display_pid=$!
@@ -126,9 +133,20 @@ agent_tick() {
   write 8 "$TICK$LF"
 }
 
+is_story_marked() {
+  ! (ignore_signals && exec jq -ne --arg id "$story_id" \
+    'any(input.userStories[]; .id == $id and IN(.status; "todo", "in_progress"))' "$PRD") >/dev/null
+}
+
+# One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
 agent_has_finished() {
+  local news
   read_bytes "$scratch/result"
-  [[ $REPLY == *"$FINISHED"* ]]
+  news=$REPLY
+  [[ $news == *"$TURN_ENDED"* || $news == *"$STAYED_QUIET"* ]] || return
+  put "$scratch/result" ''
+  [[ $news == *"$TURN_ENDED"* ]] && ! is_story_marked && unmarked_at=$child_seconds
+  [[ $news == *"$STAYED_QUIET"* ]] && ((child_seconds - unmarked_at > GRACE_SECONDS))
 }
 
 # More than a pipe holds, so this waits for a terminal that is slow to read.

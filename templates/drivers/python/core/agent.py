@@ -6,10 +6,10 @@ from typing import NamedTuple
 from .blame import Symptoms
 from .child import Job, run_child
 from .context import Context, at
-from .events import Usage
-from .files import parse_json, read_text, remove
+from .events import Usage, value_at
+from .files import parse_json, parse_object, read_text, remove
 from .output import AgentOutput
-from .paths import BRIEF, USAGE_FILE
+from .paths import BRIEF, PRD, USAGE_FILE
 from .prd import Runner, Story, story_text
 from .reset import seconds_until_reset
 from .runner import agent_launch
@@ -43,6 +43,13 @@ def reset_seconds_of(resets_at: float | None, words: str) -> int | None:
     return math.ceil(resets_at - now) if resets_at > now else None
 
 
+def is_marked(context: Context, story_id: str) -> bool:
+    stories = parse_object(read_text(at(context, PRD))).get("userStories")
+    return not isinstance(stories, list) or not any(
+        value_at(story, "id") == story_id and value_at(story, "status") in ("todo", "in_progress") for story in stories
+    )
+
+
 def run_agent(context: Context, call: AgentCall) -> AgentResult:
     given = read_text(at(context, call.prompt_file)) + read_text(at(context, BRIEF))
     output = AgentOutput(context.terminal)
@@ -55,7 +62,8 @@ def run_agent(context: Context, call: AgentCall) -> AgentResult:
         timeout_seconds=call.timeout_seconds,
         log=call.log,
         on_output=output.add,
-        has_finished=lambda: events.sent_final_event,
+        # One that ends its turn with no answer and no error, and stays, is waiting for a task in the background.
+        has_finished=lambda: events.sent_final_event and (bool(events.error) or is_marked(context, call.story["id"])),
     )
     ended = run_child(context, job)
     output.finish()

@@ -27,7 +27,7 @@ class Job(NamedTuple):
     # Added to the context's environment.
     env: dict[str, str] | None = None
     stdin_file: str | None = None
-    # Only an agent has this. Once it holds, a child that stays quiet is ended as if it had exited 0.
+    # Only an agent has this. A child that stays quiet while it holds is ended as if it had exited 0.
     has_finished: Callable[[], bool] | None = None
 
 
@@ -125,19 +125,19 @@ def await_exit(context: Context, job: Job, child: subprocess.Popen[bytes], relay
     """A server that the child left behind may hold the pipes open, so this waits for the exit and not for them."""
     clock = AwakeClock()
     grace = seconds_in("RALPH_GRACE_SECONDS", GRACE_SECONDS, context.env)
-    chunks_seen, last_output = 0, 0.0
+    chunks_seen, busy_at = 0, 0.0
     # Popen.wait polls when it is given a timeout. A thread's end is seen at once.
     waiter = in_background(child.wait)
     while True:
         waiter.join(TICK_SECONDS)
         seconds, code = clock.seconds(), child.returncode
-        if relay.chunks != chunks_seen:
-            chunks_seen, last_output = relay.chunks, seconds
+        if relay.chunks != chunks_seen or not (job.has_finished and job.has_finished()):
+            chunks_seen, busy_at = relay.chunks, seconds
         if code is not None:
             return {"exitCode": 128 - code if code < 0 else code, "seconds": seconds}
         if context.interruption.aborted:
             return {"exitCode": 1, "seconds": seconds}
-        if job.has_finished and job.has_finished() and seconds - last_output >= grace:
+        if seconds - busy_at >= grace:
             return {"exitCode": 0, "seconds": seconds}
         if seconds >= job.timeout_seconds:
             return {"timedOut": True, "seconds": seconds}

@@ -35,7 +35,7 @@ class EventRule(TypedDict, total=False):
     fault: Fault
     # When a limit resets, in Unix seconds. A later `tool` clears it.
     resetsAt: str
-    # The agent has nothing more to do.
+    # The agent has ended its turn.
     final: bool
     # The numbers are added to the usage. A path that starts with `-` is subtracted.
     usage: dict[Figure, list[str]]
