@@ -1,4 +1,4 @@
-import { NOTICE, readModules, withHeading } from "./sources.ts";
+import { NOTICE, readModules, TABLE_HEADING, withHeading, withTable } from "./sources.ts";
 import { tableJson } from "./table.ts";
 
 const IMPORT = /^(?:import (\S+)|from (\S+) import (\([^)]*\)|.*))\n/gm;
@@ -38,7 +38,11 @@ export function assemblePython(): string {
   const modules = readModules("python", ".py");
   const imports = importsOf(modules);
   const bodies = modules.map((source) => source.replace(IMPORT, "").replace(INNER_IMPORT_OF_OURS, ""));
-  const code = bodies.map((body) => withHeading(body, "#")).join("\n\n\n");
+  const table = `# ${TABLE_HEADING}\n\nTABLE = json.loads(r"""${tableJson()}""")`;
+  const code = withTable(
+    bodies.map((body) => withHeading(body, "#")),
+    table,
+  ).join("\n\n\n");
   refuseClashes(imports, code);
   return `#!/usr/bin/env python3
 ${NOTICE.map((line) => `# ${line}`).join("\n")}
@@ -51,16 +55,14 @@ ${OPT_OUTS}
 # dependencies = []
 # ///
 
+from __future__ import annotations
+
 import sys
 
 if sys.version_info < (3, 11):
     sys.exit("Error: This needs Python 3.11 or later.\\nNext: Install one, or use: uv run .ralph/ralph.py")
 
 ${imports.filter((line) => line !== "import sys").join("\n")}
-
-# ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
-
-TABLE = json.loads(r"""${tableJson()}""")
 
 
 ${code}

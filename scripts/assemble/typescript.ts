@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { transform } from "sucrase";
-import { NOTICE, readTypeScriptModules, withHeading } from "./sources.ts";
+import { NOTICE, readTypeScriptModules, TABLE_HEADING, withHeading, withTable } from "./sources.ts";
 import { tableJson } from "./table.ts";
 
 const IMPORT = /^import [^;]*? from "(.*)";\n/gm;
@@ -10,6 +10,9 @@ const OPT_OUTS = `// @ts-nocheck
 // biome-ignore-all lint: generated
 // biome-ignore-all format: generated
 // biome-ignore-all assist: generated`;
+
+/** The table goes in last, since the formatter would spread it over many more lines. */
+const TABLE_PLACE = "const TABLE = {};";
 
 function format(code: string): string {
   const biome = createRequire(import.meta.url).resolve("@biomejs/biome/bin/biome");
@@ -24,10 +27,11 @@ function assemble(shebang: string, importOf: (name: string) => string, convert: 
   const imported = modules.flatMap((source) => [...source.matchAll(IMPORT)].map(([, from]) => from as string));
   const builtins = [...new Set(imported.filter((from) => from.startsWith("node:")))].sort();
   const bodies = modules.map((source) => withHeading(source.replace(IMPORT, ""), "//"));
-  const code = bodies
+  const code = withTable(bodies, TABLE_PLACE)
     .join("\n\n")
     .replace(/^export /gm, "")
     .replace(/^ *\/\/ biome-ignore .*\n/gm, "");
+  const table = `// ${TABLE_HEADING}\n\nconst TABLE = ${tableJson()};`;
   return `#!/usr/bin/env ${shebang}
 ${NOTICE.map((line) => `// ${line}`).join("\n")}
 ${OPT_OUTS}
@@ -36,11 +40,9 @@ ${builtins.map((from) => importOf(from.slice("node:".length))).join("\n")}
 // The braces let one comment keep Prettier off the whole file, whatever the project's settings.
 // prettier-ignore
 {
-// ---- Data: the shape of prd.json, the agent presets, and how to read what agents print.
-
-const TABLE = ${tableJson()};
-
-${convert(code).trim()}
+${convert(code)
+  .trim()
+  .replace(TABLE_PLACE, () => table)}
 }
 `;
 }

@@ -1,5 +1,38 @@
 # The loop: decide, attempt, judge, settle, and wait when the agent could not work.
 
+# Returns once there is an ending.
+run_loop() { # LIMIT
+  local must_sign=''
+  signs_commits && must_sign=true
+  while :; do
+    if ! next_story "$1"; then
+      [[ $ending_reason == complete ]] && confirm_completion && continue
+      return
+    fi
+
+    # The signing key may expire, so test it before each iteration.
+    [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
+    adopt_picked_back_work
+    if [[ ! $judged_outcome || $was_blocked ]]; then
+      refresh_baseline || return
+      accept_hidden_changes
+    fi
+
+    iterate "$1" || return
+    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
+    tally=("${found[@]}")
+    if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
+      check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"
+      return
+    fi
+    if needs_retry "$judged_outcome"; then
+      wait_to_retry "$1" || return
+    else
+      warn_of_blind_budget "$output_tokens" "$output_cost" "${settings[@]}"
+    fi
+  done
+}
+
 # Starts the next story. An ending if the run is over.
 next_story() { # LIMIT
   local situation=(limit="$1")
@@ -68,37 +101,4 @@ confirm_completion() {
   timestamp
   put "$COMPLETE" "$REPLY$LF"
   return 1
-}
-
-# Returns once there is an ending.
-run_loop() { # LIMIT
-  local must_sign=''
-  signs_commits && must_sign=true
-  while :; do
-    if ! next_story "$1"; then
-      [[ $ending_reason == complete ]] && confirm_completion && continue
-      return
-    fi
-
-    # A key that was unlocked at dusk may be locked again by midnight.
-    [[ $must_sign ]] && refuse_if_signing_fails "$RUNS/$run_id-signing.log"
-    adopt_picked_back_work
-    if [[ ! $judged_outcome || $was_blocked ]]; then
-      refresh_baseline || return
-      accept_hidden_changes
-    fi
-
-    iterate "$1" || return
-    count_iteration "$judged_outcome" "$was_blocked" "$judged_advanced" "${tally[@]}"
-    tally=("${found[@]}")
-    if still_cannot_start "${red_check[@]}" "${failed_check[@]}"; then
-      check_ending 'A check could not start before the story, and still cannot' 1 "${failed_check[@]}"
-      return
-    fi
-    if needs_retry "$judged_outcome"; then
-      wait_to_retry "$1" || return
-    else
-      warn_of_blind_budget "$output_tokens" "$output_cost" "${settings[@]}"
-    fi
-  done
 }

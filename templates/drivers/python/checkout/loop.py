@@ -23,6 +23,49 @@ from .start import prepare
 from .unseen import accept_hidden_changes
 
 
+def run_loop(checkout: Checkout, limit: int) -> Ending:
+    must_sign = signs_commits(checkout)
+    last: Iteration | None = None
+    while True:
+        prd = checkout.backlog.load()
+        story = next_story(checkout, limit)
+        if isinstance(story, Ending):
+            if story.reason != "complete":
+                return story
+            just_proven = [check["command"] for check in last.judgement.checks] if last else []
+            reopened = recheck_stories(checkout, prd, just_proven)
+            if isinstance(reopened, Ending):
+                return reopened
+            if reopened:
+                continue
+            write_file(at(checkout, COMPLETE), f"{timestamp()}\n")
+            return story
+
+        # The signing key may expire, so test it before each iteration.
+        if must_sign:
+            refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
+        adopt_picked_back_work(checkout, story)
+        if not last or last.parked:
+            if ending := refresh_baseline(checkout, prd, story, last):
+                return ending
+            accept_hidden_changes(checkout)
+
+        iteration = iterate(checkout, prd, story, limit)
+        if isinstance(iteration, Ending):
+            return iteration
+        last, outcome = iteration, iteration.judgement.outcome
+        checkout.tally = count_iteration(
+            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
+        )
+        failed = failed_check(iteration.judgement.checks)
+        if failed and still_cannot_start(checkout.red_check, failed):
+            return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)
+        if not needs_retry(outcome):
+            warn_of_blind_budget(checkout.terminal, settings_of(prd), iteration.agent.usage)
+        elif ending := wait_to_retry(checkout, prd, iteration, limit):
+            return ending
+
+
 def is_stop_requested(checkout: Checkout) -> bool:
     return os.path.exists(at(checkout, STOP))
 
@@ -81,46 +124,3 @@ def refresh_baseline(checkout: Checkout, prd: Prd, story: Story, last: Iteration
         return None
     why = "A story was blocked by checks that fail without it, and the next would be too"
     return check_ending(red, why, COMMANDS, 2)
-
-
-def run_loop(checkout: Checkout, limit: int) -> Ending:
-    must_sign = signs_commits(checkout)
-    last: Iteration | None = None
-    while True:
-        prd = checkout.backlog.load()
-        story = next_story(checkout, limit)
-        if isinstance(story, Ending):
-            if story.reason != "complete":
-                return story
-            just_proven = [check["command"] for check in last.judgement.checks] if last else []
-            reopened = recheck_stories(checkout, prd, just_proven)
-            if isinstance(reopened, Ending):
-                return reopened
-            if reopened:
-                continue
-            write_file(at(checkout, COMPLETE), f"{timestamp()}\n")
-            return story
-
-        # A key that was unlocked at dusk may be locked again by midnight.
-        if must_sign:
-            refuse_if_signing_fails(checkout, f"{RUNS}/{checkout.run_id}-signing.log")
-        adopt_picked_back_work(checkout, story)
-        if not last or last.parked:
-            if ending := refresh_baseline(checkout, prd, story, last):
-                return ending
-            accept_hidden_changes(checkout)
-
-        iteration = iterate(checkout, prd, story, limit)
-        if isinstance(iteration, Ending):
-            return iteration
-        last, outcome = iteration, iteration.judgement.outcome
-        checkout.tally = count_iteration(
-            checkout.tally, outcome, iteration.parked is not None, iteration.judgement.advanced
-        )
-        failed = failed_check(iteration.judgement.checks)
-        if failed and still_cannot_start(checkout.red_check, failed):
-            return check_ending(failed, "A check could not start before the story, and still cannot", COMMANDS)
-        if not needs_retry(outcome):
-            warn_of_blind_budget(checkout.terminal, settings_of(prd), iteration.agent.usage)
-        elif ending := wait_to_retry(checkout, prd, iteration, limit):
-            return ending

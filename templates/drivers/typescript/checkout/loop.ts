@@ -33,6 +33,52 @@ import { COMMANDS } from "./self.ts";
 import { prepare } from "./start.ts";
 import { acceptHiddenChanges } from "./unseen.ts";
 
+export async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
+  const mustSign = signsCommits(checkout);
+  let last: Iteration | undefined;
+  for (;;) {
+    // Lets the handler of a signal that came during synchronous work run.
+    await new Promise(setImmediate);
+    const prd = checkout.backlog.load();
+    const story = nextStory(checkout, limit);
+    if (story instanceof Ending) {
+      if (story.reason !== "complete") return story;
+      const reopened = await recheckStories(checkout, prd, last?.checks.map(({ command }) => command) ?? []);
+      if (reopened instanceof Ending) return reopened;
+      if (reopened) continue;
+      fs.writeFileSync(at(checkout, COMPLETE), `${timestamp()}\n`);
+      return story;
+    }
+
+    // The signing key may expire, so test it before each iteration.
+    if (mustSign) await refuseIfSigningFails(checkout, emptyTree(checkout), `${RUNS}/${checkout.runId}-signing.log`);
+    adoptPickedBackWork(checkout, story);
+    if (!last || last.parked) {
+      const ending = await refreshBaseline(checkout, prd, story, last);
+      if (ending) return ending;
+      acceptHiddenChanges(checkout);
+    }
+
+    const iteration = await iterate(checkout, prd, story, limit);
+    if (iteration instanceof Ending) return iteration;
+    last = iteration;
+    checkout.tally = countIteration(
+      checkout.tally,
+      iteration.outcome,
+      iteration.parked !== undefined,
+      iteration.advanced,
+    );
+    const failed = failedCheck(iteration.checks);
+    if (failed && stillCannotStart(checkout.redCheck, failed)) {
+      return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
+    }
+    if (needsRetry(iteration.outcome)) {
+      const ending = await waitToRetry(checkout, prd, iteration, limit);
+      if (ending) return ending;
+    } else warnOfBlindBudget(checkout.terminal, settingsOf(prd), iteration.agent.usage);
+  }
+}
+
 function isStopRequested(checkout: Checkout): boolean {
   return fs.existsSync(at(checkout, STOP));
 }
@@ -93,50 +139,4 @@ async function refreshBaseline(
   if (ending || !wasRed || !red) return ending;
   if (last?.outcome !== "checks-failed" && !stillCannotStart(wasRed, red)) return undefined;
   return checkEnding(red, "A story was blocked by checks that fail without it, and the next would be too", COMMANDS, 2);
-}
-
-export async function runLoop(checkout: Checkout, limit: number): Promise<Ending> {
-  const mustSign = signsCommits(checkout);
-  let last: Iteration | undefined;
-  for (;;) {
-    // Lets the handler of a signal that came during synchronous work run.
-    await new Promise(setImmediate);
-    const prd = checkout.backlog.load();
-    const story = nextStory(checkout, limit);
-    if (story instanceof Ending) {
-      if (story.reason !== "complete") return story;
-      const reopened = await recheckStories(checkout, prd, last?.checks.map(({ command }) => command) ?? []);
-      if (reopened instanceof Ending) return reopened;
-      if (reopened) continue;
-      fs.writeFileSync(at(checkout, COMPLETE), `${timestamp()}\n`);
-      return story;
-    }
-
-    // A key that was unlocked at dusk may be locked again by midnight.
-    if (mustSign) await refuseIfSigningFails(checkout, emptyTree(checkout), `${RUNS}/${checkout.runId}-signing.log`);
-    adoptPickedBackWork(checkout, story);
-    if (!last || last.parked) {
-      const ending = await refreshBaseline(checkout, prd, story, last);
-      if (ending) return ending;
-      acceptHiddenChanges(checkout);
-    }
-
-    const iteration = await iterate(checkout, prd, story, limit);
-    if (iteration instanceof Ending) return iteration;
-    last = iteration;
-    checkout.tally = countIteration(
-      checkout.tally,
-      iteration.outcome,
-      iteration.parked !== undefined,
-      iteration.advanced,
-    );
-    const failed = failedCheck(iteration.checks);
-    if (failed && stillCannotStart(checkout.redCheck, failed)) {
-      return checkEnding(failed, "A check could not start before the story, and still cannot", COMMANDS);
-    }
-    if (needsRetry(iteration.outcome)) {
-      const ending = await waitToRetry(checkout, prd, iteration, limit);
-      if (ending) return ending;
-    } else warnOfBlindBudget(checkout.terminal, settingsOf(prd), iteration.agent.usage);
-  }
 }
