@@ -14,8 +14,9 @@ import type { AgentRole, Share } from "./budget.ts";
 import { Budget } from "./budget.ts";
 import type { AgentChoice } from "./chosen.ts";
 import { agentOfRunner } from "./chosen.ts";
-import type { Consequence } from "./roster.ts";
+import type { AgentFailure, Consequence } from "./roster.ts";
 import { Roster } from "./roster.ts";
+import { isUnknownError, UnknownErrors } from "./unknown-errors.ts";
 
 /** What an agent left behind: an answer, or the reason why there is none. */
 export type Reading<Answer> = Pick<Symptoms, "acted" | "claimed"> &
@@ -29,6 +30,8 @@ export interface AgentWait {
 
 export interface AgentTask<Answer> {
   role: AgentRole;
+  /** The id of the story that it is for. */
+  story?: string;
   /** In order of preference. */
   choices: AgentChoice[];
   interruption: AbortSignal;
@@ -69,6 +72,7 @@ export interface PoolOwner {
 }
 
 const POLL_MS = 100;
+const GIVES_WAY = "its agent keeps failing with an unknown error, so any other story goes first";
 
 /** The flag that limits what this agent spends, unless it has none or the user has set it. */
 function capFlagOf(runner: Runner): string | undefined {
@@ -79,6 +83,7 @@ function capFlagOf(runner: Runner): string | undefined {
 export class AgentPool {
   private owner: PoolOwner;
   private roster = new Roster();
+  private unknownErrors = new UnknownErrors();
   private budget = new Budget();
   private waitingForBudget = new Set<AgentTask<unknown>>();
 
@@ -94,8 +99,9 @@ export class AgentPool {
   async call<Answer>(task: AgentTask<Answer>): Promise<Reply<Answer>> {
     let problem: string | undefined;
     let tail = "";
-    for (;;) {
-      const turn = await this.waitForTurn(task);
+    for (let isFirst = true; ; isFirst = false) {
+      const givesWay = !isFirst && this.unknownErrors.doubtAbout(task.story ?? "") > 0;
+      const turn = await this.waitForTurn(task, givesWay);
       if ("reason" in turn) return { kind: "stopped", reason: turn.reason, tail };
       const { reading, ...call } = await this.callOnce(task, turn, problem);
       if ("answer" in reading) return { kind: "answered", answer: reading.answer, ...call };
@@ -106,6 +112,13 @@ export class AgentPool {
       if (problem) return { kind: "unusable", problem: reading.problem, tail };
       problem = reading.problem;
     }
+  }
+
+  /** The order in which to start these. One that keeps meeting an unknown error goes after the others. */
+  inTurn<Item extends { id: string }>(stories: Item[]): Item[] {
+    return stories.toSorted(
+      (one, other) => this.unknownErrors.doubtAbout(one.id) - this.unknownErrors.doubtAbout(other.id),
+    );
   }
 
   /** Why none of these agents can start now, if none can. */
@@ -122,7 +135,8 @@ export class AgentPool {
     return budgetUsd ? this.budget.offer(role, budgetUsd, this.owner.slots()) : Infinity;
   }
 
-  private async waitForTurn(task: AgentTask<unknown>): Promise<Turn | { reason: string }> {
+  /** A task that gives way still waits, since no other story could start before the agent is back. */
+  private async waitForTurn(task: AgentTask<unknown>, givesWay: boolean): Promise<Turn | { reason: string }> {
     const { role, choices } = task;
     try {
       for (;;) {
@@ -130,7 +144,7 @@ export class AgentPool {
         if (spentBudget(this.owner.settings(), this.spent)) return { reason: "the budget is spent" };
         const obstacle = this.obstacle(role, choices);
         const agent = this.roster.available(choices);
-        if (agent && !obstacle) return this.takeTurn(role, agent);
+        if (agent && !obstacle) return givesWay ? { reason: GIVES_WAY } : this.takeTurn(role, agent);
         // A wait for a share ends with another agent's call, so it is part of finishing the attempt.
         if (!agent && !this.owner.mayWait()) return { reason: obstacle?.reason ?? "" };
         if (agent) this.waitingForBudget.add(task);
@@ -165,32 +179,43 @@ export class AgentPool {
     if (symptoms.exitCode === 0) warnOfBlindBudget(this.owner.terminal, this.owner.settings(), usage);
 
     const reading = await task.read(result);
-    if (task.interruption.aborted || ("answer" in reading && reading.isComplete)) {
-      if (!task.interruption.aborted) this.roster.noteWork(agent, task.choices);
+    if (task.interruption.aborted) return { result, reading, reachedShare: false };
+    const subject = { role: task.role, agent, story: task.story ?? "" };
+    const noteWork = (): void => {
+      this.roster.noteWork(agent, task.choices);
+      this.unknownErrors.noteWork(subject);
+    };
+    if ("answer" in reading && reading.isComplete) {
+      noteWork();
       return { result, reading, reachedShare: false };
     }
     const reachedShare = cap.length > 0 && (usage.costUsd ?? 0) >= share.usd;
     if (reachedShare) this.budget.noteTooSmall(share);
-    const fault = reachedShare ? "story" : blame({ ...symptoms, acted: reading.acted, claimed: reading.claimed });
+    const seen = { ...symptoms, acted: reading.acted, claimed: reading.claimed };
+    const fault = reachedShare ? "story" : blame(seen);
+    const isUnknown = !reachedShare && isUnknownError(seen);
+    if (isUnknown && this.unknownErrors.isStorys(subject)) return { result, reading, fault: "story", reachedShare };
 
     // An agent that got some work done before its provider cut it off starts the count of waits afresh.
     const isProviders = fault === "limit" || fault === "outage";
-    if (!fault || fault === "story" || (isProviders && reading.acted)) this.roster.noteWork(agent, task.choices);
-    if (fault && fault !== "story") this.noteSetback(agent, task.choices, fault, result, began);
+    if (!fault || fault === "story" || (isProviders && reading.acted)) noteWork();
+    if (fault && fault !== "story") {
+      const unknownTries = isUnknown ? this.unknownErrors.noteFailure(subject, began) : undefined;
+      const resetSeconds = fault === "limit" ? result.resetSeconds : undefined;
+      const { login } = presetOf(agent.runner) ?? {};
+      this.noteSetback(agent, task.choices, { fault, began, resetSeconds, unknownTries, tail: result.tail, login });
+    }
     return { result, reading, fault, reachedShare };
   }
 
-  private noteSetback(
-    agent: AgentChoice,
-    choices: AgentChoice[],
-    fault: Fault,
-    result: AgentResult,
-    began: number,
-  ): void {
-    const resetSeconds = fault === "limit" ? result.resetSeconds : undefined;
-    const failure = { fault, began, resetSeconds, tail: result.tail, login: presetOf(agent.runner)?.login };
+  private noteSetback(agent: AgentChoice, choices: AgentChoice[], failure: AgentFailure): void {
     const consequence = this.roster.noteFailure(agent, choices, failure, this.owner.settings());
-    this.owner.onSetback({ agent, fault, hasResetTime: resetSeconds !== undefined, consequence });
+    this.owner.onSetback({
+      agent,
+      fault: failure.fault,
+      hasResetTime: failure.resetSeconds !== undefined,
+      consequence,
+    });
   }
 }
 

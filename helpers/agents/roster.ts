@@ -1,7 +1,7 @@
 // Which agent can work now. One that is limited or down rests in every lane, and the next in line stands in.
 
 import type { Fault } from "../core/blame.ts";
-import { countWait, decideRetry, emptyTally, type GivingUp, type Tally } from "../core/decide.ts";
+import { countWait, decideRetry, emptyTally, type GivingUp, type Retry, type Tally } from "../core/decide.ts";
 import type { LastFailure } from "../core/ending.ts";
 import { timestamp } from "../core/text.ts";
 import type { Settings } from "../core/types.ts";
@@ -15,7 +15,7 @@ interface Health {
   failure?: AgentFailure;
 }
 
-interface AgentFailure extends LastFailure {
+export interface AgentFailure extends LastFailure {
   fault: Fault;
   /** When the run of the agent began, in milliseconds. */
   began: number;
@@ -27,6 +27,9 @@ export type Consequence =
   | { kind: "stand-in"; agent: AgentChoice }
   | { kind: "wait"; seconds: number; waitedSeconds: number }
   | { kind: "end"; reason: GivingUp; failure: LastFailure };
+
+/** An unknown error may be a limit in new words. By default, the waits between this many tries are half an hour. */
+const MOST_UNKNOWN_TRIES = 7;
 
 export class Roster {
   private health = new Map<string, Health>();
@@ -61,9 +64,13 @@ export class Roster {
     const [health, first] = [this.of(agent), this.of(choices[0] ?? agent)];
     if (health.failedAt > failure.began) return { kind: "known" };
     const isProviders = failure.fault === "limit" || failure.fault === "outage";
-    const tally = { ...health.tally, errorsInARow: isProviders ? 0 : health.tally.errorsInARow + 1 };
+    const { unknownTries = 0 } = failure;
+    const tally = { ...health.tally, errorsInARow: isProviders || unknownTries ? 0 : health.tally.errorsInARow + 1 };
     // The limit on waiting is for the time in which no agent can work, so it is applied below.
-    const retry = decideRetry(failure.fault, failure.resetSeconds, { ...settings, maxWaitSeconds: Infinity }, tally);
+    const retry: Retry =
+      unknownTries >= MOST_UNKNOWN_TRIES
+        ? { kind: "end", reason: "agent-errors" }
+        : decideRetry(failure.fault, failure.resetSeconds, { ...settings, maxWaitSeconds: Infinity }, tally);
     const restSeconds = retry.kind === "wait" ? retry.seconds : Infinity;
     Object.assign(health, { tally: countWait(tally, 0), failedAt: now, restsUntil: now + restSeconds * 1000, failure });
 

@@ -39,6 +39,8 @@ export interface LastFailure {
   resetSeconds?: number;
   /** How to log this agent in, if it is a preset. */
   login?: string;
+  /** Only `plop-ralph run` waits out an error that no rule knows. This many tries in a row have met one. */
+  unknownTries?: number;
 }
 
 const NEXT_FEATURE =
@@ -95,7 +97,11 @@ export function failureEnding(reason: GivingUp, failure: LastFailure, maxWait: n
       return new Ending(reason, `The agent's account is empty.${lastLines}`, `Add credit to it. ${carryOn(commands)}`);
     case "agent-errors": {
       const next = `Fix the cause. ${carryOn(commands)}`;
-      return new Ending(reason, `The agent failed three times in a row.${lastLines}`, next);
+      return new Ending(
+        reason,
+        `The agent failed ${failure.unknownTries ?? "three"} times in a row.${lastLines}`,
+        next,
+      );
     }
     case "wait-limit": {
       const { resetSeconds } = failure;

@@ -338,7 +338,7 @@ export class Coordinator {
     const stop = ({ id }: Story): Wait | undefined =>
       ending && !(this.holds.cleared.has(id) && this.mayWait()) ? waitForEnd(ending) : undefined;
     const { starts, waits } = schedule({
-      open,
+      open: this.agents.inTurn(open),
       states: this.ledger.states,
       jobs: this.jobs,
       slowdown: this.tip.redFromTheStart && ONE_AT_A_TIME,

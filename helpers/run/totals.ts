@@ -1,6 +1,6 @@
 // What a run has done so far, and what has held it back.
 
-import { emptyTally } from "../core/decide.ts";
+import { emptyTally, needsRetry } from "../core/decide.ts";
 import { secondsSince } from "../core/text.ts";
 import type { Flake, Limit } from "../history/types.ts";
 import type { IterationEntry } from "./iteration.ts";
@@ -21,8 +21,7 @@ export class RunTotals {
   private lastLook = { time: 0, limits: new Set<Limit>() };
 
   count({ story, outcome, agent, blocked, flags }: IterationEntry): void {
-    const isProviders = outcome === "rate-limited" || outcome === "outage";
-    if (agent && !isProviders) this.tally.iterations++;
+    if (agent && !needsRetry(outcome)) this.tally.iterations++;
     if (outcome === "proven") this.notLanded.push(story);
     if (flags) this.flagged.push(story);
 

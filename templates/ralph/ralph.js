@@ -1701,7 +1701,11 @@ function failureEnding(reason, failure, maxWait, commands) {
       return new Ending(reason, `The agent's account is empty.${lastLines}`, `Add credit to it. ${carryOn(commands)}`);
     case "agent-errors": {
       const next = `Fix the cause. ${carryOn(commands)}`;
-      return new Ending(reason, `The agent failed three times in a row.${lastLines}`, next);
+      return new Ending(
+        reason,
+        `The agent failed ${failure.unknownTries ?? "three"} times in a row.${lastLines}`,
+        next,
+      );
     }
     case "wait-limit": {
       const { resetSeconds } = failure;

@@ -110,7 +110,7 @@ describe.concurrent("nobody pays", () => {
   test("for a reviewer whose program fails, and the build is kept", async (context) => {
     const crash = "echo half >>\"$RALPH_VERDICT\"; echo 'TypeError: Cannot read properties of undefined' >&2; exit 1";
     const run = createRun(context, { stories: 2, loop: ALWAYS, reviews: [crash] });
-    expectExit(await run.cli("run"), 1, "failed three times in a row", "TypeError");
+    expectExit(await run.cli("run"), 1, "failed 7 times in a row", "TypeError");
     context.expect(run.statusesAtTip()).toEqual(["todo", "todo"]);
 
     fs.rmSync(`${run.stage}/moves/review-any-1`);

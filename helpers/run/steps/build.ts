@@ -89,6 +89,7 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
 
   const reply = await job.agents.call({
     role: "build",
+    story: story.id,
     choices: builders(job.controls.prd, context.flags, story),
     interruption: job.interruption,
     onWait: (wait) => job.setPhase("waiting", wait),

@@ -96,6 +96,7 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
   return reviewing.agents.call<Answers>({
     ...reviewing,
     role: "review",
+    story: story.id,
     interruption: lane.interruption,
     async run(agent, problem) {
       if (problem) lane.terminal.print(`  The review's form is unusable: ${problem}. Asking once more.`, "yellow");
