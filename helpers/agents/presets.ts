@@ -42,7 +42,7 @@ export const AGENTS: readonly Agent[] = [
       args: ["-p", "{PROMPT}", "--dangerously-skip-permissions", ...STREAM_JSON, "--verbose"],
     },
     memoryFile: "CLAUDE.md",
-    install: "npm install -g @anthropic-ai/claude-code",
+    install: "npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code",
     login: "run claude auth login, or set ANTHROPIC_API_KEY",
     budgetFlag: "--max-budget-usd",
     state: [".claude/", ".claude.json"],

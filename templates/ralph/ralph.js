@@ -577,7 +577,7 @@ const TABLE = {
   ],
   "presets": {
     "claude": {
-      "install": "npm install -g @anthropic-ai/claude-code",
+      "install": "npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code",
       "login": "run claude auth login, or set ANTHROPIC_API_KEY",
       "traps": [{"when":"root","warning":"claude refuses --dangerously-skip-permissions as root. Run the loop as another user."}]
     },

@@ -3,11 +3,13 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { AgentChoice } from "../../agents/chosen.ts";
+import { dropImportsOf, isLoadedByAgents, WITHOUT_SHARED_MEMORY } from "../../agents/instructions.ts";
 import type { AgentPool, AgentTask, Reply } from "../../agents/pool.ts";
 import type { Story } from "../../backlog/types.ts";
 import { at } from "../../core/context.ts";
 import type { Usage } from "../../core/events.ts";
 import { makeFolder, makeRunsFolder, readText } from "../../core/files.ts";
+import { splitNul } from "../../core/git-output.ts";
 import { unlessEmpty } from "../../core/journal.ts";
 import { WORK_PATHS } from "../../core/paths.ts";
 import { duration, secondsSince } from "../../core/text.ts";
@@ -41,10 +43,6 @@ export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"
   onEnd(agent: AgentChoice, seconds: number, usage: Usage | undefined): Promise<void> | void;
 }
 
-/** An agent obeys these as it starts, so the reviewer gets them as they were. The diff still shows the builder's changes. */
-const LOADED_BY_AGENTS =
-  /(^|\/)(CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md$|^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents)\/|^(\.mcp|opencode)\.json$|^\.github\/(copilot-)?instructions/;
-
 const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames"];
 
 /** Puts the work, the prompt and a blank form in the lane. Gives the names of the last two. */
@@ -63,10 +61,13 @@ async function layOutReview(
   await setUp(lane);
   makeRunsFolder(lane.root);
   const changed = await changedBetween(lane, base, commit);
-  await restoreFiles(
-    lane,
-    base,
-    changed.filter((file) => LOADED_BY_AGENTS.test(file)),
+  // An agent obeys these as it starts, so the reviewer gets them as they were. The diff still shows the changes.
+  await restoreFiles(lane, base, changed.filter(isLoadedByAgents));
+  const tracked = splitNul(await git(lane, ["ls-files", "-z"]));
+  dropImportsOf(
+    changed.filter((file) => !isLoadedByAgents(file)),
+    lane.root,
+    tracked,
   );
 
   const withoutLockfiles = LOCKFILES.map((name) => `:(exclude,glob)**/${name}`);
@@ -103,7 +104,12 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
       reviewing.onStart?.();
       const began = Date.now();
       const { promptFile, verdictFile } = await layOutReview(lane, question, blankText, problem);
-      const env = { RALPH_ROLE: "review", RALPH_VERDICT: verdictFile, RALPH_BRIEF: at(lane, promptFile) };
+      const env = {
+        ...WITHOUT_SHARED_MEMORY,
+        RALPH_ROLE: "review",
+        RALPH_VERDICT: verdictFile,
+        RALPH_BRIEF: at(lane, promptFile),
+      };
       const hasAnswered = (): boolean => readText(verdictFile) !== blankText;
       const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env, hasAnswered });
       formText = readText(verdictFile);
