@@ -16,6 +16,8 @@ install lint shellcheck ruff mypy uv actionlint
 install sandbox bubblewrap
 install pytest pytest
 install node18 nodejs=18
+# For pi, one of the real agent CLIs.
+install node22 nodejs=22
 # The oldest bash that conda-forge has. macOS brings its own 3.2, which the tests then find on PATH.
 install bash4 bash=4.4
 # It starts several times faster than jq 1.6, which the tests still meet where the system has it.

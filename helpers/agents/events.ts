@@ -13,6 +13,17 @@ function claudeUsage(at: string): EventRule["usage"] {
   };
 }
 
+function piUsage(at: string): EventRule["usage"] {
+  return {
+    inputTokens: [`${at}.input`, `${at}.cacheRead`, `${at}.cacheWrite`],
+    cachedTokens: [`${at}.cacheRead`],
+    outputTokens: [`${at}.output`],
+    costUsd: [`${at}.cost.total`],
+  };
+}
+
+const PI_ANSWER = { type: "message_end", "message.role": "assistant" };
+
 export const EVENT_RULES: readonly EventRule[] = [
   // claude, amp and cursor
   { when: { type: "assistant" }, each: "message.content", where: { type: "text" }, say: "text" },
@@ -134,6 +145,14 @@ export const EVENT_RULES: readonly EventRule[] = [
       outputTokens: ["usage.output_tokens"],
     },
   },
+
+  // pi, which exits 0 after an error
+  { when: PI_ANSWER, each: "message.content", where: { type: "text" }, say: "text" },
+  { when: { ...PI_ANSWER, "message.stopReason": "error" }, error: ["message.errorMessage"] },
+  { when: PI_ANSWER, usage: piUsage("message.usage") },
+  { when: { type: "compaction_end" }, usage: piUsage("result.usage") },
+  { when: { type: "tool_execution_start" }, tool: ["toolName"], detail: ["args.command", "args.path", "args.pattern"] },
+  { when: { type: "agent_settled" }, final: true },
 
   // droid and cursor, which were never run
   { when: { type: "message", role: "assistant" }, say: "text" },

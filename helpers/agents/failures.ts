@@ -32,8 +32,9 @@ export const FAILURE_RULES: readonly FailureRule[] = [
       "(prompt|input|conversation) is too long|ran out of room|request too large",
       "context.(limit|length|overflow)|ContextOverflow|(exceed|overflow)\\w* .{0,30}context.window|context.window .{0,20}(exceeded|overflow|full)",
       "token count .{0,30}exceeds|max(imum)?.(number of |session )?turns|turn limit|loop detected",
+      "(blocked|flagged|rejected) by .{0,20}content.(filter|policy)",
     ),
-    topic: "context.(window|limit|length)|prompt|\\bturns\\b|loop detect",
+    topic: "context.(window|limit|length)|prompt|\\bturns\\b|loop detect|content.(filter|policy)|moderat",
   },
   {
     kind: "credit",
@@ -52,6 +53,7 @@ export const FAILURE_RULES: readonly FailureRule[] = [
     pattern: anyOf(
       "please run /login|no authentication information found|this login reached its time limit|IneligibleTier",
       "must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but",
+      "use /login to log into a provider",
     ),
   },
   {

@@ -5,6 +5,7 @@ const LOADS_FIRST_OF: Record<string, MemoryFile[]> = {
   claude: ["CLAUDE.md", "AGENTS.md"],
   opencode: ["AGENTS.md", "CLAUDE.md"],
   continue: ["AGENTS.md", "CLAUDE.md"],
+  pi: ["AGENTS.md", "CLAUDE.md"],
 };
 
 /** The file that the agent loads here already. To create its usual one beside that would hide the repo's instructions. */

@@ -119,6 +119,17 @@ export const AGENTS: readonly Agent[] = [
     ],
   },
   {
+    name: "pi",
+    label: "Pi",
+    // It asks no permission for a tool. Without --approve it would skip the project's .pi/ and skills.
+    runner: { command: "pi", args: ["--mode", "json", "--approve", "{PROMPT}"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g --ignore-scripts @earendil-works/pi-coding-agent",
+    login: "run pi auth login PROVIDER, or set that provider's API key",
+    state: [".pi/"],
+    keyVariable: "ANTHROPIC_API_KEY",
+  },
+  {
     name: "amp",
     label: "Amp",
     runner: { command: "amp", args: ["--dangerously-allow-all", "--stream-json", "-x", "{PROMPT}"] },

@@ -1,6 +1,6 @@
 // What a run has done so far, and what has held it back.
 
-import { emptyTally, needsRetry } from "../core/decide.ts";
+import { emptyTally } from "../core/decide.ts";
 import { secondsSince } from "../core/text.ts";
 import type { Flake, Limit } from "../history/types.ts";
 import type { IterationEntry } from "./iteration.ts";
@@ -21,7 +21,8 @@ export class RunTotals {
   private lastLook = { time: 0, limits: new Set<Limit>() };
 
   count({ story, outcome, agent, blocked, flags }: IterationEntry): void {
-    if (agent && !needsRetry(outcome)) this.tally.iterations++;
+    const isWaitedFor = outcome === "rate-limited" || outcome === "outage" || outcome === "agent-error";
+    if (agent && !isWaitedFor) this.tally.iterations++;
     if (outcome === "proven") this.notLanded.push(story);
     if (flags) this.flagged.push(story);
 

@@ -668,6 +668,7 @@ TABLE='{
     "codex": {"install":"npm install -g @openai/codex","login":"run codex login","traps":[]},
     "opencode": {"install":"npm install -g opencode-ai","login":"run opencode auth login","traps":[{"when":"model-without-provider","warning":"opencode wants its model as provider/model."}]},
     "cn": {"install":"npm install -g @continuedev/cli","login":"check the API key in ~/.continue/config.yaml","traps":[{"when":"model","warning":"cn ignores --model. Choose the model in ~/.continue/config.yaml."}]},
+    "pi": {"install":"npm install -g --ignore-scripts @earendil-works/pi-coding-agent","login":"run pi auth login PROVIDER, or set that provider\u0027s API key"},
     "amp": {"install":"npm install -g @ampcode/cli","login":"run amp login","modelFlags":["--model"],"traps":[{"when":"model","warning":"amp wants its model as provider:model."}]},
     "droid": {"install":"npm install -g @factory/cli","login":"start droid and sign in, or set FACTORY_API_KEY"},
     "cursor-agent": {"install":"see https://cursor.com/cli (the npm package named cursor-agent is unrelated)","login":"run cursor-agent login"}
@@ -732,6 +733,18 @@ TABLE='{
     {"when":{"type":"item.completed","item.type":"file_change"},"each":"item.changes","tool":["kind"],"detail":["path"]},
     {"when":{"type":"turn.failed"},"error":["error.message"],"final":true},
     {"when":{"type":"turn.completed"},"final":true,"usage":{"inputTokens":["usage.input_tokens"],"cachedTokens":["usage.cached_input_tokens"],"outputTokens":["usage.output_tokens"]}},
+    {"when":{"type":"message_end","message.role":"assistant"},"each":"message.content","where":{"type":"text"},"say":"text"},
+    {"when":{"type":"message_end","message.role":"assistant","message.stopReason":"error"},"error":["message.errorMessage"]},
+    {
+      "when": {"type":"message_end","message.role":"assistant"},
+      "usage": {"inputTokens":["message.usage.input","message.usage.cacheRead","message.usage.cacheWrite"],"cachedTokens":["message.usage.cacheRead"],"outputTokens":["message.usage.output"],"costUsd":["message.usage.cost.total"]}
+    },
+    {
+      "when": {"type":"compaction_end"},
+      "usage": {"inputTokens":["result.usage.input","result.usage.cacheRead","result.usage.cacheWrite"],"cachedTokens":["result.usage.cacheRead"],"outputTokens":["result.usage.output"],"costUsd":["result.usage.cost.total"]}
+    },
+    {"when":{"type":"tool_execution_start"},"tool":["toolName"],"detail":["args.command","args.path","args.pattern"]},
+    {"when":{"type":"agent_settled"},"final":true},
     {"when":{"type":"message","role":"assistant"},"say":"text"},
     {
       "when": {"type":"completion"},
@@ -745,8 +758,8 @@ TABLE='{
   "failures": [
     {
       "kind": "story",
-      "pattern": "(prompt|input|conversation) is too long|ran out of room|request too large|context.(limit|length|overflow)|ContextOverflow|(exceed|overflow)\\w* .{0,30}context.window|context.window .{0,20}(exceeded|overflow|full)|token count .{0,30}exceeds|max(imum)?.(number of |session )?turns|turn limit|loop detected",
-      "topic": "context.(window|limit|length)|prompt|\\bturns\\b|loop detect"
+      "pattern": "(prompt|input|conversation) is too long|ran out of room|request too large|context.(limit|length|overflow)|ContextOverflow|(exceed|overflow)\\w* .{0,30}context.window|context.window .{0,20}(exceeded|overflow|full)|token count .{0,30}exceeds|max(imum)?.(number of |session )?turns|turn limit|loop detected|(blocked|flagged|rejected) by .{0,20}content.(filter|policy)",
+      "topic": "context.(window|limit|length)|prompt|\\bturns\\b|loop detect|content.(filter|policy)|moderat"
     },
     {
       "kind": "credit",
@@ -757,7 +770,7 @@ TABLE='{
     {"kind":"credit","pattern":"exceeded your current quota|quota exceeded. check your plan","topic":"402|credit|balance|billing|payment|quota|funds|spend"},
     {
       "kind": "login",
-      "pattern": "please run /login|no authentication information found|this login reached its time limit|IneligibleTier|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but"
+      "pattern": "please run /login|no authentication information found|this login reached its time limit|IneligibleTier|must specify the GEMINI_API_KEY|please set an auth method in|manual authorization is required but|use /login to log into a provider"
     },
     {
       "kind": "limit",

@@ -23,6 +23,7 @@ const SUCCESSES = {
     usage: TOKENS,
   },
   "opencode.success": { lines: [OPENING, `  > bash: ${COMMAND}`, ...CLOSING], usage: { ...TOKENS, costUsd: 0.0264 } },
+  "pi.success": { lines: [OPENING, `  > bash: ${COMMAND}`, ...CLOSING], usage: { ...TOKENS, costUsd: 0.0264 } },
   "continue.success": { lines: CLOSING.map((line) => line.trim()) },
 };
 
@@ -60,7 +61,7 @@ describe.for(sampled("captures", RUNTIMES))("ralph.%s", { concurrent: true }, (r
     const night = createLoop(context, runtime, { moves, checks: [], loop: { retrySeconds: 0.001 } });
     const { output } = await night.drive();
 
-    expect(night.outcomes(), output).toEqual([...Array(9).fill("rate-limited"), "passed"]);
+    expect(night.outcomes(), output).toEqual([...Array(10).fill("rate-limited"), "passed"]);
     expect(night.events("wait")).toHaveLength(names.length);
     expect(night.events("iteration").filter(({ usage }) => usage)).toEqual([]);
     expect(output).toMatch(/^ {2}! 429 You've hit your 5-hour limit/m);

@@ -13,7 +13,7 @@ const ALARMING = "HTTP 429 rate limit, HTTP 401 Unauthorized, insufficient credi
 const LOOKALIKES = [
   {
     title: "Greet",
-    move: ["claude", "copilot", "gemini", "codex", "opencode"].map((cli) => eventsSaying(cli, ALARMING)),
+    move: ["claude", "copilot", "gemini", "codex", "opencode", "pi"].map((cli) => eventsSaying(cli, ALARMING)),
   },
   {
     title: "Add rate limiting",

@@ -147,6 +147,7 @@ const WORDINGS = {
     "Reached max session turns for this session.",
     "Reached maximum number of turns (40)",
     "Loop detected, stopping execution",
+    "Output blocked by content filtering policy",
   ],
   login: [
     "Error: No authentication information found.",

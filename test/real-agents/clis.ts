@@ -11,6 +11,8 @@ type Variables = Record<string, string>;
 interface Cli {
   /** Under node_modules. claude and opencode name their binaries, which their install scripts would have linked. */
   program: string;
+  /** The folder in .tools that has its Node, if it needs a later one than the package does. */
+  node?: string;
   /** The variables that hold a dummy API key, and a dummy login to a plan. */
   key: string;
   subscription?: string;
@@ -105,6 +107,29 @@ export const CLIS = {
       }),
     }),
   },
+  pi: {
+    program: ".bin/pi",
+    node: "node22",
+    key: "MOCK_API_KEY",
+    env: () => ({ PI_OFFLINE: "1" }),
+    files: (url) => ({
+      ".pi/agent/settings.json": JSON.stringify({
+        defaultProvider: "mock",
+        defaultModel: "model",
+        retry: { maxRetries: 1, baseDelayMs: 10 },
+      }),
+      ".pi/agent/models.json": JSON.stringify({
+        providers: {
+          mock: {
+            baseUrl: `${url}/v1`,
+            api: "openai-completions",
+            apiKey: "$MOCK_API_KEY",
+            models: [{ id: "model", cost: { input: 10, output: 100, cacheRead: 1, cacheWrite: 0 } }],
+          },
+        },
+      }),
+    }),
+  },
 } satisfies Record<string, Cli>;
 
 export type CliName = keyof typeof CLIS;
@@ -122,7 +147,10 @@ export function addCli(
   const cli: Cli = CLIS[name];
   const runner = AGENTS.find((agent) => agent.name === name)?.runner;
   if (!runner) throw new Error(`No preset is named ${name}.`);
-  symlinkSync(join(INSTALL_FOLDER, "node_modules", cli.program), join(sandbox.bin, runner.command));
+  const [program, command] = [join(INSTALL_FOLDER, "node_modules", cli.program), join(sandbox.bin, runner.command)];
+  const node = cli.node && join(INSTALL_FOLDER, "..", cli.node, "bin", "node");
+  if (node) writeFileSync(command, `#!/bin/sh\nexec '${node}' '${program}' "$@"\n`, { mode: 0o755 });
+  else symlinkSync(program, command);
   // cn and codex run commands in a login shell, and Debian's /etc/profile would replace the sandbox's PATH.
   const files = { ".profile": `PATH='${sandbox.bin}'\n`, ...cli.files?.(url) };
   for (const [file, content] of Object.entries(files)) {

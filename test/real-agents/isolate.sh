@@ -19,14 +19,17 @@ ip link set lo up
 # A new /run hides the sockets of the host's services, and what is written to it goes when the namespace does.
 mount -t tmpfs -o mode=755 tmpfs /run
 stage=/run/ralph
-mkdir -p $stage/bin $stage/home $stage/tmp $stage/project/.tools/agent-clis $stage/project/.tools/sandbox
+mkdir -p $stage/bin $stage/home $stage/tmp $stage/project
 
 # Copies, because Node and the checkout may be in folders that only their owner can read.
 if as_nobody test -x "$node"; then ln -s "$node" $stage/bin/node; else cp "$node" $stage/bin/node; fi
 for entry in "$project"/*; do cp -R "$entry" $stage/project; done
 chown -hR 65534:65534 $stage
-mount --bind -o ro "$project/.tools/agent-clis" $stage/project/.tools/agent-clis
-[ ! -d "$project/.tools/sandbox" ] || mount --bind -o ro "$project/.tools/sandbox" $stage/project/.tools/sandbox
+for tool in agent-clis node22 sandbox; do
+  [ -d "$project/.tools/$tool" ] || continue
+  mkdir -p "$stage/project/.tools/$tool"
+  mount --bind -o ro "$project/.tools/$tool" "$stage/project/.tools/$tool"
+done
 
 cd $stage/project
 # No exec: as process 1, this shell reaps what the CLIs leave behind.

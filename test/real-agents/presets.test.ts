@@ -12,8 +12,8 @@ const IS_THOROUGH = import.meta.env.MODE === "thorough";
 const NAMES = Object.keys(CLIS);
 const TOOLS = { js: [], ts: ["bun"], py: ["python3"], sh: ["jq"] };
 const JOURNAL = ".ralph/runs/journal.jsonl";
-// For each request. opencode's is from the prices in its settings, and claude's from its own list.
-const COSTS = { claude: 0.00434, opencode: 0.0132 };
+// For each request. opencode's and pi's are from the prices in their settings, and claude's from its own list.
+const COSTS = { claude: 0.00434, opencode: 0.0132, pi: 0.0132 };
 const CRITERION = "greeting.txt says hello";
 const NOTE = "greeted, and learned that it is short";
 const README = "A greeter.\n";

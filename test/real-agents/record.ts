@@ -19,7 +19,7 @@ const SITUATIONS: Record<string, Situation> = {
     script: { steps: (prompt) => [prompt.includes(PROMPT) ? { delegate: COMMAND } : { shell: COMMAND }] },
     only: ["claude"],
   },
-  "no-login": { script: { refusal: "bad-key" }, login: "none", only: ["claude", "gemini", "codex"] },
+  "no-login": { script: { refusal: "bad-key" }, login: "none", only: ["claude", "gemini", "codex", "pi"] },
   "bad-key": { script: { refusal: "bad-key" } },
   "rate-limit": { script: { refusal: "rate-limit" } },
   "usage-limit": { script: { refusal: "usage-limit" }, login: "subscription", only: ["claude", "gemini", "codex"] },
@@ -30,7 +30,7 @@ const USAGE_FILE = ".ralph/runs/usage.json";
 // Long values that no rule reads.
 const BULK = new Set(
   `agentMetrics agents capabilities model_usage_since_last_result plugins providerModelMetrics requestFingerprint responseHeaders skills
-  slash_commands subagent_stats tool_use_result tools toolTelemetry`.split(/\s+/),
+  sections slash_commands subagent_stats tool_use_result tools toolsAdded toolTelemetry`.split(/\s+/),
 );
 
 function withoutBulk(key: string, value: unknown): unknown {
@@ -44,8 +44,9 @@ function trim(output: string): string[] {
   return lines.flatMap((line) => {
     if (!line.startsWith('{"')) return [line];
     const event = JSON.parse(line, withoutBulk);
-    // copilot sends dozens of progress events. One of each type will do.
-    if ((event.ephemeral || event.type === "assistant.turn_retry") && seen.has(event.type)) return [];
+    // copilot and pi send dozens of progress events. One of each type will do.
+    if ((event.ephemeral || ["assistant.turn_retry", "message_update"].includes(event.type)) && seen.has(event.type))
+      return [];
     seen.add(event.type);
     return [JSON.stringify(event)];
   });
@@ -73,10 +74,12 @@ async function capture(name: CliName, { script, login }: Situation): Promise<str
   return `${[...lines, `exit ${code}`].join("\n")}\n`.replaceAll(sandbox.top, "/sandbox");
 }
 
+const wanted = process.argv.slice(2);
 const captures: Record<string, string> = {};
 await Promise.all(
   Object.entries(SITUATIONS).map(async ([label, situation]) => {
     for (const name of situation.only ?? (Object.keys(CLIS) as CliName[])) {
+      if (wanted.length && !wanted.includes(name)) continue;
       captures[`${name}.${label}.txt`] = await capture(name, situation);
       console.error(`Recorded ${name}: ${label}`);
     }

@@ -1,6 +1,6 @@
 // npm run test:agents [-- VITEST_ARGUMENTS]    runs the real CLIs under the generated drivers
 // npm run test:agents -- --mode thorough       also has each CLI follow the prompt under every driver
-// npm run test:agents -- --record              writes test/agent-output/captures afresh
+// npm run test:agents -- --record [NAME...]    writes test/agent-output/captures afresh, or only these CLIs'
 // npm run test:agents -- --install             only installs the CLIs
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,11 +14,11 @@ function test(args: string[]): number {
   return runIsolated([...vitest, ...args], "inherit").status ?? 1;
 }
 
-function record(): number {
-  const recorder = runIsolated(["node_modules/jiti/lib/jiti-cli.mjs", "test/real-agents/record.ts"], "pipe");
+function record(names: string[]): number {
+  const recorder = runIsolated(["node_modules/jiti/lib/jiti-cli.mjs", "test/real-agents/record.ts", ...names], "pipe");
   if (recorder.status !== 0) return 1;
   const folder = join(PROJECT_ROOT, "test", "agent-output", "captures");
-  rmSync(folder, { recursive: true, force: true });
+  if (!names.length) rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const captures: Record<string, string> = JSON.parse(recorder.stdout);
   for (const [file, text] of Object.entries(captures)) writeFileSync(join(folder, file), text);
@@ -29,7 +29,7 @@ try {
   requireNamespaces();
   installClis();
   const args = process.argv.slice(2);
-  if (args.includes("--record")) process.exitCode = record();
+  if (args.includes("--record")) process.exitCode = record(args.filter((arg) => arg !== "--record"));
   else if (!args.includes("--install")) process.exitCode = test(args);
 } catch (error) {
   if (!(error instanceof UserError)) throw error;

@@ -16,7 +16,7 @@ import {
 
 interface Request {
   model: string;
-  tools?: { function?: { name: string } }[];
+  tools?: { function?: { name: string; parameters: { properties: object } } }[];
   messages: { role: string; content: Content }[];
 }
 
@@ -48,18 +48,23 @@ const OPENCODE: Tools = {
   read: (filePath) => ({ name: "read", input: { filePath } }),
   write: (filePath, content) => ({ name: "write", input: { filePath, content } }),
 };
+const PI: Tools = {
+  shell: "bash",
+  read: (path) => ({ name: "read", input: { path } }),
+  write: (path, content) => ({ name: "write", input: { path, content } }),
+};
 const CONTINUE: Tools = {
   shell: "Bash",
   read: (filepath) => ({ name: "Read", input: { filepath } }),
   write: (filepath, content) => ({ name: "Write", input: { filepath, content } }),
 };
 
-/** Each CLI is known by the names of the tools that it offers. */
+/** Each CLI is known by the tools that it offers, and their parameters. */
 function toolsOf(request: Request): Tools | undefined {
-  const offered = request.tools?.map((tool) => tool.function?.name) ?? [];
-  return [COPILOT, OPENCODE, CONTINUE].find(
-    ({ shell, read }) => offered.includes(shell) && offered.includes(read("").name),
-  );
+  const offered = new Map(request.tools?.map((tool) => [tool.function?.name, tool.function?.parameters.properties]));
+  const isOffered = ({ name, input }: ToolCall): boolean =>
+    Object.keys(input).every((key) => key in (offered.get(name) ?? {}));
+  return [COPILOT, OPENCODE, PI, CONTINUE].find(({ shell, read }) => offered.has(shell) && isOffered(read("")));
 }
 
 function toolCall(tools: Tools, step: Step): ToolCall {
@@ -68,7 +73,7 @@ function toolCall(tools: Tools, step: Step): ToolCall {
   return "write" in step ? tools.write(step.write, step.content) : unsupported(step);
 }
 
-/** OpenAI's Chat Completions API, for copilot, opencode and cn. */
+/** OpenAI's Chat Completions API, for copilot, opencode, pi and cn. */
 export const openaiChat: Protocol<Request> = {
   path: /\/chat\/completions$/,
   conversation(request) {
