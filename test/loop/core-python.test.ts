@@ -14,11 +14,11 @@ def camel_case(name):
 def to_python(value, kind):
     if not hasattr(kind, "_fields"):
         return value
-    kinds = get_type_hints(kind)
+    kinds = get_type_hints(kind, globals())
     return kind(**{snake_case(name): to_python(inner, kinds[snake_case(name)]) for name, inner in value.items()})
 
 def play(function, args):
-    value = function(*map(to_python, args, get_type_hints(function).values()))
+    value = function(*map(to_python, args, get_type_hints(function, globals()).values()))
     return {camel_case(name): inner for name, inner in value._asdict().items()} if isinstance(value, tuple) else value
 
 result = {
