@@ -21,8 +21,8 @@ export class RunTotals {
   private lastLook = { time: 0, limits: new Set<Limit>() };
 
   count({ story, outcome, agent, blocked, flags }: IterationEntry): void {
-    const isProviders = outcome === "rate-limited" || outcome === "outage";
-    if (agent && !isProviders) this.tally.iterations++;
+    const isWaitedFor = outcome === "rate-limited" || outcome === "outage" || outcome === "agent-error";
+    if (agent && !isWaitedFor) this.tally.iterations++;
     if (outcome === "proven") this.notLanded.push(story);
     if (flags) this.flagged.push(story);
 

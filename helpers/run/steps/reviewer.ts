@@ -3,11 +3,13 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import type { AgentChoice } from "../../agents/chosen.ts";
+import { dropImportsOf, isLoadedByAgents, WITHOUT_SHARED_MEMORY } from "../../agents/instructions.ts";
 import type { AgentPool, AgentTask, Reply } from "../../agents/pool.ts";
 import type { Story } from "../../backlog/types.ts";
 import { at } from "../../core/context.ts";
 import type { Usage } from "../../core/events.ts";
 import { makeFolder, makeRunsFolder, readText } from "../../core/files.ts";
+import { splitNul } from "../../core/git-output.ts";
 import { unlessEmpty } from "../../core/journal.ts";
 import { WORK_PATHS } from "../../core/paths.ts";
 import { duration, secondsSince } from "../../core/text.ts";
@@ -22,7 +24,6 @@ import type { Controls } from "../controls.ts";
 import { startAgent } from "../lanes/agent.ts";
 import { checkOut } from "../lanes/checkout.ts";
 import { checksFor } from "../lanes/checks.ts";
-import { LOADED_BY_AGENTS } from "../lanes/copied-files.ts";
 import type { Lane } from "../lanes/index.ts";
 import { dropOwnObjects, restoreRepository } from "../lanes/repository.ts";
 import { setUp } from "../lanes/setup.ts";
@@ -61,11 +62,13 @@ async function layOutReview(
   await setUp(lane, await checkOut(lane, commit));
   makeRunsFolder(lane.root);
   const changed = await changedBetween(lane, base, commit);
-  // The reviewer must not obey the builder. The diff still shows these changes.
-  await restoreFiles(
-    lane,
-    base,
-    changed.filter((file) => LOADED_BY_AGENTS.test(file)),
+  // An agent obeys these as it starts, so the reviewer gets them as they were. The diff still shows the changes.
+  await restoreFiles(lane, base, changed.filter(isLoadedByAgents));
+  const tracked = splitNul(await git(lane, ["ls-files", "-z"]));
+  dropImportsOf(
+    changed.filter((file) => !isLoadedByAgents(file)),
+    lane.root,
+    tracked,
   );
 
   const withoutLockfiles = LOCKFILES.map((name) => `:(exclude,glob)**/${name}`);
@@ -95,14 +98,21 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
   return reviewing.agents.call<Answers>({
     ...reviewing,
     role: "review",
+    story: story.id,
     interruption: lane.interruption,
     async run(agent, problem) {
       if (problem) lane.terminal.print(`  The review's form is unusable: ${problem}. Asking once more.`, "yellow");
       reviewing.onStart?.();
       const began = Date.now();
       const { promptFile, verdictFile } = await layOutReview(lane, question, blankText, problem);
-      const env = { RALPH_ROLE: "review", RALPH_VERDICT: verdictFile, RALPH_BRIEF: at(lane, promptFile) };
-      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env });
+      const env = {
+        ...WITHOUT_SHARED_MEMORY,
+        RALPH_ROLE: "review",
+        RALPH_VERDICT: verdictFile,
+        RALPH_BRIEF: at(lane, promptFile),
+      };
+      const hasAnswered = (): boolean => readText(verdictFile) !== blankText;
+      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env, hasAnswered });
       formText = readText(verdictFile);
       await reviewing.onEnd(agent, secondsSince(began), unlessEmpty(result.usage));
       return result;

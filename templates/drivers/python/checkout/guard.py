@@ -1,8 +1,6 @@
 # The guard on control files: a snapshot before the agent runs, and putting back what it changed.
-import io
 import json
 import os
-import pickle
 import stat
 from typing import NamedTuple
 
@@ -65,15 +63,9 @@ class SnapshotFolder:
         return read_guarded(self.folder) if self.saved is None else self.saved
 
     def write(self, now: Snapshot) -> None:
-        before, self.saved = self.saved or {}, None
-        if not before:
-            remove(self.folder)
-        for file in before.keys() - now.keys():
-            remove(f"{self.folder}/{file}")
+        self.saved = None
+        remove(self.folder)
         for file, (data, mode) in now.items():
-            if file in before and before[file].data == data:
-                continue
-            remove(f"{self.folder}/{file}")
             make_folder(os.path.dirname(f"{self.folder}/{file}"))
             write_file(f"{self.folder}/{file}", data, mode)
         self.saved = now
@@ -97,24 +89,13 @@ def name_beside_log(file: str, log: str) -> str:
     return name
 
 
-def fingerprint(value: object) -> bytes:
-    """Several times quicker than writing JSON. Nothing is ever unpickled."""
-    pickler = pickle.Pickler(stream := io.BytesIO())
-    pickler.fast = True
-    pickler.dump(value)
-    return stream.getvalue()
-
-
 def is_same_json(one: object, other: object) -> bool:
-    """To Python, True equals 1, so equal values must also be written alike, whatever the order of their keys."""
-    if one != other:
-        return False
-    is_identical = fingerprint(one) == fingerprint(other)
-    return is_identical or json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+    """To Python, True equals 1, so the values are compared as they are written."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
-def with_claim(claimant: Claimant, written: object) -> Prd:
-    """The backlog with the one thing an agent may change: its own story's status and notes."""
+def with_claim(claimant: Claimant, written: object) -> Story:
+    """The story with the one thing an agent may change: its status and notes."""
     stories, story = value_at(written, "userStories"), claimant.story.copy()
     others = stories if isinstance(stories, list) else []
     claim = next((other for other in others if isinstance(other, dict) and other.get("id") == story["id"]), {})
@@ -122,7 +103,7 @@ def with_claim(claimant: Claimant, written: object) -> Prd:
         story["status"] = claim["status"]
     if isinstance(claim.get("notes"), str):
         story["notes"] = claim["notes"]
-    return with_story(claimant.prd, story)
+    return story
 
 
 def keep_progress(context: Context, before: str, after: str, log: str) -> None:
@@ -155,8 +136,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
     if claimant and PRD in now and PRD in files:
         written = parse_json(decode(now[PRD].data))
         claimed = with_claim(claimant, written)
-        if is_same_json(written, claimed):
-            claimant.backlog.trust(now[PRD].data, claimed)
+        if is_same_json(written, with_story(claimant.prd, claimed)):
             files.remove(PRD)
     for file in files:
         keep_as = name_beside_log(file, at(context, log))
@@ -165,7 +145,7 @@ def put_back(context: Context, snapshot: Snapshot, log: str, claimant: Claimant 
             replace_file(at(context, file), data, mode=mode, keep_as=keep_as, scratch_folder=scratch_folder)
         elif os.path.exists(at(context, file)):
             rename(at(context, file), keep_as)
-    if claimant and claimed and PRD in files and claimed != claimant.prd:
+    if claimant and claimed and PRD in files and claimed != claimant.story:
         claimant.backlog.save(claimed)
     before, after = (decode(guarded[PROGRESS].data) if PROGRESS in guarded else "" for guarded in (snapshot, now))
     keep_progress(context, before, after, log)
