@@ -20,6 +20,7 @@ export interface LoopSettings extends Partial<core.Settings> {
   setup?: string;
   review?: ReviewMode;
   reviewer?: core.Runner;
+  escalation?: core.Runner;
   fallbacks?: core.Runner[];
   notify?: string;
   wrapper?: string[];

@@ -351,7 +351,8 @@ export class Coordinator {
       slowdown: this.tip.redFromTheStart && ONE_AT_A_TIME,
       buildsLeft: this.settings.maxIterations - this.tally().iterations,
       obstacle: (story) => held.get(story.id) ?? stop(story) ?? pause,
-      builderObstacle: (story) => this.agents.obstacle("build", builders(this.prd, this.flags, story)),
+      builderObstacle: (story) =>
+        this.agents.obstacle("build", builders(this.prd, this.flags, story, this.attemptsOf(story))),
     });
     for (const start of starts) await this.startStory(start);
 
@@ -366,7 +367,7 @@ export class Coordinator {
   }
 
   private startStory({ story, lane, earlier }: Start): Promise<void> {
-    const attempt = (this.ledger.states.get(story.id)?.past.attempts ?? 0) + 1;
+    const attempt = this.attemptsOf(story) + 1;
     const log = `${RUNS}/${this.runId}-${++this.totals.started}-${story.id}.log`;
     const { review } = this.settings;
     const iteration = { run: this.runId, lane, attempt, log, began: Date.now(), review, earlier, facts: {} };
@@ -453,6 +454,10 @@ export class Coordinator {
   private conditionsOf({ id }: Story): Conditions {
     const { tip } = this.ports.branch.snapshot;
     return { prd: this.prd, tip, tipState: this.tip.state, now: Date.now(), phases: this.lanes.get(id)?.phases.spans };
+  }
+
+  private attemptsOf({ id }: Story): number {
+    return this.ledger.states.get(id)?.past.attempts ?? 0;
   }
 
   private openStories(): Story[] {

@@ -63,12 +63,21 @@ function choose(runner: Runner, model?: string): AgentChoice {
   return { name: name === "custom" ? runner.command : name, runner, model };
 }
 
-/** In order of preference. A model's name belongs to its own agent, so no fallback is given one. */
-export function builders(prd: Prd, flags: Partial<RunFlags>, story?: Story): AgentChoice[] {
+/** It has a name of its own, since it is often the same program with another model. */
+function escalation({ loop }: Prd): AgentChoice | undefined {
+  const agent = loop?.escalation && choose(loop.escalation);
+  return agent && { ...agent, name: `${agent.name} (escalation)` };
+}
+
+/**
+ * In order of preference. A model's name belongs to its own agent, so no fallback is given one.
+ * `attempts` counts those that were the story's own fault.
+ */
+export function builders(prd: Prd, flags: Partial<RunFlags>, story?: Story, attempts = 0): AgentChoice[] {
   const runner = flags.runner ?? prd.runner;
   const storysModel = runner.command === prd.runner.command ? story?.model : undefined;
   return [
-    choose(runner, flags.model ?? storysModel),
+    (attempts > 0 && escalation(prd)) || choose(runner, flags.model ?? storysModel),
     ...(prd.loop?.fallbacks ?? []).map((fallback) => choose(fallback)),
   ];
 }
@@ -80,7 +89,8 @@ export function reviewers(prd: Prd, flags: Partial<RunFlags>): AgentChoice[] {
 /** Every agent that the run may start. */
 export function allAgents(prd: Prd, flags: Partial<RunFlags>): AgentChoice[] {
   const needsReviewer = prd.loop?.reviewer && runSettings(prd, flags).review !== "never";
-  return [...builders(prd, flags), ...(needsReviewer ? reviewers(prd, flags) : [])];
+  const stronger = escalation(prd);
+  return [...builders(prd, flags), ...(stronger ? [stronger] : []), ...(needsReviewer ? reviewers(prd, flags) : [])];
 }
 
 export function wantedStories(prd: Prd, flags: RunFlags): Story[] {

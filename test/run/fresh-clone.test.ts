@@ -55,7 +55,7 @@ describe.concurrent("JavaScript", () => {
     "what %s builds in a workspace is built again for each commit, with no second install",
     async ([name, tool, extra], context) => {
       const run = project(context, {
-        tools: ["npm", tool],
+        tools: ["npm", "readlink", "dirname", tool],
         files: {
           "package.json": { name: "top", private: true, workspaces: ["packages/*"] },
           "packages/a/package.json": { name: "a", version: "1.0.0", scripts: { postinstall: BUILD } },
@@ -205,7 +205,7 @@ describe.concurrent("Python", () => {
     const run = project(context, {
       tools: ["python3"],
       files: { "requirements.txt": "", "app.py": "" },
-      checks: ["python -B app.py"],
+      checks: ["python -B -c 'import app'"],
       honest: "echo extra >requirements.txt; echo import extra >app.py",
       breaks: "echo >requirements.txt",
     });

@@ -158,8 +158,7 @@ describe.concurrent("the sandbox", () => {
     });
     fs.rmSync(join(run.bin, "git"));
     fs.symlinkSync(requireNewGit(context), join(run.bin, "git"));
-    await run.sh("rm -rf .git; git init -q --ref-format=reftable");
-    run.commitAll("Scaffold");
+    await run.sh("rm -rf .git; git init -q --ref-format=reftable; git add -A; git commit -qm Scaffold");
     run.write("../home/.aws/config", "[profile work]\n");
     run.write("../home/.claude/settings.json", '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}');
     run.write("../home/.claude.json", "{}");

@@ -43,7 +43,7 @@ describe.concurrent("lanes", () => {
     run.commitAll("Scaffold");
     expectExit(await run.cli("run"), 0, "git ignores .env.production");
     // The last is in the new lane that ends the run.
-    expect(run.staged("setups")).toBe("101\n1\n101\n1\n101\n");
+    expect(run.staged("setups")).toBe("101\n1\n1\n101\n101\n");
     expect([run.read(".env"), run.exists("deps")]).toEqual(["KEY=1\n", false]);
     expect(run.envGiven("build-US-001-1").PWD).toContain(`${run.home}/.local/state/plop-ralph/lanes/repo-`);
   });

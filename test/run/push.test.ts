@@ -109,11 +109,12 @@ describe.concurrent("--push", () => {
 
   test("history that was dropped here is not merged back, and its story's id is not used again", async (context) => {
     const run = createRun(context, { stories: 2 });
+    run.write(".ralph/RUNBOOK.md", "# Runbook\n");
     run.addRemote();
     expectExit(await run.cli("run", "--push"), 0);
     run.git("reset", "-q", "--hard", "HEAD~");
     run.editPrd((prd) => prd.userStories.pop());
-    expectExit(await run.cli("amend", "--yes", "--story", "Three"), 0, "US-003");
+    expectExit(await run.cli("amend", "--yes", "--story", "Three", "--criterion", "It is there"), 0, "US-003");
     expectExit(await run.cli("run", "--push"), 1, `The history of ${BRANCH} was rewritten`);
     context.expect(run.statusesAtTip()).toEqual(["passed", "todo"]);
   });
@@ -121,10 +122,11 @@ describe.concurrent("--push", () => {
   test("another runner takes up a story that was built and not landed", async (context) => {
     const run = createRun(context, {
       loop: { review: "always", maxWaitSeconds: 0 },
-      reviews: ["echo 'API Error: 429 rate limit' >&2; exit 1", "approve"],
+      reviews: ["echo 'API Error: 429 rate limit' >&2; exit 1"],
     });
     const remote = run.addRemote();
     expectExit(await run.cli("run", "--push"), 1);
+    run.play("review", ["approve"]);
     run.git("clone", "-q", "-b", BRANCH, "../remote.git", "../other");
     const second = await run.startBin(["run", "--push"], { cwd: run.path("../other") }).finished;
     expectExit(second, 0, "goes on from the work that another run left");

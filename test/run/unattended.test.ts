@@ -30,6 +30,25 @@ describe.concurrent("left alone", () => {
     expectExit(await run.cli("report"), 0, "Built by agent and spare.");
   });
 
+  test("the escalation takes over after the story's own failure, and the report gives each agent's cost", async (context) => {
+    const run = createRun(context, {
+      stories: 2,
+      loop: { retrySeconds: 0.1, escalation: { command: "agent", args: ["--strong", "{PROMPT}"] } },
+      builds: {
+        "US-001": [`${spend(1)}; work broken; finish`, `${spend(5)}; rm broken; finish`],
+        "US-002": ["echo 'API Error: 429 rate limit' >&2; exit 1", `${spend(2)}; finish`],
+      },
+    });
+    expectExit(await run.cli("run"), 0, "built by agent (escalation)");
+    const calls = ["US-001-1", "US-001-2", "US-002-1", "US-002-2"];
+    context.expect(calls.filter((call) => run.argsGiven(`build-${call}`).includes("--strong"))).toEqual(["US-001-2"]);
+    context.expect((await run.json("report")).agents).toMatchObject([
+      { name: "agent", landed: 1, costPerLandedStoryUsd: 3 },
+      { name: "agent (escalation)", landed: 1, costPerLandedStoryUsd: 5 },
+    ]);
+    expectExit(await run.cli("report"), 0, "Cost of a landed story", "$5.00");
+  });
+
   test("--agent changes no file, and an agent with a cap is given what is left of the budget", async (context) => {
     const run = createRun(context, {
       stories: [{ model: "other" }, {}],

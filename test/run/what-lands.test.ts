@@ -53,7 +53,7 @@ describe.concurrent("what lands", () => {
     const run = createRun(context, { stories: 2 });
     run.write(".ralph/RUNBOOK.md", "# Runbook\n");
     expectExit(await run.cli("remove", "2", "--yes"), 0);
-    expectExit(await run.cli("amend", "--yes", "--story", "Another"), 0);
+    expectExit(await run.cli("amend", "--yes", "--story", "Another", "--criterion", "It is there"), 0);
     context.expect(run.prd().userStories.map(({ id }) => id)).toEqual(["US-001", "US-003"]);
   });
 });

@@ -3,6 +3,7 @@ import { byMilestone } from "../../../helpers/history/stories.ts";
 import { listOf } from "../../../helpers/text/wording.ts";
 import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
 import { headlineOf } from "../headline.ts";
+import { AGENT_HEADINGS, agentRows } from "./agents.ts";
 import { describeFlake, whatLimitedIt } from "./limits.ts";
 import { code, codeBlock, table, text } from "./markdown-text.ts";
 import type { FlakeReport, IterationReport, Report, StoryReport } from "./model.ts";
@@ -23,6 +24,7 @@ export function backlogMarkdown(report: Report): string {
     dayAndClock(run.started),
     ...words.runCells(run).map((cell, at) => (at ? cell : text(cell))),
   ]);
+  const byAgent = agentRows(report.agents).map(([name = "", ...figures]) => [text(name), ...figures]);
   return document([
     `## ${text(project)}: ${progress(counts)}`,
     [`Branch ${code(branch)}`, totals.iterations > 0 && spending(totals)].filter(Boolean).join(" · "),
@@ -40,6 +42,8 @@ export function backlogMarkdown(report: Report): string {
     ...flakeBlocks(report.flakes),
     milestones.length > 0 && "### Totals by milestone",
     milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
+    byAgent.length > 0 && "### Totals by agent",
+    byAgent.length > 0 && table(AGENT_HEADINGS, byAgent, [0]),
     runs.length > 0 && "### Totals by run",
     runs.length > 0 && table(["Started", ...words.RUN_HEADINGS], runRows, [0, 1]),
     text(whatLimitedIt(report) ?? ""),

@@ -14,6 +14,7 @@ import type {
   WaitEvent,
 } from "../../../helpers/history/types.ts";
 import { countOf } from "../../../helpers/text/wording.ts";
+import { type AgentReport, agentReports } from "./agents.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
 export interface IterationReport {
@@ -86,6 +87,7 @@ export interface Report extends Summary {
   stories: StoryReport[];
   runs: RunReport[];
   flakes: FlakeReport[];
+  agents: AgentReport[];
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
@@ -133,6 +135,7 @@ export function reportOf(
     ...summary,
     stories: reports,
     warnings,
+    agents: agentReports(iterations),
     flakes: [
       ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),
       ...history.runs.flatMap(({ end }) => (end?.flakes ?? []).map((flake) => ({ ...flake, story: null }))),

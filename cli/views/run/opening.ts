@@ -95,6 +95,8 @@ export async function dryRun(context: Speaker, { prd, checks }: Controls, flags:
   if (flags.sandbox || settings.wrapper.length)
     terminal.print(`Wrapper: ${commandLine([...(flags.sandbox ? ["bwrap", "..."] : []), ...settings.wrapper])}`);
   terminal.print(`Agent: ${builder}`);
+  if (prd.loop?.escalation)
+    terminal.print(`After a failed attempt: ${builders(prd, flags, undefined, 1).map(command)[0]}`);
   if (fallbacks.length) section("Fallbacks:", fallbacks);
   if (settings.review !== "never") terminal.print(`Reviewer: ${reviewers(prd, flags).map(command)[0]}`);
   terminal.print(reviewNotice(prd, flags));

@@ -9,6 +9,7 @@ import type { Context, ProcessId, Repo } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { makeFolder, makeRunsFolder } from "../../core/files.ts";
 import { RUNS } from "../../core/paths.ts";
+import { isInside } from "../../files/is-inside.ts";
 import { removeTree } from "../../files/remove-tree.ts";
 import { Secrets } from "../secrets/index.ts";
 import type { LaneSettings } from "../settings.ts";
@@ -96,14 +97,12 @@ export class Lanes {
     act: (lane: Lane) => Promise<Value>,
     choice: LaneChoice = {},
   ): Promise<Value> {
-    const { home, guest } = this.host;
+    const { guest } = this.host;
     let number = choice.number ?? 1;
     while (!choice.number && this.busy.has(NUMBER_OFFSETS[kind] + number)) number++;
     const root = join(this.folder, [guest, choice.isNew && "new", kind, number].filter(Boolean).join("-"));
     this.busy.add(NUMBER_OFFSETS[kind] + number);
     try {
-      makeLanesFolder(home, this.folder);
-      for (const place of [this.folder, home.stateFolder]) refuseFullDisk(place);
       if (choice.isNew) await removeTree(root);
       if (guest || choice.isNew) this.toRemove.add(root);
       const lane = await this.laneAt(root, kind, number, user);
@@ -122,8 +121,10 @@ export class Lanes {
   /** It changes nothing there, so it also serves for a lane that a run which died left elsewhere. */
   async laneAt(root: string, kind: LaneKind, number: number, user: LaneUser): Promise<Lane> {
     const { home, sandbox, onChild } = this.host;
-    // The logs are there, and the user's `git clean` may have removed it.
-    makeRunsFolder(home.root);
+    makeLanesFolder(home, this.folder);
+    for (const place of [this.folder, home.stateFolder]) refuseFullDisk(place);
+    // The user's `git clean` may have removed it.
+    if (isInside(at(home, RUNS), user.log)) makeRunsFolder(home.root);
     this.source ??= readSource(home);
     const [source] = await Promise.all([this.source, kind === "build" ? this.secrets.update() : this.secrets.load()]);
 

@@ -91,7 +91,7 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
   const reply = await job.agents.call({
     role: "build",
     story: story.id,
-    choices: builders(job.controls.prd, context.flags, story),
+    choices: builders(job.controls.prd, context.flags, story, past.attempts),
     interruption: job.interruption,
     onWait: (wait) => job.setPhase("waiting", wait),
     async run(agent) {
@@ -100,7 +100,8 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
       const facts = { agent: agent.name, base: earlier?.base ?? tip };
       await job.report({ kind: "agent-started", tip, folder: lane.root, work, facts });
       job.setPhase("building");
-      if (job.controls.prd.loop?.fallbacks?.length) job.terminal.print(`  built by ${agent.name}`, "dim");
+      const { fallbacks, escalation } = job.controls.prd.loop ?? {};
+      if (fallbacks?.length || escalation) job.terminal.print(`  built by ${agent.name}`, "dim");
       const began = Date.now();
       const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: context.committer }, story.id) };
       const call = { promptFile: PROMPT, story, timeoutSeconds: checksFor(job.controls, story).timeoutSeconds, env };

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { countOf } from "../../../../helpers/text/wording.ts";
 import { dayAndClock, figures, gapsIn, STATE_ORDER, STATUS_WORDS, storyCount } from "../../format.ts";
 import { headlineOf } from "../../headline.ts";
+import { AGENT_HEADINGS, agentRows } from "../agents.ts";
 import { describeFlake } from "../limits.ts";
 import type { Report } from "../model.ts";
 import { RUN_HEADINGS, runCells } from "../words.ts";
@@ -30,7 +31,7 @@ export function pageOf(report: Report): string {
     <style>${new Markup(style)}</style>
     </head>
     <body><main>
-    ${[overview(report), attention(report), timeline(report), chart(report), storyList(report), flakeList(report), runTable(report)]}
+    ${[overview(report), attention(report), timeline(report), chart(report), storyList(report), flakeList(report), agentTable(report), runTable(report)]}
     <footer>Written by plop-ralph on ${dayAndClock(Date.now())}. Times are in ${zone}. Tokens and cost are as the agent reported them.</footer>
     </main></body>
     </html>
@@ -72,6 +73,13 @@ function flakeList({ flakes }: Report): Markup | undefined {
   );
   if (!items.length) return undefined;
   return html`<section id="flakes"><div class="heading"><h2>Flaky checks</h2></div><div class="card"><ul>${items}</ul></div></section>`;
+}
+
+function agentTable({ agents }: Report): Markup | undefined {
+  const rows = agentRows(agents).map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+  if (rows.length === 0) return undefined;
+  return html`<section id="agents"><div class="heading"><h2>Agents</h2></div><div class="card list"><table>
+    <thead><tr>${AGENT_HEADINGS.map((heading) => html`<th>${heading}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div></section>`;
 }
 
 function runTable({ runs }: Report): Markup | undefined {

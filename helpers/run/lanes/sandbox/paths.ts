@@ -1,6 +1,7 @@
 // What the sandbox leaves writable, and what it hides. Paths are in the home folder, and a folder ends in a slash.
 
 import type { AgentChoice } from "../../../agents/chosen.ts";
+import { agentOfRunner } from "../../../agents/chosen.ts";
 
 export interface Cache {
   path: string;
@@ -60,7 +61,8 @@ export const AGENT_STATE_VARIABLES = [
 ];
 
 /** Those of the secrets through which this agent reaches its model. `variables` include what its own settings set. */
-export function loginsOf({ name, runner, model = "" }: AgentChoice, variables: NodeJS.ProcessEnv): string[] {
+export function loginsOf({ runner, model = "" }: AgentChoice, variables: NodeJS.ProcessEnv): string[] {
+  const { name } = agentOfRunner(runner);
   const isOn = (agent: string, variable: string): boolean =>
     name === agent && !["", "0", "false"].includes(String(variables[variable] ?? ""));
   const names = (provider: RegExp): boolean => [model, ...runner.args].some((word) => provider.test(word));
