@@ -6,6 +6,7 @@ import { readCommandLine } from "../generators/interview/command-line.ts";
 import { askFromCommandLine, type Interview } from "../generators/interview/index.ts";
 import { amendUsage, appendedLine } from "../generators/ralph-amend/messages.ts";
 import { interviewAmend } from "../generators/ralph-amend/questions.ts";
+import { withFeature } from "../helpers/backlog/feature.ts";
 import type { Story } from "../helpers/backlog/types.ts";
 import type { Repo } from "../helpers/core/context.ts";
 import { UserError } from "../helpers/core/user-error.ts";
@@ -37,13 +38,13 @@ async function amendBesideLoop(repo: Repo, argv: string[]): Promise<void> {
   });
   const interview: Interview = async (interviewer, _, given) =>
     interviewAmend(interviewer, (await readBacklogFile(repo)).scaffold, given);
-  const { finished, stories, approval } = await askFromCommandLine(host, interview, amendUsage(COMMANDS));
+  const { finished, stories, feature, approval } = await askFromCommandLine(host, interview, amendUsage(COMMANDS));
   if (finished) return;
 
   const added = stories as Story[];
   try {
     await changeBacklog({ repo, terminal }, `add ${added.map(({ id }) => id).join(", ")}`, (prd) => ({
-      ...prd,
+      ...withFeature(prd, feature),
       userStories: [...prd.userStories, ...added],
     }));
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { RalphAnswers } from "../generators/answers.ts";
 import type { Host } from "../generators/host.ts";
 import { describeError, UserError } from "../helpers/core/user-error.ts";
 import type { Commands } from "../helpers/interview/interviewer.ts";
@@ -30,11 +31,12 @@ export function binHost(argv: string[], terminal: InteractiveTerminal, setExitCo
   return { kind: "bin", argv, terminal, commands: COMMANDS, setExitCode };
 }
 
-/** Runs a generator as Plop would, with no plopfile to find and no spinner. Gives the exit code. */
+/** Runs a generator as Plop would, with no plopfile to find and no spinner. With `approved`, it asks nothing. Gives the exit code. */
 export async function runGenerator(
   name: "ralph" | "ralph-amend",
   argv: string[],
   terminal: InteractiveTerminal = processTerminal(),
+  approved?: RalphAnswers,
 ): Promise<number> {
   let exitCode = 0;
   const setExitCode = (code: number): void => {
@@ -46,7 +48,7 @@ export async function runGenerator(
   registerFor(binHost(argv, terminal, setExitCode), plop);
   const generator = plop.getGenerator(name);
   try {
-    const { failures } = await generator.runActions(await generator.runPrompts());
+    const { failures } = await generator.runActions(approved ?? (await generator.runPrompts()));
     for (const { error } of failures) terminal.printError(error);
     return failures.length > 0 ? 1 : exitCode;
   } catch (error) {

@@ -4,12 +4,15 @@ import { scaffoldUsage } from "../generators/ralph/messages.ts";
 import { describeError, UserError } from "../helpers/core/user-error.ts";
 import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
+import { addAccept } from "./accept.ts";
 import { addAmend } from "./amend.ts";
 import { addClean } from "./clean.ts";
 import { addDoctor } from "./doctor.ts";
 import { addEdit } from "./edit.ts";
+import { addFollowUp } from "./follow-up.ts";
 import { COMMANDS, runGenerator } from "./generate.ts";
 import { addNext } from "./next.ts";
+import { addPlan } from "./plan/index.ts";
 import { addRemove } from "./remove.ts";
 import { addReport } from "./report.ts";
 import { addRetry } from "./retry.ts";
@@ -25,12 +28,15 @@ import { addWorkflow } from "./workflow.ts";
 
 /** In the order of the help. */
 const ADD_COMMANDS = [
+  addPlan,
   addRun,
+  addAccept,
   addStatus,
   addReport,
   addVerify,
   addStop,
   addAmend,
+  addFollowUp,
   addEdit,
   addRetry,
   addSkip,

@@ -26,6 +26,7 @@ interface Options {
   sandbox?: boolean;
   land: boolean;
   dryRun?: boolean;
+  acceptOnly?: boolean;
 }
 
 const EXAMPLES = `
@@ -76,13 +77,13 @@ export function addRun(program: Command): void {
     .action(run);
 }
 
-async function run(maxIterations: number | undefined, options: Options): Promise<void> {
+export async function run(maxIterations: number | undefined, options: Options): Promise<void> {
   const repo = await openScaffold();
   const isLive = process.stdout.isTTY && process.env.TERM !== "dumb" && !options.dryRun;
   const view = isLive ? new LiveView() : new PlainView();
   try {
     const controls = await findControls({ ...repo, terminal: view });
-    const { jobs, model, review, push, sandbox, land } = options;
+    const { jobs, model, review, push, sandbox, land, acceptOnly } = options;
     const flags: RunFlags = {
       maxIterations,
       jobs,
@@ -91,6 +92,7 @@ async function run(maxIterations: number | undefined, options: Options): Promise
       push,
       sandbox,
       land,
+      acceptOnly,
       stories: (options.story ?? []).map((word) => findStoryId(word, controls.prd.userStories)),
       runner: presetNamed(options.agent)?.runner,
       deadline: options.for ?? options.until,

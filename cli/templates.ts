@@ -12,7 +12,7 @@ import { bundledTemplate, TEMPLATE_NAMES } from "../helpers/scaffold/prompt/temp
 const NEXT = `
 Edit the ones that you want to change, and delete the rest. They apply when you
 scaffold or, in a repo that has a loop, after: plop-ralph --rebuild-meta
-The template of the review applies from the next review.
+Those of the review, the plan and the acceptance apply from their next use.
 `;
 
 // Prettier takes .hbs for HTML, and would join the lines of the Markdown.
@@ -23,7 +23,7 @@ export function addTemplates(program: Command): void {
     .command("templates")
     .summary("Copy the templates of the prompts and the runbook, to edit them")
     .description(
-      `Copies the templates of the prompt, the runbook and the review to ${OVERRIDES_FOLDER}/, where they override the bundled ones. A file that is already there is kept.`,
+      `Copies the templates of the prompts and the runbook to ${OVERRIDES_FOLDER}/, where they override the bundled ones. A file that is already there is kept.`,
     )
     .action(copyTemplates);
 }

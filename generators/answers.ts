@@ -1,5 +1,5 @@
 // What the prompts give and the actions take. It is plain data, and each answer is named as its flag is.
-import type { LoopSettings, ReviewMode, TypedStory } from "../helpers/backlog/types.ts";
+import type { Feature, LoopSettings, ReviewMode, TypedStory } from "../helpers/backlog/types.ts";
 import type { RuntimeName } from "../helpers/runtimes/index.ts";
 import type { Method } from "../helpers/scaffold/prompt/settings.ts";
 import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
@@ -32,6 +32,8 @@ export interface Settings {
 
 export interface AmendAnswers {
   stories?: StoryAnswer[];
+  /** What the stories are for. An amend adds it to the backlog's. */
+  feature?: Feature;
   /** Files or folders to import. Their stories come before `stories`. */
   from?: string | string[];
   shape?: string;

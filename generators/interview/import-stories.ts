@@ -1,12 +1,14 @@
 import { homedir } from "node:os";
-import type { Story } from "../../helpers/backlog/types.ts";
+import type { Feature, Story } from "../../helpers/backlog/types.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
 import type { ImportedBacklog, ImportOptions, Prefill } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { withPlanChanges } from "../../helpers/interview/plan-changes.ts";
+import { backlogOfPlan } from "../../helpers/plan/plan-file.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
 import { countOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
+import { readPlanFiles } from "./plan-files.ts";
 import { placePlanText } from "./plan-text.ts";
 
 export interface Imported {
@@ -21,6 +23,7 @@ export interface Imported {
   /** Whether the text outside the stories is to reach the agent, and that text if it is to be .ralph/rules.md. */
   keepsPlanText: boolean;
   rules?: string;
+  feature?: Feature;
 }
 
 /** Imports files and shows what was understood. With no stories in them and someone to ask, it gives nothing. */
@@ -34,6 +37,19 @@ export async function importStories(
   if (paths.length === 0 && answers.shape)
     throw new UserError("--shape says how to read a file. Name one with --from.");
   if (paths.length === 0) return undefined;
+  const plan = await readPlanFiles(paths, options.cwd ?? ".");
+  if (plan) {
+    const stories = backlogOfPlan(plan, options.existing ?? []).map((story) => ({ source: paths[0], ...story }));
+    return {
+      paths,
+      stories,
+      feature: plan.feature,
+      prefill: { description: plan.title },
+      adopted: false,
+      checks: [],
+      keepsPlanText: true,
+    };
+  }
   // The importer and its parsers are half of the package, and most runs have no file for them.
   const { importBacklog, NoStoriesError, withStoryCommands } = await import("../../helpers/import/index.ts");
   const piped = interviewer.standardInput && replayable(interviewer.standardInput);
@@ -66,7 +82,7 @@ export async function importStories(
 }
 
 /** A pipe gives its bytes once, and another shape needs them again. */
-function replayable(stream: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+export function replayable(stream: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
   const chunks: Uint8Array[] = [];
   return {
     async *[Symbol.asyncIterator]() {

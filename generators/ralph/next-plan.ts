@@ -1,6 +1,7 @@
 // From complete answers to the changes of the next feature. Only prd.json changes, and the old one is archived.
 
 import { withAudience } from "../../helpers/backlog/audience.ts";
+import { withFeature } from "../../helpers/backlog/feature.ts";
 import { storiesAfter } from "../../helpers/backlog/numbering.ts";
 import { readDocument } from "../../helpers/backlog/read.ts";
 import type { Prd } from "../../helpers/backlog/types.ts";
@@ -16,9 +17,10 @@ import type { Plan } from "../actions/plan.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { waysToRun } from "./messages.ts";
 
-function prdOf(old: Prd, { description = "", audience = "", branch = "", stories = [] }: RalphAnswers): Prd {
+function prdOf(old: Prd, { description = "", audience = "", branch = "", stories = [], feature }: RalphAnswers): Prd {
   const described = { description: withAudience(description, audience), audience: audience || undefined };
-  return { ...old, ...described, removedIds: undefined, branchName: branch, userStories: storiesAfter([], stories) };
+  const { removedIds, feature: finished, ...kept } = old;
+  return withFeature({ ...kept, ...described, branchName: branch, userStories: storiesAfter([], stories) }, feature);
 }
 
 export function planNext(repo: RepoSnapshot, answers: RalphAnswers, commands: Commands): Plan & { prd: Prd } {

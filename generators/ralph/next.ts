@@ -85,7 +85,7 @@ export const interviewNext: Interview = async (interviewer, repo, given) => {
   const questions = new Questionnaire<keyof typeof rows, RalphAnswers, never>(interviewer, rows, undefined as never);
   const { from: _, ...settled } = await questions.settle(given.answers, ["description", "audience", "branch"]);
 
-  let draft: Draft = { ...settled, stories };
+  let draft: Draft = { ...settled, ...(imported?.feature && { feature: imported.feature }), stories };
   for (;;) {
     const plan = planNext(repo, draft, commands);
     interviewer.print(`\nDraft of prd.json\n${draftJson(plan.prd)}\n\n${describeChanges(plan)}\n`);

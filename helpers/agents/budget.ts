@@ -2,7 +2,7 @@
 
 import type { Usage } from "../core/events.ts";
 
-export type AgentRole = "build" | "review" | "doctor";
+export type AgentRole = "build" | "review" | "plan" | "accept" | "doctor";
 
 /** The dollars that are set aside for one running agent. */
 export interface Share {
@@ -21,7 +21,7 @@ export function addUsage(one: Usage = {}, other: Usage = {}): Usage | undefined 
 export class Budget {
   spent: Usage = {};
   private shares = new Set<Share>();
-  private costliest: Record<AgentRole, number> = { build: 0, review: 0, doctor: 0 };
+  private costliest: Record<AgentRole, number> = { build: 0, review: 0, plan: 0, accept: 0, doctor: 0 };
 
   /** What an agent that starts now may spend, when up to `slots` run at once. Nothing if it must wait for another. */
   offer(role: AgentRole, limitUsd: number, slots: number): number | undefined {

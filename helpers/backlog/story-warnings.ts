@@ -16,14 +16,18 @@ export function storyWarnings(stories: readonly Story[], existing: readonly Stor
     return first === id ? [] : `${id} (as ${first})`;
   });
   const kinds: [fault: string, found: string[], advice: string][] = [
-    ["No real criterion", ids(lacksCriterion), "Say what can be seen or tested once the story is done."],
+    [
+      "No real criterion",
+      ids(lacksCriterion),
+      "Say what can be seen or tested once the story is done, or have your agent do so: plop-ralph plan --from FILE",
+    ],
     ["Duplicate title", repeats, "The agent may find nothing left to do."],
     ["Too large for one iteration", ids(isTooLarge), "Split it into stories of a few criteria each."],
   ];
   return kinds.flatMap(([fault, found, advice]) => (found.length ? `${fault}: ${listOf(found)}. ${advice}` : []));
 }
 
-function lacksCriterion({ title, acceptanceCriteria }: Story): boolean {
+export function lacksCriterion({ title, acceptanceCriteria }: Pick<Story, "title" | "acceptanceCriteria">): boolean {
   return acceptanceCriteria
     .map(gist)
     .every((criterion) => criterion === gist(title) || EMPTY_PHRASE.test(criterion) || CHECK_PHRASE.test(criterion));

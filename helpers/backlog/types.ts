@@ -6,6 +6,10 @@ export type { Runner, Status } from "../core/types.ts";
 export interface Story extends core.Story {
   /** By these the journal's earlier lines are still known as this story's. */
   formerTitles?: string[];
+  /** Positions, from 1, in the feature's requirements. */
+  covers?: number[];
+  /** The files that it is likely to change. */
+  touches?: string[];
 }
 
 /** A story as a person or a program gives it. */
@@ -25,6 +29,37 @@ export interface LoopSettings extends Partial<core.Settings> {
   notify?: string;
   wrapper?: string[];
   testPaths?: string[];
+  accept?: boolean;
+}
+
+/** `met` is null where the agent could not try it. */
+export interface RequirementVerdict {
+  text: string;
+  met: boolean | null;
+  evidence: string;
+}
+
+/** What an agent found when it used the finished product. */
+export interface Acceptance {
+  /** It changes with the code and with the requirements. */
+  seen: string;
+  agent: string;
+  costUsd?: number;
+  /** How often unmet requirements have become stories. */
+  rounds: number;
+  requirements: RequirementVerdict[];
+}
+
+/** What belongs to one feature, and goes with it. */
+export interface Feature {
+  /** In the user's words. */
+  request?: string;
+  requirements?: string[];
+  nonGoals?: string[];
+  assumptions?: string[];
+  /** The names and interfaces that several stories share. */
+  notes?: string;
+  acceptance?: Acceptance;
 }
 
 export interface Prd extends core.Prd {
@@ -32,5 +67,6 @@ export interface Prd extends core.Prd {
   audience?: string;
   loop?: LoopSettings;
   removedIds?: string[];
+  feature?: Feature;
   userStories: Story[];
 }

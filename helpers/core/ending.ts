@@ -6,8 +6,9 @@ import type { Prd } from "./types.ts";
 import { FIX_AND_RERUN, UserError } from "./user-error.ts";
 import { type CheckResult, describeFailure } from "./verdict.ts";
 
-/** The last two are only for `plop-ralph run`. */
-export type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven";
+/** The last three are only for `plop-ralph run`. */
+export type EndReason =
+  Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven" | "unaccepted";
 
 /** It is returned, and never thrown. */
 export class Ending {

@@ -7,11 +7,13 @@ import { currentBranch } from "../git/checkout.ts";
 import { hasMarkCommand, RUNTIMES } from "../runtimes/index.ts";
 import { runCommandOf } from "../runtimes/run-command.ts";
 import { countOf } from "../text/wording.ts";
+import { type FollowUp, openFollowUps } from "./follow-ups.ts";
 import { type History, readHistory } from "./history.ts";
 import { readBacklog } from "./locate.ts";
 import { branchOfRun, inspectLock } from "./lock.ts";
 import { type Loop, loopOf, runningIterations, waitReasons } from "./loop.ts";
 import { type FlagCache, type Pass, passesOf } from "./passes.ts";
+import { productAt } from "./product.ts";
 import {
   countsOf,
   inLoopOrder,
@@ -41,10 +43,14 @@ export interface Summary {
   totals: Totals;
   milestones: Milestone[];
   stories: StorySummary[];
+  followUps: FollowUp[];
   warnings: string[];
 }
 
 export interface LoopState {
+  root: string;
+  /** Left out unless the backlog has had an acceptance. */
+  product?: string;
   summary: Summary;
   history: History;
   prd: Prd;
@@ -113,9 +119,11 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     totals: addUp(stories.map(({ totals }) => totals)),
     milestones: milestonesOf(stories),
     stories,
+    followUps: openFollowUps(root, prd),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
-  return { summary, history, prd, passes };
+  const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
+  return { root, product, summary, history, prd, passes };
 }
 
 /** The journal is the same on every branch, and prd.json is not. */

@@ -41,7 +41,7 @@ export function noStories({ name, seen, possible }: Miss, shape?: string): NoSto
     "  - [ ] `todo add milk` saves the task",
     "  - [ ] An empty title is refused",
     possible.length > 0 && `To read the file as it is, pass --shape ${listOf(possible, "or")}.`,
-    'To turn free prose into stories, use the agent skill: see "The agent skill" in docs/install.md.',
+    "To have your agent turn free prose into stories: plop-ralph plan --from FILE",
   ];
   return new NoStoriesError(lines.filter(Boolean).join("\n"));
 }

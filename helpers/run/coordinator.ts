@@ -22,10 +22,11 @@ import {
 } from "./endings.ts";
 import type { Progress, Step, StepResult, StoryEvent } from "./events.ts";
 import { INTERRUPTED } from "./events.ts";
+import { FeatureGate } from "./feature-gate.ts";
 import { Inbox } from "./inbox.ts";
 import type { Iteration } from "./iteration.ts";
 import type { Ledger } from "./ledger.ts";
-import type { BlockingChange, Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
+import type { AcceptResult, BlockingChange, Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
 import type { Candidate } from "./proven.ts";
 import { isUnderWay } from "./proven.ts";
 import { Holds } from "./queue/holds.ts";
@@ -50,6 +51,7 @@ type Message =
   | { kind: "progress"; story: Story; event: Progress; saved(): void }
   | { kind: "result"; story: Story; event?: StepResult }
   | { kind: "tip"; check: TipCheck; commit: string; result?: TipResult }
+  | { kind: "acceptance"; commit: string; result?: AcceptResult }
   | { kind: "setback"; setback: Setback }
   | { kind: "error"; error: unknown };
 
@@ -69,6 +71,7 @@ export class Coordinator {
   private inbox = new Inbox<Message>();
   private tip = new TipHealth();
   private holds = new Holds();
+  private gate: FeatureGate;
   private totals = new RunTotals();
   /** For each story that has a lane: its output, and what cancels its step while one runs. */
   private lanes = new Map<string, LaneOutput>();
@@ -84,6 +87,7 @@ export class Coordinator {
     this.ledger = ledger;
     this.flags = flags;
     this.runId = runId;
+    this.gate = new FeatureGate(flags);
     this.agents = new AgentPool({
       terminal: ports.output.terminal,
       settings: () => this.settings,
@@ -130,6 +134,8 @@ export class Coordinator {
       case "tip":
         this.tip.running = undefined;
         return message.result && this.noteTipResult(message.check, message.commit, message.result);
+      case "acceptance":
+        return this.gate.noteResult(message.commit, message.result);
       case "setback": {
         const { consequence, fault, agent } = message.setback;
         if (consequence.kind === "end")
@@ -226,10 +232,12 @@ export class Coordinator {
     return news.heldBy !== undefined;
   }
 
-  /** Records a story's new status, or else works the queue. Tells whether that changed anything. */
+  /** Records a story's new status or an acceptance, or else works the queue. Tells whether that changed anything. */
   private async moveBranch(): Promise<boolean> {
     const [unrecorded] = this.unrecorded();
-    const move = unrecorded ? await this.recordStatus(unrecorded) : await this.workQueue();
+    const move = unrecorded
+      ? await this.recordStatus(unrecorded)
+      : ((await this.recordAcceptance()) ?? (await this.workQueue()));
     this.holdBranch(move?.kind === "held" ? move.by : undefined);
     return move !== undefined && move.kind !== "held";
   }
@@ -240,6 +248,22 @@ export class Coordinator {
     if (move.kind !== "moved") return move;
     await this.apply(state.story, { kind: "recorded" });
     await this.overNetwork(this.ports.branch.publish());
+    return move;
+  }
+
+  private async recordAcceptance(): Promise<Move | undefined> {
+    const { branch, output } = this.ports;
+    const change = this.gate.unrecorded(this.prd);
+    if (!change) return undefined;
+    const before = branch.snapshot.tip;
+    const move = await branch.commitBacklog(change.subject, change.prd);
+    if (move.kind !== "moved") return move;
+    this.gate.noteRecorded(before, branch.snapshot.tip, change.added);
+    this.tip.noteBacklogCommit(before, branch.snapshot.tip);
+    for (const { id, title } of change.added)
+      output.terminal.print(`A requirement is unmet, and is now ${id}. ${title}`, "yellow");
+    this.ending ??= this.gate.endingAfterGaps;
+    await this.overNetwork(branch.publish());
     return move;
   }
 
@@ -312,6 +336,13 @@ export class Coordinator {
     this.inBackground(work, (result) => ({ kind: "tip", check, commit: snapshot.tip, result }));
   }
 
+  private startAcceptance(): void {
+    const { snapshot } = this.ports.branch;
+    this.gate.isRunning = true;
+    const work = this.ports.steps.accept({ ...snapshot, agents: this.agents, mayWait: () => this.mayWait() });
+    this.inBackground(work, (result) => ({ kind: "acceptance", commit: snapshot.tip, result }));
+  }
+
   private async noteTipResult(check: TipCheck, commit: string, { failed, story, flakes }: TipResult): Promise<void> {
     this.totals.flakes.push(...flakes);
     if (this.ports.interruption.aborted) return;
@@ -337,6 +368,13 @@ export class Coordinator {
     const ending = this.ending ?? this.reasonToEnd();
     const check = this.tipCheckDue(ending);
     if (check) this.startTipCheck(check);
+    else if (
+      ending?.reason === "complete" &&
+      this.isIdle() &&
+      this.mayWait() &&
+      this.gate.isDue(this.ports.branch.snapshot)
+    )
+      this.startAcceptance();
 
     const open = this.openStories();
     const held = this.holds.waits;
@@ -414,7 +452,7 @@ export class Coordinator {
   }
 
   private isIdle(): boolean {
-    if (this.steps.size || this.tip.running || !this.inbox.isEmpty) return false;
+    if (this.steps.size || this.tip.running || this.gate.isRunning || !this.inbox.isEmpty) return false;
     if (this.cannotLand()) return true;
     const { latest, branch } = this.holds;
     const waitsForUser = branch || (latest && this.mayWait() && !heldEnding(latest, this.settings));
@@ -422,7 +460,10 @@ export class Coordinator {
   }
 
   private sumUp(ending: Ending): Night {
-    const last = signalEnding(this.ports.interruption, COMMANDS) ?? this.ending ?? ending;
+    const last =
+      signalEnding(this.ports.interruption, COMMANDS) ??
+      this.ending ??
+      this.gate.ending(ending, this.ports.branch.snapshot);
     return { ending: withCaveats(last, this.totals), tally: this.tally(), totals: this.totals };
   }
 

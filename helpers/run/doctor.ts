@@ -3,7 +3,6 @@
 import { writeFileSync } from "node:fs";
 import type { AgentChoice } from "../agents/chosen.ts";
 import { poolWithoutWaits } from "../agents/pool.ts";
-import type { Story } from "../backlog/types.ts";
 import type { Fault } from "../core/blame.ts";
 import { failedCheck, runChecks } from "../core/checks.ts";
 import { at } from "../core/context.ts";
@@ -14,12 +13,11 @@ import { indentedText } from "../core/text.ts";
 import { refuse } from "../core/user-error.ts";
 import { describeFailure } from "../core/verdict.ts";
 import { INCLUDE_FILE } from "../git/worktree-include.ts";
-import { startAgent } from "./lanes/agent.ts";
+import { NO_STORY, startAgent } from "./lanes/agent.ts";
 import type { Lane } from "./lanes/index.ts";
 
 const QUESTION = "This is a test of the connection. Use no tool and change nothing. Reply with one word: ready\n";
 const CALL_SECONDS = 120;
-const NO_STORY: Story = { id: "", title: "", description: "", acceptanceCriteria: [], priority: 1, status: "todo" };
 
 export async function tryChecks(lane: Lane, checks: string[]): Promise<void> {
   const failed = failedCheck(await runChecks(lane, checks, lane.settings.timeoutSeconds, lane.log));

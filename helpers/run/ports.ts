@@ -1,7 +1,7 @@
 // All that the coordinator needs of the world. A run gives it git and processes, and the simulation gives it neither.
 
 import type { AgentPool, Setback } from "../agents/pool.ts";
-import type { Prd, ReviewMode, Story } from "../backlog/types.ts";
+import type { Acceptance, Prd, ReviewMode, Story } from "../backlog/types.ts";
 import type { ProgressTerminal } from "../core/terminal.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Move } from "../git/branch.ts";
@@ -87,9 +87,18 @@ export interface TipResult {
   flakes: Flake[];
 }
 
+export type AcceptJob = TipJob & Pick<Job, "agents">;
+
+export type AcceptResult =
+  /** `known` is the one on the branch, which saw this very code. */
+  | { kind: "new" | "known"; acceptance: Omit<Acceptance, "rounds"> }
+  | { kind: "unusable"; problem: string; log: string }
+  | { kind: "stopped"; reason: string };
+
 export interface Steps {
   run(step: Step, job: Job): Promise<StepResult>;
   checkTip(check: TipCheck, job: TipJob): Promise<TipResult>;
+  accept(job: AcceptJob): Promise<AcceptResult>;
 }
 
 /** Where stages last through a crash. */

@@ -68,7 +68,7 @@ export function schedule(scheduler: SchedulerState): Schedule {
   };
 
   const result: Schedule = { starts: [], waits: new Map() };
-  for (const story of open) {
+  for (const story of keptApart(open, [...lanes.keys()], jobs)) {
     const wait = lanes.has(story.id) ? undefined : whyItWaits(story);
     if (wait) result.waits.set(story.id, wait);
     else if (!lanes.has(story.id)) {
@@ -82,6 +82,20 @@ export function schedule(scheduler: SchedulerState): Schedule {
     if (wait?.limit !== "user") earlier.push(story.id);
   }
   return result;
+}
+
+/** Given a choice, the free lanes go to stories that are not expected to change the files of another that runs. */
+function keptApart(open: Story[], running: string[], jobs: number): Story[] {
+  const chosen = open.filter(({ id }) => running.includes(id));
+  const overlaps = ({ touches = [] }: Story): boolean =>
+    chosen.some((other) => other.touches?.some((file) => touches.includes(file)));
+  const later: Story[] = [];
+  for (const story of open.filter(({ id }) => !running.includes(id))) {
+    if (chosen.length >= jobs) break;
+    (overlaps(story) ? later : chosen).push(story);
+  }
+  if (!later.length) return open;
+  return [...chosen, ...open.filter((story) => !chosen.includes(story))];
 }
 
 function firstFree(taken: number[]): number {

@@ -23,6 +23,8 @@ export interface RunFlags {
   push?: boolean;
   sandbox?: boolean;
   land: boolean;
+  /** For `plop-ralph accept`: the feature is tried whatever the settings say, and no gap is built. */
+  acceptOnly?: boolean;
 }
 
 export interface RunSettings extends Settings {

@@ -590,6 +590,16 @@ const TABLE = {
               "stdin": {"expected":"true or false","type":"boolean"}
             }
           },
+          "escalation": {
+            "expected": "an object",
+            "type": "object",
+            "required": ["command","args"],
+            "properties": {
+              "command": {"expected":"text, and not empty","type":"string","least":1},
+              "args": {"expected":"a list, and not empty","type":"array","least":1,"items":{"expected":"text, and not empty","type":"string","least":1}},
+              "stdin": {"expected":"true or false","type":"boolean"}
+            }
+          },
           "fallbacks": {
             "expected": "a list",
             "type": "array",
@@ -606,7 +616,35 @@ const TABLE = {
           },
           "notify": {"expected":"text","type":"string"},
           "wrapper": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "accept": {"expected":"true or false","type":"boolean"},
           "testPaths": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}}
+        }
+      },
+      "feature": {
+        "expected": "an object",
+        "type": "object",
+        "properties": {
+          "request": {"expected":"text","type":"string"},
+          "requirements": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "nonGoals": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "assumptions": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "notes": {"expected":"text","type":"string"},
+          "acceptance": {
+            "expected": "an object",
+            "type": "object",
+            "required": ["seen","agent","rounds","requirements"],
+            "properties": {
+              "seen": {"expected":"a hexadecimal number","type":"string","pattern":"^[0-9a-f]+$"},
+              "agent": {"expected":"text","type":"string"},
+              "costUsd": {"expected":"a number above undefined","type":"number"},
+              "rounds": {"expected":"a whole number from 0","type":"integer","least":0},
+              "requirements": {
+                "expected": "a list",
+                "type": "array",
+                "items": {"expected":"an object","type":"object","required":["text","evidence"],"properties":{"text":{"expected":"text","type":"string"},"evidence":{"expected":"text","type":"string"}}}
+              }
+            }
+          }
         }
       },
       "removedIds": {"expected":"a list","type":"array","items":{"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"}},
@@ -626,6 +664,8 @@ const TABLE = {
             "priority": {"expected":"a whole number from 1","type":"integer","least":1},
             "status": {"expected":"one of todo, in_progress, passed, blocked","enum":["todo","in_progress","passed","blocked"]},
             "notes": {"expected":"text","type":"string"},
+            "covers": {"expected":"a list","type":"array","items":{"expected":"a whole number from 1","type":"integer","least":1}},
+            "touches": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "dependsOn": {"expected":"a list","type":"array","items":{"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"}},
             "checks": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "model": {"expected":"text, and not empty","type":"string","least":1},
@@ -1981,8 +2021,9 @@ function decideRetry(fault: Fault, resetSeconds: number | undefined, settings: S
 
 // ---- Every way out of the loop is an Ending: why, in a word and in a sentence, and what to do next.
 
-/** The last two are only for `plop-ralph run`. */
-type EndReason = Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven";
+/** The last three are only for `plop-ralph run`. */
+type EndReason =
+  Halt | GivingUp | "checks" | "strayed" | "signal" | "error" | "deadline" | "proven" | "unaccepted";
 
 /** It is returned, and never thrown. */
 class Ending {

@@ -21,9 +21,9 @@ landed() { tries=0; until git -C "$STAGE/../repo" log --format=%B ${BRANCH} | gr
 `;
 
 /** What a call was given is kept under `<role>-<story>-<call>`, and its move is the one of that name, or the last. */
-const AGENT = `ID=$RALPH_STORY_ID; ROLE=\${RALPH_ROLE:-build}
+const AGENT = `ID=\${RALPH_STORY_ID:-all}; ROLE=\${RALPH_ROLE:-build}
 echo "$ROLE $ID \${0##*/}" >>"$STAGE/log"; CALL=$(grep -c "^$ROLE $ID " "$STAGE/log"); NAME=$ROLE-$ID-$CALL
-printf '%s\\0' "$@" >"$STAGE/$NAME.args"; cp "$RALPH_BRIEF" "$STAGE/$NAME.brief"; env >"$STAGE/$NAME.env"
+printf '%s\\0' "$@" >"$STAGE/$NAME.args"; cp "$RALPH_BRIEF" "$STAGE/$NAME.brief"; [ -z "$RALPH_VERDICT" ] || cp "$RALPH_VERDICT" "$STAGE/$NAME.form"; env >"$STAGE/$NAME.env"
 . "$STAGE/vocabulary"
 for move in "$NAME" "$ROLE-$ID-last" "$ROLE-any-$CALL" "$ROLE-any-last"; do
   if [ -e "$STAGE/moves/$move" ]; then . "$STAGE/moves/$move"; exit; fi
@@ -33,7 +33,10 @@ done`;
  * A scaffolded repo for `plop-ralph run`, with the options of `createLoop`. The review is off unless `loop` asks for it.
  * `builds` and `reviews` are a list of moves for every story, or such lists by story id. The last move repeats.
  */
-export function createRun(context, { builds, reviews, host = "js", loop, tools = [], ...options } = {}) {
+export function createRun(
+  context,
+  { builds, reviews, plans, accepts, host = "js", loop, tools = [], ...options } = {},
+) {
   const night = createLoop(context, host, {
     ...options,
     tools: ["node", ...tools],
@@ -56,6 +59,8 @@ export function createRun(context, { builds, reviews, host = "js", loop, tools =
   for (const [role, ...all] of [
     ["build", ["finish"], builds],
     ["review", ["approve"], reviews],
+    ["accept", ["approve"], accepts],
+    ["plan", plans],
   ]) {
     for (const moves of all.filter(Boolean)) play(role, moves);
   }

@@ -4,6 +4,7 @@ import { listOf } from "../../../helpers/text/wording.ts";
 import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
 import { headlineOf } from "../headline.ts";
 import { AGENT_HEADINGS, agentRows } from "./agents.ts";
+import { describeAcceptance, verdictOn } from "./feature.ts";
 import { describeFlake, whatLimitedIt } from "./limits.ts";
 import { code, codeBlock, table, text } from "./markdown-text.ts";
 import type { FlakeReport, IterationReport, Report, StoryReport } from "./model.ts";
@@ -33,6 +34,8 @@ export function backlogMarkdown(report: Report): string {
     ...warningsOf(report),
     needy.length > 0 && "### Needs you",
     ...needy.flatMap((story) => [`**${story.id}** ${text(story.title)}`, attentionList(story)]),
+    ...featureBlocks(report),
+    ...followUpBlocks(report),
     ...[...byMilestone(stories)].flatMap(([name, members]) => [
       `### ${text(name ?? (milestones.length > 0 ? "No milestone" : "Stories"))}`,
       table(["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"], members.map(storyRow), [0, 1, 6]),
@@ -93,6 +96,32 @@ function storyRow(story: StoryReport): string[] {
     ...words.totalsCells(totals),
     text(words.shortCommit(commit)),
   ];
+}
+
+function featureBlocks({ feature, stories }: Report): (string | false)[] {
+  if (!feature) return [];
+  const withCommit = (id: string): string =>
+    `${id} ${words.shortCommit(stories.find((story) => story.id === id)?.commit ?? null)}`.trim();
+  const items = feature.requirements.map((one, index) => {
+    const facts = [`**${verdictOn(one)}**`, ...one.stories.map(withCommit)].join(" · ");
+    return `${index + 1}. ${text(one.text)}\n    - ${facts}${one.evidence ? `\n    - ${text(one.evidence)}` : ""}`;
+  });
+  const list = (lead: string, lines: string[]): string | false =>
+    lines.length > 0 && `${lead}\n\n${lines.map((line) => `- ${text(line)}`).join("\n")}`;
+  return [
+    "### Requirements",
+    text(describeAcceptance(feature)),
+    items.join("\n"),
+    list("Assumed, and never confirmed by you:", feature.assumptions),
+    list("Not built, on purpose:", feature.nonGoals),
+  ];
+}
+
+function followUpBlocks({ followUps }: Report): string[] {
+  const items = followUps.map(
+    (one) => `- ${text(one.text)} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
+  );
+  return items.length ? ["### Follow-ups", items.join("\n")] : [];
 }
 
 function flakeBlocks(flakes: FlakeReport[]): string[] {

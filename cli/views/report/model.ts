@@ -15,6 +15,7 @@ import type {
 } from "../../../helpers/history/types.ts";
 import { countOf } from "../../../helpers/text/wording.ts";
 import { type AgentReport, agentReports } from "./agents.ts";
+import { type FeatureReport, featureReport } from "./feature.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
 export interface IterationReport {
@@ -88,11 +89,12 @@ export interface Report extends Summary {
   runs: RunReport[];
   flakes: FlakeReport[];
   agents: AgentReport[];
+  feature: FeatureReport | null;
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
 export function reportOf(
-  { summary, history, prd, passes }: LoopState,
+  { root, product, summary, history, prd, passes }: LoopState,
   iterations: IterationEvent[],
   only?: string,
 ): Report {
@@ -119,7 +121,7 @@ export function reportOf(
         return { text, met: answer?.met ?? null, evidence: answer?.evidence ?? null };
       }),
       reviewedFindings: review?.findings ?? [],
-      suggestion: pass ? null : suggestionFor(story.id, byStory),
+      suggestion: pass ? null : suggestionFor(story.id, byStory, story.blocked?.reason ?? ""),
       iterations: events.map(iterationReport),
     };
   });
@@ -135,6 +137,7 @@ export function reportOf(
     ...summary,
     stories: reports,
     warnings,
+    feature: featureReport(root, prd, product),
     agents: agentReports(iterations),
     flakes: [
       ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),

@@ -6,19 +6,26 @@ interface Pattern {
   attempts: IterationEvent[];
   last: IterationEvent;
   check?: CheckResult;
+  notes: string;
   /** Other stories whose last iteration failed the same check. */
   alsoFailing: string[];
 }
 
-const SPLIT = "split it into smaller stories";
+const TOO_BIG = /too (big|large|much)|split|context (window|length|limit)|prompt is too long|out of context/i;
 const NOT_FOUND = 127;
 
+const split = ({ last }: Pattern): string => `split it into smaller stories: plop-ralph plan --story ${last.story}`;
 const every = (outcome: Outcome) => (pattern: Pattern) =>
   pattern.attempts.length > 1 && pattern.attempts.every((attempt) => attempt.outcome === outcome);
 const lastWas = (outcome: Outcome) => (pattern: Pattern) => pattern.last.outcome === outcome;
 
 /** The first row that matches speaks. */
 const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Pattern) => string][] = [
+  [
+    ({ last, notes }) =>
+      TOO_BIG.test(last.outcome === "blocked" ? notes : last.outcome === "unfinished" ? (last.tail ?? "") : ""),
+    (pattern) => `It is too much for one sitting, so ${split(pattern)}`,
+  ],
   [
     lastWas("blocked"),
     () => "The agent gave up on it. Settle what its note asks, in the story's description or criteria.",
@@ -73,9 +80,9 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [
     (pattern) => distinctChecks(pattern) > 1,
-    () => `Fixing one check broke another, so it may be too much for one sitting: ${SPLIT}.`,
+    (pattern) => `Fixing one check broke another, so it may be too much for one sitting. If so, ${split(pattern)}`,
   ],
-  [every("timeout"), () => `Every attempt ran out of time. Raise its timeoutSeconds, or ${SPLIT}.`],
+  [every("timeout"), (pattern) => `Every attempt ran out of time. Raise its timeoutSeconds, or ${split(pattern)}`],
   [
     ({ attempts }) => attempts.length > 1 && attempts.every(({ restored }) => restored),
     () =>
@@ -96,8 +103,8 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
     lastWas("checks-failed"),
     () => "Run the failing check by hand. Anything you add to the story's notes reaches the next attempt.",
   ],
-  [lastWas("timeout"), () => `It ran out of time. Raise its timeoutSeconds, or ${SPLIT}.`],
-  [lastWas("unfinished"), () => `The agent did work and stopped short of the end, so ${SPLIT}.`],
+  [lastWas("timeout"), (pattern) => `It ran out of time. Raise its timeoutSeconds, or ${split(pattern)}`],
+  [lastWas("unfinished"), (pattern) => `The agent did work and stopped short of the end, so ${split(pattern)}`],
 ];
 
 export function failedCheck({ checks }: { checks: CheckResult[] }): CheckResult | undefined {
@@ -109,7 +116,7 @@ function distinctChecks({ attempts }: Pattern): number {
 }
 
 /** What to try, for a story that has not passed. */
-export function suggestionFor(id: string, byStory: Map<string, IterationEvent[]>): string | null {
+export function suggestionFor(id: string, byStory: Map<string, IterationEvent[]>, notes = ""): string | null {
   const iterations = byStory.get(id) ?? [];
   const last = iterations.at(-1);
   if (!last || last.outcome === "passed") return null;
@@ -121,6 +128,7 @@ export function suggestionFor(id: string, byStory: Map<string, IterationEvent[]>
     attempts: iterations.slice(reset + 1).filter(isAttempt),
     last,
     check,
+    notes,
     alsoFailing: othersFailing(id, check, byStory),
   };
   return SUGGESTIONS.find(([matches]) => matches(pattern))?.[1](pattern) ?? null;

@@ -30,6 +30,7 @@ const OUTCOME_WORDS: Record<Outcome, string> = {
 
 const ENDING_WORDS: Record<RunReport["reason"], string> = {
   complete: "every story passed",
+  unaccepted: "the feature was not accepted",
   "stop-requested": "stopped on request",
   "iteration-limit": "iteration limit",
   budget: "budget spent",

@@ -48,7 +48,14 @@ export function statusLines(summary: Summary): Line[] {
     ...(gaps ? [[span(gaps, "quiet")]] : []),
     ...storyLines(summary),
     ...(needs.length > 0 ? [[], [span("Needs you", "strong")], ...needs] : []),
+    ...followUpLines(summary),
   ];
+}
+
+function followUpLines({ followUps }: Summary): Line[] {
+  const lines = followUps.map(({ number, story, text }): Line => [span(`${number}. `), span(`${text} (${story})`)]);
+  const heading = [span("Follow-ups", "strong"), span(". To make one a story: plop-ralph follow-up N", "quiet")];
+  return lines.length ? [[], heading, ...lines] : [];
 }
 
 /** The project, the loop, the bar, the totals and what is next. */

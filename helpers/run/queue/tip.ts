@@ -88,6 +88,11 @@ export class TipHealth {
     this.health = { name: "green" };
   }
 
+  /** A commit that changes only the backlog needs no check of its own. */
+  noteBacklogCommit(before: string, tip: string): void {
+    if (this.finallyChecked === before) this.finallyChecked = tip;
+  }
+
   noteGreen(check: TipCheck, commit: string): void {
     if (check.name === "final") this.finallyChecked = commit;
     else this.health = { name: "green" };

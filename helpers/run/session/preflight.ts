@@ -6,6 +6,7 @@ import { refuse, UserError } from "../../core/user-error.ts";
 import type { Controls } from "../controls.ts";
 import type { RunFlags } from "../settings.ts";
 import { allAgents, builders, runSettings } from "../settings.ts";
+import { acceptPrompt } from "../steps/accept.ts";
 import { tryReviewTemplate } from "../steps/review-prompt.ts";
 
 /** Finds out now what would otherwise fail in the middle of the night. */
@@ -22,6 +23,7 @@ export function refuseUnlessRunnable(context: Context, controls: Controls, flags
   for (const agent of agents) refuseUnlessInstalled(context, prd, agent);
   try {
     tryReviewTemplate(controls);
+    if (controls.acceptTemplate) acceptPrompt(controls, {});
   } catch (error) {
     throw error instanceof UserError ? new UserError(error.message, "Fix the template, or delete it.") : error;
   }

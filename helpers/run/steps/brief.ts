@@ -1,5 +1,6 @@
 // The brief that a builder gets in a lane: the driver's, and what is different here.
 
+import { describeFeature } from "../../backlog/feature.ts";
 import type { ReviewMode, Story } from "../../backlog/types.ts";
 import { formatBrief } from "../../core/brief.ts";
 import { at, type WorkTree } from "../../core/context.ts";
@@ -82,6 +83,7 @@ export function formatLaneBrief(briefing: LaneBriefing): string {
     briefing.review === "always" ? REVIEWED : "",
     briefing.review === "never" ? "" : ALREADY_DONE,
     STAY,
+    describeFeature(controls.prd, briefing.story),
     work && (work.draft ?? work.commit) !== work.base ? "Earlier work on this story is already here. Build on it." : "",
     conflicted.length ? describeConflict(briefing, conflicted) : "",
   ];

@@ -1,6 +1,7 @@
 // The steps, as the coordinator starts them. Each works in a lane, changes no stage, and ends with an event.
 
 import type { Steps } from "../ports.ts";
+import { accept } from "./accept.ts";
 import { build } from "./build.ts";
 import { checkInQueue, investigate } from "./check.ts";
 import type { StepContext } from "./context.ts";
@@ -25,5 +26,6 @@ export function stepsIn(context: StepContext): Steps {
       }
     },
     checkTip: (check, job) => checkTip(context, check, job),
+    accept: (job) => accept(context, job),
   };
 }

@@ -3,7 +3,13 @@ import Handlebars from "handlebars";
 import { UserError } from "../../core/user-error.ts";
 import { normalizeText } from "./text.ts";
 
-export const TEMPLATE_NAMES = ["prompt.md.hbs", "RUNBOOK.md.hbs", "review.md.hbs"] as const;
+export const TEMPLATE_NAMES = [
+  "prompt.md.hbs",
+  "RUNBOOK.md.hbs",
+  "review.md.hbs",
+  "plan.md.hbs",
+  "accept.md.hbs",
+] as const;
 export type TemplateName = (typeof TEMPLATE_NAMES)[number];
 
 export const VARIABLES = ["RUN_COMMAND", "MEMORY_FILE", "QUALITY_CHECKS", "TDD", "ROLES"] as const;

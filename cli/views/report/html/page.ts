@@ -7,6 +7,7 @@ import { describeFlake } from "../limits.ts";
 import type { Report } from "../model.ts";
 import { RUN_HEADINGS, runCells } from "../words.ts";
 import { chart } from "./chart.ts";
+import { featureSection, followUpSection } from "./feature.ts";
 import { html, Markup } from "./markup.ts";
 import { attention, storyList } from "./stories.ts";
 import { timeline } from "./timeline.ts";
@@ -16,7 +17,7 @@ export const SIGNATURE = '<meta name="generator" content="plop-ralph report">';
 /** The page has no script and asks for nothing. This has the browser hold it to that, whatever a story says. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-export function pageOf(report: Report): string {
+export function pageOf(report: Report, root: string): string {
   const style = readFileSync(new URL("page.css", import.meta.url), "utf8");
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return html`<!doctype html>
@@ -31,7 +32,7 @@ export function pageOf(report: Report): string {
     <style>${new Markup(style)}</style>
     </head>
     <body><main>
-    ${[overview(report), attention(report), timeline(report), chart(report), storyList(report), flakeList(report), agentTable(report), runTable(report)]}
+    ${[overview(report), attention(report), featureSection(report, root), followUpSection(report), timeline(report), chart(report), storyList(report), flakeList(report), agentTable(report), runTable(report)]}
     <footer>Written by plop-ralph on ${dayAndClock(Date.now())}. Times are in ${zone}. Tokens and cost are as the agent reported them.</footer>
     </main></body>
     </html>

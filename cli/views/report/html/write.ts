@@ -19,7 +19,7 @@ export async function writePage(
     );
   }
   const file = resolve(name);
-  const page = pageOf(report);
+  const page = pageOf(report, root);
   try {
     const existing = statSync(file, { throwIfNoEntry: false });
     if (existing?.isFile() && existing.size > 0 && !readFileSync(file).includes(SIGNATURE)) {

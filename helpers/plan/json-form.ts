@@ -1,0 +1,37 @@
+// Reading a form that an agent has filled in. This is pure.
+
+import { Ajv } from "ajv";
+import { parseJson } from "../core/files.ts";
+
+export type Problem = { problem: string };
+
+const ajv = new Ajv({ allErrors: true });
+const MOST_PROBLEMS = 10;
+
+export function problemOf(problems: string[]): Problem | undefined {
+  const more = problems.length > MOST_PROBLEMS ? `; and ${problems.length - MOST_PROBLEMS} more` : "";
+  return problems.length ? { problem: problems.slice(0, MOST_PROBLEMS).join("; ") + more } : undefined;
+}
+
+/** A model sometimes writes the file as it would a chat message, inside a code fence. */
+export function parseForm<Form>(text: string, schema: object): { form: Form } | Problem {
+  const form = parseJson<unknown>(/^\s*```\w*\n(.*)\n```\s*$/s.exec(text)?.[1] ?? text);
+  if (form === undefined) return { problem: text.trim() ? "it is not valid JSON, or is cut short" : "it is missing" };
+  if (ajv.validate<Form>(schema, form)) return { form };
+  const problems = (ajv.errors ?? []).map(
+    ({ instancePath, keyword, message }) =>
+      `${instancePath.slice(1) || "it"} ${keyword === "pattern" ? "is empty" : message}`,
+  );
+  return problemOf(problems) ?? { problem: "it is not the form" };
+}
+
+export const TEXT = { type: "string", pattern: "\\S" };
+
+export function listOfItems(items: object): object {
+  return { type: "array", items };
+}
+
+/** Text that a reader would take for the same. */
+export function isSameText(one: string, other: string): boolean {
+  return one.trim().split(/\s+/).join(" ") === other.trim().split(/\s+/).join(" ");
+}

@@ -1,0 +1,81 @@
+// A fresh agent uses the finished product as its user would, and says which requirements it meets.
+
+import { copyFileSync, existsSync, lstatSync, readdirSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { describeFeature } from "../../backlog/feature.ts";
+import { at } from "../../core/context.ts";
+import { makeFolder, remove } from "../../core/files.ts";
+import { evidenceFolder, IMAGE_TYPES } from "../../history/evidence.ts";
+import { productAt } from "../../history/product.ts";
+import { blankAcceptance, readAcceptanceForm, requirementsOf } from "../../plan/acceptance.ts";
+import { OVERRIDES_FOLDER } from "../../scaffold/prompt/customization.ts";
+import { bundledTemplate, fillTemplate } from "../../scaffold/prompt/template.ts";
+import { countOf } from "../../text/wording.ts";
+import type { Controls } from "../controls.ts";
+import { NO_STORY } from "../lanes/agent.ts";
+import { logContext } from "../lanes/index.ts";
+import { prepare } from "../lanes/setup.ts";
+import type { AcceptJob, AcceptResult } from "../ports.ts";
+import { reviewers } from "../settings.ts";
+import type { StepContext } from "./context.ts";
+import { askForForm, makeFormFolder, requestForPrompt } from "./form.ts";
+
+const MOST_IMAGES = 12;
+const LARGEST_IMAGE = 2 * 2 ** 20;
+
+export function acceptPrompt({ prd, rules, acceptTemplate }: Controls, values: Record<string, string>): string {
+  const all = {
+    FEATURE: describeFeature(prd, NO_STORY),
+    RULES: rules.trim(),
+    REQUEST: "",
+    EVIDENCE_FOLDER: "",
+    VERDICT_FILE: "",
+    PROBLEM: "",
+    ...values,
+  };
+  return fillTemplate(acceptTemplate ?? bundledTemplate("accept.md.hbs"), `${OVERRIDES_FOLDER}/accept.md.hbs`, all)
+    .text;
+}
+
+function keepImages(from: string, to: string): void {
+  const isImage = (name: string): boolean => {
+    const stats = lstatSync(join(from, name));
+    return stats.isFile() && stats.size <= LARGEST_IMAGE && extname(name).toLowerCase() in IMAGE_TYPES;
+  };
+  const names = existsSync(from) ? readdirSync(from).filter(isImage).slice(0, MOST_IMAGES) : [];
+  remove(dirname(to));
+  if (names.length) makeFolder(to);
+  for (const name of names) copyFileSync(join(from, name), join(to, name));
+}
+
+export async function accept({ home, lanes, flags }: StepContext, job: AcceptJob): Promise<AcceptResult> {
+  const { tip, controls } = job;
+  const { prd } = controls;
+  const seen = await productAt(home, tip, prd);
+  if (prd.feature?.acceptance?.seen === seen) return { kind: "known", acceptance: prd.feature.acceptance };
+
+  const requirements = requirementsOf(prd);
+  const choices = reviewers(prd, flags);
+  home.terminal.print(
+    `Having ${choices[0]?.name} use the finished product, to try ${countOf(requirements.length, "requirement")}.`,
+    "bold",
+  );
+  const user = { ...logContext(home, `accept-${seen.slice(0, 7)}`), mayWait: job.mayWait };
+  return lanes.use("review", user, async (lane): Promise<AcceptResult> => {
+    await prepare(lane, tip);
+    const folder = makeFormFolder(lane, "accept");
+    const images = join(folder, "evidence");
+    makeFolder(images);
+    const REQUEST = requestForPrompt(folder, prd.feature?.request ?? prd.description);
+    const { reply, agent, usage } = await askForForm(lane, {
+      ...{ role: "accept", agents: job.agents, choices, folder, env: { RALPH_EVIDENCE: images } },
+      form: blankAcceptance(requirements),
+      prompt: (values) => acceptPrompt(controls, { ...values, REQUEST, EVIDENCE_FOLDER: images }),
+      read: (text) => readAcceptanceForm(text, requirements),
+    });
+    if (reply.kind === "stopped") return { kind: "stopped", reason: reply.reason };
+    if (reply.kind === "unusable") return { kind: "unusable", problem: reply.problem, log: user.log };
+    keepImages(images, at(home, evidenceFolder(seen)));
+    return { kind: "new", acceptance: { seen, agent, costUsd: usage?.costUsd, requirements: reply.answer } };
+  });
+}
