@@ -1422,6 +1422,8 @@ function keepsLongNumbers(before, after) {
 class Backlog {
   root;
   file;
+  /** The last content that was found valid. An iteration loads the backlog several times, and it may be long. */
+  known;
 
   constructor(root) {
     this.root = root;
@@ -1430,7 +1432,8 @@ class Backlog {
 
   load() {
     const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-    return parsePrd(bytes.toString());
+    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
+    return this.known.prd;
   }
 
   /** Writes this story's status and notes, which are all that a driver ever changes. */

@@ -1710,12 +1710,16 @@ class Backlog:
     def __init__(self, root: str) -> None:
         self.root = root
         self.file = os.path.join(root, PRD)
+        # The last content that was found valid. An iteration loads the backlog several times, and it may be long.
+        self.known: tuple[bytes, Prd] | None = None
 
     def load(self) -> Prd:
         data = read_bytes(self.file)
         if data is None:
             refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.")
-        return parse_prd(decode(data))
+        if not self.known or self.known[0] != data:
+            self.known = (data, parse_prd(decode(data)))
+        return self.known[1]
 
     def save(self, story: Story) -> None:
         """Writes this story's status and notes, which are all that a driver ever changes."""

@@ -1660,6 +1660,8 @@ function keepsLongNumbers(before: string, after: string): boolean {
 class Backlog {
   private root: string;
   private file: string;
+  /** The last content that was found valid. An iteration loads the backlog several times, and it may be long. */
+  private known?: { bytes: Buffer; prd: Prd };
 
   constructor(root: string) {
     this.root = root;
@@ -1668,7 +1670,8 @@ class Backlog {
 
   load(): Prd {
     const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-    return parsePrd(bytes.toString());
+    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
+    return this.known.prd;
   }
 
   /** Writes this story's status and notes, which are all that a driver ever changes. */

@@ -12,6 +12,8 @@ import { parsePrd, rewriteStory } from "./prd.ts";
 export class Backlog {
   private root: string;
   private file: string;
+  /** The last content that was found valid. An iteration loads the backlog several times, and it may be long. */
+  private known?: { bytes: Buffer; prd: Prd };
 
   constructor(root: string) {
     this.root = root;
@@ -20,7 +22,8 @@ export class Backlog {
 
   load(): Prd {
     const bytes = readBytes(this.file) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
-    return parsePrd(bytes.toString());
+    if (!this.known?.bytes.equals(bytes)) this.known = { bytes, prd: parsePrd(bytes.toString()) };
+    return this.known.prd;
   }
 
   /** Writes this story's status and notes, which are all that a driver ever changes. */
