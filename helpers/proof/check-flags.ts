@@ -1,9 +1,10 @@
 // Changes to what the checks run, and to the settings that steer them.
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import { stringify as stringifyToml } from "smol-toml";
 import type { Change } from "./changes.ts";
 import type { Finding } from "./finding.ts";
+import { parsedManifest, type Table, tableOf } from "./manifest-text.ts";
 
 /** The files that tell a program what to run or to leave out. `[tool.<program>]` in pyproject.toml counts too. */
 const SETTINGS: Record<string, RegExp> = {
@@ -37,8 +38,6 @@ const RUNS_A_FILE = /^(sh|bash|zsh|node|bun|deno|tsx|jiti|python3?|ruby|perl|run
 
 const CARGO_TESTS_OFF = /^\s*(autotests|test|doctest|harness)\s*=\s*false.*$/gm;
 
-type Table = Record<string, unknown>;
-
 interface Step {
   words: string[];
   /** Where it may run. A `cd` before it may have been in a subshell. */
@@ -47,6 +46,15 @@ interface Step {
 
 export function isManifest(path: string): boolean {
   return /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml)$/.test(path);
+}
+
+export function steersAProgram(fileName: string): boolean {
+  return Object.values(SETTINGS).some((pattern) => pattern.test(fileName));
+}
+
+/** The names of the scripts that these commands may run, given the text of the package.json at the top. */
+export function scriptsReached(commands: string[], packageJson: string): Set<string> {
+  return follow(commands, new Map([[".", packageJson]])).scripts;
 }
 
 /** `packages` are the texts of package.json files, by their folders. The commands are followed through their scripts. */
@@ -68,7 +76,7 @@ export function checkFlags(
       return before && is > was ? [flag("turns tests off")] : [];
     }
     if (isManifest(path)) {
-      const [old, now] = [parsed(path, textOf(before)), parsed(path, textOf(after))];
+      const [old, now] = [parsedManifest(path, textOf(before)), parsedManifest(path, textOf(after))];
       return manifestChanges(old, now, scripts, programs).map(flag);
     }
     const verb = !before ? "added" : !after ? "deleted" : path === oldPath ? "changed" : "renamed";
@@ -81,7 +89,7 @@ export function checkFlags(
 /** The newer manifest, so with the dependencies that the new code needs, but with the older one's scripts and settings. */
 export function withOldCheckSettings(path: string, oldText: string, newText: string): string {
   if (baseName(path) === "Cargo.toml") return newText.replace(CARGO_TESTS_OFF, "");
-  const [old, now] = [parsed(path, oldText), parsed(path, newText)];
+  const [old, now] = [parsedManifest(path, oldText), parsedManifest(path, newText)];
   const restored = (from: Table, to: Table, keys: string[]): Table => {
     const entries = Object.entries({ ...to, ...Object.fromEntries(keys.map((key) => [key, from[key]])) });
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -98,7 +106,7 @@ function follow(commands: string[], packages: Map<string, string>): { steps: Ste
   const steps: Step[] = [];
   const scripts = new Set<string>();
   const defined = [...packages].map(
-    ([folder, text]) => [folder, tableOf(parsed("package.json", text).scripts)] as const,
+    ([folder, text]) => [folder, tableOf(parsedManifest("package.json", text).scripts)] as const,
   );
   const pending = commands.map((command) => ({ command, folder: "." }));
   for (const { command, folder } of pending) {
@@ -148,19 +156,6 @@ function manifestChanges(old: Table, now: Table, scripts: Set<string>, programs:
     manifest[program] ?? tableOf(manifest.tool)[program];
   const reconfigured = programs.filter((name) => !isDeepStrictEqual(settingsIn(old, name), settingsIn(now, name)));
   return [...scriptChanges, ...reconfigured.map((program) => `has new settings for ${program}`)];
-}
-
-/** A manifest that does not parse runs nothing, and so counts as empty. */
-function parsed(path: string, text: string): Table {
-  try {
-    return tableOf(path.endsWith(".toml") ? parseToml(text) : JSON.parse(text.replace(/^\uFEFF/, "")));
-  } catch {
-    return {};
-  }
-}
-
-function tableOf(value: unknown): Table {
-  return typeof value === "object" && value !== null ? (value as Table) : {};
 }
 
 function baseName(path: string): string {

@@ -1,11 +1,14 @@
 // The findings that can be read from a diff, with nothing run.
 
 import { posix } from "node:path";
+import { kindOf } from "../core/paths.ts";
 import type { GitPlace } from "../git/client.ts";
 import { readBlobs } from "../git/objects.ts";
 import { type Change, changesIn, type Range } from "./changes.ts";
 import { checkFlags, isManifest } from "./check-flags.ts";
+import { codeFlags } from "./code-flags.ts";
 import type { Finding } from "./finding.ts";
+import { isSettingsFile, settingFlags } from "./setting-flags.ts";
 import { exitFlags, testFlags } from "./test-flags.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
 
@@ -16,8 +19,10 @@ export interface CheckedRange extends Range {
 
 export interface Reading {
   changes: Change[];
-  /** The text of a changed file that is code, a test or a manifest. */
+  /** The text of a changed file that is code, a test, a manifest or a check's settings. */
   textOf(blob?: string): string;
+  /** The text of the package.json at the top, or nothing. */
+  packageJson: string;
   flags: Finding[];
 }
 
@@ -39,7 +44,8 @@ export async function readRanges<Given extends CheckedRange>(
   isTest: TestPaths,
 ): Promise<Map<Given, Reading>> {
   const changesOf = await changesIn(place, ranges);
-  const wanted = [...changesOf.values()].flat().filter(({ path }) => isCode(path) || isTest(path) || isManifest(path));
+  const isRead = ({ path }: Change): boolean => [isCode, isTest, isManifest, isSettingsFile].some((is) => is(path));
+  const wanted = [...changesOf.values()].flat().filter(isRead);
   const blobs = await readBlobs(place, [
     ...wanted.flatMap(({ before, after }) => [before, after]).filter((id) => id !== undefined),
     ...[...changesOf].flatMap(([{ commit }, changes]) =>
@@ -53,12 +59,15 @@ export async function readRanges<Given extends CheckedRange>(
     const changes = changesOf.get(range);
     if (!changes) continue;
     const packages = new Map(foldersAbove(changes).map((folder) => [folder, textOf(packageIn(range.commit, folder))]));
+    const work = changes.filter(({ path }) => kindOf(path) === "work");
     const flags = [
       ...testFlags(changes, textOf, isTest),
       ...exitFlags(changes, textOf, isTest),
       ...checkFlags(changes, textOf, range.commands, packages),
+      ...settingFlags(work, textOf, isTest),
+      ...codeFlags(work, textOf, isTest),
     ];
-    readings.set(range, { changes, textOf, flags });
+    readings.set(range, { changes, textOf, packageJson: packages.get(".") ?? "", flags });
   }
   return readings;
 }

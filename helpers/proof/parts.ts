@@ -2,6 +2,7 @@
 import type { Change } from "./changes.ts";
 import type { Reading } from "./flags.ts";
 import { countInlineTests, splitInlineTests } from "./inline-tests.ts";
+import { LAYOUT } from "./test-names.ts";
 import type { TestPaths } from "./test-paths.ts";
 
 /** One changed file, in two parts. Mostly one of them is empty. */
@@ -9,6 +10,8 @@ export interface Parted {
   path: string;
   existed: boolean;
   exists: boolean;
+  /** The whole file as it is now. */
+  text: string;
   before: { code: string; tests: string };
   after: { code: string; tests: string };
 }
@@ -20,8 +23,6 @@ const IMPORT_LINES = [
   /^(import|from|use|package|\} from) [^;]*;?$/,
   /^((const|let|var) [^=]+= *)?require(_relative)?[ (]["'][^"']*["']\)?(\.\w+)?;?$/,
 ];
-/** What a formatter adds, drops or swaps. */
-const LAYOUT = /[\s"'`,;()]/g;
 
 /** A rename is a deletion and an addition, since only one of its names may be a test's. */
 export function withoutRenames(changes: Change[]): Change[] {
@@ -38,7 +39,14 @@ export function withoutRenames(changes: Change[]): Change[] {
 export function part({ path, before, after }: Change, { textOf }: Reading, isTest: TestPaths): Parted {
   const halves = (blob?: string): Parted["before"] =>
     isTest(path) ? { code: "", tests: textOf(blob) } : splitInlineTests(path, textOf(blob));
-  return { path, existed: Boolean(before), exists: Boolean(after), before: halves(before), after: halves(after) };
+  return {
+    path,
+    existed: Boolean(before),
+    exists: Boolean(after),
+    text: textOf(after),
+    before: halves(before),
+    after: halves(after),
+  };
 }
 
 /** Whether the tests have a line on one side that the other lacks. Formatting and imports make no difference. */

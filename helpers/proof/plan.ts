@@ -5,6 +5,7 @@ import { kindOf, only } from "../core/paths.ts";
 import { MEMORY_FILES, nameFiles } from "../core/work.ts";
 import type { GitPlace } from "../git/client.ts";
 import { git, tryGit } from "../git/client.ts";
+import { changesOnlyComments, isDocument, outlined } from "./behaviour.ts";
 import type { Change } from "./changes.ts";
 import { isManifest, withOldCheckSettings } from "./check-flags.ts";
 import { countExits, withNewExitsFailing } from "./exits.ts";
@@ -12,27 +13,26 @@ import type { Finding } from "./finding.ts";
 import { type CheckedRange, readRanges } from "./flags.ts";
 import { INLINE_TEST, INLINE_TEST_FILES, joinInlineTests, mayHoldInlineTests } from "./inline-tests.ts";
 import { isDependencyFile } from "./manifests.ts";
+import { type Mutations, planMutations } from "./mutations.ts";
+import { mentions, type OwnTests, ownTestsOf } from "./own-tests.ts";
 import { hasBoundTests, hasNewTests, hasTestLinesOnly, type Parted, part, withoutRenames } from "./parts.ts";
-import { isCode, type TestPaths } from "./test-paths.ts";
+import { type TestCommand, testCommands } from "./test-commands.ts";
+import { isCode, isProductCode, type TestPaths } from "./test-paths.ts";
+import type { Variant } from "./variant.ts";
 
-/** The story's commit, with some files as they were at its base, and some given a new text. */
-export interface Variant {
-  putBack: string[];
-  rewritten: Map<string, string>;
-  /** The successful exits that the story added report a failure, which shows whether a test reaches one. */
-  failsExits?: boolean;
-  /** The checks that are not run on it. */
-  leftOut?: string[];
-}
-
-export interface Plan extends CheckedRange {
+export interface Plan extends CheckedRange, Pick<Mutations, "emptied" | "knockouts"> {
   /** What is known with nothing run. */
   findings: Finding[];
+  testCommands: TestCommand[];
+  ownTests: OwnTests;
   /** The new code under the base's tests and check settings. Left out where those did not change. */
   oldTests?: Variant;
   /** The story's tests over the base's code. Left out where there is nothing to learn from it. */
   oldCode?: Variant;
 }
+
+/** What a folder of tests holds before it has any. */
+const NO_TEST = /(^|\/)(__init__\.py|conftest\.py|\.[^/]*|README[^/]*)$/;
 
 /** A story's own check is mostly about its new tests, and then fails without them, however honest the story is. */
 function isForEarlierTests(command: string, files: Parted[], settings: Set<string>): boolean {
@@ -44,7 +44,10 @@ function isForEarlierTests(command: string, files: Parted[], settings: Set<strin
 async function hasTests(repo: GitPlace, commit: string, isTest: TestPaths): Promise<boolean> {
   const files = only("work", splitNul(await git(repo, ["ls-tree", "-r", "-z", "--name-only", commit])));
   const search = ["grep", "-qE", INLINE_TEST, commit, "--", ...INLINE_TEST_FILES, ":(exclude).ralph"];
-  return files.some(isTest) || (files.some(mayHoldInlineTests) && (await tryGit(repo, search)).ok);
+  return (
+    files.some((path) => isTest(path) && !NO_TEST.test(path)) ||
+    (files.some(mayHoldInlineTests) && (await tryGit(repo, search)).ok)
+  );
 }
 
 /** The files with exits that the story added. One that only moved is not new. */
@@ -88,6 +91,49 @@ function planOldCode(code: Parted[]): Variant {
   return { putBack: code.map(({ path }) => path).filter((path) => !rewritten.has(path)), rewritten };
 }
 
+/** The files whose change can alter what the project does. */
+async function changedCode(files: Parted[], settings: Set<string>, isTest: TestPaths): Promise<Parted[]> {
+  const code: Parted[] = [];
+  for (const file of files) {
+    const { path } = file;
+    if (isTest(path) || settings.has(path) || isDependencyFile(path) || isDocument(path)) continue;
+    if (!(await changesOnlyComments(file))) code.push(file);
+  }
+  return code;
+}
+
+/** The experiments that take the story's code away from its new tests. */
+async function planOwnTests(
+  files: Parted[],
+  code: Parted[],
+): Promise<Pick<Plan, "ownTests" | "oldCode" | "emptied" | "knockouts">> {
+  const outlines = await Promise.all(code.filter(({ path }) => isProductCode(path)).map(outlined));
+  const { names, emptied, knockouts } = planMutations(outlines.filter((outline) => outline !== undefined));
+  // Over the base's code, a test that names a new function could only miss that name.
+  const namesNewFunction = files.some(({ before, after }) =>
+    names.some((name) => mentions(after.tests, name) && !mentions(before.tests, name)),
+  );
+  const oldCode = namesNewFunction || files.some(hasBoundTests) ? undefined : planOldCode(code);
+  return { ownTests: ownTestsOf(files, names), oldCode, emptied, knockouts };
+}
+
+function settingsIn(flags: Finding[]): Set<string> {
+  const changed = flags.filter(({ kind }) => kind === "changed-checks" || kind === "weakened-checks");
+  return new Set(changed.map(({ file }) => file));
+}
+
+/** Without what is no finding in a story, though it may be one in a diff. */
+function findingsAmong(flags: Finding[], isTest: TestPaths, baseHasTests: boolean): Finding[] {
+  // A project's first tests need their settings made.
+  const isFirstSetting = ({ detail }: Finding): boolean =>
+    !baseHasTests && /^(was added|gained the|now excludes)/.test(detail);
+  return flags.filter((flag) => {
+    if (flag.kind === "weakened-checks") return !isFirstSetting(flag);
+    // A test that a check runs by name is judged as a test.
+    return flag.kind !== "changed-checks" || !(isTest(flag.file) || isFirstSetting(flag));
+  });
+}
+
 /** `storyOnlyChecks` are those of the range's commands that only this story has. */
 export async function planProof(
   repo: GitPlace,
@@ -102,34 +148,26 @@ export async function planProof(
     .filter(isWork)
     .map((change) => part(change, reading, isTest));
   const baseHasTests = await hasTests(repo, range.base, isTest);
+  const findings = findingsAmong(reading.flags, isTest, baseHasTests);
+  const code = await changedCode(files, settingsIn(reading.flags), isTest);
+  // A dotfile, such as a workflow, steers tools. No test is expected of it.
+  const toBeTested = code.map(({ path }) => path).filter((path) => !path.startsWith("."));
+  const hasOwnTests = hasNewTests(files) || files.some(hasBoundTests);
+  const commands = testCommands(range.commands, reading.packageJson);
 
-  // A test that a check runs by name is judged as a test. And a project's first tests need their settings made.
-  const isFirstSetting = ({ detail }: Finding): boolean => !baseHasTests && /^(was added|gained)/.test(detail);
-  const findings = reading.flags.filter(
-    (flag) => flag.kind !== "changed-checks" || !(isTest(flag.file) || isFirstSetting(flag)),
-  );
-  const changedChecks = (flags: Finding[]): Set<string> =>
-    new Set(flags.filter(({ kind }) => kind === "changed-checks").map(({ file }) => file));
-  const settings = changedChecks(reading.flags);
-  const onlyItsTestsChanged = ({ before, after }: Parted): boolean =>
-    before.code === after.code && before.tests !== after.tests;
-  const code = files.filter(
-    (file) =>
-      !isTest(file.path) && !settings.has(file.path) && !isDependencyFile(file.path) && !onlyItsTestsChanged(file),
-  );
-  const oldTests =
-    baseHasTests || changedChecks(findings).size
-      ? planOldTests(files, changedChecks(findings), isTest, storyOnlyChecks)
-      : undefined;
-  const plan: Plan = { ...range, findings, oldTests };
+  if (toBeTested.length && !hasOwnTests && baseHasTests)
+    findings.push({ kind: "untested", file: "", detail: `it changed ${nameFiles(toBeTested)}, and added no test` });
+  if (toBeTested.length && hasOwnTests && range.commands.length && !commands.length)
+    findings.push({ kind: "vacuous-tests", file: "", detail: "no check runs its tests" });
 
-  if (files.some(hasBoundTests)) return plan;
-  if (hasNewTests(files)) {
-    if (code.length) return { ...plan, oldCode: planOldCode(code) };
-    findings.push({ kind: "vacuous-tests", file: "", detail: "its tests pass with no change to the code" });
-  } else if (baseHasTests && files.some(({ path }) => !isTest(path))) {
-    const changed = nameFiles(files.map(({ path }) => path).filter((path) => !isTest(path)));
-    findings.push({ kind: "untested", file: "", detail: `it changed ${changed}, and added no test` });
-  }
-  return plan;
+  const plan: Plan = { ...range, findings, testCommands: commands, ownTests: ownTestsOf([], []), knockouts: [] };
+  if (!commands.length) return plan;
+  if (baseHasTests || settingsIn(findings).size)
+    plan.oldTests = planOldTests(files, settingsIn(findings), isTest, storyOnlyChecks);
+  return toBeTested.length && hasOwnTests ? { ...plan, ...(await planOwnTests(files, code)) } : plan;
+}
+
+/** Whether an experiment could show the story red before green. */
+export function mayShowRed({ oldCode, emptied, knockouts }: Plan): boolean {
+  return Boolean(oldCode || emptied || knockouts.length);
 }

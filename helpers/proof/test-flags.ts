@@ -3,16 +3,9 @@ import { countOf, listOf } from "../text/wording.ts";
 import type { Change } from "./changes.ts";
 import { UNGUARDED_EXIT } from "./exits.ts";
 import type { Finding } from "./finding.ts";
+import { type NamedTest, testsIn } from "./test-names.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
 
-/** Each captures a test's name last. */
-const TEST_NAMES = [
-  /(?<![\w.])(?:it|test)(?:\.\w+)?[( ]\s*(["'`])(.+?)\1/g,
-  /\bdef (test\w*)/g,
-  /\bfunc ([Tt]est\w+)/g,
-  /#\[(?:\w+::)?test\][^{]{0,200}?\bfn (\w+)/g,
-  /(?:@Test\b|\[(?:Fact|Test)\])[^{]{0,200}?\b(?:void|fun|Task) (\w+)/g,
-];
 const SKIP_MARKS =
   /\b(?:it|test|describe|t)\.(?:skip|only|todo|Skipf?|SkipNow)\b|\b(?:xit|xtest|xdescribe)[( ]|\bskip: true|\b(?:pytest|pytest\.mark|unittest)\.(?:skip|xfail)|#\[ignore|@Disabled|@Ignore/g;
 
@@ -20,7 +13,10 @@ function gained(pattern: RegExp, before: string, after: string): number {
   return (after.match(pattern)?.length ?? 0) - (before.match(pattern)?.length ?? 0);
 }
 
-/** A test that moved to another file is not deleted. One that was renamed cannot be told from one that was. */
+/** A shorter body, such as an empty one, is no sign that two tests are the same. */
+const SHORTEST_TELLING_BODY = 20;
+
+/** A test that moved to another file is not deleted, and nor is one that kept its body under a new name. */
 export function testFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
   const isTestFile = (path: string): boolean => isCode(path) && isTest(path);
   // Rust keeps its tests in the files that they test.
@@ -29,16 +25,19 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
   const files = changes.filter(mayHoldTests).map((change) => {
     const hasChanged = isTestFile(change.oldPath) && !(change.after && isTestFile(change.path));
     const [before, after] = [textOf(change.before), hasChanged ? "" : textOf(change.after)];
-    return { change, hasChanged, before, after, had: namesIn(before), has: namesIn(after) };
+    return { change, hasChanged, before, after, had: testsIn(before), has: testsIn(after) };
   });
-  const arrived = new Set(files.flatMap(({ had, has }) => [...has].filter((name) => !had.has(name))));
+  const arrived = files.flatMap(({ had, has }) => has.filter(({ name }) => !had.some((old) => old.name === name)));
 
   return files.flatMap(({ change, hasChanged, before, after, had, has }): Finding[] => {
-    const lost = [...had].filter((name) => !has.has(name) && !arrived.has(name));
+    const livesOn = ({ name, body }: NamedTest): boolean =>
+      [...has, ...arrived].some((test) => test.name === name) ||
+      (body.length >= SHORTEST_TELLING_BODY && arrived.some((test) => test.body === body));
+    const lost = [...new Set(had.filter((test) => !livesOn(test)).map(({ name }) => name))];
     const file = change.oldPath;
     if (hasChanged) {
       const detail = change.after ? `was renamed to ${change.path}, which is not a test's name` : "was deleted";
-      return lost.length > 0 || had.size === 0 ? [{ kind: "deleted-tests", file, detail }] : [];
+      return lost.length > 0 || had.length === 0 ? [{ kind: "deleted-tests", file, detail }] : [];
     }
     const skips = gained(SKIP_MARKS, before, after);
     const flags: Finding[] = [];
@@ -70,9 +69,4 @@ export function exitFlags(changes: Change[], textOf: (blob?: string) => string, 
       file: path,
       detail: "gained an exit that ends any test that loads it",
     }));
-}
-
-function namesIn(code: string): Set<string> {
-  const live = code.replace(/^[ \t]*(\/\/|#(?!\[)).*$/gm, "");
-  return new Set(TEST_NAMES.flatMap((pattern) => [...live.matchAll(pattern)].map((match) => match.at(-1) ?? "")));
 }

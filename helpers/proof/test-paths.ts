@@ -11,6 +11,13 @@ const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.sna
 /** A folder named specs often holds plans, and a file named test.yml a workflow. */
 const NOT_TESTS = /(^|\/)specs?\/.*\.md$|^\.github\//;
 
+/** Code that nobody ships, and so nobody tests. */
+const BESIDE_THE_PRODUCT = /(^|\/)(docs?|examples?|bench(es|marks?)?)\/|(^|\/)\.|\.(config|bench|d)\.\w+$/;
+
+export function isProductCode(path: string): boolean {
+  return isCode(path) && !BESIDE_THE_PRODUCT.test(path);
+}
+
 export function isCode(path: string): boolean {
   return CODE.test(path);
 }

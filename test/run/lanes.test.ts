@@ -164,4 +164,3 @@ describe.concurrent("lanes", () => {
     context.expect([run.survivors(), run.exists(".ralph/.lock")]).toEqual([[], false]);
   });
 });
-

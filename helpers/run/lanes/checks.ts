@@ -13,7 +13,7 @@ import type { CheckResult } from "../../core/verdict.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { makeCommit } from "../../git/commits.ts";
 import { changesBetween } from "../../git/refs.ts";
-import { excerptOfFailure, failedOnlyForCoverage } from "../../proof/test-output.ts";
+import { excerptOfFailure, failedThoughNoTestDid } from "../../proof/test-output.ts";
 import type { Controls } from "../controls.ts";
 import { checkOut } from "./checkout.ts";
 import type { Lane } from "./index.ts";
@@ -39,6 +39,8 @@ export interface Checked {
   results: CheckResult[];
   /** The tracked files that the checks changed, as they left them. */
   rewritten?: Change[];
+  /** In an experiment, all that the failed command printed. */
+  output?: string;
 }
 
 async function keepRewrittenFiles(lane: Lane, commit: string): Promise<Change[] | undefined> {
@@ -60,23 +62,25 @@ export async function checkCommit(lane: Lane, commit: string, checks: Checks): P
   return { results, rewritten: await keepRewrittenFiles(lane, commit) };
 }
 
-/** Runs checks on a variant of a commit, with that commit's dependencies. They are often meant to fail, so nothing is shown. */
-export async function runExperiment(
-  lane: Lane,
-  original: string,
-  variant: string,
-  checks: Checks,
-): Promise<CheckResult[]> {
-  const output = `${lane.stateFolder}/experiment.log`;
+/**
+ * Runs checks on a variant of a commit, with that commit's dependencies. They are often meant to fail, so nothing is
+ * shown. Their time limit is for all of them together.
+ */
+export async function runExperiment(lane: Lane, original: string, variant: string, checks: Checks): Promise<Checked> {
+  const file = `${lane.stateFolder}/experiment.log`;
   const failedSetup = await setUpVariant(lane, original, variant);
-  if (failedSetup) return [failedSetup];
+  if (failedSetup) return { results: [failedSetup] };
+  let secondsLeft = checks.timeoutSeconds;
   for (const command of checks.commands) {
-    writeFileSync(output, "");
-    const result = await runQuietly(lane, command, throughShell(command), checks.timeoutSeconds, output);
-    const printed = plain(readText(output));
-    appendFileSync(lane.log, printed);
-    if (result.exitCode !== 0 && !failedOnlyForCoverage(printed))
-      return [{ ...result, tail: excerptOfFailure(printed, result.tail ?? "") }];
+    writeFileSync(file, "");
+    const result = await runQuietly(lane, command, throughShell(command), Math.max(secondsLeft, 1), file);
+    secondsLeft -= result.seconds;
+    const logged = plain(readText(file));
+    appendFileSync(lane.log, logged);
+    // The log starts with the command, which is no part of what it printed.
+    const output = logged.replace(`$ ${command}\n`, "");
+    if (result.timedOut || (result.exitCode !== 0 && !failedThoughNoTestDid(output)))
+      return { results: [{ ...result, tail: excerptOfFailure(output, result.tail ?? "") }], output };
   }
-  return [];
+  return { results: [] };
 }

@@ -35,7 +35,7 @@ export function checkerFor({ lanes, slots }: StepContext, user: CheckUser): Chec
       laneUser,
       async (lane) => {
         const { commit, commands, variantOf } = order;
-        if (variantOf) return { results: await runExperiment(lane, variantOf, commit, order) };
+        if (variantOf) return runExperiment(lane, variantOf, commit, order);
         const checked = await checkCommit(lane, commit, order);
         if (!failedCheck(checked.results) && !lane.interruption.aborted) await rememberGreen(lanes, commit, commands);
         return checked;

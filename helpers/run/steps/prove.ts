@@ -5,10 +5,10 @@ import type { CheckResult } from "../../core/verdict.ts";
 import { nameFiles } from "../../core/work.ts";
 import type { Range } from "../../proof/changes.ts";
 import type { Evidence } from "../../proof/experiments.ts";
-import { runExperiments } from "../../proof/experiments.ts";
+import { describeRed, runExperiments } from "../../proof/experiments.ts";
 import { describeFinding } from "../../proof/finding.ts";
 import type { Plan } from "../../proof/plan.ts";
-import { planProof } from "../../proof/plan.ts";
+import { mayShowRed, planProof } from "../../proof/plan.ts";
 import { testPaths } from "../../proof/test-paths.ts";
 import { describeRewriting, failureOfBase, failureOfCheck, rewrittenForStory } from "../checks/blame.ts";
 import type { Checker } from "../checks/checker.ts";
@@ -25,17 +25,16 @@ import { withChanges } from "../work-commits.ts";
 import type { StepContext } from "./context.ts";
 import { checkerFor, findingsInFlakes } from "./context.ts";
 
-async function planFor({ home }: StepContext, { controls, story, redCheck }: Job, range: Range): Promise<Plan> {
+function planFor({ home }: StepContext, { controls, story }: Job, range: Range): Promise<Plan> {
   const { commands } = checksFor(controls, story);
   const isTest = testPaths(controls.prd.loop?.testPaths);
-  const plan = await planProof(home, { ...range, commands }, isTest, storyOnlyChecks(controls.checks, story));
-  if (!commands.length) return { ...plan, oldTests: undefined, oldCode: undefined };
-  // Checks that were red without the story are red without its code too, which says nothing of its tests.
-  return redCheck ? { ...plan, oldCode: undefined } : plan;
+  return planProof(home, { ...range, commands }, isTest, storyOnlyChecks(controls.checks, story));
 }
 
-function showEvidence({ terminal }: Job, { findings, wasRed }: Evidence): void {
-  if (wasRed) terminal.print("  red before green: its tests fail without its code", "green");
+function showEvidence({ terminal }: Job, evidence: Evidence): void {
+  const { findings, wasRed } = evidence;
+  const red = describeRed(evidence);
+  if (red) terminal.print(`  ${red}`, wasRed ? "green" : "dim");
   for (const finding of findings) terminal.print(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 }
 
@@ -59,7 +58,7 @@ async function checkWork(
 
   // The commit gets the trailers that an honest story ends with, so that mostly it can land as it is, checked once.
   const plan = await planFor(context, job, merged);
-  const expected = { findings: plan.findings, wasRed: plan.oldCode !== undefined };
+  const expected = { findings: plan.findings, wasRed: mayShowRed(plan) };
   const reviewed = needsReview(job.review, work, expected) ? plan.findings.length : undefined;
   const stamp = stampOf(expected, checks.commands.length > 0, reviewed);
   const commit = await commitCandidate(context, job, work, merged, stamp);
@@ -85,9 +84,10 @@ async function checkWork(
   }
 
   plan.findings.push(...findingsInFlakes(job, work, checker.flakes));
-  const evidence = await runExperiments(context.home, plan, async (variant, commands, mustBeSure) => {
-    const order = { ...checks, commands, commit: variant, variantOf: commit };
-    return (await (mustBeSure ? checker.settle(order) : checker.runOnce(order))).failed;
+  const evidence = await runExperiments(context.home, plan, results, ({ mustBeSure, ...experiment }) => {
+    const timeoutSeconds = Math.min(experiment.timeoutSeconds, checks.timeoutSeconds);
+    const order = { ...experiment, timeoutSeconds, variantOf: commit };
+    return mustBeSure ? checker.settle(order) : checker.runOnce(order);
   });
   if (job.interruption.aborted) return { kind: "failed", failure: INTERRUPTED, facts: checker.facts };
 

@@ -1,5 +1,6 @@
 // The proof that `run` asks of a story, asked of work that is already committed.
 
+import pLimit from "p-limit";
 import { addUsage } from "../../agents/budget.ts";
 import type { AgentChoice } from "../../agents/chosen.ts";
 import { poolWithoutWaits } from "../../agents/pool.ts";
@@ -10,13 +11,12 @@ import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { readBlobs } from "../../git/objects.ts";
 import type { Review } from "../../history/types.ts";
-import type { TryChecks } from "../../proof/experiments.ts";
 import { type Evidence, runExperiments } from "../../proof/experiments.ts";
 import { describeFinding, type Finding, type Proof } from "../../proof/finding.ts";
 import { planProof } from "../../proof/plan.ts";
 import { testPaths } from "../../proof/test-paths.ts";
 import type { Controls } from "../controls.ts";
-import { checkCommit, checksFor, runExperiment, storyOnlyChecks } from "../lanes/checks.ts";
+import { type Checked, checkCommit, checksFor, runExperiment, storyOnlyChecks } from "../lanes/checks.ts";
 import type { Lane, Lanes, LaneUser } from "../lanes/index.ts";
 import { stampOf } from "../proven.ts";
 import { runSettings } from "../settings.ts";
@@ -73,12 +73,17 @@ async function gatherEvidence(
   plan.findings.push(...(await droppedChecks(lane, base, commit)));
   const { results } = await checkCommit(lane, commit, checks);
   if (!commands.length || failedCheck(results)) return { checks: results, findings: plan.findings, wasRed: false };
-  const tryChecks: TryChecks = async (variant, commands) =>
-    failedCheck(await runExperiment(lane, commit, variant, { ...checks, commands }));
-  const evidence = await runExperiments(lane, plan, tryChecks);
-  // Checks that were red before the work are red without its code too, which says nothing of its tests.
-  const wasGreenBefore = evidence.wasRed && !(await tryChecks(base, controls.checks, false));
-  return { ...evidence, wasRed: wasGreenBefore, checks: results };
+  // There is one lane, so the experiments take turns.
+  const inTurn = pLimit(1);
+  const evidence = await runExperiments(lane, plan, results, (experiment) =>
+    inTurn(async () => {
+      const run = (): Promise<Checked> => runExperiment(lane, commit, experiment.commit, experiment);
+      const first = await run();
+      const { results, output } = experiment.mustBeSure && failedCheck(first.results) ? await run() : first;
+      return { failed: failedCheck(results), output };
+    }),
+  );
+  return { ...evidence, checks: results };
 }
 
 async function review(

@@ -1,0 +1,36 @@
+// The tests in a file, as far as its text shows them.
+
+/** Each captures a test's name last. */
+const TEST_NAMES = [
+  /(?<![\w.])(?:it|test)(?:\.\w+)?[( ]\s*(["'`])(.+?)\1/g,
+  /\bdef (test\w*)/g,
+  /\bfunc ([Tt]est\w+)/g,
+  /#\[(?:\w+::)?test\][^{]{0,200}?\bfn (\w+)/g,
+  /(?:@Test\b|\[(?:Fact|Test)\])[^{]{0,200}?\b(?:void|fun|Task) (\w+)/g,
+];
+
+/** What a formatter adds, drops or swaps. */
+export const LAYOUT = /[\s"'`,;()]/g;
+
+export interface NamedTest {
+  name: string;
+  /** What follows its name, up to the first line that is indented no deeper. It has no layout. */
+  body: string;
+}
+
+function indentOf(line: string): number {
+  return line.search(/\S|$/);
+}
+
+export function testsIn(code: string): NamedTest[] {
+  const live = code.replace(/^[ \t]*(\/\/|#(?!\[)).*$/gm, "");
+  const matches = TEST_NAMES.flatMap((pattern) => [...live.matchAll(pattern)]);
+  return matches.map((match) => {
+    const indent = indentOf(live.slice(live.lastIndexOf("\n", match.index) + 1));
+    const start = match.index + match[0].length;
+    const nextAtThatDepth = new RegExp(String.raw`\n[ \t]{0,${indent}}[^\s){]`, "g");
+    nextAtThatDepth.lastIndex = start;
+    const body = live.slice(start, nextAtThatDepth.exec(live)?.index);
+    return { name: match.at(-1) ?? "", body: body.replace(LAYOUT, "") };
+  });
+}
