@@ -16,6 +16,7 @@ import type { Controls } from "../helpers/run/controls.ts";
 import { driversStateOf } from "../helpers/run/session/handover.ts";
 import { runSettings } from "../helpers/run/settings.ts";
 import { formatLaneBrief, usableDriver } from "../helpers/run/steps/brief.ts";
+import { BUILD_PROMPT, buildPrompt, recentSubjects } from "../helpers/run/steps/build-prompt.ts";
 import { StoryStore } from "../helpers/run/store.ts";
 import { newState } from "../helpers/run/story.ts";
 import type { RepoSnapshot as Scaffold } from "../helpers/scaffold/inspect.ts";
@@ -42,7 +43,11 @@ function nextStory(repo: Repo, prd: Prd): Story {
   );
 }
 
-async function runsBrief(
+function promptAndBrief({ prompt }: Controls, brief: string): string {
+  return `==> ${PROMPT} <==\n${prompt}\n==> ${BRIEF} <==\n${brief}`;
+}
+
+async function givenByRun(
   repo: Repo,
   scaffold: Scaffold,
   controls: Controls,
@@ -55,7 +60,7 @@ async function runsBrief(
   } = (await new StoryStore(repo, controls.prd.branchName).read(story.id)) ?? newState(story);
   const uncommitted = work?.draft ? await changedBetween(repo, work.commit, work.draft) : [];
   const { review } = runSettings(controls.prd);
-  return formatLaneBrief({
+  const briefing = {
     controls,
     story,
     past,
@@ -64,35 +69,39 @@ async function runsBrief(
     driver: usableDriver(repo, (file) => scaffold.files.get(file)),
     progress,
     uncommitted,
-  });
+  };
+  const prompt = buildPrompt(briefing, await recentSubjects(repo, scaffold.branch?.tip ?? "HEAD"));
+  return prompt ? `==> ${BUILD_PROMPT} <==\n${prompt}` : promptAndBrief(controls, formatLaneBrief(briefing));
 }
 
-async function driversBrief(
+async function givenByDriver(
   repo: Repo,
   scaffold: Scaffold,
-  { prd, rules }: Controls,
+  controls: Controls,
   story: Story,
   progress: string,
 ): Promise<string> {
+  const { prd, rules } = controls;
   const driver = scaffold.runtimes[0]?.command;
   if (!driver) throw new UserError("There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta");
   const begun = driversStateOf(repo, prd, story)?.current.story;
   const [attempt, uncommitted] = begun ? [begun.attempts + 1, (await readTree(repo)).work] : [1, []];
-  return formatBrief({ prd, story, attempt, driver, feedback: begun?.feedback, uncommitted, progress, rules });
+  const brief = formatBrief({ prd, story, attempt, driver, feedback: begun?.feedback, uncommitted, progress, rules });
+  return promptAndBrief(controls, brief);
 }
 
 async function show({ repo, terminal }: CommandContext, word: string | undefined, forDriver: boolean): Promise<void> {
   const { prd, scaffold } = await readBacklogFile(repo);
   const story = word === undefined ? nextStory(repo, prd) : storyNamed(prd, word);
   const controls = await controlsOf(scaffold);
-  const brief = await (forDriver ? driversBrief : runsBrief)(
+  const given = await (forDriver ? givenByDriver : givenByRun)(
     repo,
     scaffold,
     controls,
     story,
     readText(at(repo, PROGRESS)),
   );
-  terminal.print(`==> ${PROMPT} <==\n${controls.prompt}\n==> ${BRIEF} <==\n${brief.trimEnd()}`);
+  terminal.print(given.trimEnd());
   if (story.status === "passed" || story.status === "blocked")
     terminal.printError(`\n${story.id} is ${story.status}, so no agent will be given this as things stand.`);
 }

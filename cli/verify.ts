@@ -11,6 +11,7 @@ import { StandardStreams } from "../helpers/core/terminal.ts";
 import { oneLine } from "../helpers/core/text.ts";
 import { ensureCommitter } from "../helpers/git/commits.ts";
 import { openScaffold } from "../helpers/history/locate.ts";
+import { describeRed } from "../helpers/proof/experiments.ts";
 import { describeFinding } from "../helpers/proof/finding.ts";
 import { findControls } from "../helpers/run/controls.ts";
 import { COMMANDS } from "../helpers/run/endings.ts";
@@ -51,23 +52,29 @@ class OnlyWarnings extends StandardStreams {
   override pass(): void {}
 }
 
-function showVerification(
-  terminal: ProgressTerminal,
-  { target, ok, proof, findings, flags, review }: Verification,
-): void {
-  if (proof.includes("red-before-green"))
-    terminal.print("  red before green: its tests fail without its code", "green");
+function showVerification(terminal: ProgressTerminal, verification: Verification): void {
+  const { target, ok, proof, findings, review, seen, justified, outdated } = verification;
+  const wasRed = proof.includes("red-before-green");
+  const red = describeRed({ wasRed, seen: seen ?? undefined });
+  if (red) terminal.print(`  ${red}`, wasRed ? "green" : "dim");
+  if (outdated) terminal.print("  Its criteria have changed since it passed.", "yellow");
   for (const { text, met, evidence } of review?.criteria ?? [])
     terminal.print(oneLine(`  ${met ? "met" : "NOT MET"}: ${text}. ${evidence}`), met ? "green" : "red");
   for (const [index, finding] of findings.entries()) {
-    const stands = flags.includes(finding);
+    const text = describeFinding(finding);
+    const accepted = justified.find((answer) => answer.text === text);
+    const label = !accepted ? "finding" : review ? "justified" : "justified when it landed";
+    const evidence = (accepted ?? review?.findings[index])?.evidence ?? "";
     terminal.print(
-      oneLine(
-        `  ${stands ? "finding" : "justified"}, ${finding.kind}: ${describeFinding(finding)}. ${review?.findings[index]?.evidence ?? ""}`,
-      ).trimEnd(),
-      stands ? "yellow" : "green",
+      oneLine(`  ${label}, ${finding.kind}: ${text}. ${evidence}`).trimEnd(),
+      accepted ? "green" : "yellow",
     );
   }
+  for (const { text, rule } of review?.concerns ?? [])
+    terminal.print(
+      oneLine(rule ? `  BREAKS THE RULE "${rule}": ${text}` : `  concern: ${text}`),
+      rule ? "red" : "yellow",
+    );
   terminal.print(
     ok ? `${target} holds: ${proof.join(", ") || "there are no checks to run"}` : `${target} needs a look.`,
     ok ? "green" : "red",
@@ -77,7 +84,7 @@ function showVerification(
 async function verify(word: string | undefined, options: { review?: boolean; json?: boolean }): Promise<void> {
   const repo = await openScaffold();
   const terminal = options.json ? new OnlyWarnings() : new StandardStreams();
-  const { targets, unknown } = await findTargets(repo, word);
+  const { targets, unknown, tip } = await findTargets(repo, word);
   const controls = await findControls({ ...repo, terminal });
   const { prd } = controls;
   const [reviewer] = options.review ? reviewers(prd, {}) : [];
@@ -89,7 +96,7 @@ async function verify(word: string | undefined, options: { review?: boolean; jso
   makeRunsFolder(repo.root);
 
   const lanes = new Lanes({ home: context, settings: () => laneSettings(controls), guest: `verify-${process.pid}` });
-  const examiner = { lanes, controls, reviewer, user: logContext(context, "verify") };
+  const examiner = { lanes, controls, tip, reviewer, user: logContext(context, "verify") };
   const results: Verification[] = [];
   try {
     for (const target of targets) {

@@ -9,11 +9,18 @@ export const NOTES = {
   skipped: (reason?: string) => (reason ? `Skipped by the user: ${reason}` : "Skipped by the user."),
   parked: (ref: string) => `Its work is parked at ${ref}`,
   startedOver: STARTED_OVER,
+  criteriaChanged: "Its criteria changed after it had passed. Its earlier work is already here.",
   reopened: "The user has opened this story again.",
   // `run` lays the work out itself. A driver leaves that to its agent.
   resumed: (ref: string) =>
     `The user has opened this story again. Unless its earlier work is already here, start with: git cherry-pick --no-commit ${ref}`,
 };
+
+/** A line that says what happened to the story, and not what it should do. */
+export function isLoopsNote(line: string): boolean {
+  const starts = [NOTES.parked(""), NOTES.startedOver, NOTES.reopened, NOTES.criteriaChanged, "Skipped by the user"];
+  return starts.some((start) => line.startsWith(start));
+}
 
 /** The old notes stay. By them a run tells a story that was opened on purpose from one in a stale editor buffer. */
 export function withNotes(story: Story, ...lines: (string | false | undefined)[]): Story {

@@ -122,7 +122,8 @@ function hasWholeProof({
     (isText(review?.agent) &&
       isWholeUsage(review.usage) &&
       isListOf(review.criteria, isAnswer) &&
-      isListOf(review.findings, isAnswer));
+      isListOf(review.findings, isAnswer) &&
+      isListOf(review.concerns ?? [], (concern) => isText(concern?.text)));
   return (
     [agent, reason].every(textOrAbsent) &&
     amountOrAbsent(lane) &&

@@ -3,6 +3,8 @@
 import type { Prd } from "../backlog/types.ts";
 import type { Finding, Proof } from "../proof/finding.ts";
 import { readRanges } from "../proof/flags.ts";
+import { criteriaDigest } from "../proof/passed-story.ts";
+import type { Acceptance } from "../proof/review-trailers.ts";
 import { testPaths } from "../proof/test-paths.ts";
 import { commitsOfStories } from "../proof/trailers.ts";
 import type { History } from "./history.ts";
@@ -16,6 +18,7 @@ export interface Pass {
   proof: Proof[] | null;
   /** Null when that is not known either, or the commits of a driver's pass are gone. */
   flags: Finding[] | null;
+  review?: Acceptance;
 }
 
 /** The flags of a driver's passes, by commit, so that `status --watch` reads each diff once. */
@@ -47,22 +50,25 @@ export async function passesOf(
     .filter(({ outcome }) => outcome === "passed");
   await readDriversFlags(root, prd, events, cache);
   const passes = new Map<string, Pass>();
-  for (const { story, base, commit, checks, proof, flags = [] } of events) {
+  for (const { story, base, commit, checks, proof, flags = [], review } of events) {
     const evidence = proof
-      ? { proof, flags }
+      ? { proof, flags, review }
       : { proof: checks.length ? ["checks" as const] : [], flags: cache.get(commit ?? "") ?? null };
     passes.set(story, { commit: commit ?? null, base, ...evidence });
   }
 
   const unrecorded = passed.filter(({ id }) => !passes.has(id));
-  const commits = unrecorded.length ? await commitsOfStories({ root }, revision) : undefined;
-  for (const { id } of unrecorded) {
-    const found = commits?.get(id);
-    passes.set(id, {
+  const commits = unrecorded.length ? await commitsOfStories({ root }, revision, unrecorded) : undefined;
+  for (const story of unrecorded) {
+    const found = commits?.get(story.id);
+    // What was proven of other criteria is not shown for these.
+    const proven = found?.criteria && found.criteria !== criteriaDigest(story) ? undefined : found;
+    passes.set(story.id, {
       commit: found?.commit ?? null,
       base: found?.parent ?? null,
-      proof: found?.proof ?? null,
-      flags: found?.flags ?? null,
+      proof: proven?.proof ?? null,
+      flags: proven?.flags ?? null,
+      review: proven?.review,
     });
   }
   return passes;

@@ -49,6 +49,8 @@ export interface LoopState {
   history: History;
   prd: Prd;
   passes: Map<string, Pass>;
+  /** Where the backlog was read. */
+  revision: string;
 }
 
 export interface ReadOptions {
@@ -115,7 +117,7 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     stories,
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
-  return { summary, history, prd, passes };
+  return { summary, history, prd, passes, revision };
 }
 
 /** The journal is the same on every branch, and prd.json is not. */

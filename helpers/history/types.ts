@@ -73,6 +73,8 @@ export interface Review {
   usage?: Usage;
   criteria: { text: string; met: boolean; evidence: string }[];
   findings: { kind: string; text: string; justified: boolean; evidence: string }[];
+  /** What else the user should know. One with a `rule` says that the change breaks it, and sends the story back. */
+  concerns?: { text: string; rule?: string }[];
 }
 
 interface Stamp {

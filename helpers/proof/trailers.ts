@@ -1,10 +1,14 @@
 // A landed story's commit carries its proof and its flags, so that they travel with a clone.
 
+import wrapAnsi from "wrap-ansi";
+import type { Story } from "../backlog/types.ts";
 import { PRD } from "../core/paths.ts";
 import { oneLine, shorten } from "../core/text.ts";
 import type { GitPlace } from "../git/client.ts";
 import { git, tryGit } from "../git/client.ts";
 import { FINDING_KINDS, type Finding, PROOFS, type Proof } from "./finding.ts";
+import { criteriaDigest, storyAtEach } from "./passed-story.ts";
+import { type Acceptance, parseReviewTrailers, reviewTrailers } from "./review-trailers.ts";
 
 export interface Stamp {
   proof: Proof[];
@@ -15,6 +19,9 @@ export interface StoryCommit extends Partial<Stamp> {
   story: string;
   commit: string;
   parent?: string;
+  /** The digest of the criteria that were proven. An earlier release recorded none. */
+  criteria?: string;
+  review?: Acceptance;
 }
 
 const MOST_FLAGS = 20;
@@ -25,19 +32,29 @@ function formatFlag({ kind, file, detail }: Finding): string {
   return shorten(oneLine(`Ralph-Flag: ${kind}${file && ` in ${file}`}: ${detail}`), LINE_WIDTH);
 }
 
+/** Git joins an indented line to the trailer above it. */
+function folded(trailer: string): string {
+  return wrapAnsi(trailer, LINE_WIDTH - 1).replaceAll("\n", "\n ");
+}
+
 /** Any trailer of ours that the agent wrote itself is dropped. */
 export async function withTrailers(
   place: GitPlace,
   message: string,
-  story: string,
+  story: Story,
   { proof, flags }: Stamp,
+  review?: Acceptance,
 ): Promise<string> {
-  const [subject = "", ...rest] = message.trim().split("\n");
-  const text = [subject, ...rest.filter((line) => !/^\s*Ralph-\w+\s*:/i.test(line))].join("\n").trimEnd();
+  const text = message
+    .trim()
+    .replace(/\n[ \t]*Ralph-\w+[ \t]*:.*(\n[ \t]+\S.*)*/gi, "")
+    .trimEnd();
   const trailers = [
-    `Ralph-Story: ${story}`,
+    `Ralph-Story: ${story.id}`,
     `Ralph-Proof: ${proof.join(", ")}`,
+    `Ralph-Criteria: ${criteriaDigest(story)}`,
     ...flags.slice(0, MOST_FLAGS).map(formatFlag),
+    ...(review ? reviewTrailers(review).map(folded) : []),
   ];
   // These override the user's trailer settings, which could otherwise drop or move ours.
   const placement = ["--no-divider", "--where=end", "--if-exists=add", "--if-missing=add"];
@@ -45,7 +62,7 @@ export async function withTrailers(
   return `${await git(place, ["-c", "trailer.separators=:", ...args], `${text}\n`)}\n`;
 }
 
-function parseStamp(trailers: string): (Stamp & { story: string }) | undefined {
+function parseStamp(trailers: string): Omit<StoryCommit, "commit"> | undefined {
   const story = /^Ralph-Story: (US-\d+)$/m.exec(trailers)?.[1];
   if (!story) return undefined;
   const proven = /^Ralph-Proof: (.*)$/m.exec(trailers)?.[1]?.split(", ") ?? [];
@@ -55,7 +72,9 @@ function parseStamp(trailers: string): (Stamp & { story: string }) | undefined {
       return kind ? [{ kind, file, detail }] : [];
     },
   );
-  return { story, proof: PROOFS.filter((proof) => proven.includes(proof)), flags };
+  const criteria = /^Ralph-Criteria: (\w+)$/m.exec(trailers)?.[1];
+  const proof = PROOFS.filter((one) => proven.includes(one));
+  return { story, proof, flags, criteria, review: parseReviewTrailers(trailers) };
 }
 
 /** Every backlog starts at US-001, and names a branch of its own. */
@@ -64,21 +83,45 @@ export async function firstCommitOfBacklog(place: GitPlace, revision: string): P
   return (await tryGit(place, search)).out;
 }
 
-/** The latest commit of each story in the history of `revision`. A driver's has no stamp, and is known by its subject. */
-export async function commitsOfStories(place: GitPlace, revision: string): Promise<Map<string, StoryCommit>> {
-  const format = "--format=%H%n%P%n%s%n%(trailers:unfold)";
+/** An agent under a driver commits by itself, and may copy the trailers that it sees. They then fit another story. */
+async function isWrittenByRun(
+  place: GitPlace,
+  { story: id, commit, criteria }: StoryCommit,
+  committer: string,
+  stories: Story[],
+): Promise<boolean> {
+  if (/\(ralph US-\d+\)$/.test(committer)) return false;
+  const fits = (story: Story | undefined): boolean =>
+    Array.isArray(story?.acceptanceCriteria) && criteriaDigest(story) === criteria;
+  if (!criteria || fits(stories.find((story) => story.id === id))) return true;
+  return fits((await storyAtEach(place, id, [commit])).get(commit));
+}
+
+/** The latest commit of each of these stories in the history of `revision`. A driver's has no stamp, and is known by its subject. */
+export async function commitsOfStories(
+  place: GitPlace,
+  revision: string,
+  stories: Story[],
+): Promise<Map<string, StoryCommit>> {
+  const format = "--format=%H%n%P%n%cn%n%s%n%(trailers:unfold)";
   const first = await firstCommitOfBacklog(place, revision);
   const range = first ? `${first}..${revision}` : revision;
   const log = await tryGit(place, ["log", "-z", "--no-show-signature", "--grep=US-[0-9]", format, range, "--"]);
+  const wanted = new Set(stories.map(({ id }) => id));
   const found = new Map<string, StoryCommit>();
   for (const entry of log.out.split("\0")) {
-    const [commit = "", parents = "", subject = "", ...trailers] = entry.split("\n");
+    const [commit = "", parents = "", committer = "", subject = "", ...trailers] = entry.split("\n");
+    const position = { commit, parent: parents.split(" ")[0] || undefined };
     const stamp = parseStamp(trailers.join("\n"));
+    const stamped = stamp && wanted.has(stamp.story) && { ...position, ...stamp };
+    if (stamped && (await isWrittenByRun(place, stamped, committer, stories))) {
+      // A person's later commit that names a story does not hide the one that was proven.
+      if (!found.get(stamped.story)?.proof) found.set(stamped.story, stamped);
+      continue;
+    }
     const [, atStart, atEnd] = /^\S+: (US-\d+) - |\((US-\d+)\)$/.exec(subject) ?? [];
-    const story = stamp?.story ?? atStart ?? atEnd;
-    // A person's later commit that names a story does not hide the one that was proven.
-    const isBetter = story && (!found.has(story) || (stamp && !found.get(story)?.proof));
-    if (isBetter) found.set(story, { story, commit, parent: parents.split(" ")[0] || undefined, ...stamp });
+    const story = atStart ?? atEnd;
+    if (story && wanted.has(story) && !found.has(story)) found.set(story, { story, ...position });
   }
   return found;
 }

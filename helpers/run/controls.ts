@@ -20,9 +20,12 @@ export interface Controls {
   rules: string;
   /** The user's own template for the review's prompt. */
   reviewTemplate?: string;
+  /** prompt.md was made from a template of the user's. */
+  hasPromptTemplate?: boolean;
 }
 
 const REVIEW_TEMPLATE = `${OVERRIDES_FOLDER}/review.md.hbs`;
+const PROMPT_TEMPLATE = `${OVERRIDES_FOLDER}/prompt.md.hbs`;
 
 type Reader = Pick<Context, "root" | "terminal">;
 
@@ -32,7 +35,11 @@ function readControls({ terminal }: Reader, bytesOf: (file: string) => Buffer | 
   const prompt =
     textOf(PROMPT) || refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.");
   const checks = parseChecks(prompt, terminal);
-  return { prd, prompt, checks, rules: textOf(RULES), reviewTemplate: textOf(REVIEW_TEMPLATE) || undefined };
+  const templates = {
+    reviewTemplate: textOf(REVIEW_TEMPLATE) || undefined,
+    hasPromptTemplate: textOf(PROMPT_TEMPLATE) !== "",
+  };
+  return { prd, prompt, checks, rules: textOf(RULES), ...templates };
 }
 
 export function controlsOnDisk(reader: Reader): Controls {
@@ -42,7 +49,7 @@ export function controlsOnDisk(reader: Reader): Controls {
 export async function controlsAt(reader: Reader, commit: string): Promise<Controls> {
   const blobs = await readBlobs(
     reader,
-    [PRD, PROMPT, RULES, REVIEW_TEMPLATE].map((file) => `${commit}:${file}`),
+    [PRD, PROMPT, RULES, REVIEW_TEMPLATE, PROMPT_TEMPLATE].map((file) => `${commit}:${file}`),
   );
   return readControls(reader, (file) => blobs.get(`${commit}:${file}`));
 }

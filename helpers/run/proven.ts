@@ -4,12 +4,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { ReviewMode } from "../backlog/types.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Review } from "../history/types.ts";
+import type { Range } from "../proof/changes.ts";
 import type { Evidence } from "../proof/experiments.ts";
 import type { Proof } from "../proof/finding.ts";
 import type { Stamp } from "../proof/trailers.ts";
 import type { CheckRun } from "./checks/checker.ts";
 import type { Failure } from "./events.ts";
 import type { Facts } from "./iteration.ts";
+import type { Answers } from "./steps/review-form.ts";
 import type { Work } from "./work.ts";
 
 /** The story as one commit, with its status and its trailers, on which the checks have passed. */
@@ -29,6 +31,11 @@ export interface Proven {
   review?: Review;
   /** A run with --no-land has left the candidate under its documented ref. */
   isLeftUnderRef?: true;
+}
+
+/** A review that sent the story back, and the work that it judged. */
+export interface Rejection extends Range {
+  answers: Answers;
 }
 
 /** It has failed twice. Whose fault that is has not been found out yet. */

@@ -16,6 +16,7 @@ const work = object({ base: TEXT, commit: TEXT }, { draft: TEXT, conflicted: LIS
 const evidence = object({ findings: LIST });
 const candidate = object({ parent: TEXT, commit: TEXT, checks: LIST, stamp: object({ proof: LIST, flags: LIST }) });
 const trial = object({ parent: TEXT, result: TEXT }, { candidate });
+const rejection = object({ base: TEXT, commit: TEXT, answers: object({ criteria: LIST, findings: LIST }) });
 
 function stage(names: Stage["name"][], required: Record<string, object> = {}): object {
   return object({ name: { enum: names }, ...required }, { work, candidate, trial, review: OBJECT });
@@ -33,7 +34,7 @@ const STATE = object(
   {
     story: object({ id: TEXT, title: TEXT, acceptanceCriteria: LIST }),
     stage: { anyOf: STAGES },
-    past: object({ attempts: NUMBER }, { feedback: TEXT, notes: TEXT, conflicts: NUMBER, after: LIST }),
+    past: object({ attempts: NUMBER }, { feedback: TEXT, notes: TEXT, conflicts: NUMBER, after: LIST, rejection }),
   },
   { iteration: object({ run: TEXT, lane: NUMBER, attempt: NUMBER, log: TEXT, facts: OBJECT }) },
 );

@@ -23,11 +23,12 @@ import { workBetween } from "./work-commits.ts";
 const VERSION = 2;
 
 /** The commit that holds all of its work, and the others that its stage names. */
-function commitsOf({ stage }: StoryState): { whole?: string; others: string[] } {
+function commitsOf({ stage, past }: StoryState): { whole?: string; others: string[] } {
   const whole = stage.work && (stage.work.draft ?? stage.work.commit);
   const trial = stage.name === "queued" ? stage.trial : undefined;
   const others = [
     stage.work?.commit,
+    past.rejection?.commit,
     ...(stage.name === "building" ? [stage.tip, stage.head] : []),
     "candidate" in stage && stage.candidate?.commit,
     trial && "commit" in trial && trial.commit,

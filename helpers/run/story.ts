@@ -24,7 +24,7 @@ import {
 } from "./failures.ts";
 import type { Iteration, Report } from "./iteration.ts";
 import { factsOfPass, journalEntry, reportOf, withFacts } from "./iteration.ts";
-import type { Proven, RedTrial, Trial } from "./proven.ts";
+import type { Proven, RedTrial, Rejection, Trial } from "./proven.ts";
 import { isUnderWay, needsReview, reusableTrial } from "./proven.ts";
 import type { Work } from "./work.ts";
 import { parkingOf } from "./work.ts";
@@ -61,6 +61,7 @@ export interface Past {
   notes?: string;
   /** The agent gave a note when it marked the story passed. */
   explained?: boolean;
+  rejection?: Rejection;
   conflicts?: number;
   /** The earlier stories that must end before its next attempt. */
   after?: string[];
@@ -109,14 +110,8 @@ export function advance(before: StoryState, event: StoryEvent, conditions: Condi
       return afterStep(withCollected(state, event), event.failure, conditions);
     case "proven":
       return afterStep({ ...state, stage: { name: "proven", ...event.proven } }, undefined, conditions);
-    case "reviewed": {
-      const reviewed = {
-        ...inStage(stage, "reviewing"),
-        name: "proven" as const,
-        review: state.iteration?.facts.review,
-      };
-      return afterStep({ ...state, stage: reviewed }, rejectionIn(event.answers), conditions);
-    }
+    case "reviewed":
+      return afterStep(withReview(state, event), rejectionIn(event.answers), conditions);
     case "failed":
       // Its work is still only in the lane, where the next run will look for it.
       if (stage.name === "building") return moveTo(state, stage);
@@ -287,11 +282,27 @@ function withdraw(state: StoryState, { reason, changed }: Edit, conditions: Cond
   const { stage, past, iteration } = state;
   const feedback = iteration || stage.name !== "ready" ? CHANGED_FEEDBACK : past.feedback;
   const ready: Stage = { name: "ready", work: stage.work };
-  return finish({ story: changed, stage: ready, past: { ...past, feedback }, iteration }, report, conditions);
+  return finish(
+    { story: changed, stage: ready, past: { ...past, feedback, rejection: undefined }, iteration },
+    report,
+    conditions,
+  );
 }
 
 function stageAfterBuild(work: Work | undefined, isClaimed = false): Stage {
   return isClaimed && work ? { name: "built", work } : { name: "ready", work };
+}
+
+/** The next review is told of a rejection, so that it does not start afresh. */
+function withReview(state: StoryState, { answers, candidate }: StoryEvent & { kind: "reviewed" }): StoryState {
+  const stage = inStage(state.stage, "reviewing");
+  const { parent: base = stage.work.base, commit = stage.work.commit } = stage.candidate ?? {};
+  const review = state.iteration?.facts.review;
+  return {
+    ...state,
+    stage: { ...stage, name: "proven", review, candidate: candidate ?? stage.candidate },
+    past: { ...state.past, rejection: rejectionIn(answers) && { base, commit, answers } },
+  };
 }
 
 function withCollected(state: StoryState, { work, isClaimed, note }: Collected): StoryState {

@@ -13,6 +13,7 @@ import type {
   Review,
   WaitEvent,
 } from "../../../helpers/history/types.ts";
+import { isSameQuestion } from "../../../helpers/proof/review-trailers.ts";
 import { countOf } from "../../../helpers/text/wording.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
@@ -60,6 +61,8 @@ export interface StoryReport extends StorySummary {
   /** With that reviewer's answer on each. */
   criteria: { text: string; met: boolean | null; evidence: string | null }[];
   reviewedFindings: Review["findings"];
+  /** What else that reviewer wants the user to know. */
+  concerns: string[];
   suggestion: string | null;
   iterations: IterationReport[];
 }
@@ -105,7 +108,7 @@ export function reportOf(
   const reports = stories.map((story): StoryReport => {
     const events = byStory.get(story.id) ?? [];
     const pass = story.status === "passed" ? passes.get(story.id) : undefined;
-    const review = events.at(-1)?.review;
+    const review = events.at(-1)?.review ?? pass?.review;
     return {
       ...story,
       commit: pass?.commit ?? null,
@@ -113,10 +116,11 @@ export function reportOf(
       builders: [...new Set(events.filter(({ files }) => files.length).flatMap(({ agent }) => agent ?? []))],
       reviewer: review?.agent || null,
       criteria: (criteriaOf.get(story.id) ?? []).map((text) => {
-        const answer = review?.criteria.find((criterion) => criterion.text === text);
+        const answer = review?.criteria.find((criterion) => isSameQuestion(criterion.text, text));
         return { text, met: answer?.met ?? null, evidence: answer?.evidence ?? null };
       }),
       reviewedFindings: review?.findings ?? [],
+      concerns: (review?.concerns ?? []).map(({ text }) => text),
       suggestion: pass ? null : suggestionFor(story.id, byStory),
       iterations: events.map(iterationReport),
     };

@@ -118,10 +118,11 @@ export function proofWords({ proof, builders, reviewer }: StoryReport): string {
     .join(" ");
 }
 
-/** Each criterion and each reviewed finding, with the reviewer's answer if there is one. */
+/** Each criterion and each reviewed finding, with the reviewer's answer if there is one, and then its concerns. */
 export function answersOf({
   criteria,
   reviewedFindings,
+  concerns,
 }: StoryReport): { text: string; holds: boolean | null; evidence: string | null }[] {
   return [
     ...criteria.map(({ text, met, evidence }) => ({ text, holds: met, evidence })),
@@ -130,6 +131,7 @@ export function answersOf({
       holds: justified,
       evidence,
     })),
+    ...concerns.map((text) => ({ text: `The reviewer's concern: ${text}`, holds: null, evidence: null })),
   ];
 }
 

@@ -11,6 +11,7 @@ import { readBlob } from "../../git/objects.ts";
 import { commitAsUser, ownMessage } from "../../git/own-commits.ts";
 import { treeWithText } from "../../git/trees.ts";
 import type { Range } from "../../proof/changes.ts";
+import type { Acceptance } from "../../proof/review-trailers.ts";
 import type { Stamp } from "../../proof/trailers.ts";
 import { withTrailers } from "../../proof/trailers.ts";
 import type { Failure } from "../events.ts";
@@ -49,6 +50,7 @@ export async function commitCandidate(
   work: Work,
   merged: Merged,
   stamp: Stamp,
+  review?: Acceptance,
 ): Promise<string> {
   const { home } = context;
   const { id } = job.story;
@@ -59,7 +61,7 @@ export async function commitCandidate(
   ]);
   const [tree, stamped] = await Promise.all([
     treeWithText(home, merged.commit, PRD, formatPrd(prd)),
-    withTrailers(home, message, id, stamp),
+    withTrailers(home, message, job.story, stamp, review),
   ]);
   return commitAsUser(home, [merged.base], tree, { message: stamped, env }, context.signsCommits);
 }

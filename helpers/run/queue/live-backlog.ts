@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSettled } from "../../backlog/edits.ts";
 import { mergeBacklogs } from "../../backlog/merge.ts";
+import { NOTES, withNotes } from "../../backlog/notes.ts";
 import { parsePrd } from "../../backlog/read.ts";
 import type { Prd, Story } from "../../backlog/types.ts";
 import type { Context, Repo } from "../../core/context.ts";
@@ -10,7 +11,7 @@ import { at } from "../../core/context.ts";
 import { makeRunsFolder, replaceFile } from "../../core/files.ts";
 import { splitNul } from "../../core/git-output.ts";
 import { only, PRD } from "../../core/paths.ts";
-import { findStory, formatPrd } from "../../core/prd.ts";
+import { findStory, formatPrd, withStory } from "../../core/prd.ts";
 import { refuse, UserError } from "../../core/user-error.ts";
 import type { Move, ResultBranch } from "../../git/branch.ts";
 import { backlogCommit } from "../../git/branch.ts";
@@ -18,6 +19,8 @@ import { git } from "../../git/client.ts";
 import { readBlob } from "../../git/objects.ts";
 import { ownCommit } from "../../git/own-commits.ts";
 import { changedBetween, isAncestor } from "../../git/refs.ts";
+import { outdatedPasses } from "../../proof/outdated-passes.ts";
+import { listOf } from "../../text/wording.ts";
 import type { Controls } from "../controls.ts";
 import { controlsAt, controlsOnDisk } from "../controls.ts";
 import type { Branch, BranchSnapshot, News } from "../ports.ts";
@@ -48,6 +51,8 @@ export class LiveBacklog implements Branch {
   /** For each story that this run has seen pass or be blocked: the oldest commit with the statuses from just before. */
   private settledAfter = new Map<string, string>();
   private lastSettled: string;
+  /** No commit of the user's has come since the passed stories were compared with what was proven. */
+  private arePassesCurrent = false;
 
   /** `validate` refuses controls with which the run could not go on. */
   constructor(
@@ -64,6 +69,25 @@ export class LiveBacklog implements Branch {
   }
 
   async follow(isRunning: IsRunning): Promise<News> {
+    const news = await this.followUser(isRunning);
+    await this.reopenOutdatedPasses();
+    return news;
+  }
+
+  /** If the branch cannot move now, this is tried again at the next look. */
+  private async reopenOutdatedPasses(): Promise<void> {
+    const { tip, isTipInvalid } = this.snapshot;
+    if (this.arePassesCurrent || isTipInvalid) return;
+    const outdated = await outdatedPasses(this.context, tip, this.prd.userStories);
+    this.arePassesCurrent = !outdated.length;
+    if (!outdated.length) return;
+    const reopened = outdated.map((story): Story => ({ ...withNotes(story, NOTES.criteriaChanged), status: "todo" }));
+    const ids = listOf(outdated.map(({ id }) => id));
+    const move = await this.commitBacklog(`open ${ids} again`, reopened.reduce(withStory, this.prd));
+    if (move.kind === "moved") this.context.terminal.print(`Opened ${ids} again: the criteria changed after the pass.`);
+  }
+
+  private async followUser(isRunning: IsRunning): Promise<News> {
     const committed = await this.followCommits(isRunning);
     const checkout = await this.branch.checkout();
     if (!checkout || this.branch.openOperation(checkout)) return committed;
@@ -110,6 +134,7 @@ export class LiveBacklog implements Branch {
     const tip = await this.branch.tip();
     const { name } = this.branch;
     if (tip === before) return {};
+    this.arePassesCurrent = false;
     if (!tip) refuse(`The branch ${name} was deleted.`, `Bring it back with: git branch ${name} ${before}`);
 
     const log = await git(this.context, ["log", "--no-show-signature", "--format=%H %cn", `${before}..${tip}`, "--"]);

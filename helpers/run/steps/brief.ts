@@ -16,6 +16,7 @@ import type { Work } from "../work.ts";
 
 /** Where a lane gets the package's own driver, for its `mark`, when the scaffold's cannot serve. */
 export const SPARE_DRIVER = ".ralph/mark.cjs";
+const SPARE_COMMAND = `node ${SPARE_DRIVER}`;
 
 export interface LaneBriefing {
   controls: Controls;
@@ -62,13 +63,18 @@ function describeConflict({ controls, conflict }: LaneBriefing, files: string[])
   return `That work conflicts with ${other}. Keep what both sides need, and commit:\n${indented(places)}`;
 }
 
+/** It is followed by the status. */
+export function markCommand({ driver, story }: LaneBriefing): string {
+  return `${driver ?? SPARE_COMMAND} mark ${story.id}`;
+}
+
 export function formatLaneBrief(briefing: LaneBriefing): string {
   const { controls, past, work, driver } = briefing;
   const brief = formatBrief({
     prd: controls.prd,
     story: withNote(briefing.story, past.notes ?? ""),
     attempt: past.attempts + 1,
-    driver: driver ?? `node ${SPARE_DRIVER}`,
+    driver: driver ?? SPARE_COMMAND,
     feedback: past.feedback,
     uncommitted: briefing.uncommitted,
     redCheck: briefing.redCheck,

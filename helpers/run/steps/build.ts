@@ -30,6 +30,7 @@ import type { Work } from "../work.ts";
 import { treeOfWork } from "../work-commits.ts";
 import type { LaneBriefing } from "./brief.ts";
 import { formatLaneBrief, SPARE_DRIVER, usableDriver } from "./brief.ts";
+import { BUILD_PROMPT, buildPrompt, recentSubjects } from "./build-prompt.ts";
 import type { StepContext } from "./context.ts";
 
 const BUNDLED_DRIVER = new URL("../../../templates/ralph/ralph.js", import.meta.url);
@@ -46,7 +47,8 @@ async function findConflict(lane: Lane, tip: string, work: Work | undefined): Pr
   return { stories, lines: new Map(work.conflicted.map((file) => [file, markersIn(file)])) };
 }
 
-async function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): Promise<void> {
+/** Gives the name of the prompt's file. */
+async function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): Promise<string> {
   const { controls } = job;
   const conflict = await findConflict(lane, job.tip, work);
   remove(at(lane, RUNS));
@@ -57,10 +59,11 @@ async function writeInstructions(lane: Lane, job: Job, work: Work | undefined, u
   }
   const driver = usableDriver(lane);
   if (!driver) copyFileSync(BUNDLED_DRIVER, at(lane, SPARE_DRIVER));
-  writeFileSync(
-    at(lane, BRIEF),
-    formatLaneBrief({ ...job, work, driver, uncommitted, conflict, progress: lendProgress(lane) }),
-  );
+  const briefing = { ...job, work, driver, uncommitted, conflict, progress: lendProgress(lane) };
+  writeFileSync(at(lane, BRIEF), formatLaneBrief(briefing));
+  const prompt = buildPrompt(briefing, await recentSubjects(lane, job.tip));
+  if (prompt) writeFileSync(at(lane, BUILD_PROMPT), prompt);
+  return prompt ? BUILD_PROMPT : PROMPT;
 }
 
 /** Tells one state of a lane's work from another. */
@@ -94,7 +97,7 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
     interruption: job.interruption,
     onWait: (wait) => job.setPhase("waiting", wait),
     async run(agent) {
-      await writeInstructions(lane, job, work, before.work);
+      const promptFile = await writeInstructions(lane, job, work, before.work);
       assign(lane, assignment);
       const facts = { agent: agent.name, base: earlier?.base ?? tip };
       await job.report({ kind: "agent-started", tip, folder: lane.root, work, facts });
@@ -102,7 +105,7 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
       if (job.controls.prd.loop?.fallbacks?.length) job.terminal.print(`  built by ${agent.name}`, "dim");
       const began = Date.now();
       const env = { RALPH_ROLE: "build", GIT_COMMITTER_NAME: committerFor({ name: context.committer }, story.id) };
-      const call = { promptFile: PROMPT, story, timeoutSeconds: checksFor(job.controls, story).timeoutSeconds, env };
+      const call = { promptFile, story, timeoutSeconds: checksFor(job.controls, story).timeoutSeconds, env };
       const commits = followCommits(lane, tip, (commit) => {
         head = commit;
         return job.report({ kind: "agent-committed", commit });

@@ -48,7 +48,7 @@ export async function checkInQueue(
 ): Promise<StepResult> {
   const merged = await mergeOnto(context, job, proven.work, parent);
   if ("outcome" in merged) return ended({ parent, result: "refused", failure: merged });
-  const commit = await commitCandidate(context, job, proven.work, merged, stampFor(job, proven));
+  const commit = await commitCandidate(context, job, proven.work, merged, stampFor(job, proven), proven.review);
   await job.report({ kind: "trial-changed", trial: { parent, result: "checking", commit } });
 
   const checker = checkerFor(context, job);

@@ -1,26 +1,39 @@
 // A second agent judges the story against its criteria.
 
+import { oneLine } from "../../core/text.ts";
 import type { StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import type { Job } from "../ports.ts";
 import type { Proven } from "../proven.ts";
+import { stampOf } from "../proven.ts";
+import { commitCandidate } from "../queue/candidate.ts";
 import { reviewers } from "../settings.ts";
 import type { StepContext } from "./context.ts";
 import { objections } from "./review-form.ts";
 import { askReviewer } from "./reviewer.ts";
 
 export async function review(
-  { lanes, flags }: StepContext,
+  context: StepContext,
   job: Job,
   { work, evidence, candidate }: Proven,
 ): Promise<StepResult> {
-  const { story, controls } = job;
+  const { lanes, flags, alwaysRewritten: rewrittenByChecks } = context;
+  const { story, controls, tip, past } = job;
   const range = candidate ? { base: candidate.parent, commit: candidate.commit } : work;
   let name = "";
   const reply = await lanes.use("review", job, (lane) =>
     askReviewer(
       lane,
-      { base: range.base, commit: range.commit, story, evidence, controls },
+      {
+        base: range.base,
+        commit: range.commit,
+        story,
+        evidence,
+        controls,
+        tip,
+        rejection: past.rejection,
+        rewrittenByChecks,
+      },
       {
         agents: job.agents,
         choices: reviewers(controls.prd, flags),
@@ -39,6 +52,14 @@ export async function review(
     const reason = `the reviewer twice left no usable form: ${reply.problem}`;
     return { kind: "failed", failure: { outcome: "unreviewed", reason, tail: reply.tail } };
   }
-  if (!objections(reply.answer).length) job.terminal.print(`  review ok: ${name} found every criterion met`, "green");
-  return { kind: "reviewed", answers: reply.answer };
+  const answers = reply.answer;
+  if (objections(answers).length) return { kind: "reviewed", answers };
+
+  job.terminal.print(`  review ok: ${name} found every criterion met`, "green");
+  for (const { text } of answers.concerns ?? []) job.terminal.print(`  its concern: ${oneLine(text)}`, "yellow");
+  if (!candidate) return { kind: "reviewed", answers };
+  // Only the message changes. The files and the parent are those on which the checks passed.
+  const stamp = stampOf(evidence, candidate.checks.length > 0, answers.findings.length);
+  const commit = await commitCandidate(context, job, work, range, stamp, { agent: name, ...answers });
+  return { kind: "reviewed", answers, candidate: { ...candidate, commit, stamp } };
 }

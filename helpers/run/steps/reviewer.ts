@@ -1,41 +1,19 @@
 // Asking a fresh agent for its verdict, in a checkout that is thrown away.
 
-import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
 import type { AgentChoice } from "../../agents/chosen.ts";
 import type { AgentPool, AgentTask, Reply } from "../../agents/pool.ts";
-import type { Story } from "../../backlog/types.ts";
 import { at } from "../../core/context.ts";
 import type { Usage } from "../../core/events.ts";
-import { makeFolder, makeRunsFolder, readText } from "../../core/files.ts";
+import { readText } from "../../core/files.ts";
 import { unlessEmpty } from "../../core/journal.ts";
-import { WORK_PATHS } from "../../core/paths.ts";
 import { duration, secondsSince } from "../../core/text.ts";
-import { git } from "../../git/client.ts";
-import { makeCommit } from "../../git/commits.ts";
-import { changedBetween } from "../../git/refs.ts";
-import { restoreFiles } from "../../git/trees.ts";
-import type { Range } from "../../proof/changes.ts";
-import type { Evidence } from "../../proof/experiments.ts";
-import { LOCKFILES } from "../../proof/manifests.ts";
-import type { Controls } from "../controls.ts";
+import { nameFiles } from "../../core/work.ts";
 import { startAgent } from "../lanes/agent.ts";
-import { checkOut } from "../lanes/checkout.ts";
 import { checksFor } from "../lanes/checks.ts";
-import { LOADED_BY_AGENTS } from "../lanes/copied-files.ts";
 import type { Lane } from "../lanes/index.ts";
-import { dropOwnObjects, restoreRepository } from "../lanes/repository.ts";
-import { setUp } from "../lanes/setup.ts";
-import { treeOfWork } from "../work-commits.ts";
+import { layOutReview, type ReviewQuestion } from "./review-checkout.ts";
 import type { Answers } from "./review-form.ts";
 import { blankForm, readForm } from "./review-form.ts";
-import { reviewPrompt } from "./review-prompt.ts";
-
-export interface ReviewQuestion extends Range {
-  story: Story;
-  evidence: Evidence;
-  controls: Controls;
-}
 
 export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"> {
   agents: AgentPool;
@@ -43,54 +21,15 @@ export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"
   onEnd(agent: AgentChoice, seconds: number, usage: Usage | undefined): Promise<void> | void;
 }
 
-const DIFF = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames"];
-
-/** Puts the work, the prompt and a blank form in the lane. Gives the names of the last two. */
-async function layOutReview(
-  lane: Lane,
-  question: ReviewQuestion,
-  form: string,
-  problem: string | undefined,
-): Promise<{ promptFile: string; verdictFile: string }> {
-  const { story, base } = question;
-  // The builder's words are in its message and in prd.json, so the reviewer gets neither.
-  restoreRepository(lane);
-  await dropOwnObjects(lane);
-  const commit = await makeCommit(lane, base, await treeOfWork(lane, base, question.commit), `review ${story.id}`);
-  // A reviewer can still read, if the set-up fails this once.
-  await setUp(lane, await checkOut(lane, commit));
-  makeRunsFolder(lane.root);
-  const changed = await changedBetween(lane, base, commit);
-  // The reviewer must not obey the builder. The diff still shows these changes.
-  await restoreFiles(
-    lane,
-    base,
-    changed.filter((file) => LOADED_BY_AGENTS.test(file)),
-  );
-
-  const withoutLockfiles = LOCKFILES.map((name) => `:(exclude,glob)**/${name}`);
-  const [diff, stat] = await Promise.all([
-    git(lane, [...DIFF, base, commit, "--", ...WORK_PATHS, ...withoutLockfiles]),
-    git(lane, [...DIFF, "--stat=120,90,100", base, commit]),
-  ]);
-  // No builder can know this name, so no form can be waiting there. Git does not ignore it, or gemini would not read it.
-  const folder = `ralph-review-${commit.slice(0, 7)}-${randomBytes(4).toString("hex")}`;
-  const [promptFile, diffFile] = [`${folder}/prompt.md`, `${folder}/change.diff`];
-  const verdictFile = at(lane, `${folder}/verdict.json`);
-  makeFolder(at(lane, folder));
-  writeFileSync(at(lane, diffFile), `${diff}\n`);
-  writeFileSync(verdictFile, form);
-  const prompt = reviewPrompt(question.controls, { ...question, diff, stat, diffFile, verdictFile, problem });
-  writeFileSync(at(lane, promptFile), prompt);
-  return { promptFile, verdictFile };
-}
+/** Claude Code may keep one memory for all checkouts of a repo, and the builder has written to it. */
+const WITHOUT_MEMORY = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" };
 
 export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Reviewing): Promise<Reply<Answers>> {
-  const { story, evidence, controls } = question;
+  const { story, evidence, controls, rejection } = question;
   const { timeoutSeconds } = checksFor(controls, story);
-  const blank = blankForm(story.acceptanceCriteria, evidence.findings);
+  const blank = blankForm(story.acceptanceCriteria, evidence.findings, rejection?.answers);
   const blankText = `${JSON.stringify(blank, null, 2)}\n`;
-  let formText = blankText;
+  let left = { formText: blankText, edited: [] as string[], isLastTry: false };
 
   return reviewing.agents.call<Answers>({
     ...reviewing,
@@ -100,15 +39,23 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
       if (problem) lane.terminal.print(`  The review's form is unusable: ${problem}. Asking once more.`, "yellow");
       reviewing.onStart?.();
       const began = Date.now();
-      const { promptFile, verdictFile } = await layOutReview(lane, question, blankText, problem);
-      const env = { RALPH_ROLE: "review", RALPH_VERDICT: verdictFile, RALPH_BRIEF: at(lane, promptFile) };
+      const { promptFile, verdictFile, editedFiles } = await layOutReview(lane, question, blankText, problem);
+      const env = {
+        ...WITHOUT_MEMORY,
+        RALPH_ROLE: "review",
+        RALPH_VERDICT: verdictFile,
+        RALPH_BRIEF: at(lane, promptFile),
+      };
       const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env });
-      formText = readText(verdictFile);
+      left = { formText: readText(verdictFile), edited: await editedFiles(), isLastTry: problem !== undefined };
       await reviewing.onEnd(agent, secondsSince(began), unlessEmpty(result.usage));
       return result;
     },
     async read({ symptoms, timedOut }) {
-      const form = readForm(formText, blank, (text) => lane.secrets.mask(text));
+      const { formText, edited, isLastTry } = left;
+      const form = edited.length
+        ? { problem: `the reviewer changed ${nameFiles(edited)}, so its verdict was on other code` }
+        : readForm(formText, blank, { rules: controls.rules, mask: (text) => lane.secrets.mask(text), isLastTry });
       // A reviewer whose program fails says nothing of the story, however far it got.
       const acted = formText !== blankText && !symptoms.exitCode && !symptoms.errorEvent;
       if (!("problem" in form) && !lane.interruption.aborted)

@@ -14,6 +14,7 @@ import type { Review } from "../../history/types.ts";
 import { type Evidence, runExperiments } from "../../proof/experiments.ts";
 import { describeFinding, type Finding, type Proof } from "../../proof/finding.ts";
 import { planProof } from "../../proof/plan.ts";
+import { isSameQuestion } from "../../proof/review-trailers.ts";
 import { testPaths } from "../../proof/test-paths.ts";
 import type { Controls } from "../controls.ts";
 import { type Checked, checkCommit, checksFor, runExperiment, storyOnlyChecks } from "../lanes/checks.ts";
@@ -37,12 +38,20 @@ export interface Verification {
   findings: Finding[];
   flags: Finding[];
   review: Review | null;
+  /** Which of its own tests failed without its code, or else why none did. */
+  seen: string | null;
+  /** The findings that are no flags, each with the evidence of this review or of the one on record. */
+  justified: Review["findings"];
+  /** The story's criteria have changed since it passed. Only a new review can then make it ok. */
+  outdated: boolean;
 }
 
 export interface Examiner {
   lanes: Lanes;
   user: LaneUser;
   controls: Controls;
+  /** Where the backlog was read. */
+  tip: string;
   reviewer?: AgentChoice;
 }
 
@@ -87,7 +96,7 @@ async function gatherEvidence(
 }
 
 async function review(
-  { lanes, user, controls }: Examiner,
+  { lanes, user, controls, tip }: Examiner,
   agent: AgentChoice,
   target: Target,
   evidence: Evidence,
@@ -102,7 +111,7 @@ async function review(
     },
   };
   const reply = await lanes.use("review", user, (lane) =>
-    askReviewer(lane, { ...target, evidence, controls }, reviewing),
+    askReviewer(lane, { ...target, evidence, controls, tip }, reviewing),
   );
   if (reply.kind === "answered") return { agent: agent.name, seconds: secondsSince(began), usage, ...reply.answer };
   const why = reply.kind === "stopped" ? "could not work" : `left no usable form: ${reply.problem}`;
@@ -118,18 +127,25 @@ export async function examine(examiner: Examiner, target: Target): Promise<Verif
   const verdict =
     reviewer && isGreen && !user.interruption.aborted ? await review(examiner, reviewer, target, evidence) : null;
   const isAccepted = verdict !== null && !objections(verdict).length;
-  const isJustified = (finding: Finding): boolean =>
-    verdict?.findings.some(({ text, justified }) => justified && text === describeFinding(finding)) ?? false;
-  const flags = evidence.findings.filter((finding) => !isJustified(finding));
+  const justificationOf = (finding: Finding): Review["findings"][number] | undefined => {
+    const text = describeFinding(finding);
+    const answers = verdict?.findings ?? target.justified;
+    const answer = answers.find((one) => one.justified && one.kind === finding.kind && isSameQuestion(one.text, text));
+    return answer && { ...answer, text };
+  };
+  const flags = evidence.findings.filter((finding) => !justificationOf(finding));
   return {
     target: target.name,
     base: target.base,
     commit: target.commit,
-    ok: isGreen && !flags.length && (!verdict || isAccepted),
+    ok: isGreen && !flags.length && (verdict ? isAccepted : !target.isOutdated),
     checks,
     proof: stampOf(evidence, isGreen && checks.length > 0, isAccepted ? 0 : undefined).proof,
     findings: evidence.findings,
     flags,
     review: verdict,
+    seen: evidence.seen ?? null,
+    justified: evidence.findings.flatMap((finding) => justificationOf(finding) ?? []),
+    outdated: target.isOutdated ?? false,
   };
 }

@@ -10,6 +10,9 @@ import { git } from "../../git/client.ts";
 import { existingCommits } from "../../git/objects.ts";
 import { mergeBase, resolveCommit } from "../../git/refs.ts";
 import { readState } from "../../history/summary.ts";
+import { outdatedPasses } from "../../proof/outdated-passes.ts";
+import type { Acceptance } from "../../proof/review-trailers.ts";
+import { commitsOfStories } from "../../proof/trailers.ts";
 
 export interface Target {
   /** The story's id, or the range as it was given. */
@@ -18,6 +21,10 @@ export interface Target {
   story: Story;
   base: string;
   commit: string;
+  /** The findings that a reviewer justified when the work landed. */
+  justified: Acceptance["findings"];
+  /** The story's criteria have changed since it passed. */
+  isOutdated?: boolean;
 }
 
 async function storyOfRange(repo: Repo, name: string, base: string, commit: string, stories: Story[]): Promise<Story> {
@@ -63,16 +70,20 @@ async function rangeTarget(repo: Repo, range: string, stories: Story[]): Promise
   const base = await mergeBase(repo, from, commit);
   if (!base || base === commit)
     throw new UserError(`${range} holds no commits to verify. Give the older one first, as in main..HEAD.`);
-  return { name: range, story: await storyOfRange(repo, range, base, commit, stories), base, commit };
+  const inRange = splitLines(await git(repo, ["rev-list", `${base}..${commit}`, "--"]));
+  const landed = [...(await commitsOfStories(repo, commit, stories)).values()];
+  const justified = landed.flatMap((one) => (inRange.includes(one.commit) && one.review?.findings) || []);
+  return { name: range, story: await storyOfRange(repo, range, base, commit, stories), base, commit, justified };
 }
 
-/** `unknown` are stories that have passed with no commit on record, such as imported ones. */
+/** `unknown` are stories that have passed with no commit on record, such as imported ones. `tip` is where the backlog was read. */
 export async function findTargets(
   repo: Repo,
   word: string | undefined,
-): Promise<{ targets: Target[]; unknown: string[] }> {
-  const { prd, passes } = await readState(repo.root);
-  if (word?.includes("..")) return { targets: [await rangeTarget(repo, word, prd.userStories)], unknown: [] };
+): Promise<{ targets: Target[]; unknown: string[]; tip: string }> {
+  const { prd, passes, revision } = await readState(repo.root);
+  const tip = await resolveCommit(repo, revision);
+  if (word?.includes("..")) return { targets: [await rangeTarget(repo, word, prd.userStories)], unknown: [], tip };
   const id = word === undefined ? undefined : findStoryId(word, prd.userStories);
   const stories = prd.userStories.filter((story) => story.status === "passed" && (!id || story.id === id));
   if (!stories.length)
@@ -84,15 +95,19 @@ export async function findTargets(
     repo,
     [...passes.values()].flatMap(({ base, commit }) => [base ?? "", commit ?? ""]),
   );
+  const outdated = await outdatedPasses(repo, tip, stories);
   const targets = stories.flatMap((story): Target[] => {
-    const { base, commit } = passes.get(story.id) ?? {};
-    return base && commit && known.has(base) && known.has(commit) ? [{ name: story.id, story, base, commit }] : [];
+    const { base, commit, review } = passes.get(story.id) ?? {};
+    if (!base || !commit || !known.has(base) || !known.has(commit)) return [];
+    const justified = review?.findings.filter((finding) => finding.justified) ?? [];
+    return [{ name: story.id, story, base, commit, justified, isOutdated: outdated.includes(story) }];
   });
   if (!targets.length)
     throw new UserError(
       `No commit is on record for ${id ?? "the stories that have passed"}. Give the range: plop-ralph verify BASE..HEAD`,
     );
   return {
+    tip,
     targets,
     unknown: stories.map((story) => story.id).filter((id) => !targets.some(({ name }) => name === id)),
   };

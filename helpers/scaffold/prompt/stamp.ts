@@ -17,8 +17,12 @@ export function readStamp(prompt: string): WayOfWorking & { edited: boolean } {
   return {
     method: METHODS.find((method) => words.includes(method)) ?? "plain",
     roles: words.includes("roles"),
-    edited: recorded !== digest(label, prompt.replace(STAMP, "")),
+    edited: recorded !== digest(label, withoutStamp(prompt)),
   };
+}
+
+export function withoutStamp(prompt: string): string {
+  return prompt.replace(STAMP, "");
 }
 
 function digest(label: string, body: string): string {

@@ -9,7 +9,8 @@ export type TemplateName = (typeof TEMPLATE_NAMES)[number];
 export const VARIABLES = ["RUN_COMMAND", "MEMORY_FILE", "QUALITY_CHECKS", "TDD", "ROLES"] as const;
 export type Values = Record<(typeof VARIABLES)[number], string | boolean>;
 
-export function bundledTemplate(name: TemplateName): string {
+/** The builder's prompt under `run` has no override. A prompt.md of the user's own takes its place. */
+export function bundledTemplate(name: TemplateName | "build.md.hbs"): string {
   return normalizeText(readFileSync(new URL(`../../../templates/${name}`, import.meta.url), "utf8"));
 }
 

@@ -1,0 +1,38 @@
+// A story's notes hold the user's words, the builders' and the loop's. The history of prd.json tells them apart.
+
+import { isLoopsNote } from "../../backlog/notes.ts";
+import type { Story } from "../../backlog/types.ts";
+import { splitLines } from "../../core/git-output.ts";
+import { PRD } from "../../core/paths.ts";
+import type { GitPlace } from "../../git/client.ts";
+import { git } from "../../git/client.ts";
+import { storyAtEach } from "../../proof/passed-story.ts";
+
+/** The commits in which an agent's note reaches the branch: a driver's agent's own, and those that end a story. */
+async function commitsOfAgents(place: GitPlace, id: string, tip: string): Promise<string[]> {
+  const search = async (...filters: string[]): Promise<string[]> =>
+    splitLines(await git(place, ["rev-list", "--extended-regexp", ...filters, tip, "--", PRD]));
+  const found = await Promise.all([
+    search(`--grep=^chore\\(ralph\\): (record )?${id} (as )?(blocked|passed)`, `--grep=^Ralph-Story: ${id}$`),
+    search(`--committer=\\(ralph ${id}\\)`),
+  ]);
+  return found.flat();
+}
+
+/** The lines of the story's notes that the user wrote, by a command, by hand or in an imported plan. */
+export async function usersNotes(place: GitPlace, { id, notes }: Story, tip: string): Promise<string> {
+  if (!notes?.trim()) return "";
+  const commits = await commitsOfAgents(place, id, tip);
+  const versions = await storyAtEach(
+    place,
+    id,
+    commits.flatMap((commit) => [commit, `${commit}^`]),
+  );
+  const linesAt = (revision: string): string[] => versions.get(revision)?.notes?.split("\n") ?? [];
+  const byAgents = commits.flatMap((commit) => linesAt(commit).filter((line) => !linesAt(`${commit}^`).includes(line)));
+  return notes
+    .split("\n")
+    .filter((line) => !byAgents.includes(line) && !isLoopsNote(line))
+    .join("\n")
+    .trim();
+}
