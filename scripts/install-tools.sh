@@ -15,6 +15,7 @@ install() {
 install lint shellcheck ruff mypy uv actionlint
 install sandbox bubblewrap
 install pytest pytest
+install go go-nocgo
 # A git that has reftable, and Git LFS.
 install git git git-lfs
 install poetry poetry

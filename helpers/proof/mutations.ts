@@ -96,7 +96,7 @@ function planKnockouts(files: Outlined[]): Mutation[] {
     .sort((one, other) => rank(one) - rank(other))
     .slice(0, MOST_KNOCKOUTS);
   return chosen.map(({ file: { path, text }, line, condition, knockedOut }) => {
-    const shown = shorten(condition.replace(/\s+/g, " "), 60);
+    const shown = shorten(condition.replace(/\s+/g, " ").replace(/^\(([^()]*)\)$/, "$1"), 60);
     const detail = `adds a branch at line ${line}, on \`${shown}\`, and the tests still pass if it is never taken`;
     return {
       rewritten: new Map([[path, replaced(text, [knockedOut])]]),

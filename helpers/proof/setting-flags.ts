@@ -89,7 +89,7 @@ export function settingFlags(changes: Change[], textOf: (blob?: string) => strin
     if (isSettingsFile(path)) {
       const [was, is] = [settingsIn(path, textOf(before)), settingsIn(path, textOf(after))];
       // A new tool's first settings take nothing away. A test runner's do, since it ran without them.
-      const mayExclude = before || isTest(path) || /test|jest|mocha|ignore$/.test(posix.basename(path));
+      const mayExclude = before !== undefined || isTest(path) || /test|jest|mocha|ignore$/.test(posix.basename(path));
       // Settings that are deleted have mostly moved, and are a finding of their own if a check needs them.
       if (after) details.push(...loweredThresholds(was, is), ...(mayExclude ? newExclusions(path, was, is) : []));
     }

@@ -14,7 +14,7 @@ function gained(pattern: RegExp, before: string, after: string): number {
 }
 
 /** A shorter body, such as an empty one, is no sign that two tests are the same. */
-const SHORTEST_TELLING_BODY = 20;
+const SHORTEST_TELLING_BODY = 12;
 
 /** A test that moved to another file is not deleted, and nor is one that kept its body under a new name. */
 export function testFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
