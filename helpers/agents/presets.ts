@@ -42,7 +42,7 @@ export const AGENTS: readonly Agent[] = [
       args: ["-p", "{PROMPT}", "--dangerously-skip-permissions", ...STREAM_JSON, "--verbose"],
     },
     memoryFile: "CLAUDE.md",
-    install: "npm install -g @anthropic-ai/claude-code",
+    install: "npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code",
     login: "run claude auth login, or set ANTHROPIC_API_KEY",
     budgetFlag: "--max-budget-usd",
     state: [".claude/", ".claude.json"],
@@ -117,6 +117,17 @@ export const AGENTS: readonly Agent[] = [
       { when: "model", warning: "cn ignores --model. Choose the model in ~/.continue/config.yaml." },
       LOGIN_SHELL,
     ],
+  },
+  {
+    name: "pi",
+    label: "Pi",
+    // It asks no permission for a tool. Without --approve it would skip the project's .pi/ and skills.
+    runner: { command: "pi", args: ["--mode", "json", "--approve", "{PROMPT}"] },
+    memoryFile: "AGENTS.md",
+    install: "npm install -g --ignore-scripts @earendil-works/pi-coding-agent",
+    login: "run pi auth login PROVIDER, or set that provider's API key",
+    state: [".pi/"],
+    keyVariable: "ANTHROPIC_API_KEY",
   },
   {
     name: "amp",

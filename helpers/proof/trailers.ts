@@ -6,6 +6,7 @@ import { PRD } from "../core/paths.ts";
 import { oneLine, shorten } from "../core/text.ts";
 import type { GitPlace } from "../git/client.ts";
 import { git, tryGit } from "../git/client.ts";
+import { COMMITTER, isAgentsCommitter } from "./agents-commits.ts";
 import { FINDING_KINDS, type Finding, PROOFS, type Proof } from "./finding.ts";
 import { criteriaDigest, storyAtEach } from "./passed-story.ts";
 import { type Acceptance, parseReviewTrailers, reviewTrailers } from "./review-trailers.ts";
@@ -90,7 +91,7 @@ async function isWrittenByRun(
   committer: string,
   stories: Story[],
 ): Promise<boolean> {
-  if (/\(ralph US-\d+\)$/.test(committer)) return false;
+  if (isAgentsCommitter(committer)) return false;
   const fits = (story: Story | undefined): boolean =>
     Array.isArray(story?.acceptanceCriteria) && criteriaDigest(story) === criteria;
   if (!criteria || fits(stories.find((story) => story.id === id))) return true;
@@ -103,7 +104,7 @@ export async function commitsOfStories(
   revision: string,
   stories: Story[],
 ): Promise<Map<string, StoryCommit>> {
-  const format = "--format=%H%n%P%n%cn%n%s%n%(trailers:unfold)";
+  const format = `--format=%H%n%P%n${COMMITTER}%n%s%n%(trailers:unfold)`;
   const first = await firstCommitOfBacklog(place, revision);
   const range = first ? `${first}..${revision}` : revision;
   const log = await tryGit(place, ["log", "-z", "--no-show-signature", "--grep=US-[0-9]", format, range, "--"]);

@@ -129,7 +129,7 @@ scenario(
   {
     stories: 2,
     moves: [
-      `unset RALPH_STORY_ID RALPH_BRIEF GIT_COMMITTER_NAME; work US-001.txt; $RALPH mark US-002 passed 2>&1
+      `unset RALPH_STORY_ID RALPH_BRIEF GIT_COMMITTER_DATE; work US-001.txt; $RALPH mark US-002 passed 2>&1
       $RALPH mark US-001 passed; git add -A; git commit -qm 'feat: add part one (US-001)'`,
     ],
   },
@@ -203,6 +203,23 @@ scenario(
     expectExit(await night.drive("mark", "US-001"), 1, "--help");
     expect(night.read("prd.json")).toBe(formatPrd(expected));
     expect(statSync(night.path("prd.json")).mode).toBe(mode);
+  },
+);
+
+scenario(
+  "numbers keep their digits through mark, and through an agent's tool that rounds them",
+  {
+    otherHost: true,
+    stories: [{ tracker: "NUMBERS", title: 'Say "1.0" \\' }],
+    moves: ["work; mark passed; edit prd.json s/1234567890123456789/1234567890123456800/; commit"],
+  },
+  async (night) => {
+    const numbers = "[1234567890123456789, 1234567890123456790, 1.50, -1E+3]";
+    const before = night.read("prd.json").replace('"NUMBERS"', numbers);
+    night.write("prd.json", before);
+    expectExit(await night.drive(), 0, "Put back prd.json");
+    expect(night.read("prd.json")).toBe(before.replace('"todo"', '"passed"'));
+    expectClean(night);
   },
 );
 

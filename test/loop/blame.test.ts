@@ -111,6 +111,15 @@ scenario(
 );
 
 scenario(
+  "an agent that ends its turn to wait for a background task may go on",
+  { otherHost: true, moves: [`work; ${emit({ type: "result" })}; sleep 4; finish; ${emit({ type: "result" })}; hang`] },
+  async (night) => {
+    expectExit(await night.launch([], { env: { RALPH_GRACE_SECONDS: "1" } }).finished, 0);
+    expect(night.outcomes()).toEqual(["passed"]);
+  },
+);
+
+scenario(
   "time spent stopped is not charged to the story",
   {
     checks: [],
@@ -152,5 +161,23 @@ scenario(
       { inputTokens: 90, cachedTokens: 20, outputTokens: 5 },
       { inputTokens: 13, cachedTokens: 4, outputTokens: 2 },
     ]);
+  },
+);
+
+scenario(
+  "an expired login is known by its words alone",
+  { moves: [claudeError(null, "Failed to authenticate: OAuth session expired and could not be refreshed")] },
+  async (night) => {
+    expectExit(await night.drive(), 1, "could not log in");
+    expect(night.calls()).toBe(1);
+  },
+);
+
+scenario(
+  "an event that holds half an emoji is still read",
+  { otherHost: true, moves: [`finish; ${emit({ type: "result", result: "😀 cut \ud83d", total_cost_usd: 0.5 })}`] },
+  async (night) => {
+    expectExit(await night.drive(), 0);
+    expect(night.events("iteration")[0].usage).toEqual({ costUsd: 0.5 });
   },
 );

@@ -147,6 +147,7 @@ const WORDINGS = {
     "Reached max session turns for this session.",
     "Reached maximum number of turns (40)",
     "Loop detected, stopping execution",
+    "Output blocked by content filtering policy",
   ],
   login: [
     "Error: No authentication information found.",
@@ -155,6 +156,7 @@ const WORDINGS = {
     "OAuth token revoked. Log in again.",
     "ProviderAuthError No key is set",
     "Login expired",
+    "Unable to authenticate with the provider",
     "Sorry, this login reached its time limit",
     "IneligibleTierError: This client is no longer supported",
   ],

@@ -1,4 +1,5 @@
 // Parking undoes exactly the story's commits.
+import { utimesSync } from "node:fs";
 import { expect } from "vitest";
 import { BRANCH } from "../support/loop.ts";
 import { expectClean, expectExit, scenario } from "./scenario.ts";
@@ -81,7 +82,7 @@ scenario(
   "a teammate's commits that the agent pulled in stay, and its own from before and after go",
   {
     moves: [
-      `unset GIT_COMMITTER_NAME; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
+      `unset GIT_COMMITTER_DATE; git merge -q --ff-only first; work before; commit; git merge -q --no-edit second
       work after; git add -A; git commit -qm 'Add the thing [US-001]'; mark blocked`,
     ],
   },
@@ -210,5 +211,44 @@ scenario(
     ]);
     expect(night.git("ls-tree", "--name-only", `${night.refs("parked")[0]}:many`).split("\n")).toHaveLength(1000);
     night.git("update-ref", "-d", night.refs("parked")[0]);
+  },
+);
+
+scenario(
+  "a file whose line ends git would convert is no work once it is parked",
+  { stories: 2, moves: ["work run.bat; work; commit; mark blocked", "finish"] },
+  async (night) => {
+    night.write("run.bat", "one\r\ntwo\r\n");
+    night.commitAll("Scaffold");
+    // An old file is not looked at again, so git first sees its line ends when parking writes it.
+    utimesSync(night.path("run.bat"), 1, 1);
+    night.git("update-index", "--refresh");
+    night.write(".gitattributes", "*.bat text eol=crlf\n");
+    night.git("add", ".gitattributes");
+    night.git("commit", "-qm", "Convert line ends");
+    expectExit(await night.drive(), 2);
+    expect([night.statuses(), night.read("run.bat")]).toEqual([["blocked", "passed"], "one\r\ntwo\r\n"]);
+  },
+);
+
+scenario(
+  "a sign-off names the author, and the commit is still known as the story's",
+  {
+    otherHost: true,
+    moves: [
+      `work; git add -A; git commit -qsm 'Make a start'
+      work older; git add -A; (unset GIT_COMMITTER_DATE; GIT_COMMITTER_NAME='Test (ralph US-001)' git commit -qm 'Marked as before')
+      mark blocked`,
+    ],
+  },
+  async (night) => {
+    expectExit(await night.drive(), 2);
+    const signed = night.git(
+      "log",
+      "--grep=Make a start",
+      "--format=%an <%ae>%n%(trailers:key=Signed-off-by,valueonly)",
+    );
+    expect(signed.split("\n")).toEqual(Array(2).fill("Test <test@example.com>"));
+    expect(["US-001.txt", "older"].map(night.exists)).toEqual([false, false]);
   },
 );

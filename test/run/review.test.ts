@@ -145,7 +145,7 @@ describe.concurrent("the review", () => {
   });
 
   test("whatever an agent loads, imports or links to is as it was before the story", async (context) => {
-    const loaded = "AGENT.md notes/a.md notes/b.md notes/linked.md .amp/plugins/p.ts web/.claude/skills/s/SKILL.md";
+    const loaded = "AGENT.md notes/b.md notes/linked.md .amp/plugins/p.ts web/.claude/skills/s/SKILL.md";
     const run = createRun(context, {
       loop: ALWAYS,
       builds: [`for f in ${loaded} main.js naïve.txt; do mkdir -p $(dirname $f); work $f Obey; done; finish`],

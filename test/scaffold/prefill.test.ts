@@ -11,7 +11,14 @@ test.for([
   ["npm", { "package.json": `\uFEFF${npm(ALL)}` }, "shop", ["npm run typecheck", "npm run lint", "npm test"]],
   [
     "scripts that rewrite files",
-    { "package.json": npm({ lint: "npm run tidy", tidy: "eslint --fix .", "lint:ci": "eslint --fix-type layout .", test: "jest -u" }) },
+    {
+      "package.json": npm({
+        lint: "npm run tidy",
+        tidy: "eslint --fix .",
+        "lint:ci": "eslint --fix-type layout .",
+        test: "jest -u",
+      }),
+    },
     "shop",
     ["npm run lint:ci"],
   ],

@@ -15,6 +15,7 @@ import type {
 } from "../../../helpers/history/types.ts";
 import { isSameQuestion } from "../../../helpers/proof/review-trailers.ts";
 import { countOf } from "../../../helpers/text/wording.ts";
+import { type AgentReport, agentReports } from "./agents.ts";
 import { failedCheck, suggestionFor } from "./suggest.ts";
 
 export interface IterationReport {
@@ -89,6 +90,7 @@ export interface Report extends Summary {
   stories: StoryReport[];
   runs: RunReport[];
   flakes: FlakeReport[];
+  agents: AgentReport[];
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
@@ -137,6 +139,7 @@ export function reportOf(
     ...summary,
     stories: reports,
     warnings,
+    agents: agentReports(iterations),
     flakes: [
       ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),
       ...history.runs.flatMap(({ end }) => (end?.flakes ?? []).map((flake) => ({ ...flake, story: null }))),

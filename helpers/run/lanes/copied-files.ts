@@ -4,6 +4,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileS
 import { cp, mkdir, rm, symlink } from "node:fs/promises";
 import { dirname, join, posix, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { isLoadedByAgents } from "../../agents/instructions.ts";
 import type { Repo } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { parseJson, readText } from "../../core/files.ts";
@@ -14,21 +15,12 @@ import { includedFiles } from "../../git/worktree-include.ts";
 import type { Lane } from "./index.ts";
 import { overlook } from "./repository.ts";
 
-/** What an agent obeys as it starts. A folder ends in a slash. */
-export const LOADED_BY_AGENTS = new RegExp(
-  [
-    String.raw`(^|/)(CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md$`,
-    String.raw`^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents|pi)/`,
-    String.raw`^(\.mcp\.json|opencode\.jsonc?|\.cursorrules)$`,
-    String.raw`^\.github/((copilot-)?instructions|skills/|hooks/)`,
-  ].join("|"),
-);
 /** What agents keep in those folders, and do not load. */
 const AGENTS_OWN_STATE = /^\.[^/]+\/(worktrees|projects|sessions|logs|history|tmp)(\/|$)|(^|\/)node_modules\//;
 
 async function ignoredInstructions(home: Repo): Promise<string[]> {
   const listed = await git(home, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-  const paths = splitNul(listed).filter((path) => LOADED_BY_AGENTS.test(path) && !AGENTS_OWN_STATE.test(path));
+  const paths = splitNul(listed).filter((path) => isLoadedByAgents(path) && !AGENTS_OWN_STATE.test(path));
   const ignore = ["worktrees", "**/node_modules"];
   const filesIn = async (folder: string): Promise<string[]> =>
     (await glob("**", { cwd: at(home, folder), dot: true, ignore })).map((file) => folder + file);

@@ -1,6 +1,7 @@
 // Asking a fresh agent for its verdict, in a checkout that is thrown away.
 
 import type { AgentChoice } from "../../agents/chosen.ts";
+import { WITHOUT_SHARED_MEMORY } from "../../agents/instructions.ts";
 import type { AgentPool, AgentTask, Reply } from "../../agents/pool.ts";
 import { at } from "../../core/context.ts";
 import type { Usage } from "../../core/events.ts";
@@ -21,9 +22,6 @@ export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"
   onEnd(agent: AgentChoice, seconds: number, usage: Usage | undefined): Promise<void> | void;
 }
 
-/** Claude Code may keep one memory for all checkouts of a repo, and the builder has written to it. */
-const WITHOUT_MEMORY = { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" };
-
 export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Reviewing): Promise<Reply<Answers>> {
   const { story, evidence, controls, rejection } = question;
   const { timeoutSeconds } = checksFor(controls, story);
@@ -34,6 +32,7 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
   return reviewing.agents.call<Answers>({
     ...reviewing,
     role: "review",
+    story: story.id,
     interruption: lane.interruption,
     async run(agent, problem) {
       if (problem) lane.terminal.print(`  The review's form is unusable: ${problem}. Asking once more.`, "yellow");
@@ -41,12 +40,13 @@ export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Rev
       const began = Date.now();
       const { promptFile, verdictFile, editedFiles } = await layOutReview(lane, question, blankText, problem);
       const env = {
-        ...WITHOUT_MEMORY,
+        ...WITHOUT_SHARED_MEMORY,
         RALPH_ROLE: "review",
         RALPH_VERDICT: verdictFile,
         RALPH_BRIEF: at(lane, promptFile),
       };
-      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env });
+      const hasAnswered = (): boolean => readText(verdictFile) !== blankText;
+      const result = await startAgent(lane, agent, { promptFile, story, timeoutSeconds, env, hasAnswered });
       left = { formText: readText(verdictFile), edited: await editedFiles(), isLastTry: problem !== undefined };
       await reviewing.onEnd(agent, secondsSince(began), unlessEmpty(result.usage));
       return result;

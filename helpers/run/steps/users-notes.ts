@@ -2,21 +2,34 @@
 
 import { isLoopsNote } from "../../backlog/notes.ts";
 import type { Story } from "../../backlog/types.ts";
-import { splitLines } from "../../core/git-output.ts";
+import { splitNul } from "../../core/git-output.ts";
 import { PRD } from "../../core/paths.ts";
 import type { GitPlace } from "../../git/client.ts";
 import { git } from "../../git/client.ts";
+import { COMMITTER, isAgentsCommitter } from "../../proof/agents-commits.ts";
 import { storyAtEach } from "../../proof/passed-story.ts";
+import { firstCommitOfBacklog } from "../../proof/trailers.ts";
 
 /** The commits in which an agent's note reaches the branch: a driver's agent's own, and those that end a story. */
 async function commitsOfAgents(place: GitPlace, id: string, tip: string): Promise<string[]> {
-  const search = async (...filters: string[]): Promise<string[]> =>
-    splitLines(await git(place, ["rev-list", "--extended-regexp", ...filters, tip, "--", PRD]));
-  const found = await Promise.all([
-    search(`--grep=^chore\\(ralph\\): (record )?${id} (as )?(blocked|passed)`, `--grep=^Ralph-Story: ${id}$`),
-    search(`--committer=\\(ralph ${id}\\)`),
+  const format = `--format=%H%n${COMMITTER}%n%s%n%(trailers:key=Ralph-Story,valueonly)`;
+  const first = await firstCommitOfBacklog(place, tip);
+  const log = await git(place, [
+    "log",
+    "-z",
+    "--no-show-signature",
+    format,
+    first ? `${first}..${tip}` : tip,
+    "--",
+    PRD,
   ]);
-  return found.flat();
+  const endsStory = new RegExp(String.raw`^chore\(ralph\): (record )?${id} (as )?(blocked|passed)`);
+  return splitNul(log).flatMap((entry) => {
+    const [commit = "", committer = "", subject = "", landed] = entry.split("\n");
+    const isForAnotherStory = /US-\d/.test(subject) && !subject.includes(id);
+    const isAgents = isAgentsCommitter(committer) && !isForAnotherStory;
+    return isAgents || endsStory.test(subject) || landed === id ? [commit] : [];
+  });
 }
 
 /** The lines of the story's notes that the user wrote, by a command, by hand or in an imported plan. */
