@@ -15,7 +15,7 @@ const MOST_CHARACTERS = 300;
 const ANSWER = " => ";
 
 /** A text as a trailer holds it. The journal has the whole. */
-export function inTrailer(text: string): string {
+function inTrailer(text: string): string {
   return shorten(text.trim().replace(/\s+/g, " ").replaceAll(ANSWER, " -> "), MOST_CHARACTERS);
 }
 
@@ -46,7 +46,8 @@ export function parseReviewTrailers(trailers: string): Acceptance | undefined {
   return criteria.length ? { agent: valuesOf("Reviewer")[0] ?? "", criteria, findings, concerns } : undefined;
 }
 
-/** Whether a question on record, which may have been shortened, is this one. */
+/** Whether a question on record, which may have been shortened and folded, is this one. */
 export function isSameQuestion(recorded: string, text: string): boolean {
-  return inTrailer(recorded) === inTrailer(text);
+  const letters = (words: string): string => words.replace(/\s/g, "");
+  return recorded === text || letters(recorded) === letters(inTrailer(text));
 }

@@ -35,7 +35,7 @@ function formatFlag({ kind, file, detail }: Finding): string {
 
 /** Git joins an indented line to the trailer above it. */
 function folded(trailer: string): string {
-  return wrapAnsi(trailer, LINE_WIDTH - 1).replaceAll("\n", "\n ");
+  return wrapAnsi(trailer, LINE_WIDTH - 1, { hard: true }).replaceAll("\n", "\n ");
 }
 
 /** Any trailer of ours that the agent wrote itself is dropped. */

@@ -32,7 +32,9 @@ describe.concurrent("landing", () => {
       ...["feat: add both (US-002)", "feat: add both (US-001)"],
       ...["chore(ralph): update the backlog and the loop's files", "Start"],
     ]);
-    expect(run.git("log", "-1", "--format=%cn%n%b")).toBe("Test\nBecause.\n\nRalph-Story: US-002\nRalph-Proof: checks");
+    expect(run.git("log", "-1", "--format=%cn%n%b")).toMatch(
+      /^Test\nBecause.\n\nRalph-Story: US-002\nRalph-Proof: checks\nRalph-Criteria: \w+$/,
+    );
     expect(run.git("show", "--name-only", "--format=")).toBe("a-US-002\nb-US-002\nc-US-002\nprd.json");
     expect(run.prd().userStories.map(({ status, notes }) => [status, notes])).toEqual(
       Array(2).fill(["passed", "Easy"]),

@@ -25,7 +25,7 @@ type Speaker = Pick<Context, "root" | "env" | "stateFolder" | "terminal">;
 
 const REVIEW_NOTICES = {
   always:
-    "Each pass gets a second paid call, in which NAME reviews it. To pay less: --review doubt, --review never, or a cheaper loop.reviewer.",
+    "Each pass gets a second paid call, in which NAME reviews it. To pay less: --review doubt, or --review never.",
   doubt: "A story with a finding about its tests gets a second paid call, in which NAME reviews it.",
   never: "No story is reviewed. One with a finding about its tests is refused, or lands flagged.",
 };
