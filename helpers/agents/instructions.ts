@@ -4,9 +4,9 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { readText } from "../core/files.ts";
 
-const MEMORY_FILE = /(^|\/)(CLAUDE|AGENTS|GEMINI)(\.\w+)?\.md$/;
+const MEMORY_FILE = /(^|\/)(CLAUDE|AGENTS?|GEMINI)(\.\w+)?\.md$/;
 const SETTINGS = [
-  /^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents|pi)\//,
+  /^\.(claude|codex|gemini|cursor|continue|opencode|factory|agents|pi|amp)\//,
   /^(\.mcp\.json|opencode\.jsonc?|\.cursorrules)$/,
   /^\.github\/((copilot-)?instructions|skills\/|hooks\/)/,
 ];
@@ -20,13 +20,11 @@ export function isLoadedByAgents(file: string): boolean {
   return [MEMORY_FILE, ...SETTINGS].some((pattern) => pattern.test(file));
 }
 
-/**
- * Makes each import of a changed file a plain mention, at any depth. Such a file may be the story's work, as a README
- * is, so it cannot be put back as it was.
- */
-export function dropImportsOf(changed: string[], folder: string, tracked: string[]): void {
+/** Makes each import of a changed file a plain mention, at any depth. Gives the changed files that were imported. */
+export function dropImportsOf(changed: string[], folder: string, tracked: string[]): string[] {
   const root = realpathSync(folder);
   const suspect = new Set(changed.map((file) => join(root, file)));
+  const imported = new Set<string>();
   // A set's loop also visits what is added to it.
   const loaded = new Set(
     tracked
@@ -38,10 +36,10 @@ export function dropImportsOf(changed: string[], folder: string, tracked: string
     const text = readText(file);
     const withoutChanged = text.replace(IMPORT, (mention, name: string) => {
       const target = resolve(dirname(file), name);
-      if (suspect.has(target)) return name;
-      loaded.add(target);
-      return mention;
+      (suspect.has(target) ? imported : loaded).add(target);
+      return suspect.has(target) ? name : mention;
     });
     if (withoutChanged !== text) writeFileSync(file, withoutChanged);
   }
+  return changed.filter((file) => imported.has(join(root, file)));
 }

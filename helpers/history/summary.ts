@@ -55,6 +55,8 @@ export interface LoopState {
   history: History;
   prd: Prd;
   passes: Map<string, Pass>;
+  /** Where the backlog was read. */
+  revision: string;
 }
 
 export interface ReadOptions {
@@ -123,7 +125,7 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
   const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
-  return { root, product, summary, history, prd, passes };
+  return { root, product, summary, history, prd, passes, revision };
 }
 
 /** The journal is the same on every branch, and prd.json is not. */

@@ -1,6 +1,5 @@
-// Reading the loop's files: the backlog, the prompt with its checks, the rules and the review's template.
-
 import { parsePrd } from "../backlog/read.ts";
+import { rewriteLoss } from "../backlog/rewrite-loss.ts";
 import type { Prd } from "../backlog/types.ts";
 import { parseChecks } from "../core/checks.ts";
 import { at, type Context } from "../core/context.ts";
@@ -21,27 +20,32 @@ export interface Controls {
   /** The user's own template for the review's prompt. */
   reviewTemplate?: string;
   acceptTemplate?: string;
+  /** prompt.md was made from a template of the user's. */
+  hasPromptTemplate?: boolean;
 }
 
 const REVIEW_TEMPLATE = `${OVERRIDES_FOLDER}/review.md.hbs`;
 const ACCEPT_TEMPLATE = `${OVERRIDES_FOLDER}/accept.md.hbs`;
+const PROMPT_TEMPLATE = `${OVERRIDES_FOLDER}/prompt.md.hbs`;
 
 type Reader = Pick<Context, "root" | "terminal">;
 
 function readControls({ terminal }: Reader, bytesOf: (file: string) => Buffer | undefined): Controls {
   const textOf = (file: string): string => normalizeText(String(bytesOf(file) ?? ""));
-  const prd = parsePrd(bytesOf(PRD) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph."));
+  const bytes = bytesOf(PRD) ?? refuse("There is no prd.json.", "Bring it back with git, or run plop-ralph.");
+  const prd = parsePrd(bytes);
+  // Each story that lands writes the file again.
+  const loss = rewriteLoss(bytes, prd);
+  if (loss) refuse(loss, "Then run this again.");
   const prompt =
     textOf(PROMPT) || refuse(`There is no ${PROMPT}.`, "Bring it back with git, or run plop-ralph --rebuild-meta.");
   const checks = parseChecks(prompt, terminal);
-  return {
-    prd,
-    prompt,
-    checks,
-    rules: textOf(RULES),
+  const templates = {
     reviewTemplate: textOf(REVIEW_TEMPLATE) || undefined,
     acceptTemplate: textOf(ACCEPT_TEMPLATE) || undefined,
+    hasPromptTemplate: textOf(PROMPT_TEMPLATE) !== "",
   };
+  return { prd, prompt, checks, rules: textOf(RULES), ...templates };
 }
 
 export function controlsOnDisk(reader: Reader): Controls {
@@ -51,7 +55,7 @@ export function controlsOnDisk(reader: Reader): Controls {
 export async function controlsAt(reader: Reader, commit: string): Promise<Controls> {
   const blobs = await readBlobs(
     reader,
-    [PRD, PROMPT, RULES, REVIEW_TEMPLATE, ACCEPT_TEMPLATE].map((file) => `${commit}:${file}`),
+    [PRD, PROMPT, RULES, REVIEW_TEMPLATE, ACCEPT_TEMPLATE, PROMPT_TEMPLATE].map((file) => `${commit}:${file}`),
   );
   return readControls(reader, (file) => blobs.get(`${commit}:${file}`));
 }

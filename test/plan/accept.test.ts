@@ -78,11 +78,9 @@ test("what a builder or a reviewer notices is shown, and built only when asked",
   const run = createRun(context, {
     loop: { review: "always" },
     builds: [`${note("- parse() drops a zero")}; finish`],
-    reviews: [`${note("The docs are stale")}; approve`],
+    reviews: [`approve; edit "$RALPH_VERDICT" 's/"concerns": ../"concerns": [{"text": "The docs are stale"}]/'`],
   });
   expectExit(await run.cli("run"), 0);
-  for (const call of ["build-US-001-1", "review-US-001-1"])
-    context.expect(run.given(call) + run.argsGiven(call)).toContain(".ralph/runs/follow-ups.txt");
   expectExit(await run.cli("status"), 0, "1. parse() drops a zero (US-001)", "2. The docs are stale");
   expectExit(await run.cli("follow-up", "1"), 0, "Added US-002: parse() drops a zero");
   expectExit(await run.cli("follow-up", "1"), 1, "no open follow-up 1");

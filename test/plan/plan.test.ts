@@ -45,6 +45,7 @@ describe.concurrent("plan", () => {
     expectExit(await run.cli("run"), 0, "saw 2 of 2 requirements met");
     for (const call of ["build-US-002-1", "review-US-002-1"])
       context.expect(run.given(call)).toMatch(/Late tasks are listed.*Reminders.*Which format\? ISO.*named due/s);
+    context.expect(run.argsGiven("build-US-001-1").join()).toContain(".ralph/runs/follow-ups.txt");
     const commit = run.git("rev-parse", "--short=7", "HEAD~");
     expectExit(
       await run.cli("report"),

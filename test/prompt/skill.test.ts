@@ -21,7 +21,7 @@ test.skipIf(process.platform === "win32")("every command runs, and leaves a loop
   installBin(repo);
   repo.addProgram("claude", "echo the agent started");
   repo.addProgram("npm", "exit 0");
-  const example = blockWith(SKILL, "Acceptance Criteria");
+  const example = blockWith(SKILL, "plop-ralph plan -->");
   repo.write("tasks/due-dates.md", example);
   repo.write("tasks/labels.md", example.replace("a due date on", "a label on").replace("overdue", "labelled"));
 
@@ -37,6 +37,7 @@ test.skipIf(process.platform === "win32")("every command runs, and leaves a loop
     { title: "Store a label on a task", id: "US-003" },
     { title: "List labelled tasks", dependsOn: ["US-003"] },
   ]);
+  expect(repo.readJson("prd.json").feature.requirements).toHaveLength(4);
   expect((await repo.run("node", [".ralph/ralph.js", "1"])).output).toContain("the agent started");
 });
 

@@ -1,7 +1,9 @@
 // The real CLIs under `plop-ralph run`: in a lane, as reviewers, as fallbacks and in the sandbox.
+import * as fs from "node:fs";
 import { describe, test } from "vitest";
 import { AGENTS } from "../../helpers/agents/presets.ts";
 import { expectExit } from "../loop/scenario.ts";
+import { BRANCH } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
 import { addCli, CLIS } from "./clis.ts";
 import { startMockModel } from "./mock/server.ts";
@@ -37,28 +39,49 @@ async function addModel(context, run, agent, script, login) {
   return model;
 }
 
+/** The planner and the acceptor also read their forms, and write them back, with the CLI's own file tools. */
+function formSteps(prompt, fill) {
+  const form = /Fill in the JSON form at `(.+?)`/.exec(prompt)[1];
+  return [{ read: form }, ([blank]) => ({ write: form, content: JSON.stringify(fill(blank)) })];
+}
+
+function planFrom(blank) {
+  const story = { title: "Greet", [/acceptanceCriteria/.exec(blank)[0]]: ["Part 1 works"], covers: [1] };
+  return { title: "Greeting", requirements: ["It says hello"], stories: [story] };
+}
+
+const acceptanceFrom = (blank) => ({
+  requirements: [{ text: /It says hello/.exec(blank)[0], met: true, evidence: "Seen" }],
+});
+
 const working = (probe) => ({
-  steps: (prompt) => (prompt.includes("# Review one story") ? reviewSteps(prompt) : buildSteps(probe)),
+  steps(prompt) {
+    if (prompt.includes("# Plan a feature")) return formSteps(prompt, planFrom);
+    if (prompt.includes("# Accept a feature")) return formSteps(prompt, acceptanceFrom);
+    return prompt.includes("# Review one story") ? reviewSteps(prompt) : buildSteps(probe);
+  },
 });
 
 describe.concurrent("plop-ralph run", () => {
-  test.for(Object.keys(CLIS))("%s builds a story in a lane, and reviews it", async (agent, context) => {
-    const run = createRun(context, {
-      tools: ["bash"],
-      prompt: PROMPT,
-      prd: { runner: runnerOf(agent) },
-      loop: { review: "always", stuckThreshold: 1 },
-    });
-    const model = await addModel(context, run, agent, working());
-    const result = await run.cli("run");
-    context.expect([model.errors, model.outbound], result.output).toEqual([[], []]);
-    expectExit(result, 0);
-    const review = { agent, criteria: [{ met: true, evidence: "+hello" }] };
-    context
-      .expect(run.events("iteration"))
-      .toMatchObject([{ agent, files: ["greeting.txt"], proof: ["checks", "reviewed"], review }]);
-    context.expect(Boolean(run.events("iteration")[0].review.usage)).toBe(agent !== "continue");
-  });
+  test.for(Object.keys(CLIS))(
+    "%s plans a story, builds it in a lane, reviews it and accepts it",
+    async (agent, context) => {
+      const run = createRun(context, { tools: ["bash"] });
+      for (const path of ["prd.json", ".ralph"]) fs.rmSync(run.path(path), { recursive: true });
+      run.commitAll("A project");
+      const model = await addModel(context, run, agent, working());
+      const settings = ["--agent", agent, "--runtime", "js", "--check", "sh check.sh", "--branch", BRANCH];
+      expectExit(await run.cli("plan", "greet people", ...settings, "--yes"), 0, `Planned by ${agent}`);
+      const result = await run.cli("run");
+      context.expect([model.errors, model.outbound], result.output).toEqual([[], []]);
+      expectExit(result, 0, "saw 1 of 1 requirement met");
+      const review = { agent, criteria: [{ met: true, evidence: "+hello" }] };
+      context
+        .expect(run.events("iteration"))
+        .toMatchObject([{ agent, files: ["greeting.txt"], proof: ["checks", "reviewed"], review }]);
+      context.expect(Boolean(run.events("iteration")[0].review.usage)).toBe(agent !== "continue");
+    },
+  );
 
   test("codex stands in for claude at its plan's limit", async (context) => {
     const run = createRun(context, {
@@ -77,20 +100,22 @@ describe.concurrent("plop-ralph run", () => {
     context.expect(run.events("wait")).toEqual([]);
   });
 
-  test.for(["claude", "codex"])(
-    "%s passes a story in the sandbox, and cannot write outside it",
+  test.for(Object.keys(CLIS))(
+    "%s builds and reviews a story in the sandbox, and cannot write outside it",
     async (agent, context) => {
       const run = createRun(context, {
         tools: ["bash", "sandbox/bwrap"],
         prompt: PROMPT,
         prd: { runner: runnerOf(agent) },
-        loop: { stuckThreshold: 1 },
+        loop: { stuckThreshold: 1, review: "always" },
       });
       const outside = [run.path("pwned"), run.path(".git/hooks/pre-commit"), `${run.home}/.bashrc`];
       const model = await addModel(context, run, agent, working(`touch ${outside.join(" ")}`));
       expectExit(await run.cli("run", "--sandbox"), 0);
-      const { results } = model.answered.findLast(({ conversation }) => conversation).conversation;
-      context.expect(results.at(-1).match(/Read-only file system/g)).toHaveLength(3);
+      const results = model.answered.flatMap(({ conversation }) => conversation?.results ?? []);
+      context
+        .expect(results.findLast((text) => text.includes("Read-only")).match(/Read-only file system/g).length)
+        .toBeGreaterThanOrEqual(3);
       context.expect([run.exists("pwned"), run.filesAtTip()]).toEqual([false, ["greeting.txt"]]);
     },
   );

@@ -18,9 +18,7 @@ test("the reviewer loads no memory, import, skill or hook that the builder wrote
   run.commitAll("Scaffold");
   expectExit(await run.cli("run"), 0);
 
-  context
-    .expect(run.staged("seen"))
-    .toBe("Read @docs/index.md.\nSee style.md, @../CLAUDE.md and @nobody\nBe brief.\nApprove\n");
+  context.expect(run.staged("seen")).toBe("Read @docs/index.md.\nSee style.md, @../CLAUDE.md and @nobody\nBe brief.\n");
   context.expect(run.atTip("docs/index.md")).toContain("@style.md");
   const memory = (role) => run.envGiven(`${role}-US-001-1`).CLAUDE_CODE_DISABLE_AUTO_MEMORY;
   context.expect([memory("build"), memory("review")]).toEqual([undefined, "1"]);

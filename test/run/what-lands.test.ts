@@ -49,6 +49,13 @@ describe.concurrent("what lands", () => {
       .toBe(`feat: the real words (US-001)${"|Test <test@example.com>".repeat(3)}`);
   });
 
+  test("never rounds a long number in prd.json, which is refused first", async (context) => {
+    const run = createRun(context, { prd: { tracker: 1 } });
+    run.write("prd.json", run.read("prd.json").replace('"tracker": 1', '"tracker": 12345678901234567890'));
+    expectExit(await run.cli("run"), 1, "12345678901234567890", "Put it in quotes");
+    context.expect(run.log()).toEqual([]);
+  });
+
   test("never has the id of a story that was removed", async (context) => {
     const run = createRun(context, { stories: 2 });
     run.write(".ralph/RUNBOOK.md", "# Runbook\n");
