@@ -2,6 +2,7 @@
 
 import { createHash, randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
+import { describeFeature } from "../../backlog/feature.ts";
 import type { Story } from "../../backlog/types.ts";
 import { at } from "../../core/context.ts";
 import { makeFolder, makeRunsFolder, readBytes } from "../../core/files.ts";
@@ -114,7 +115,8 @@ export async function layOutReview(
   };
   const { evidence } = question;
   const material = { ...diff, story, evidence, restored, earlier, verdictFile, problem };
-  writeFileSync(at(lane, promptFile), reviewPrompt(controls, { ...material, purpose: controls.prd.description }));
+  const about = { purpose: controls.prd.description, feature: describeFeature(controls.prd, story) };
+  writeFileSync(at(lane, promptFile), reviewPrompt(controls, { ...material, ...about }));
 
   const given = await differences(lane, commit);
   // Running the checks or an install may change other files, and that is no edit of the code.
