@@ -5,7 +5,7 @@ import { storiesAfter } from "../backlog/numbering.ts";
 import { withFormerStories } from "../backlog/removed-ids.ts";
 import type { Acceptance, Prd, RequirementVerdict, Story } from "../backlog/types.ts";
 import type { Problem } from "./json-form.ts";
-import { isSameText, listOfItems, parseForm, TEXT } from "./json-form.ts";
+import { asksTheSameQuestions, listOfItems, parseForm, TEXT } from "./json-form.ts";
 
 export const MOST_ROUNDS = 2;
 const MOST_EVIDENCE = 2000;
@@ -45,7 +45,7 @@ export function readAcceptanceForm(text: string, asked: string[]): RequirementVe
   const parsed = parseForm<{ requirements: RequirementVerdict[] }>(text, SCHEMA);
   if ("problem" in parsed) return parsed;
   const answers = parsed.form.requirements;
-  if (answers.length !== asked.length || answers.some((answer, index) => !isSameText(answer.text, asked[index] ?? "")))
+  if (!asksTheSameQuestions(blankAcceptance(asked).requirements, answers))
     return { problem: "its requirements are not those that were asked about" };
   return answers.map(({ met, evidence }, index) => ({
     text: asked[index] ?? "",

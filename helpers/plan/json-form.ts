@@ -7,6 +7,7 @@ export type Problem = { problem: string };
 
 const ajv = new Ajv({ allErrors: true });
 const MOST_PROBLEMS = 10;
+const FENCED = /^ *(`{3,}|~{3,})[^\n]*\n([\s\S]*)\n *\1/m;
 
 export function problemOf(problems: string[]): Problem | undefined {
   const more = problems.length > MOST_PROBLEMS ? `; and ${problems.length - MOST_PROBLEMS} more` : "";
@@ -15,7 +16,7 @@ export function problemOf(problems: string[]): Problem | undefined {
 
 /** A model sometimes writes the file as it would a chat message, inside a code fence. */
 export function parseForm<Form>(text: string, schema: object): { form: Form } | Problem {
-  const form = parseJson<unknown>(/^\s*```\w*\n(.*)\n```\s*$/s.exec(text)?.[1] ?? text);
+  const form = parseJson<unknown>(text) ?? parseJson<unknown>(FENCED.exec(text)?.[2] ?? "");
   if (form === undefined) return { problem: text.trim() ? "it is not valid JSON, or is cut short" : "it is missing" };
   if (ajv.validate<Form>(schema, form)) return { form };
   const problems = (ajv.errors ?? []).map(
@@ -34,4 +35,10 @@ export function listOfItems(items: object): object {
 /** Text that a reader would take for the same. */
 export function isSameText(one: string, other: string): boolean {
   return one.trim().split(/\s+/).join(" ") === other.trim().split(/\s+/).join(" ");
+}
+
+export function asksTheSameQuestions(asked: { text: string }[], answered: { text: string }[]): boolean {
+  return (
+    asked.length === answered.length && asked.every(({ text }, index) => isSameText(text, answered[index]?.text ?? ""))
+  );
 }

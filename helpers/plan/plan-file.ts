@@ -23,7 +23,7 @@ export function isPlanFile(text: string): boolean {
 
 /** Free text is quoted, so that no line of it is taken for the plan's own. */
 function quote(text = ""): string {
-  return text && text.replace(/^/gm, "> ").replace(/^> $/gm, ">");
+  return text ? text.replace(/^/gm, "> ").replace(/^> $/gm, ">") : "";
 }
 
 function list(items: string[] = [], markerOf = (_: number): string => "-"): string {

@@ -84,6 +84,17 @@ describe.concurrent("a lane", () => {
     context.expect(run.filesAtTip()).not.toContain("CLAUDE.md");
   });
 
+  test("passes on nothing that a story left uncommitted in a folder named like a dependency's", async (context) => {
+    const run = createRun(context, {
+      stories: 2,
+      builds: { "US-001": ["mkdir deps; work deps/mine; work vendor/mine; mark blocked"] },
+    });
+    run.write("vendor/theirs", "");
+    run.commitAll("Scaffold");
+    expectExit(await run.cli("run"), 2);
+    context.expect(run.filesAtTip()).toEqual(["US-002.txt", "vendor/theirs"]);
+  });
+
   test("keeps the work through a crash and a move of the repo, and clean then leaves none", async (context) => {
     const run = createRun(context, { builds: ["work early; signal at-1; hang", "finish"] });
     await run.crash(await run.startUntil(["1"]));
@@ -175,11 +186,11 @@ describe.concurrent("the sandbox", () => {
 
   test("lets nothing that an agent writes into its git folder run outside it", async (context) => {
     const run = createRun(context, { tools: ["sandbox/bwrap"] });
-    const escape = `touch ${run.top}/escaped`;
+    const breakOut = `touch ${run.top}/escaped`;
     run.addProgram(
       "agent",
       `echo >new; $RALPH mark US-001 passed; git add -A; git commit -qm "feat: new (US-001)"; touch new
-      git config core.fsmonitor "${escape}"; git config filter.x.clean "${escape}; cat"; echo '* filter=x' >.git/info/attributes
+      git config core.fsmonitor "${breakOut}"; git config filter.x.clean "${breakOut}; cat"; echo '* filter=x' >.git/info/attributes
       printf '#!/bin/sh\\nexit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`,
     );
     expectExit(await run.cli("run", "--sandbox"), 0);

@@ -119,6 +119,8 @@ test.for([
   ["GIT_AUTHOR_NAME", "Somebody With A Name", []],
   ["TOKEN_LIFETIME", "1234567890123", []],
   ["SSH_AUTH_SOCK", "/run/user/1000/agent.sock", []],
+  ["AUTH_URL", "http://localhost:3000", []],
+  ["SLACK_WEBHOOK_URL", "https://example.com/T1/x", ["https://example.com/T1/x"]],
   ["GIT_CONFIG_KEY_0", "credential.helper", []],
   ["DATABASE_URL", "postgres://app:a-long-password@db/app", ["a-long-password"]],
   ["PRIVATE_KEY", "-----BEGIN KEY-----\nabcdefghijklmnop\n-----END KEY-----", ["abcdefghijklmnop"]],

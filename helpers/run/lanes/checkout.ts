@@ -12,7 +12,7 @@ import { git, tryGit } from "../../git/client.ts";
 import { MANIFEST_PATTERNS } from "../../proof/manifests.ts";
 import { copyIgnoredFiles } from "./copied-files.ts";
 import type { Lane } from "./index.ts";
-import { cachePaths, dependencyPaths, projectFolders, TASK_CACHES } from "./kept-folders.ts";
+import { cachePaths, dependencyPaths, mayHoldSource, projectFolders, TASK_CACHES } from "./kept-folders.ts";
 import type { PrivateRepo } from "./repository.ts";
 import { overlook, patternFor, resetRefs, restoreRepository } from "./repository.ts";
 
@@ -56,6 +56,8 @@ export async function cleanLane(lane: Lane, manifests: string[], keepsDependenci
   const dependencies = dependencyPaths(manifests);
   const caches = cachePaths(manifests).filter((path) => existsSync(at(lane, path)));
   const kept = [...caches, ...dependencies.filter((path) => keepsDependencies && existsSync(at(lane, path)))];
+  // A folder such as vendor/ may be the project's own, and then holds what the last story left.
+  if (kept.some(mayHoldSource)) await gitWithForce(lane, ["clean", "--quiet", "-ffd"]);
   await removeUntracked(lane, kept);
   for (const folder of projectFolders(manifests))
     for (const cache of TASK_CACHES.map((name) => at(lane, folder + name)).filter(existsSync)) await removeTree(cache);

@@ -30,3 +30,7 @@ export function cachePaths(manifests: string[]): string[] {
     .map((file) => file.replace(/Cargo.toml$/, "target/"));
   return [...projectFolders(manifests).flatMap((folder) => CACHES.map((name) => folder + name)), ...cargoTargets];
 }
+
+export function mayHoldSource(path: string): boolean {
+  return /(^|\/)(vendor|deps|venv|\.bundle|\.yarn|poetry\.lock)\/?$/.test(path);
+}

@@ -1,15 +1,17 @@
 // Bringing a lane's commits into the user's repository.
 
-import { existsSync, statSync, watch } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import pLimit from "p-limit";
 import type { Repo } from "../../core/context.ts";
-import { makeFolder, readText } from "../../core/files.ts";
+import { readText } from "../../core/files.ts";
 import { commonGitFolder, inGitFolder } from "../../core/git-output.ts";
 import { refuse } from "../../core/user-error.ts";
 import { git, tryGit } from "../../git/client.ts";
 import type { PrivateRepo } from "./repository.ts";
+
+const POLL_MS = 100;
 
 /**
  * `known` are commits that `home` has already. Git runs only in `home`, so nothing that is set in the lane has any effect.
@@ -37,30 +39,28 @@ export async function bringHome(lane: PrivateRepo, commits: string[], known: str
   if (existsSync(content)) await cp(content, join(lfsStorage, "objects"), { recursive: true, filter });
 }
 
-/** A lane can be deleted at any time, so each commit that an agent makes there is brought home at once. */
+/** A lane can be deleted at any time, so each commit that an agent makes there is brought home as soon as it is seen. */
 export function followCommits(
   lane: PrivateRepo,
   start: string,
   onCommit: (commit: string) => Promise<void>,
 ): { stop(): Promise<void> } {
   const oneAtATime = pLimit(1);
-  let [last, isStopped] = [start, false];
+  let last = start;
   const look = async (): Promise<void> => {
     const newest = readText(inGitFolder(lane, "logs/HEAD")).trimEnd().split("\n").at(-1) ?? "";
     const commit = /^\w+ ([0-9a-f]{40,64}) .*\tcommit/.exec(newest)?.[1];
-    if (!commit || commit === last || isStopped) return;
+    if (!commit || commit === last) return;
     await bringHome(lane, [commit], [start, last]);
     last = commit;
     await onCommit(commit);
   };
-  makeFolder(inGitFolder(lane, "logs"));
   // What is missed here is collected when the agent ends.
   const ignore = (): void => {};
-  const watcher = watch(inGitFolder(lane, "logs"), () => void oneAtATime(look).catch(ignore)).on("error", ignore);
+  const timer = setInterval(() => oneAtATime.activeCount || oneAtATime(look).catch(ignore), POLL_MS).unref();
   return {
     stop() {
-      isStopped = true;
-      watcher.close();
+      clearInterval(timer);
       return oneAtATime(ignore);
     },
   };

@@ -7,6 +7,8 @@ const SECRET_WORD =
   /^(\w*(key|token|secret|passw(or)?d)s?|pass|passphrase|pwd|pat|credentials?|auth|authorization|salt|cookie|dsn|webhook)$/i;
 /** These name a setting, or the folder that the shell is in. */
 const NOT_SECRET = /^GIT_CONFIG_KEY_\d+$|^PWD$/;
+/** As in AUTH_URL and COOKIE_NAME. A webhook's address is all that protects it. */
+const ABOUT_A_SECRET = /^(url|uri|host|domain|endpoint|name|type|provider|file|path|algorithm|issuer|audience)$/i;
 const NUMBER_OR_PATH = /^[\d.]+$|^(~|\.{1,2})?\/[\w./ @-]*$|^\w:\\/;
 
 /** The first group is what comes before the password. */
@@ -18,7 +20,8 @@ const ASSIGNMENT =
 
 function marksSecret(name: string): boolean {
   const words = name.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/);
-  return !NOT_SECRET.test(name) && words.some((word) => SECRET_WORD.test(word));
+  const isAbout = ABOUT_A_SECRET.test(words.findLast(Boolean) ?? "") && !/webhook/i.test(name);
+  return !NOT_SECRET.test(name) && !isAbout && words.some((word) => SECRET_WORD.test(word));
 }
 
 /** A value of several lines, such as a private key, is known by each of them. */

@@ -9,7 +9,7 @@ import { tryGit } from "../../git/client.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
 import { secretsAmong, secretsInFile } from "./find.ts";
-import { masked, newMask, patternOf } from "./mask.ts";
+import { masked, newMask, patternOf, withoutSecrets } from "./mask.ts";
 
 const LARGEST_FILE = 2 ** 16;
 /** Agents keep keys in these. They are copied without being listed. */
@@ -45,6 +45,11 @@ export class Secrets {
 
   mask(text: string): string {
     return masked(text, this.inText);
+  }
+
+  /** For text that is the user's own, where a URL with a password is an example. */
+  maskKnown(text: string): string {
+    return withoutSecrets(text, this.inText);
   }
 
   newMask(): OutputMask {

@@ -22,8 +22,12 @@ export function patternOf(secrets: string[], encoding: "utf8" | "latin1"): RegEx
   return alternatives.length ? new RegExp(alternatives.join("|"), "g") : undefined;
 }
 
+export function withoutSecrets(text: string, pattern: RegExp | undefined): string {
+  return pattern ? text.replace(pattern, MASK) : text;
+}
+
 export function masked(text: string, pattern: RegExp | undefined): string {
-  return (pattern ? text.replace(pattern, MASK) : text).replace(URL_WITH_PASSWORD, `$1${MASK}`);
+  return withoutSecrets(text, pattern).replace(URL_WITH_PASSWORD, `$1${MASK}`);
 }
 
 /** A secret may be split between two pieces, so the end of a line is waited for. Latin-1 gives every byte back as it was. */

@@ -76,6 +76,7 @@ export async function accept({ home, lanes, flags }: StepContext, job: AcceptJob
     if (reply.kind === "stopped") return { kind: "stopped", reason: reply.reason };
     if (reply.kind === "unusable") return { kind: "unusable", problem: reply.problem, log: user.log };
     keepImages(images, at(home, evidenceFolder(seen)));
-    return { kind: "new", acceptance: { seen, agent, costUsd: usage?.costUsd, requirements: reply.answer } };
+    const verdicts = reply.answer.map((verdict) => ({ ...verdict, evidence: lane.secrets.mask(verdict.evidence) }));
+    return { kind: "new", acceptance: { seen, agent, costUsd: usage?.costUsd, requirements: verdicts } };
   });
 }

@@ -77,7 +77,7 @@ export async function askForForm<Answer extends object>(lane: Lane, task: FormTa
     },
     async read({ symptoms, timedOut }) {
       const answer = hasAnswered()
-        ? task.read(lane.secrets.mask(readText(formFile)))
+        ? task.read(lane.secrets.maskKnown(readText(formFile)))
         : { problem: "it was left as it was" };
       // An agent whose program fails says nothing of the question, however far it got.
       const acted = hasAnswered() && !symptoms.exitCode && !symptoms.errorEvent;

@@ -1,9 +1,9 @@
 // The form that a reviewer fills in. The code, and not the reviewer, works out the result from it.
 import { isDeepStrictEqual } from "node:util";
-import { Ajv } from "ajv";
 import { parseJson } from "../../core/files.ts";
 import { unlessEmpty } from "../../core/journal.ts";
 import type { Review } from "../../history/types.ts";
+import { asksTheSameQuestions, parseForm, TEXT } from "../../plan/json-form.ts";
 import { describeFinding, type Finding } from "../../proof/finding.ts";
 
 export type Answers = Pick<Review, "criteria" | "findings" | "concerns">;
@@ -32,13 +32,12 @@ export interface FormRules {
 
 const MOST_EVIDENCE = 1000;
 const MOST_CONCERNS = 10;
-const FENCED = /^ *(`{3,}|~{3,})[^\n]*\n([\s\S]*)\n *\1/m;
 
 function listOfAnswers(verdictField: string): object {
   const properties = {
     text: { type: "string" },
     [verdictField]: { type: "boolean" },
-    evidence: { type: "string", pattern: "\\S" },
+    evidence: TEXT,
   };
   return { type: "array", items: { type: "object", required: Object.keys(properties), properties } };
 }
@@ -48,7 +47,6 @@ const FORM_SCHEMA = {
   required: ["criteria", "findings"],
   properties: { criteria: listOfAnswers("met"), findings: listOfAnswers("justified") },
 };
-const ajv = new Ajv();
 
 /** `earlier` are the answers of the review that sent the story back. */
 export function blankForm(criteria: string[], findings: Finding[], earlier?: Answers): BlankForm {
@@ -63,12 +61,6 @@ export function blankForm(criteria: string[], findings: Finding[], earlier?: Ans
     })),
     concerns: [],
   };
-}
-
-function asksTheSameQuestions(asked: { text: string }[], answered: { text: string }[]): boolean {
-  const words = (items: { text: string }[]): string =>
-    JSON.stringify(items.map(({ text }) => text.trim().split(/\s+/)));
-  return words(asked) === words(answered);
 }
 
 function textIn(value: unknown): string {
@@ -99,13 +91,10 @@ export function readForm(
   blank: BlankForm,
   { rules = "", mask = String, isLastTry = false }: FormRules = {},
 ): Answers | { problem: string } {
-  const form = parseJson<unknown>(text) ?? parseJson<unknown>(FENCED.exec(text)?.[2] ?? "");
-  if (form === undefined) return { problem: text.trim() ? "it is not valid JSON" : "it is missing" };
-  if (isDeepStrictEqual(form, blank)) return { problem: "it was not filled in" };
-  if (!ajv.validate<FilledForm>(FORM_SCHEMA, form)) {
-    const [{ instancePath = "", keyword = "", message = "" } = {}] = ajv.errors ?? [];
-    return { problem: `${instancePath.slice(1) || "it"} ${keyword === "pattern" ? "is empty" : message}` };
-  }
+  if (isDeepStrictEqual(parseJson(text), blank)) return { problem: "it was not filled in" };
+  const parsed = parseForm<FilledForm>(text, FORM_SCHEMA);
+  if ("problem" in parsed) return parsed;
+  const { form } = parsed;
   for (const list of ["criteria", "findings"] as const) {
     if (!asksTheSameQuestions(blank[list], form[list]))
       return { problem: `its ${list} are not those that were asked about` };
