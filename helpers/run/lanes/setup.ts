@@ -89,7 +89,7 @@ async function install(lane: Lane, checkout: Checkout, plan: SetupPlan): Promise
   const { manifests } = plan.project;
   forgetSetup(lane);
   // An install over an earlier one can leave packages that a fresh clone would lack.
-  await cleanLane(lane, manifests, false);
+  if (dependencyPaths(manifests).some((path) => existsSync(at(lane, path)))) await cleanLane(lane, manifests, false);
   await makeOverlays(lane, plan.overlays);
   await copyVersionFiles(lane, plan.overlays);
   const overlays = plan.overlays.map(({ folder }) => `${relative(lane.root, folder)}/`);

@@ -9,7 +9,6 @@ import type { Prd, Story } from "../../backlog/types.ts";
 import type { Context, Repo } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { makeRunsFolder, replaceFile } from "../../core/files.ts";
-import { splitNul } from "../../core/git-output.ts";
 import { only, PRD } from "../../core/paths.ts";
 import { findStory, formatPrd, withStory } from "../../core/prd.ts";
 import { refuse, UserError } from "../../core/user-error.ts";
@@ -26,20 +25,7 @@ import { controlsAt, controlsOnDisk } from "../controls.ts";
 import type { Branch, BranchSnapshot, News } from "../ports.ts";
 import type { Candidate } from "../proven.ts";
 import { treeOfWork } from "../work-commits.ts";
-
-const EDITORS_FILE = /~$|\/\.?#|\.tmp$|\/4913$/;
-
-const EDITED_FILES = [
-  "--no-optional-locks",
-  "status",
-  "--porcelain",
-  "-z",
-  "-uall",
-  "--no-renames",
-  "--",
-  PRD,
-  ".ralph",
-];
+import { EditsOnDisk } from "./edits-on-disk.ts";
 
 type IsRunning = (id: string) => boolean;
 
@@ -51,6 +37,7 @@ export class LiveBacklog implements Branch {
   /** For each story that this run has seen pass or be blocked: the oldest commit with the statuses from just before. */
   private settledAfter = new Map<string, string>();
   private lastSettled: string;
+  private edits = new EditsOnDisk();
   /** No commit of the user's has come since the passed stories were compared with what was proven. */
   private arePassesCurrent = false;
 
@@ -92,11 +79,7 @@ export class LiveBacklog implements Branch {
     const checkout = await this.branch.checkout();
     if (!checkout || this.branch.openOperation(checkout)) return committed;
 
-    const entries = splitNul(await git(checkout, EDITED_FILES));
-    const edited = only(
-      "control",
-      entries.map((entry) => entry.slice(3)),
-    ).filter((file) => !EDITORS_FILE.test(file));
+    const edited = await this.edits.find(checkout, this.snapshot.tip);
     if (!edited.length) return committed;
     await this.unlessInvalid("your edit", () => this.commitEdits(checkout, edited, isRunning));
     const { passedByEdit = [], ...edits } = await this.followCommits(isRunning);
