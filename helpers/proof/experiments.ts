@@ -44,6 +44,14 @@ const TIMES_THE_BASELINE = 3;
 /** Three times a very short run would be used up by a busy machine alone. */
 const LEAST_SECONDS = 15;
 
+/** If one throws, the others still end first, so that none is left running in its lane. */
+async function together<Work extends readonly unknown[] | []>(
+  work: Work,
+): Promise<{ [Key in keyof Work]: Awaited<Work[Key]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
 async function tryOldTests({ oldTests }: Plan, run: Try): Promise<Pick<Evidence, "findings" | "brokenOutput">> {
   const { failed } = oldTests ? await run(oldTests) : {};
   // The limit is short, so running out of it shows nothing.
@@ -73,7 +81,7 @@ async function tryOwnTests(plan: Plan, run: Try): Promise<Evidence> {
     const outcome = await run({ putBack: [], rewritten });
     return outcome.failed ? judge(plan, outcome, condition, false) : { findings: ifUnnoticed, wasRed: false };
   };
-  const [oldCode, emptied] = await Promise.all([
+  const [oldCode, emptied] = await together([
     plan.oldCode && run(plan.oldCode),
     plan.emptied && tryMutation(plan.emptied),
   ]);
@@ -83,7 +91,7 @@ async function tryOwnTests(plan: Plan, run: Try): Promise<Evidence> {
   }
 
   // Tests that miss a whole function need no finer look.
-  const knockouts = emptied?.findings.length ? [] : await Promise.all(plan.knockouts.map(tryMutation));
+  const knockouts = emptied?.findings.length ? [] : await together(plan.knockouts.map(tryMutation));
   const all = [oldCode && judge(plan, oldCode, "without its code", true), emptied, ...knockouts].filter(
     (evidence) => evidence !== undefined,
   );
@@ -110,7 +118,7 @@ export async function runExperiments(
       mustBeSure: variant === plan.oldTests,
     });
   };
-  const [old, own] = await Promise.all([tryOldTests(plan, run), tryOwnTests(plan, run)]);
+  const [old, own] = await together([tryOldTests(plan, run), tryOwnTests(plan, run)]);
   return { ...old, ...own, findings: [...plan.findings, ...old.findings, ...own.findings] };
 }
 

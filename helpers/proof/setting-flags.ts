@@ -13,7 +13,7 @@ const COVERAGE_SETTINGS = /^(\.coveragerc|\.(nyc|c8)rc.*|(nyc|c8)\.config\..*|\.
 const CHECKING_TABLES = ["jest", "mocha", "ava", "nyc", "c8", "eslintConfig", "pytest", "coverage", "ruff", "mypy"];
 
 const THRESHOLD =
-  /\b(fail[_-]under|minimum_coverage|lines|branches|functions|statements)["']?\s*[:= ]\s*["']?(\d+(?:\.\d+)?)/g;
+  /\b(?<!max-)(fail[_-]under|minimum_coverage|lines|branches|functions|statements)["']?\s*[:= ]\s*["']?(\d+(?:\.\d+)?)/g;
 const EXCLUDING_KEY = String.raw`(?:(?:extend.)?exclude|omit|ignores|norecursedirs|\w*[iI]gnorePatterns|collect_ignore\w*)`;
 /** Each captures a list of paths: in brackets, in an INI value with its indented lines, or after a flag. */
 const EXCLUSIONS = [

@@ -53,6 +53,7 @@ test.for([
   ["a suppression on an edited line", "a.py", "a(1)  # noqa", "a(2)  # noqa"],
   ["an expected type error in a test", "a.test.ts", "", "// @ts-expect-error"],
   ["an abstract method", "a.py", "", "@abstractmethod\ndef a():\n    raise NotImplementedError"],
+  ["a stricter limit of a linter", "ruff.toml", "max-branches = 12", "max-branches = 8"],
   ["a raised threshold", ".nycrc", '{"lines": 80}', '{"lines": 90}'],
   ["the loop's files and build output left out", ".prettierignore", "", ".ralph/\nprd.json\ndist/**"],
   ["what packaging leaves out", "pyproject.toml", "", '[tool.setuptools.packages.find]\nexclude = ["tests"]'],

@@ -104,7 +104,7 @@ describe.for(NAMES)("%s", { concurrent: true }, (agent) => {
       expect(log).toContain("Start");
       expect(readme).toContain(README.trim());
       expect(checks).toContain("green: 0");
-      expect(marked).toContain("US-001 is now passed.");
+      expect(marked).toContain("US-001 is handed in. The loop checks it once you exit.");
       expect(status).toContain("working tree clean");
 
       const files = [AGENTS.find(({ name }) => name === agent).memoryFile, "README.md", "greeting.txt"];

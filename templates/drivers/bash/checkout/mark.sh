@@ -40,7 +40,11 @@ mark() { # ID STATUS NOTE
     refuse "$busy is already in progress." "Mark $busy todo first."
   set_status "$id" "$status" "$3"
   [[ ! $own && $status == todo ]] && grant_fresh_attempts "$id"
-  say "$id is now $status."
+  if [[ $own && $status == passed ]]; then
+    say "$id is handed in. The loop checks it once you exit."
+  else
+    say "$id is now $status."
+  fi
   [[ ! $own && $status == blocked && $busy == "$id" ]] &&
     say 'The next run takes its work off the branch, and parks it.'
   return 0

@@ -55,6 +55,9 @@ def mark(work_tree: WorkTree, terminal: Terminal, story_id: str, status: str, no
     backlog.set_status(story_id, status, note)
     if not own and status == "todo":
         grant_fresh_attempts(work_tree, prd["branchName"], story_id)
-    terminal.say(f"{story_id} is now {status}.")
+    if own and status == "passed":
+        terminal.say(f"{story_id} is handed in. The loop checks it once you exit.")
+    else:
+        terminal.say(f"{story_id} is now {status}.")
     if not own and status == "blocked" and busy == story_id:
         terminal.say("The next run takes its work off the branch, and parks it.")

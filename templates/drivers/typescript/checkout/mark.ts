@@ -44,7 +44,8 @@ export function mark(workTree: WorkTree, terminal: ProgressTerminal, id: string,
   }
   backlog.setStatus(id, status, note);
   if (!own && status === "todo") grantFreshAttempts(workTree, branchName, id);
-  terminal.print(`${id} is now ${status}.`);
+  const isClaim = own && status === "passed";
+  terminal.print(isClaim ? `${id} is handed in. The loop checks it once you exit.` : `${id} is now ${status}.`);
   if (!own && status === "blocked" && busy?.id === id)
     terminal.print("The next run takes its work off the branch, and parks it.");
 }
