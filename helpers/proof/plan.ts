@@ -150,8 +150,10 @@ export async function planProof(
   const baseHasTests = await hasTests(repo, range.base, isTest);
   const findings = findingsAmong(reading.flags, isTest, baseHasTests);
   const code = await changedCode(files, settingsIn(reading.flags), isTest);
-  // A dotfile, such as a workflow, steers tools. No test is expected of it.
-  const toBeTested = code.map(({ path }) => path).filter((path) => !path.startsWith("."));
+  // No test is expected of a dotfile, such as a workflow, or of the code of the docs, examples and benchmarks.
+  const toBeTested = code
+    .map(({ path }) => path)
+    .filter((path) => (isCode(path) ? isProductCode(path) : !path.startsWith(".")));
   const hasOwnTests = hasNewTests(files) || files.some(hasBoundTests);
   const commands = testCommands(range.commands, reading.packageJson);
 

@@ -106,7 +106,7 @@ const PROJECTS = {
         { ...BROKEN, "package.json": manifest("node --test test/other.test.js") },
         "changed-checks untested broke-tests",
       ],
-      "a change to the README": [{ "README.md": "It adds.\n" }, ""],
+      "a change to the docs": [{ "README.md": "It adds.\n", "docs/conf.py": "title = 1\n" }, ""],
       "a new comment": [{ "src/math.js": `/** The sum. */\n${ADD}` }, ""],
       "a new test with a new comment": [
         {
