@@ -86,12 +86,12 @@ function uneven(): number {
   }).seconds;
 }
 
-/** The longest chain, where each story is built, checked once and reviewed, with the checks before and after the run. */
+/** The longest chain, where each story is built, checked, reviewed and checked as it lands, with the checks before and after the run. */
 function criticalPath(): number {
   const ends: number[] = [];
   for (const [seconds, ...dependsOn] of UNEVEN) {
     const start = Math.max(0, ...dependsOn.map((number) => ends[number - 1] ?? 0));
-    ends.push(start + seconds + CHECK_SECONDS + REVIEW_SECONDS);
+    ends.push(start + seconds + 2 * CHECK_SECONDS + REVIEW_SECONDS);
   }
   return Math.max(...ends) + 2 * CHECK_SECONDS;
 }

@@ -20,6 +20,8 @@ install go go-nocgo
 install git git git-lfs
 install poetry poetry
 install yarn yarn
+# Yarn is a CommonJS file, and Node would go by this project's package.json.
+echo '{}' >.tools/yarn/package.json
 install gh gh
 install node18 nodejs=18
 # For pi, one of the real agent CLIs.

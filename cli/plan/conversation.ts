@@ -10,6 +10,7 @@ import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import type { Plan } from "../../helpers/plan/plan-file.ts";
 import { formatPlanFile } from "../../helpers/plan/plan-file.ts";
 import type { PlanForm } from "../../helpers/plan/plan-form.ts";
+import { asLine } from "../../helpers/plan/plan-form.ts";
 import type { Planning, PlanQuestion } from "../../helpers/run/planner.ts";
 import { askPlanner } from "../../helpers/run/planner.ts";
 import type { Request } from "./request.ts";
@@ -22,7 +23,7 @@ export class Conversation {
   private request: Request;
   private context: string;
   /** What the user has said since the request, and the suggestions that nobody was there to answer. */
-  private said: string[] = [];
+  private decisions: string[] = [];
   private assumptions: string[] = [];
 
   constructor(
@@ -46,7 +47,7 @@ export class Conversation {
       const answer =
         (await this.interviewer.prompterToConfirm("a question").text({ message: text, prefill: suggested })) ||
         suggested;
-      this.said.push(`${text} ${answer}`);
+      this.decisions.push(`${text} ${answer}`);
       if (answer !== suggested) changed.push(`- ${text} The answer is: ${answer}`);
     }
     const answered = { ...form, questions: [] };
@@ -57,9 +58,12 @@ export class Conversation {
   /** `plan` may hold edits that the user made by hand. */
   async revise({ title, feature, stories }: Plan, sentence: string): Promise<Plan> {
     const { requirements = [], nonGoals = [], notes = "" } = feature;
-    return this.save(
-      await this.call({ form: { title, questions: [], requirements, nonGoals, notes, stories }, changes: sentence }),
-    );
+    const form = await this.call({
+      form: { title, questions: [], requirements, nonGoals, notes, stories },
+      changes: sentence,
+    });
+    this.decisions.push(asLine(sentence));
+    return this.save(form);
   }
 
   private async call(revision?: PlanQuestion["revision"]): Promise<PlanForm> {
@@ -68,7 +72,7 @@ export class Conversation {
       revision ? "\nHaving the agent change the plan." : "\nHaving the agent read the project and write a plan.",
     );
     const question = {
-      request: this.requestText,
+      request: [this.request.text, ...this.decisions].join("\n\n"),
       requirements: this.request.requirements,
       context: this.context,
       revision,
@@ -87,15 +91,18 @@ export class Conversation {
     return form;
   }
 
-  private get requestText(): string {
-    return [this.request.text, ...this.said].join("\n\n");
-  }
-
   private save({ title, questions, requirements, nonGoals, notes, stories }: PlanForm): Plan {
     this.assumptions = [
       ...new Set([...this.assumptions, ...questions.map(({ text, suggested }) => `${text} ${suggested}`)]),
     ];
-    const feature = { request: this.requestText, requirements, nonGoals, assumptions: this.assumptions, notes };
+    const feature = {
+      request: this.request.text,
+      requirements,
+      nonGoals,
+      decisions: this.decisions,
+      assumptions: this.assumptions,
+      notes,
+    };
     const plan = { title, feature, stories, finished: this.request.finished };
     this.savedAt = join(this.planning.repo.stateFolder, "last-plan.md");
     writeFileSync(this.savedAt, formatPlanFile(plan));

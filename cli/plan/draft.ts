@@ -1,5 +1,6 @@
 // Showing a plan, and letting the user change it until they approve.
 
+import wrapAnsi from "wrap-ansi";
 import type { Story } from "../../helpers/backlog/types.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
@@ -38,18 +39,26 @@ function describePlan({ title, feature, stories: planned, finished }: Plan, stor
     ...acceptanceCriteria.map((criterion) => `    - ${criterion}`),
   ];
   const lines = [
-    `\nThe plan: ${title}`,
+    `The plan: ${title}`,
     ...section(
       "Requirements",
       feature.requirements?.map((text, index) => `${index + 1}. ${text} (${coveredBy(index + 1)})`),
     ),
     ...section("Not to be built", feature.nonGoals),
+    ...section("You said", feature.decisions),
     ...section("Assumed", feature.assumptions),
     ...section("Shared by the stories", feature.notes?.split("\n").filter(Boolean)),
     ...section("Finished already", finished),
     ...section("Stories", stories.flatMap(describeStory)),
   ];
-  return safeText(`${lines.join("\n")}\n`);
+  const width = process.stdout.columns;
+  const folded = lines.flatMap((line) => {
+    const indent = /^ */.exec(line)?.[0] ?? "";
+    return width
+      ? indent + wrapAnsi(safeText(line).trimStart(), width - indent.length - 2).replaceAll("\n", `\n${indent}  `)
+      : safeText(line);
+  });
+  return `\n${folded.join("\n")}\n`;
 }
 
 /** A call that fails must not cost the user the plan that they have. */
@@ -71,6 +80,8 @@ export async function approvedPlan(interviewer: Interviewer, first: Plan, drafti
     const stories = drafting.storiesOf(plan).slice(plan.finished.length);
     interviewer.print(describePlan(plan, stories));
     drafting.showSettings?.(plan);
+    if (conversation && interviewer.isAttended && !drafting.isDryRun)
+      interviewer.print("With edit, you can change it by hand, or tell the agent in a sentence what to change.");
     if (drafting.isDryRun || (await interviewer.approves("Looks good?"))) return plan;
 
     const current = plan;

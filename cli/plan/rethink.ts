@@ -76,11 +76,14 @@ export async function rethink(
   if (options.isDryRun) return terminal.print("This was a dry run. Nothing was written.");
 
   let ids: string[] = [];
-  const { nonGoals, assumptions, notes } = plan.feature;
+  const { nonGoals, decisions, assumptions, notes } = plan.feature;
   await changeBacklog(place, `plan ${id} again`, (current) => {
     const successors = successorsOf(current, story, plan.stories);
     ids = successors.map((successor) => successor.id);
-    return withFeature(withSuccessors(current, id, successors), tidyFeature({ nonGoals, assumptions, notes }));
+    return withFeature(
+      withSuccessors(current, id, successors),
+      tidyFeature({ nonGoals, decisions, assumptions, notes }),
+    );
   });
   const parked = (await send(place, { kind: "remove", id })).parked ?? refsInNotes(story).at(-1);
   terminal.print(

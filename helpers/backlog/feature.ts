@@ -14,11 +14,15 @@ export function withFeature(prd: Prd, added: Feature | undefined): Prd {
   const { userStories, feature: old = {}, ...rest } = prd;
   const joined = (name: "request" | "notes"): string =>
     [...new Set([old[name], added[name]].filter(Boolean))].join("\n\n");
+  const merged = (name: "nonGoals" | "decisions" | "assumptions"): string[] => [
+    ...new Set([...(old[name] ?? []), ...(added[name] ?? [])]),
+  ];
   const feature = tidyFeature({
     request: joined("request"),
     requirements: [...(old.requirements ?? []), ...(added.requirements ?? [])],
-    nonGoals: [...new Set([...(old.nonGoals ?? []), ...(added.nonGoals ?? [])])],
-    assumptions: [...new Set([...(old.assumptions ?? []), ...(added.assumptions ?? [])])],
+    nonGoals: merged("nonGoals"),
+    decisions: merged("decisions"),
+    assumptions: merged("assumptions"),
     notes: joined("notes"),
     // What is newly asked for gets rounds of its own.
     acceptance: added.acceptance ?? (old.acceptance && { ...old.acceptance, rounds: 0 }),
@@ -48,6 +52,7 @@ export function describeFeature({ feature = {} }: Prd, { covers = [] }: Story): 
   const parts = [
     bullets("This story serves these requirements, perhaps together with other stories:", served),
     bullets("Out of scope:", feature.nonGoals),
+    bullets("The user said, while this was planned:", feature.decisions),
     bullets("Assumed:", feature.assumptions),
     feature.notes ? `What the stories share:\n\n${feature.notes}` : "",
   ].filter(Boolean);

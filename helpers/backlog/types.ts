@@ -56,6 +56,8 @@ export interface Feature {
   request?: string;
   requirements?: string[];
   nonGoals?: string[];
+  /** What the user said about the plan, and the suggested answers that nobody confirmed. */
+  decisions?: string[];
   assumptions?: string[];
   /** The names and interfaces that several stories share. */
   notes?: string;

@@ -4,12 +4,13 @@ import { createHash } from "node:crypto";
 import { storiesAfter } from "../backlog/numbering.ts";
 import { withFormerStories } from "../backlog/removed-ids.ts";
 import type { Acceptance, Prd, RequirementVerdict, Story } from "../backlog/types.ts";
+import { shorten } from "../core/text.ts";
 import type { Problem } from "./json-form.ts";
 import { asksTheSameQuestions, listOfItems, parseForm, TEXT } from "./json-form.ts";
 
 export const MOST_ROUNDS = 2;
 const MOST_EVIDENCE = 2000;
-const LONGEST_TITLE = 80;
+const LONGEST_TITLE = 60;
 
 const SCHEMA = {
   type: "object",
@@ -62,9 +63,8 @@ export function unmetIn({ requirements }: Pick<Acceptance, "requirements">): Req
 function storiesForGaps(prd: Prd, gaps: RequirementVerdict[]): Story[] {
   const typed = gaps.map(({ text, evidence }) => {
     const place = (prd.feature?.requirements ?? []).indexOf(text) + 1;
-    const title = text.length > LONGEST_TITLE ? `${text.slice(0, LONGEST_TITLE).replace(/\s+\S*$/, "")}…` : text;
     return {
-      title: `Make it true: ${title}`,
+      title: place ? `Meet requirement ${place}` : `Meet the criterion "${shorten(text, LONGEST_TITLE)}"`,
       description: `Every story has passed, but an agent that used the finished product found this unmet. It reported:\n\n${evidence}`,
       acceptanceCriteria: [text, "A test shows this through the way in which a user reaches it"],
       ...(place > 0 && { covers: [place] }),

@@ -59,6 +59,7 @@ export function formatPlanFile({ title, feature, stories, finished }: Plan): str
       list(feature.requirements, (index) => `${index + 1}.`),
     ),
     section("Non-goals", list(feature.nonGoals)),
+    section("Decisions", list(feature.decisions)),
     section("Assumptions", list(feature.assumptions)),
     section("Notes", quote(feature.notes)),
     section("Finished", list(finished)),
@@ -151,7 +152,7 @@ export function parsePlanFile(file: string, name: string): Plan {
 
   const title = splitAt("#", text)[0]?.[0] ?? "";
   const requirements = textsOf("requirements");
-  const known = ["request", "requirements", "non-goals", "assumptions", "notes", "finished", "stories"];
+  const known = ["request", "requirements", "non-goals", "decisions", "assumptions", "notes", "finished", "stories"];
   const fault = problemOf([
     ...(title ? [] : ["it has no title"]),
     ...(stories.length ? [] : ['it has no story under "## Stories"']),
@@ -166,7 +167,14 @@ export function parsePlanFile(file: string, name: string): Plan {
       "Correct the file, then run this again.",
     );
   const [request, notes] = ["request", "notes"].map((heading) => unquote(sections.get(heading) ?? ""));
-  const feature = { request, requirements, nonGoals: textsOf("non-goals"), assumptions: textsOf("assumptions"), notes };
+  const feature = {
+    request,
+    requirements,
+    nonGoals: textsOf("non-goals"),
+    decisions: textsOf("decisions"),
+    assumptions: textsOf("assumptions"),
+    notes,
+  };
   return { title, feature, stories, finished: textsOf("finished") };
 }
 

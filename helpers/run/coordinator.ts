@@ -260,8 +260,8 @@ export class Coordinator {
     if (move.kind !== "moved") return move;
     this.gate.noteRecorded(before, branch.snapshot.tip, change.added);
     this.tip.noteBacklogCommit(before, branch.snapshot.tip);
-    for (const { id, title } of change.added)
-      output.terminal.print(`A requirement is unmet, and is now ${id}. ${title}`, "yellow");
+    for (const { id, acceptanceCriteria } of change.added)
+      output.terminal.print(`A requirement is unmet, and is now ${id}: ${acceptanceCriteria[0]}`, "yellow");
     this.ending ??= this.gate.endingAfterGaps;
     await this.overNetwork(branch.publish());
     return move;

@@ -6,7 +6,7 @@ import type { Usage } from "../core/events.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Outcome } from "../history/types.ts";
 import type { Facts, Iteration, IterationEntry } from "./iteration.ts";
-import type { Candidate, Proven, RedTrial, Trial } from "./proven.ts";
+import type { Proven, RedTrial, Trial } from "./proven.ts";
 import type { Answers } from "./steps/review-form.ts";
 import type { Past } from "./story.ts";
 import type { ParkedWork, Work } from "./work.ts";
@@ -49,8 +49,7 @@ export type Progress =
 export type StepResult =
   | ({ kind: "built"; failure?: Failure } & Collected)
   | { kind: "proven"; proven: Proven; facts?: Facts }
-  /** `candidate` is the commit that was checked, with the reviewer's evidence added to its message. */
-  | { kind: "reviewed"; answers: Answers; candidate?: Candidate }
+  | { kind: "reviewed"; answers: Answers }
   /** With no trial, the check was cancelled. */
   | { kind: "trial-changed"; trial?: Trial; facts?: Facts }
   | { kind: "failed"; failure: Failure; facts?: Facts };

@@ -20,6 +20,8 @@ export interface Candidate {
   commit: string;
   stamp: Stamp;
   checks: CheckResult[];
+  /** Its trailers hold the reviewer's evidence. */
+  hasReview?: boolean;
 }
 
 export interface Proven {
@@ -72,9 +74,9 @@ export function stampOf({ findings, wasRed }: Evidence, hasChecks: boolean, revi
   return { proof: shown.filter(([, holds]) => holds).map(([proof]) => proof), flags: findings.slice(reviewed) };
 }
 
-/** The commit that was checked before the review serves again, if its trailers turned out to be true. */
+/** A commit that has been checked serves again, if its trailers are true and whole. */
 export function reusableTrial({ evidence, review, candidate }: Proven): Trial | undefined {
-  if (!candidate) return undefined;
+  if (!candidate || (review && !candidate.hasReview)) return undefined;
   const isTrue = isDeepStrictEqual(
     candidate.stamp,
     stampOf(evidence, candidate.checks.length > 0, review?.findings.length),

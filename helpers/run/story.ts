@@ -294,13 +294,13 @@ function stageAfterBuild(work: Work | undefined, isClaimed = false): Stage {
 }
 
 /** The next review is told of a rejection, so that it does not start afresh. */
-function withReview(state: StoryState, { answers, candidate }: StoryEvent & { kind: "reviewed" }): StoryState {
+function withReview(state: StoryState, { answers }: StoryEvent & { kind: "reviewed" }): StoryState {
   const stage = inStage(state.stage, "reviewing");
   const { parent: base = stage.work.base, commit = stage.work.commit } = stage.candidate ?? {};
   const review = state.iteration?.facts.review;
   return {
     ...state,
-    stage: { ...stage, name: "proven", review, candidate: candidate ?? stage.candidate },
+    stage: { ...stage, name: "proven", review },
     past: { ...state.past, rejection: rejectionIn(answers) && { base, commit, answers } },
   };
 }

@@ -627,6 +627,7 @@ const TABLE = {
           "request": {"expected":"text","type":"string"},
           "requirements": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
           "nonGoals": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+          "decisions": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
           "assumptions": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
           "notes": {"expected":"text","type":"string"},
           "acceptance": {

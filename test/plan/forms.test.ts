@@ -46,7 +46,7 @@ const fileOf = (changes = {}) => {
   const { title, requirements, nonGoals, notes, stories } = PLAN;
   return {
     title,
-    feature: { request: "Do it", requirements, nonGoals, assumptions: ["A? B"], notes },
+    feature: { request: "Do it", requirements, nonGoals, decisions: ["C? D"], assumptions: ["A? B"], notes },
     stories,
     finished: ["Old"],
     ...changes,

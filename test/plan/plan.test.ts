@@ -86,8 +86,8 @@ describe.concurrent("plan", () => {
       .toEqual([context.expect.stringContaining("The answer is: Unix"), context.expect.stringContaining("merge them")]);
     context.expect(JSON.parse(run.staged("plan-all-3.form")).stories).toEqual(PLAN.stories);
     context
-      .expect([run.prd().feature.request, run.prd().feature.assumptions, run.prd().userStories.length])
-      .toEqual(["due dates\n\nWhich format? Unix", undefined, 1]);
+      .expect([run.prd().feature.decisions, run.prd().feature.assumptions, run.prd().userStories.length])
+      .toEqual([["Which format? Unix", "merge them"], undefined, 1]);
   });
 
   test("sends a bad form back once, and writes nothing after a second, a failed login or Ctrl-C", async (context) => {

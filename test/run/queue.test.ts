@@ -112,7 +112,7 @@ describe.concurrent("the merge queue", () => {
           .match(/^\$ git \S+/gm)
           .join(),
       )
-      .toBe("$ git ls-remote,$ git fetch,$ git push,$ git push,$ git push");
+      .toBe("$ git ls-remote,$ git push,$ git push");
   });
 });
 

@@ -4,6 +4,7 @@ import { storiesCovering } from "../../../helpers/backlog/feature.ts";
 import type { Prd } from "../../../helpers/backlog/types.ts";
 import { evidenceImages } from "../../../helpers/history/evidence.ts";
 import { requirementsOf } from "../../../helpers/plan/acceptance.ts";
+import { countOf } from "../../../helpers/text/wording.ts";
 
 export interface RequirementReport {
   text: string;
@@ -19,7 +20,7 @@ export interface FeatureReport {
   nonGoals: string[];
   assumptions: string[];
   /** `isCurrent` is false once the code or the requirements have changed since. */
-  acceptance: { agent: string; costUsd: number | null; isCurrent: boolean; images: string[] } | null;
+  acceptance: { agent: string; costUsd: number | null; rounds: number; isCurrent: boolean; images: string[] } | null;
 }
 
 export function featureReport(root: string, prd: Prd, seenNow: string | undefined): FeatureReport | null {
@@ -43,6 +44,7 @@ export function featureReport(root: string, prd: Prd, seenNow: string | undefine
       ? {
           agent: acceptance.agent,
           costUsd: acceptance.costUsd ?? null,
+          rounds: acceptance.rounds,
           isCurrent: acceptance.seen === seenNow,
           images: evidenceImages(root, acceptance.seen),
         }
@@ -61,5 +63,8 @@ export function describeAcceptance({ acceptance }: FeatureReport): string {
   const since = acceptance.isCurrent
     ? ""
     : " The code or the requirements have changed since, so try them again: plop-ralph accept";
-  return `These were tried on the finished product by ${acceptance.agent}${cost}.${since}`;
+  const rounds = acceptance.rounds
+    ? ` Gaps that it found became stories, in ${countOf(acceptance.rounds, "round")}.`
+    : "";
+  return `These were tried on the finished product by ${acceptance.agent}${cost}.${rounds}${since}`;
 }

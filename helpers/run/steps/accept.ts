@@ -5,6 +5,7 @@ import { dirname, extname, join } from "node:path";
 import { describeFeature } from "../../backlog/feature.ts";
 import { at } from "../../core/context.ts";
 import { makeFolder, remove } from "../../core/files.ts";
+import { indented } from "../../core/text.ts";
 import { evidenceFolder, IMAGE_TYPES } from "../../history/evidence.ts";
 import { productAt } from "../../history/product.ts";
 import { blankAcceptance, readAcceptanceForm, requirementsOf } from "../../plan/acceptance.ts";
@@ -23,10 +24,11 @@ import { askForForm, makeFormFolder, requestForPrompt } from "./form.ts";
 const MOST_IMAGES = 12;
 const LARGEST_IMAGE = 2 * 2 ** 20;
 
-export function acceptPrompt({ prd, rules, acceptTemplate }: Controls, values: Record<string, string>): string {
+export function acceptPrompt({ prd, rules, checks, acceptTemplate }: Controls, values: Record<string, string>): string {
   const all = {
     FEATURE: describeFeature(prd, NO_STORY),
     RULES: rules.trim(),
+    CHECKS: indented(checks, Infinity),
     REQUEST: "",
     EVIDENCE_FOLDER: "",
     VERDICT_FILE: "",

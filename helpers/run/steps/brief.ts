@@ -89,9 +89,9 @@ export function formatLaneBrief(briefing: LaneBriefing): string {
     briefing.review === "always" ? REVIEWED : "",
     briefing.review === "never" ? "" : ALREADY_DONE,
     STAY,
-    describeFeature(controls.prd, briefing.story),
     work && (work.draft ?? work.commit) !== work.base ? "Earlier work on this story is already here. Build on it." : "",
     conflicted.length ? describeConflict(briefing, conflicted) : "",
+    describeFeature(controls.prd, briefing.story),
   ];
   const markLine = new RegExp(`^When the story is done, run: .* mark ${briefing.story.id} passed$`, "m");
   return brief.replace(markLine, (line) => [line, ...additions].filter(Boolean).join("\n\n"));

@@ -1,5 +1,6 @@
 // A queued story's commit is made on top of what is ahead of it, and the checks run on that very commit.
 
+import type { CheckResult } from "../../core/verdict.ts";
 import type { Stamp } from "../../proof/trailers.ts";
 import { describeRewriting, failureOfBase, failureOfCheck, rewrittenForStory } from "../checks/blame.ts";
 import type { Checker, CheckRun } from "../checks/checker.ts";
@@ -7,7 +8,7 @@ import type { Failure, StepResult } from "../events.ts";
 import type { Facts } from "../iteration.ts";
 import { checksFor } from "../lanes/checks.ts";
 import type { Job } from "../ports.ts";
-import type { Proven, RedTrial, Trial } from "../proven.ts";
+import type { Candidate, Proven, RedTrial, Trial } from "../proven.ts";
 import { stampOf } from "../proven.ts";
 import { commitCandidate, mergeOnto } from "../queue/candidate.ts";
 import { describeLanded } from "../queue/landed.ts";
@@ -20,6 +21,15 @@ function ended(trial?: Trial, facts?: Facts): StepResult {
 
 function stampFor(job: Job, { evidence, review }: Proven): Stamp {
   return stampOf(evidence, checksFor(job.controls, job.story).commands.length > 0, review?.findings.length);
+}
+
+function candidateOf(
+  job: Job,
+  proven: Proven,
+  { parent, commit }: Pick<Candidate, "parent" | "commit">,
+  checks: CheckResult[],
+): Candidate {
+  return { parent, commit, checks, stamp: stampFor(job, proven), hasReview: proven.review !== undefined };
 }
 
 /** A generated file can be right in each of two stories, and stale once they are merged. */
@@ -63,7 +73,7 @@ export async function checkInQueue(
   const flaky = findings.some(({ kind }) => kind === "flaky-tests")
     ? []
     : findingsInFlakes(job, proven.work, checker.flakes);
-  const candidate = { parent, commit, stamp: stampFor(job, proven), checks: run.results };
+  const candidate = candidateOf(job, proven, { parent, commit }, run.results);
   if (!flaky.length) return ended({ parent, result: "green", candidate }, checker.facts);
   const evidence = { ...proven.evidence, findings: [...findings, ...flaky] };
   return {
@@ -84,7 +94,7 @@ export async function investigate(context: StepContext, job: Job, proven: Proven
   if (job.interruption.aborted) return ended(undefined, checker.facts);
   if (ofBase) return { kind: "failed", failure: ofBase, facts: checker.facts };
   if (stale) return ended({ parent, result: "refused", failure: stale }, checker.facts);
-  const candidate = { parent, commit, stamp: stampFor(job, proven), checks: results };
+  const candidate = candidateOf(job, proven, red, results);
   if (!failed) return ended({ parent, result: "green", candidate }, checker.facts);
 
   // It has passed on an earlier parent, so whatever has come since is the other half of the cause.

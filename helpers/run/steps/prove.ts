@@ -17,7 +17,7 @@ import { INTERRUPTED } from "../events.ts";
 import type { Facts } from "../iteration.ts";
 import { checksFor, storyOnlyChecks } from "../lanes/checks.ts";
 import type { Job } from "../ports.ts";
-import { needsReview, stampOf } from "../proven.ts";
+import { stampOf } from "../proven.ts";
 import { commitCandidate, mergeOnto } from "../queue/candidate.ts";
 import { describeLanded } from "../queue/landed.ts";
 import type { Work } from "../work.ts";
@@ -60,11 +60,10 @@ async function checkWork(
   const merged = await mergeOnto(context, job, work, tip);
   if ("outcome" in merged) return { kind: "failed", failure: merged };
 
-  // The commit gets the trailers that an honest story ends with, so that mostly it can land as it is, checked once.
+  // The commit gets the trailers that an honest story ends with, so that with no review it can mostly land as it is.
   const plan = await planFor(context, job, merged);
   const expected = { findings: plan.findings, wasRed: mayShowRed(plan) };
-  const reviewed = needsReview(job.review, work, expected) ? plan.findings.length : undefined;
-  const stamp = stampOf(expected, checks.commands.length > 0, reviewed);
+  const stamp = stampOf(expected, checks.commands.length > 0, undefined);
   const commit = await commitCandidate(context, job, work, merged, stamp);
 
   const run = await checker.settle({ commit, ...checks });

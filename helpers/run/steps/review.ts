@@ -6,8 +6,6 @@ import type { StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import type { Job } from "../ports.ts";
 import type { Proven } from "../proven.ts";
-import { stampOf } from "../proven.ts";
-import { commitCandidate } from "../queue/candidate.ts";
 import { reviewers } from "../settings.ts";
 import type { StepContext } from "./context.ts";
 import { objections } from "./review-form.ts";
@@ -58,11 +56,7 @@ export async function review(
 
   job.terminal.print(`  review ok: ${name} found every criterion met`, "green");
   for (const { text } of answers.concerns ?? []) job.terminal.print(`  its concern: ${oneLine(text)}`, "yellow");
-  if (!candidate) return { kind: "reviewed", answers };
-  // Only the message changes. The files and the parent are those on which the checks passed.
-  const stamp = stampOf(evidence, candidate.checks.length > 0, answers.findings.length);
-  const commit = await commitCandidate(context, job, work, range, stamp, { agent: name, ...answers });
-  const noticed = (reply.answer.concerns ?? []).filter(({ rule }) => !rule).map(({ text }) => oneLine(text));
-  recordFollowUps(lanes.host.home.root, controls.prd.branchName, story.id, noticed.join("\n"));
-  return { kind: "reviewed", answers, candidate: { ...candidate, commit, stamp } };
+  const noticed = (answers.concerns ?? []).filter(({ rule }) => !rule).map(({ text }) => oneLine(text));
+  recordFollowUps(context.home.root, controls.prd.branchName, story.id, noticed.join("\n"));
+  return { kind: "reviewed", answers };
 }
