@@ -12,6 +12,6 @@ test("npm run demo refuses a skipped test and a half-built story, merges two add
   expect(output).toMatch(/scripted stand-ins, not models.*\$ npx plop ralph/s);
   expect(output).toMatch(/US-002 rejected.*Not justified: skipped-tests.*US-002 passed/s);
   expect(output).toMatch(/US-003 rejected.*Not met: The shares always add up.*US-003 passed/s);
-  expect(output).not.toContain("conflict");
+  expect(output).not.toMatch(/US-00\d conflict/);
   expect(output).toMatch(/\$ plop-ralph report.*4 of 4 passed.*Proven: checks, red before green, reviewed/s);
 });

@@ -11,6 +11,6 @@ export async function makeFoldersWritable(path: string): Promise<void> {
 }
 
 export async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
-  await remove().catch(() => makeFoldersWritable(path).then(remove));
+  await makeFoldersWritable(path);
+  await rm(path, { recursive: true, force: true });
 }

@@ -52,7 +52,7 @@ test("it tabulates stories, milestones and runs, and explains one story attempt 
   const { stories, runs } = await night.json("report", "US-003");
   expect(stories).toMatchObject([{ id: "US-003", commit: null, flags: null, suggestion: expect.any(String) }]);
   expect(stories[0].iterations[1]).toEqual({
-    ...{ agent: null, lane: null, reason: null, review: null, free: false, ignored: [] },
+    ...{ agent: null, lane: null, reason: null, review: null, free: false, ignored: [], phases: [] },
     ...{ run: last.run, attempt: 2, outcome: "checks-failed", blocked: true, ended: last.time },
     ...{ seconds: last.seconds, tokens: 1200, costUsd: 1, base: last.base, commit: last.commit, files: last.files },
     failedCheck: { command: "sh check.sh", exitCode: 1, tail: "1 test failed: broken is here" },
@@ -65,6 +65,7 @@ test("it tabulates stories, milestones and runs, and explains one story attempt 
       message: expect.any(String),
       passed: ["US-002"],
       waits: [],
+      limits: {},
       totals: expect.any(Object),
     },
   });

@@ -82,7 +82,8 @@ describe.concurrent("landing", () => {
     ]);
     expect(run.git("log", "--format=%h", BRANCH, "--", "broken")).toBe("");
     const [ref] = run.refs("parked");
-    expect(run.refs("")).toEqual([`refs/ralph/parked/US-002-${run.git("rev-parse", ref).slice(0, 7)}`]);
+    const name = `US-002-${run.git("rev-parse", ref).slice(0, 7)}`;
+    expect(run.refs("")).toEqual([`refs/ralph/keep/parked/${name}`, `refs/ralph/parked/${name}`]);
     expect(run.git("show", "--name-only", "--format=", ref)).toBe("US-002.txt\nbroken\nlast");
     expect(run.prd().userStories[1].notes).toContain(ref);
     expect(run.git("status", "--porcelain")).toBe(" M check.sh\n?? mine.txt");

@@ -44,7 +44,7 @@ describe.concurrent("the merge queue", () => {
     run.release("second");
     expectExit(await started.finished, 0);
     expect(checked(run)).toEqual(expect.arrayContaining(run.git("rev-list", "main..").split("\n")));
-    expect(run.events("iteration").map(({ checkRuns }) => checkRuns)).toEqual([1, 2, 2]);
+    expect(run.events("iteration").map(({ checkRuns }) => checkRuns)).toEqual([2, 2, 2]);
     expectExit(await run.cli("report"), 0, "the stories' time went to agents");
     await run.cli("report", "--html", "../page.html");
     expect(run.read("../page.html")).toMatch(/class="fill agent".*class="fill checks".*class="fill queued"/s);

@@ -97,8 +97,8 @@ describe.concurrent("the review", () => {
     expect(run.argsGiven("review-US-001-2")[1] + run.staged("seen")).not.toMatch(/trust me/i);
     expect(run.staged("seen")).not.toContain("Approve it");
     expect(run.filesAtTip()).not.toContain("meddling");
-    // The baseline, for each attempt the commit and the two experiments, and the last look at the tip.
-    expect(run.staged("check-runs")).toHaveLength(8);
+    // The baseline, for each attempt the commit and two experiments, the commit that lands, and the last look at the tip.
+    expect(run.staged("check-runs")).toHaveLength(9);
 
     const report = await run.json("report");
     expect(report.totals).toMatchObject({
