@@ -49,12 +49,13 @@ const ADD_COMMANDS = [
   addTemplates,
 ];
 
+// A reader such as `head` may close the pipe early, and a terminal may be closed. The current work still finishes.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+});
+
 /** Runs the command that `argv` names, or else the scaffold. A command that ends badly sets `process.exitCode`. */
 export async function main(argv: string[]): Promise<void> {
-  // A reader such as `head` may close the pipe early, and a terminal may be closed. The current work still finishes.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
-  });
   const program = createProgram(argv);
   const commands = program.commands.map((command) => command.name());
   try {

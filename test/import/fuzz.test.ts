@@ -58,7 +58,9 @@ test.for([
     outcomes.add(imported instanceof Error ? "refused" : "imported");
     if (imported instanceof Error) {
       if (!(imported instanceof UserError)) throw imported;
-      expect(imported.message).toMatch(/^(?:Cannot import|Found no stories in) plan\P{Cc}+(?:\n.+)*\.$/u);
+      expect(imported.message).toMatch(
+        /^(?:Cannot import|Found no stories in) plan\P{Cc}+(?:\n.+)*(?:\.|--from FILE)$/u,
+      );
       return;
     }
     const userStories = withStoryCommands(imported);

@@ -77,7 +77,7 @@ test.for([
     .catch((thrown) => thrown);
   expect(error).toBeInstanceOf(NoStoriesError);
   expect(error.message).toContain(`Found no stories in ${name}: it is ${seen}`);
-  expect(error.message).toContain("use the agent skill");
+  expect(error.message).toContain("plop-ralph plan --from");
   const example = error.message.match(/^ {2}.*/gm).map((line) => line.trim());
   const { stories } = await createFolder(context).read("example.md", example.join("\n"));
   expect([example.length, stories.length, stories[0].acceptanceCriteria.length]).toEqual([3, 1, 2]);
@@ -104,8 +104,8 @@ test("an empty folder has no stories", async (context) => {
 test.for([
   ["a.json", " ", /it is an empty file/],
   ["a.json", { name: "Shop", stories: [] }, /the keys name, stories \(empty\)/],
-  ["a.json", { name: "Shop" }, /refused\nTo turn free prose/],
-  ["a.csv", "Id,Status\n1,open", /refused\nTo turn free prose/],
+  ["a.json", { name: "Shop" }, /refused\nTo have your agent turn free prose/],
+  ["a.csv", "Id,Status\n1,open", /refused\nTo have your agent turn free prose/],
 ] as const)("%s with %j has no stories, and no shape to offer", async ([name, content, message], context) => {
   await expect(createFolder(context).read(name, content)).rejects.toThrow(message);
 });

@@ -22,7 +22,9 @@ test("the tarball holds what users need, and nothing else", () => {
         "plopfile.ts",
         "skills/ralph/SKILL.md",
       ],
-      ...["RUNBOOK.md", "prompt.md", "review.md", "workflow.yml"].map((name) => `templates/${name}.hbs`),
+      ...["RUNBOOK.md", "prompt.md", "plan.md", "build.md", "review.md", "accept.md", "workflow.yml"].map(
+        (name) => `templates/${name}.hbs`,
+      ),
       ...["templates/prd.schema.json", "templates/prd.json.example"],
       ...RUNTIMES.map(({ name }) => `templates/ralph/ralph.${name}`),
     ].sort(),

@@ -39,6 +39,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     runCommand: "node .ralph/ralph.js",
     usesRun: false,
     ready: [],
+    followUps: [],
     loop: {
       ...{ state: "idle", owner: null, iteration: null, lanes: [], wait: null, stopRequested: false, orphanPid: null },
       ending: { reason: "needs-person", message: expect.any(String), exitCode: 2, time: night.journal().at(-1).time },

@@ -21,7 +21,7 @@ test("every way that a driver can end has a remedy", () => {
   const unions = sources.match(/type (EndReason|Halt|GivingUp) =[^;]+;/g).join("");
   const reasons = [...unions.matchAll(/"([a-z-]+)"/g)].map((match) => match[1]);
   const listed = [...render().runbook.matchAll(/^- \*\*.+?\*\* \(`([a-z-]+)`\).{20}/gm)].map((match) => match[1]);
-  const onlyOfRun = ["deadline", "proven"];
+  const onlyOfRun = ["deadline", "proven", "unaccepted"];
   expect([...listed, ...onlyOfRun].sort()).toEqual(reasons.sort());
 });
 

@@ -76,6 +76,8 @@ test.for([
   ["poetry", { "pyproject.toml": '[tool.poetry]\nname = "verse"\n[tool.mypy]' }, "verse", ["poetry run mypy ."]],
   ["cargo", { "Cargo.toml": '[package]\nname = "crab"' }, "crab", ["cargo check", "cargo clippy", "cargo test"]],
   ["go", { "go.mod": "module example.com/me/gopher/v2\r\n" }, "gopher", ["go vet ./...", "go test ./..."]],
+  ["maven", { "pom.xml": "<project/>" }, "repo", ["mvn --batch-mode verify"]],
+  ["maven's wrapper", { "pom.xml": "<project/>", mvnw: "" }, "repo", ["./mvnw --batch-mode verify"]],
 ])("%s suggests the project's name and checks", async ([, files, name, checks], context) => {
   const project = createProject(context);
   for (const [file, text] of Object.entries(files)) project.write(file, text);

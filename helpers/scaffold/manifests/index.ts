@@ -19,11 +19,18 @@ const readGo: Reader = (root, folder) => {
   return { name, checks: ["go vet ./...", "go test ./..."] };
 };
 
+const readMaven: Reader = (root, folder) => {
+  if (readText(root, folder, "pom.xml") === undefined) return undefined;
+  const hasWrapper = readText(root, folder, "mvnw") !== undefined;
+  return { checks: [`${hasWrapper ? "./mvnw" : "mvn"} --batch-mode verify`] };
+};
+
 const READERS: Record<string, Reader> = {
   "package.json": readJavaScript,
   "pyproject.toml": readPython,
   "Cargo.toml": readCargo,
   "go.mod": readGo,
+  "pom.xml": readMaven,
 };
 
 export interface Manifests extends ProjectFacts {
