@@ -35,7 +35,7 @@ async function readFiles(interviewer: Interviewer, paths: string[], options: Imp
   for (const path of paths) {
     const text = await readAsText(path, { ...options, standardInput });
     const backlog = await importBacklog([path], { ...options, standardInput }).catch((error) => {
-      if (error instanceof NoStoriesError && text) return undefined;
+      if (error instanceof NoStoriesError && text !== undefined) return undefined;
       throw error;
     });
     const stories = backlog?.stories ?? [];

@@ -110,6 +110,8 @@ describe.concurrent("plan", () => {
     const run = withNoLoop(context);
     run.write("../huge.txt", "All work and no play. ".repeat(10_000));
     expectExit(await run.cli("plan", ...SETTINGS, "--yes"), 1, "There is nothing to plan");
+    run.write("../empty.md", "\n");
+    expectExit(await run.cli("plan", "--from", "../empty.md", ...SETTINGS, "--yes"), 1, "There is nothing to plan");
     expectExit(
       await run.cli("plan", "--from", "../huge.txt", ...SETTINGS, "--yes"),
       1,
