@@ -22,7 +22,6 @@ install poetry poetry
 install yarn yarn
 # Yarn is a CommonJS file, and Node would go by this project's package.json.
 echo '{}' >.tools/yarn/package.json
-install gh gh
 install node18 nodejs=18
 # For pi, one of the real agent CLIs.
 install node22 nodejs=22

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createLoop, RUNTIMES } from "../support/loop.ts";
-import { sampled } from "../support/sample.ts";
+import { sampledOutsideCi } from "../support/sample.ts";
 import { capturesOf, linesOf, replay } from "./replay.ts";
 
 const OPENING = "  I will write the greeting, then commit it.";
@@ -32,7 +32,7 @@ const STOPS = [
   ...capturesOf("empty-account").map((name) => [name, "credit"]),
 ];
 
-describe.for(sampled("captures", RUNTIMES))("ralph.%s", { concurrent: true }, (runtime) => {
+describe.for(sampledOutsideCi("captures", RUNTIMES))("ralph.%s", { concurrent: true }, (runtime) => {
   test("shows each CLI's stream as readable lines, logs it raw, and counts tokens alike", async (context) => {
     const names = Object.keys(SUCCESSES);
     const moves = names.map((name) => `finish\n${replay(name)}`);

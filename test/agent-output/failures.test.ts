@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createLoop, RUNTIMES } from "../support/loop.ts";
-import { sampled } from "../support/sample.ts";
+import { sampledOutsideCi } from "../support/sample.ts";
 import { linesOf, print } from "./replay.ts";
 
 /** The events of a CLI's run that went well, with the agent's words and the tool's command replaced. */
@@ -23,7 +23,7 @@ const LOOKALIKES = [
   { title: "Charge for exports", description: "Take a payment.", move: [print("It answers 402 Payment Required.")] },
 ];
 
-describe.for(sampled("failures", RUNTIMES))("ralph.%s", { concurrent: true }, (runtime) => {
+describe.for(sampledOutsideCi("failures", RUNTIMES))("ralph.%s", { concurrent: true }, (runtime) => {
   test("takes no words of the agent's own, or about its story, for a limit or a lock-out", async (context) => {
     const night = createLoop(context, runtime, {
       stories: LOOKALIKES.map(({ move, ...fields }) => fields),

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
-import { oneOf, sampled } from "../support/sample.ts";
+import { oneOf, sampledOutsideCi } from "../support/sample.ts";
 import { claimRecordFile } from "./record-file.ts";
 
 const OTHER_HOSTS = Object.keys(HOSTS).filter((host) => !RUNTIMES.includes(host));
@@ -15,7 +15,7 @@ const OTHER_HOSTS = Object.keys(HOSTS).filter((host) => !RUNTIMES.includes(host)
 export function scenario(name, { otherHost, ownWords, linuxOnly, ...options }, play) {
   const file = claimRecordFile(name);
   describe.concurrent(name, () => {
-    for (const host of sampled(name, otherHost ? [...RUNTIMES, oneOf(name, OTHER_HOSTS)] : RUNTIMES)) {
+    for (const host of sampledOutsideCi(name, otherHost ? [...RUNTIMES, oneOf(name, OTHER_HOSTS)] : RUNTIMES)) {
       test(`on ${host}`, async (context) => {
         if (linuxOnly && process.platform !== "linux") context.skip("this night needs Linux");
         const night = createLoop(context, host, options);

@@ -1,7 +1,6 @@
 // npm run test:agents [-- VITEST_ARGUMENTS]    runs the real CLIs under the generated drivers
 // npm run test:agents -- --mode thorough       also has each CLI follow the prompt under every driver
 // npm run test:agents -- --record [NAME...]    writes test/agent-output/captures afresh, or only these CLIs'
-// npm run test:agents -- --install             only installs the CLIs
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../helpers/core/user-error.ts";
@@ -30,7 +29,7 @@ try {
   installClis();
   const args = process.argv.slice(2);
   if (args.includes("--record")) process.exitCode = record(args.filter((arg) => arg !== "--record"));
-  else if (!args.includes("--install")) process.exitCode = test(args);
+  else process.exitCode = test(args);
 } catch (error) {
   if (!(error instanceof UserError)) throw error;
   console.error(error.message);

@@ -5,7 +5,7 @@ import { expectClean, expectExit } from "../loop/scenario.ts";
 import { mustGenerate } from "../prompt/generate.ts";
 import { RUNTIMES } from "../support/loop.ts";
 import { BIN } from "../support/run.ts";
-import { sampled } from "../support/sample.ts";
+import { sampledOutsideCi } from "../support/sample.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
 import { createReleasedLoop, SITUATIONS } from "./repos.ts";
 
@@ -47,7 +47,7 @@ const WAYS = [
 const attemptsAt = (night, id) =>
   night.events("iteration").flatMap(({ story, attempt, outcome }) => (story === id ? `${attempt} ${outcome}` : []));
 
-describe.for(sampled("upgrades", RUNTIMES))("a repo that the released driver left", { concurrent: true }, (runtime) => {
+describe.for(sampledOutsideCi("upgrades", RUNTIMES))("a repo that the released driver left", { concurrent: true }, (runtime) => {
   for (const situation of SITUATIONS) {
     test(`opens whole when it was ${situation} on ${runtime}`, async (context) => {
       const night = createReleasedLoop(context, runtime, situation);
