@@ -39,6 +39,8 @@ function play(night: Night): { seconds: number; builds: number; checkRuns: numbe
 }
 
 function oneStoryAlone(): number {
+  // The first run after a change compiles the package, which would flatter the ratio.
+  play({ storyCount: 1, jobs: 1, build: "true", check: "true", reviewSeconds: 0 });
   return play({ ...EVEN, storyCount: 1, jobs: 1 }).seconds;
 }
 

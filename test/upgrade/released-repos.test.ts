@@ -47,55 +47,59 @@ const WAYS = [
 const attemptsAt = (night, id) =>
   night.events("iteration").flatMap(({ story, attempt, outcome }) => (story === id ? `${attempt} ${outcome}` : []));
 
-describe.for(sampledOutsideCi("upgrades", RUNTIMES))("a repo that the released driver left", { concurrent: true }, (runtime) => {
-  for (const situation of SITUATIONS) {
-    test(`opens whole when it was ${situation} on ${runtime}`, async (context) => {
-      const night = createReleasedLoop(context, runtime, situation);
-      const status = await night.run(process.execPath, [BIN, "status", "--json"]);
-      expectExit(status, 0);
-      const summary = JSON.parse(status.stdout);
-      expect(summary).toMatchObject({ project: "demo", next: "US-003", warnings: [] });
-      expect(summary.loop.state).toBe(situation === "killed" ? "crashed" : "idle");
-      expect(Object.fromEntries(summary.stories.map(({ id, status }) => [id, status]))).toEqual({
-        "US-001": "passed",
-        "US-002": "blocked",
-        "US-003": "in_progress",
-        "US-004": "todo",
+describe.for(sampledOutsideCi("upgrades", RUNTIMES))(
+  "a repo that the released driver left",
+  { concurrent: true },
+  (runtime) => {
+    for (const situation of SITUATIONS) {
+      test(`opens whole when it was ${situation} on ${runtime}`, async (context) => {
+        const night = createReleasedLoop(context, runtime, situation);
+        const status = await night.run(process.execPath, [BIN, "status", "--json"]);
+        expectExit(status, 0);
+        const summary = JSON.parse(status.stdout);
+        expect(summary).toMatchObject({ project: "demo", next: "US-003", warnings: [] });
+        expect(summary.loop.state).toBe(situation === "killed" ? "crashed" : "idle");
+        expect(Object.fromEntries(summary.stories.map(({ id, status }) => [id, status]))).toEqual({
+          "US-001": "passed",
+          "US-002": "blocked",
+          "US-003": "in_progress",
+          "US-004": "todo",
+        });
+        const report = await night.run(process.execPath, [BIN, "report"]);
+        expectExit(report, 0, "Story 1", "Round how?", night.refs("parked")[0], "Story 3", "Story 4");
       });
-      const report = await night.run(process.execPath, [BIN, "report"]);
-      expectExit(report, 0, "Story 1", "Round how?", night.refs("parked")[0], "Story 3", "Story 4");
-    });
-  }
+    }
 
-  for (const { name, situation, committed, carryOn } of WAYS) {
-    const earlier = situation === "killed" ? ["1 uncommitted", "2 interrupted"] : ["1 uncommitted"];
+    for (const { name, situation, committed, carryOn } of WAYS) {
+      const earlier = situation === "killed" ? ["1 uncommitted", "2 interrupted"] : ["1 uncommitted"];
 
-    test(`has its old commits parked when the story blocks, ${name}, on ${runtime}`, async (context) => {
-      const night = createReleasedLoop(context, runtime, situation, { moves: ["commit", "mark passed", "finish"] });
-      const [parkedBefore] = night.refs("parked");
-      expectExit(await carryOn(night), 2);
+      test(`has its old commits parked when the story blocks, ${name}, on ${runtime}`, async (context) => {
+        const night = createReleasedLoop(context, runtime, situation, { moves: ["commit", "mark passed", "finish"] });
+        const [parkedBefore] = night.refs("parked");
+        expectExit(await carryOn(night), 2);
 
-      expect(night.briefOf(1)).toMatch(/Attempt 2 of 3\n+The last attempt failed: .*loose\.txt/s);
-      expect(attemptsAt(night, "US-003")).toEqual([...earlier, "2 unfinished", "3 checks-failed"]);
-      expect(night.statuses()).toEqual(["passed", "blocked", "blocked", "passed"]);
-      const [first, second] = night.refs("parked");
-      expect(first).toBe(parkedBefore);
-      const parked = night.git("diff", "--name-only", `${second}^`, second).split("\n");
-      expect(parked).toEqual([...committed, "broken", "loose.txt"].sort());
-      expect(night.git("ls-files", "*.txt", "broken")).toBe("US-001.txt\nUS-004.txt");
-      expectClean(night);
-    });
+        expect(night.briefOf(1)).toMatch(/Attempt 2 of 3\n+The last attempt failed: .*loose\.txt/s);
+        expect(attemptsAt(night, "US-003")).toEqual([...earlier, "2 unfinished", "3 checks-failed"]);
+        expect(night.statuses()).toEqual(["passed", "blocked", "blocked", "passed"]);
+        const [first, second] = night.refs("parked");
+        expect(first).toBe(parkedBefore);
+        const parked = night.git("diff", "--name-only", `${second}^`, second).split("\n");
+        expect(parked).toEqual([...committed, "broken", "loose.txt"].sort());
+        expect(night.git("ls-files", "*.txt", "broken")).toBe("US-001.txt\nUS-004.txt");
+        expectClean(night);
+      });
 
-    test(`has its old work counted when the story passes, ${name}, on ${runtime}`, async (context) => {
-      const moves = ["rm broken loose.txt; mark passed; commit", "finish"];
-      const night = createReleasedLoop(context, runtime, situation, { moves });
-      const { base } = night.events("iteration").at(-1);
-      expectExit(await carryOn(night), 2);
+      test(`has its old work counted when the story passes, ${name}, on ${runtime}`, async (context) => {
+        const moves = ["rm broken loose.txt; mark passed; commit", "finish"];
+        const night = createReleasedLoop(context, runtime, situation, { moves });
+        const { base } = night.events("iteration").at(-1);
+        expectExit(await carryOn(night), 2);
 
-      expect(attemptsAt(night, "US-003")).toEqual([...earlier, "2 passed"]);
-      expect(night.events("iteration").at(-2)).toMatchObject({ story: "US-003", base, files: committed });
-      expect(night.statuses()).toEqual(["passed", "blocked", "passed", "passed"]);
-      expectClean(night);
-    });
-  }
-});
+        expect(attemptsAt(night, "US-003")).toEqual([...earlier, "2 passed"]);
+        expect(night.events("iteration").at(-2)).toMatchObject({ story: "US-003", base, files: committed });
+        expect(night.statuses()).toEqual(["passed", "blocked", "passed", "passed"]);
+        expectClean(night);
+      });
+    }
+  },
+);
