@@ -10,6 +10,10 @@ export interface Story extends core.Story {
   covers?: number[];
   /** The files that it is likely to change. */
   touches?: string[];
+  /** Its commit is a merge of this one. The story is there because that conflicted, or failed the checks. */
+  merges?: string;
+  /** It takes out the commits of this story, which git could not do alone. */
+  reverts?: string;
 }
 
 /** A story as a person or a program gives it. */
@@ -67,6 +71,8 @@ export interface Feature {
 export interface Prd extends core.Prd {
   /** The end of the description that says who it is for. Only the generators read it. */
   audience?: string;
+  /** Left out for the repo's default branch. */
+  baseBranch?: string;
   loop?: LoopSettings;
   removedIds?: string[];
   feature?: Feature;

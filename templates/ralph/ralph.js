@@ -482,6 +482,7 @@ const TABLE = {
     "properties": {
       "project": {"expected":"text, and not empty","type":"string","least":1},
       "branchName": {"expected":"text, and not empty","type":"string","least":1},
+      "baseBranch": {"expected":"text, and not empty","type":"string","least":1},
       "description": {"expected":"text","type":"string"},
       "audience": {"expected":"text","type":"string"},
       "runner": {
@@ -596,6 +597,8 @@ const TABLE = {
             "notes": {"expected":"text","type":"string"},
             "covers": {"expected":"a list","type":"array","items":{"expected":"a whole number from 1","type":"integer","least":1}},
             "touches": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
+            "merges": {"expected":"the id of a commit","type":"string","pattern":"^[0-9a-f]+$"},
+            "reverts": {"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"},
             "dependsOn": {"expected":"a list","type":"array","items":{"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"}},
             "checks": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "model": {"expected":"text, and not empty","type":"string","least":1},

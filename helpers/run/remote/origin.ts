@@ -2,8 +2,8 @@
 
 import pLimit from "p-limit";
 import type { Context } from "../../core/context.ts";
-import { splitLines } from "../../core/git-output.ts";
 import { refuse } from "../../core/user-error.ts";
+import { remoteOf } from "../../git/base-branch.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { isAncestor, listRefs, resolveCommit, updateRefs } from "../../git/refs.ts";
 import type { PushTarget } from "../lanes/hooks.ts";
@@ -42,10 +42,8 @@ export class Origin {
 
   static async connect(context: Context, token: string | undefined, patience: Patience): Promise<Origin> {
     const { branch } = context;
-    const remotes = splitLines(await git(context, ["remote"]));
-    const upstream = (await tryGit(context, ["config", `branch.${branch}.remote`])).out;
     const name =
-      [upstream, "origin", remotes.length === 1 ? remotes[0] : ""].find((name) => name && remotes.includes(name)) ??
+      (await remoteOf(context, branch)) ??
       refuse(
         "The branch cannot be pushed, since this repo has no remote named origin.",
         "Add one: git remote add origin URL",

@@ -1,0 +1,55 @@
+// The branch that the loop's branch set out from, and is to be merged into.
+
+import type { Prd } from "../backlog/types.ts";
+import { splitLines } from "../core/git-output.ts";
+import type { GitPlace } from "./client.ts";
+import { tryGit } from "./client.ts";
+import { isAncestor, resolveCommit } from "./refs.ts";
+
+export interface BaseBranch {
+  /** As in `main`. */
+  name: string;
+  /** The remote that has it too, if one does. */
+  remote?: string;
+  /** The copy that is further ahead, as in `main` or `origin/main`. Of two that have diverged, the remote's. */
+  ref: string;
+  commit: string;
+}
+
+/** The branch's own remote, else origin, else the only one. */
+export async function remoteOf(place: GitPlace, branch: string): Promise<string | undefined> {
+  const remotes = splitLines((await tryGit(place, ["remote"])).out);
+  const upstream = (await tryGit(place, ["config", `branch.${branch}.remote`])).out;
+  return [upstream, "origin", remotes.length === 1 ? remotes[0] : ""].find((name) => name && remotes.includes(name));
+}
+
+/** `name` may also be a remote's branch, a tag or a commit. */
+export async function findBranch(place: GitPlace, name: string): Promise<BaseBranch | undefined> {
+  if (name.startsWith("-")) return undefined;
+  const remote = await remoteOf(place, name);
+  const [here, there] = await Promise.all([
+    resolveCommit(place, name),
+    remote ? resolveCommit(place, `refs/remotes/${remote}/${name}`) : "",
+  ]);
+  if (!there) return here ? { name, ref: name, commit: here } : undefined;
+  const isHereAhead = here && (await isAncestor(place, there, here));
+  return isHereAhead
+    ? { name, remote, ref: name, commit: here }
+    : { name, remote, ref: `${remote}/${name}`, commit: there };
+}
+
+/** The remote's default branch, else a branch with one of the usual names. */
+export async function defaultBranch(place: GitPlace, except: string): Promise<BaseBranch | undefined> {
+  const prefix = `refs/remotes/${await remoteOf(place, except)}/`;
+  const ofRemote = (await tryGit(place, ["symbolic-ref", "--quiet", `${prefix}HEAD`])).out.slice(prefix.length);
+  for (const name of [ofRemote, "main", "master", "trunk", "develop"]) {
+    const found = name && name !== except && (await findBranch(place, name));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The one that the backlog names, for as long as that exists. */
+export async function baseBranchOf(place: GitPlace, { baseBranch, branchName }: Prd): Promise<BaseBranch | undefined> {
+  return (baseBranch && (await findBranch(place, baseBranch))) || defaultBranch(place, branchName);
+}
