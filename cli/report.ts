@@ -23,7 +23,7 @@ export function addReport(program: Command): void {
     )
     .argument("[ID]", "One story, attempt by attempt, with a suggestion if it failed.")
     .option("--json", "Print JSON and not Markdown.")
-    .option("--html <FILE>", "Write a self-contained page with a timeline and charts.")
+    .option("--html <FILE>", "Write a self-contained page with the requirements and a timeline.")
     .addHelpText("after", EXAMPLES)
     .action(writeReport);
 }

@@ -13,6 +13,7 @@ import { afterDuration, atTime } from "./flags/deadline.ts";
 import { LiveView } from "./views/run/live.ts";
 import { dryRun, sayOpening } from "./views/run/opening.ts";
 import { PlainView } from "./views/run/plain.ts";
+import { saySummary } from "./views/run/summary.ts";
 
 interface Options {
   jobs?: number;
@@ -104,6 +105,7 @@ export async function run(maxIterations: number | undefined, options: Options): 
         flags,
         view,
         onStart: (context, prd) => sayOpening(context, prd, flags),
+        onEnd: saySummary,
       });
   } finally {
     view.close();

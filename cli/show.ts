@@ -54,10 +54,9 @@ async function givenByRun(
   story: Story,
   progress: string,
 ): Promise<string> {
-  const {
-    past,
-    stage: { work },
-  } = (await new StoryStore(repo, controls.prd.branchName).read(story.id)) ?? newState(story);
+  const state = (await new StoryStore(repo, controls.prd.branchName).read(story.id)) ?? newState(story);
+  const { past } = state;
+  const { work } = state.stage;
   const uncommitted = work?.draft ? await changedBetween(repo, work.commit, work.draft) : [];
   const { review } = runSettings(controls.prd);
   const briefing = {
@@ -94,13 +93,8 @@ async function show({ repo, terminal }: CommandContext, word: string | undefined
   const { prd, scaffold } = await readBacklogFile(repo);
   const story = word === undefined ? nextStory(repo, prd) : storyNamed(prd, word);
   const controls = await controlsOf(scaffold);
-  const given = await (forDriver ? givenByDriver : givenByRun)(
-    repo,
-    scaffold,
-    controls,
-    story,
-    readText(at(repo, PROGRESS)),
-  );
+  const givenBy = forDriver ? givenByDriver : givenByRun;
+  const given = await givenBy(repo, scaffold, controls, story, readText(at(repo, PROGRESS)));
   terminal.print(given.trimEnd());
   if (story.status === "passed" || story.status === "blocked")
     terminal.printError(`\n${story.id} is ${story.status}, so no agent will be given this as things stand.`);

@@ -29,8 +29,12 @@ async function showStatus(options: { watch?: boolean; json?: boolean }): Promise
   }
   const { summary } = await readState(root);
   summary.warnings.push(...(await new StoryStore(await openRepo(root), summary.branch).problems()));
-  const lines = options.json ? undefined : wrapped(statusLines(seenFromHere(root, summary)));
-  process.stdout.write(lines ? `${lines.map(paint).join("\n")}\n` : json(summary));
+  if (options.json) {
+    process.stdout.write(json(summary));
+    return;
+  }
+  const lines = wrapped(statusLines(seenFromHere(root, summary)));
+  process.stdout.write(`${lines.map(paint).join("\n")}\n`);
 }
 
 function wrapped(lines: Line[]): Line[] {

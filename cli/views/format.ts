@@ -2,8 +2,7 @@
 
 import type { Status } from "../../helpers/backlog/types.ts";
 import type { TimeSplit } from "../../helpers/history/phases.ts";
-import type { Sum, Totals } from "../../helpers/history/totals.ts";
-import { countOf } from "../../helpers/text/wording.ts";
+import { type Sum, type Totals, wholeSpending } from "../../helpers/history/totals.ts";
 
 export const STATE_ORDER: Status[] = ["passed", "in_progress", "blocked", "todo"];
 
@@ -32,43 +31,72 @@ export function dollars(amount: number): string {
   return `$${amount > 0 && amount < 0.01 ? Math.max(amount, 0.0001).toFixed(4) : amount.toFixed(2)}`;
 }
 
-/** Time, tokens and cost, for a table. A lower bound starts with ≥. With no iterations the cells are empty. */
-export function figures({ iterations, seconds, tokens, costUsd }: Totals): [string, string, string] {
-  if (iterations === 0) return ["", "", ""];
-  return [figure(seconds, duration), figure(tokens, tokenCount), figure(costUsd, dollars)];
+/** Empty if nothing is known. A lower bound starts with `atLeast`. */
+function amount({ known, missing }: Sum, format: (value: number) => string, atLeast: string): string {
+  if (known === null || (known === 0 && missing > 0)) return "";
+  return `${missing > 0 ? atLeast : ""}${format(known)}`;
 }
 
-function figure({ known, missing }: Sum, format: (value: number) => string): string {
-  return known === null ? "unknown" : `${missing > 0 ? "≥" : ""}${format(known)}`;
-}
-
-/** The totals as one sentence's worth: "2 attempts · 3m 10s · 41k tokens · at least $0.52". */
-export function spending({ attempts, seconds, tokens, costUsd, review }: Totals): string {
-  const phrase = (name: string, sum: Sum, format: (value: number) => string): string =>
-    sum.known === null ? `${name} unknown` : figure(sum, format).replace("≥", "at least ");
+/** An agent that reports no tokens, or no cost, did not work for nothing. So a zero is left out too. */
+function amounts(totals: Totals, atLeast: string): [time: string, tokens: string, cost: string] {
+  const { tokens, costUsd } = wholeSpending(totals);
   return [
-    countOf(attempts, "attempt"),
-    phrase("time", seconds, duration),
-    phrase("tokens", tokens, (count) => `${tokenCount(count)} tokens`),
-    phrase("cost", costUsd, dollars),
-    review && reviewShare(review),
-  ]
-    .filter(Boolean)
+    amount(totals.clockSeconds ?? totals.seconds, duration, atLeast),
+    tokens.known ? amount(tokens, tokenCount, atLeast) : "",
+    costUsd.known ? amount(costUsd, dollars, atLeast) : "",
+  ];
+}
+
+/** Time, tokens and cost, as cells of a table. A cell is empty if its figure is not known. */
+export function figures(totals: Totals): [time: string, tokens: string, cost: string] {
+  return totals.iterations > 0 || totals.clockSeconds ? amounts(totals, "≥") : ["", "", ""];
+}
+
+export function hasFigures({ iterations, acceptance }: Totals): boolean {
+  return iterations > 0 || acceptance !== undefined;
+}
+
+export interface NamedFigure {
+  value: string;
+  name: string;
+  note?: string;
+}
+
+/** The figures that are known, under the names that every view gives them. */
+export function namedFigures(totals: Totals): NamedFigure[] {
+  const { attempts, iterations, clockSeconds, review, acceptance } = totals;
+  const [time, tokens, cost] = amounts(totals, "at least ");
+  const uncounted = iterations > attempts ? `+${iterations - attempts} not counted` : "";
+  const shares = (format: (value: number) => string, reviews?: number, accepting?: number | null): string => {
+    const parts = [reviews && `reviews ${format(reviews)}`, accepting && `acceptance ${format(accepting)}`];
+    return reviews || accepting ? `of which ${parts.filter(Boolean).join(", ")}` : "";
+  };
+  return [
+    { value: String(attempts), name: attempts === 1 ? "attempt" : "attempts", note: uncounted },
+    { value: time, name: clockSeconds ? "on the clock" : "" },
+    { value: tokens, name: "tokens", note: cost ? "" : shares(tokenCount, review?.tokens, acceptance?.tokens.known) },
+    { value: cost, name: "spent", note: shares(dollars, review?.costUsd, acceptance?.costUsd.known) },
+  ].filter(({ value }) => value);
+}
+
+/** The totals on one line: "2 attempts · 3m 10s on the clock · 41k tokens · at least $0.52 spent". */
+export function spending(totals: Totals): string {
+  return namedFigures(totals)
+    .map(({ value, name, note }) => [value, name, note && `(${note})`].filter(Boolean).join(" "))
     .join(" · ");
 }
 
-/** What reviews took of the figures before it. Empty if the reviewer reported nothing. */
-export function reviewShare({ tokens, costUsd }: { tokens: number | null; costUsd: number | null }): string {
-  const parts = [tokens && `${tokenCount(tokens)} tokens`, costUsd && dollars(costUsd)].filter(Boolean);
-  return parts.length ? `of which review ${parts.join(", ")}` : "";
+/** Why the tokens or the cost are only a lower bound, if they are. */
+export function gapsIn(totals: Totals): string | undefined {
+  const { tokens, costUsd } = wholeSpending(totals);
+  const partial = Object.entries({ tokens, cost: costUsd }).filter(([, { known, missing }]) => known && missing > 0);
+  if (partial.length === 0) return undefined;
+  return `Not every call of an agent reported its ${partial.map(([name]) => name).join(" and ")}.`;
 }
 
-/** Why a total is only a lower bound, if one is. */
-export function gapsIn({ iterations, seconds, tokens, costUsd }: Totals): string | undefined {
-  const gaps = Object.entries({ time: seconds, tokens, cost: costUsd })
-    .filter(([, { known, missing }]) => known !== null && missing > 0)
-    .map(([name, { missing }]) => `${name} for ${missing}`);
-  return gaps.length > 0 ? `Not reported: ${gaps.join(", ")} of ${iterations} iterations.` : undefined;
+/** Gives a filter for a table's cells, which drops each column that is empty in all of these rows. */
+export function filledColumns(rows: string[][]): <Cell>(cells: Cell[]) => Cell[] {
+  return (cells) => cells.filter((_, column) => rows.some((row) => row[column]));
 }
 
 export function storyCount(counts: Record<Status, number>): number {
@@ -80,6 +108,10 @@ export function progress(counts: Record<Status, number>): string {
   const rest = STATE_ORDER.slice(1).filter((status) => counts[status] > 0);
   const others = rest.map((status) => `${counts[status]} ${STATUS_WORDS[status]}`);
   return [`${counts.passed} of ${storyCount(counts)} passed`, ...others].join(" · ");
+}
+
+export function secondsAgo(time: string): number {
+  return Math.max(0, Math.floor((Date.now() - Date.parse(time)) / 1000));
 }
 
 /** In local time, as is `clock`. */
@@ -104,6 +136,6 @@ export function json(value: object, indent = 2): string {
   return `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`;
 }
 
-export function describeSplit({ agent, checks, waiting }: TimeSplit): string {
-  return `agents ${duration(agent)}, checks ${duration(checks)}, waiting ${duration(waiting)}`;
+export function describeSplit({ agent, checks, waiting }: TimeSplit, format = duration): string {
+  return `agents ${format(agent)}, checks ${format(checks)}, waiting ${format(waiting)}`;
 }

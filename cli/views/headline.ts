@@ -1,8 +1,7 @@
-import { runningIterations } from "../../helpers/history/loop.ts";
+import { type Loop, runningIterations } from "../../helpers/history/loop.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
-import type { EndReason } from "../../helpers/history/types.ts";
 import { countOf } from "../../helpers/text/wording.ts";
-import { clock, dayAndClock, duration, storyCount } from "./format.ts";
+import { clock, dayAndClock, duration, secondsAgo, storyCount } from "./format.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
 
@@ -10,11 +9,24 @@ export interface Headline {
   tone: Tone;
   state: string;
   detail: string;
-  /** What to do about it. The command is kept apart, so that it can be shown as one. */
-  advice?: { text: string; command: string };
+  /** The requirements that `detail` speaks of. */
+  requirements?: string[];
+  /** What to do about it, in order. */
+  advice: Advice[];
 }
 
-const SECOND = 1000;
+/** The command is kept apart, so that it can be shown as one. */
+interface Advice {
+  text: string;
+  command: string;
+}
+
+const RUN = "plop-ralph run";
+const WHEN_FINISHED: Advice[] = [
+  { text: "Open the pull request", command: "plop-ralph pr" },
+  { text: "Once it is merged, start the next feature", command: "plop-ralph next" },
+];
+const STOP_REQUESTED = " It was asked to stop.";
 const WAIT_CAUSES = {
   "rate-limited": "The agent hit a rate limit",
   outage: "The agent cannot reach its provider",
@@ -23,47 +35,46 @@ const WAIT_CAUSES = {
 };
 
 /** Whether a loop is running, and on what, in words. */
-export function headlineOf(summary: Summary, now = Date.now()): Headline {
-  const { loop } = summary;
-  const stopping = loop.stopRequested ? " It was asked to stop after this iteration." : "";
-  switch (loop.state) {
-    case "running": {
-      if (loop.lanes.length) {
-        const count = countOf(loop.lanes.length, "story is", "stories are");
-        return {
-          tone: "busy",
-          state: "Running",
-          detail: `${count} running${loop.stopRequested ? ", then it stops" : ""}.`,
-        };
-      }
-      if (!loop.iteration) return { tone: "busy", state: "Running", detail: `No story has started yet.${stopping}` };
-      const { story, attempt, since } = loop.iteration;
-      const title = summary.stories.find(({ id }) => id === story)?.title ?? "";
-      const elapsed = duration(Math.max(0, Math.floor((now - Date.parse(since)) / SECOND)));
-      return {
-        tone: "busy",
-        state: "Running",
-        detail: `${story}, attempt ${attempt}, for ${elapsed}${loop.stopRequested ? ", then it stops" : ""}: ${title}`,
-      };
-    }
-    case "waiting": {
-      const until = Date.parse(loop.wait?.until ?? "");
-      const cause = WAIT_CAUSES[loop.wait?.reason ?? "agent-error"];
-      const left = duration(Math.max(0, Math.ceil((until - now) / SECOND)));
-      return { tone: "warn", state: "Waiting", detail: `${cause}. Next try at ${clock(until)}, in ${left}.` };
-    }
+export function headlineOf(summary: Summary): Headline {
+  switch (summary.loop.state) {
+    case "running":
+      return { tone: "busy", state: "Running", detail: describeRunning(summary), advice: [] };
+    case "waiting":
+      return { tone: "warn", state: "Waiting", detail: describeWait(summary.loop), advice: [] };
     case "crashed":
       return crashed(summary);
-    case "unknown": {
-      const advice = { text: "If no loop is running, at the repo root", command: "rm .ralph/.lock" };
-      const detail = loop.owner
-        ? `The lock belongs to pid ${loop.owner.pid} on another host, ${loop.owner.host}.${stopping}`
-        : "The lock cannot be read.";
-      return { tone: "warn", state: "Locked", detail, advice };
-    }
+    case "unknown":
+      return locked(summary.loop);
     default:
       return idle(summary);
   }
+}
+
+function describeRunning({ loop, stories }: Summary): string {
+  const thenStops = loop.stopRequested ? ", then it stops" : "";
+  if (loop.lanes.length) return `${countOf(loop.lanes.length, "story is", "stories are")} running${thenStops}.`;
+  if (!loop.iteration) {
+    const hasAllPassed = stories.every(({ status }) => status === "passed");
+    const detail = hasAllPassed ? "Every story has passed, and the whole is being checked." : "No story is running.";
+    return detail + (loop.stopRequested ? STOP_REQUESTED : "");
+  }
+  const { story, attempt, since } = loop.iteration;
+  const title = stories.find(({ id }) => id === story)?.title ?? "";
+  return `${story}, attempt ${attempt}, for ${duration(secondsAgo(since))}${thenStops}: ${title}`;
+}
+
+function describeWait({ wait }: Loop): string {
+  const until = Date.parse(wait?.until ?? "");
+  const left = duration(Math.max(0, Math.ceil((until - Date.now()) / 1000)));
+  return `${WAIT_CAUSES[wait?.reason ?? "agent-error"]}. Next try at ${clock(until)}, in ${left}.`;
+}
+
+function locked({ owner, stopRequested }: Loop): Headline {
+  const detail = owner
+    ? `The lock belongs to pid ${owner.pid} on another host, ${owner.host}.${stopRequested ? STOP_REQUESTED : ""}`
+    : "The lock cannot be read.";
+  const advice = [{ text: "If no loop is running, at the repo root", command: "rm .ralph/.lock" }];
+  return { tone: "warn", state: "Locked", detail, advice };
 }
 
 function crashed(summary: Summary): Headline {
@@ -76,31 +87,45 @@ function crashed(summary: Summary): Headline {
 }
 
 function idle(summary: Summary): Headline {
-  const { counts, next } = summary;
-  const { ending } = summary.loop;
-  const finished = counts.passed === storyCount(counts);
-  const whenFinished = finished
-    ? { text: "Once it is merged, start the next feature", command: "plop-ralph next" }
-    : undefined;
-  const advice = next ? adviceToRun(ending ? "Carry on" : "Start", summary) : whenFinished;
+  const { counts, next, loop } = summary;
+  const { ending } = loop;
+  const hasAllPassed = counts.passed === storyCount(counts);
+  // Every story can have passed while the feature is not accepted, or while the checks fail at the tip.
+  const isFinished = hasAllPassed && ending?.reason !== "unaccepted" && ending?.reason !== "checks";
+  let advice: Advice[] = [];
+  if (isFinished) advice = WHEN_FINISHED;
+  else if (next || hasAllPassed) advice = adviceToRun(ending ? "Carry on" : "Start", summary);
+
   if (!ending)
-    return { tone: finished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
-  const words = ending.reason === "complete" && !finished ? "The backlog has changed since." : endingWords(ending);
-  return {
-    tone: finished ? "good" : ending.exitCode === 0 ? "quiet" : "warn",
-    state: finished ? "Finished" : "Not running",
-    detail: `The last run ended ${dayAndClock(ending.time)}. ${words}`,
-    advice,
-  };
+    return { tone: isFinished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
+  const { words, requirements } = describeEnding(ending, hasAllPassed);
+  const detail = `The last run ended ${dayAndClock(ending.time)}. ${words}`;
+  if (isFinished) return { tone: "good", state: "Finished", detail, requirements, advice };
+  return { tone: ending.exitCode === 0 ? "quiet" : "warn", state: "Not running", detail, requirements, advice };
 }
 
-/** The driver follows some reasons with a list of the blocked stories, which are shown elsewhere. */
-function endingWords({ reason, message }: { reason: EndReason; message: string }): string {
-  const listsBlocked = reason === "needs-person" || reason === "blocked-streak";
-  return listsBlocked ? message.replace(/:?\n.*/s, ".") : message.replace(/\s*\n\s*/g, " ");
+/** An ending's message may have an indented list in it, of blocked stories or of requirements. */
+function describeEnding(
+  { reason, message }: NonNullable<Loop["ending"]>,
+  hasAllPassed: boolean,
+): { words: string; requirements?: string[] } {
+  if (reason === "complete" && !hasAllPassed) return { words: "The backlog has changed since." };
+  if (reason === "needs-person" || reason === "blocked-streak") return { words: message.replace(/:?\n.*/s, ".") };
+  if (reason !== "complete" && reason !== "unaccepted") return { words: message.replace(/\s*\n\s*/g, " ") };
+
+  const lines = message.split("\n");
+  const isItem = (line: string): boolean => line.startsWith(" ");
+  const sentences = lines.filter((line) => !isItem(line)).map((line) => line.replace(/:$/, "."));
+  return { words: sentences.join(" "), requirements: lines.filter(isItem).map((line) => line.trim()) };
 }
 
-function adviceToRun(text: string, { usesRun, runCommand }: Summary): Headline["advice"] {
-  const command = usesRun ? "plop-ralph run" : runCommand;
-  return command ? { text, command } : undefined;
+function adviceToRun(text: string, { usesRun, runCommand, loop, counts }: Summary): Advice[] {
+  const hasUsedDriver = !usesRun && (loop.ending !== null || loop.state === "crashed");
+  if (!hasUsedDriver || !runCommand) return [{ text, command: RUN }];
+  // `run` refuses to start while the checkout holds an iteration that a driver has not finished.
+  if (loop.state === "crashed" || counts.in_progress > 0) return [{ text, command: runCommand }];
+  return [
+    { text, command: RUN },
+    { text: "Or with the driver", command: runCommand },
+  ];
 }

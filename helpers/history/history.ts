@@ -1,19 +1,15 @@
 import type { Prd } from "../backlog/types.ts";
 import { readJournal, visitEvents } from "./journal.ts";
-import { addIteration, noTotals, type Totals } from "./totals.ts";
+import { addUp, noTotals, type RunFigures, type Totals, totalsOf } from "./totals.ts";
 import type { IterationEvent, JournalEvent, RunEndEvent, WaitEvent } from "./types.ts";
 
-export interface PastRun {
+export interface PastRun extends RunFigures {
   id: string;
-  /** The times of its first and last events. */
-  first: string;
-  last: string;
   /** Missing while it runs, and after a crash. */
   end?: RunEndEvent;
   /** A driver's runtime, or "run". */
   runtime?: string;
   waits: WaitEvent[];
-  totals: Totals;
 }
 
 /** The part of a journal that is about one backlog, summed up. */
@@ -24,7 +20,7 @@ export interface History {
   stories: Record<string, { totals: Totals; last: IterationEvent }>;
   last?: IterationEvent;
   /** Iterations on this branch that are not counted: of an earlier backlog, or of a story since renamed or removed. */
-  leftOut: number;
+  leftOut: IterationEvent[];
   unreadableLines: number;
 }
 
@@ -34,7 +30,7 @@ export interface History {
  */
 export function readHistory(root: string, prd: Prd, onIteration?: (iteration: IterationEvent) => void): History {
   const titles = new Map(prd.userStories.map(({ id, title, formerTitles = [] }) => [id, [title, ...formerTitles]]));
-  const history: History = { runs: [], stories: {}, leftOut: 0, unreadableLines: 0 };
+  const history: History = { runs: [], stories: {}, leftOut: [], unreadableLines: 0 };
   let lastForeignRun = -1;
 
   history.unreadableLines = visitEvents(readJournal(root), (event) => {
@@ -43,23 +39,30 @@ export function readHistory(root: string, prd: Prd, onIteration?: (iteration: It
     if (event.event !== "iteration") return;
     if (titles.get(event.story)?.includes(event.title)) {
       addToStory(history, event);
-      addIteration(run.totals, event);
+      run.iterationTotals = addUp([run.iterationTotals, totalsOf(event)]);
       onIteration?.(event);
     } else {
       lastForeignRun = history.runs.lastIndexOf(run);
-      history.leftOut++;
+      history.leftOut.push(event);
     }
   });
 
   // A run that judged nothing names no story. It is ours unless an earlier backlog was still in use after it.
-  const runs = history.runs.filter((run, index) => run.totals.iterations > 0 || index > lastForeignRun);
+  const runs = history.runs.filter((run, index) => run.iterationTotals.iterations > 0 || index > lastForeignRun);
   return { ...history, runs };
 }
 
 function addToRun(runs: PastRun[], event: JournalEvent): PastRun {
   let run = event.event === "run-start" ? undefined : runs.findLast(({ id }) => id === event.run);
   if (!run) {
-    run = { id: event.run, first: event.time, last: event.time, waits: [], totals: noTotals() };
+    run = {
+      id: event.run,
+      first: event.time,
+      last: event.time,
+      waits: [],
+      acceptances: [],
+      iterationTotals: noTotals(),
+    };
     runs.push(run);
   }
   // An iteration with no length was written by a later run, to close this one after a crash.
@@ -67,12 +70,12 @@ function addToRun(runs: PastRun[], event: JournalEvent): PastRun {
   if (event.event === "run-start") run.runtime = event.runtime;
   if (event.event === "run-end") run.end = event;
   if (event.event === "wait") run.waits.push(event);
+  if (event.event === "acceptance") run.acceptances.push(event);
   return run;
 }
 
 function addToStory(history: History, iteration: IterationEvent): void {
-  const totals = history.stories[iteration.story]?.totals ?? noTotals();
-  addIteration(totals, iteration);
+  const totals = addUp([history.stories[iteration.story]?.totals ?? noTotals(), totalsOf(iteration)]);
   history.last = iteration;
   history.stories[iteration.story] = { totals, last: iteration };
 }

@@ -66,6 +66,14 @@ function isWhole(event: JournalEvent): boolean {
       return isWholeIteration(event);
     case "wait":
       return isAmount(event.seconds) && isText(event.reason);
+    case "acceptance":
+      return (
+        isText(event.agent) &&
+        isText(event.log) &&
+        isAmount(event.seconds) &&
+        isWholeUsage(event.usage) &&
+        isListOf(event.unmet ?? [], isText)
+      );
     case "run-end":
       return (
         isAmount(event.seconds) &&

@@ -82,7 +82,7 @@ export function nextOf(stories: StorySummary[], running: string[]): StorySummary
   );
 }
 
-export function countsOf(stories: StorySummary[]): Record<Status, number> {
+export function countsOf(stories: { status: Status }[]): Record<Status, number> {
   const counts = { passed: 0, in_progress: 0, blocked: 0, todo: 0 };
   for (const { status } of stories) counts[status]++;
   return counts;

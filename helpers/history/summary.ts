@@ -23,7 +23,7 @@ import {
   type StorySummary,
   storySummaries,
 } from "./stories.ts";
-import { addUp, type Totals } from "./totals.ts";
+import { type Totals, totalsOfRuns } from "./totals.ts";
 import type { IterationEvent } from "./types.ts";
 
 /** The output of `status --json`, which `report --json` extends. Fields may be added, and none may change. */
@@ -118,7 +118,7 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     counts: countsOf(stories),
     next: nextOf(stories, loop.state === "crashed" ? [] : running)?.id ?? null,
     ready,
-    totals: addUp(stories.map(({ totals }) => totals)),
+    totals: totalsOfRuns(history.runs),
     milestones: milestonesOf(stories),
     stories,
     followUps: openFollowUps(root, prd),

@@ -157,6 +157,17 @@ export interface WaitEvent extends Stamp {
   agent?: string;
 }
 
+/** An agent tried the finished feature. Written only by `plop-ralph run`. */
+export interface AcceptanceEvent extends Stamp {
+  event: "acceptance";
+  agent: string;
+  seconds: number;
+  usage?: Usage;
+  log: string;
+  /** The requirements that it found unmet. Left out if it gave no verdict. */
+  unmet?: string[];
+}
+
 export interface RunEndEvent extends Stamp {
   /** Missing after a crash. */
   event: "run-end";
@@ -170,4 +181,4 @@ export interface RunEndEvent extends Stamp {
   flakes?: Flake[];
 }
 
-export type JournalEvent = RunStartEvent | IterationEvent | WaitEvent | RunEndEvent;
+export type JournalEvent = RunStartEvent | IterationEvent | WaitEvent | AcceptanceEvent | RunEndEvent;

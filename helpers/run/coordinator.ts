@@ -135,6 +135,7 @@ export class Coordinator {
         this.tip.running = undefined;
         return message.result && this.noteTipResult(message.check, message.commit, message.result);
       case "acceptance":
+        if (message.result?.entry) this.ledger.recordAcceptance(message.result.entry);
         return this.gate.noteResult(message.commit, message.result);
       case "setback": {
         const { consequence, fault, agent } = message.setback;

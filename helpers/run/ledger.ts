@@ -3,7 +3,7 @@
 import type { Story } from "../backlog/types.ts";
 import type { WaitEvent } from "../history/types.ts";
 import type { StoryEvent } from "./events.ts";
-import type { Storage } from "./ports.ts";
+import type { AcceptanceEntry, Storage } from "./ports.ts";
 import type { Conditions, StoryState, Transition } from "./story.ts";
 import { advance, isOver, newState } from "./story.ts";
 import type { ParkedWork } from "./work.ts";
@@ -65,5 +65,9 @@ export class Ledger {
 
   recordWait(fields: Pick<WaitEvent, "seconds" | "reason" | "agent">): void {
     this.storage.record("wait", fields);
+  }
+
+  recordAcceptance(entry: AcceptanceEntry): void {
+    this.storage.record("acceptance", entry);
   }
 }

@@ -6,7 +6,7 @@ import type { ProgressTerminal } from "../core/terminal.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Move } from "../git/branch.ts";
 import type { PhaseLog } from "../history/phases.ts";
-import type { Flake, Limit, Phase } from "../history/types.ts";
+import type { AcceptanceEvent, Flake, Limit, Phase } from "../history/types.ts";
 import type { CheckUser } from "./checks/checker.ts";
 import type { Controls } from "./controls.ts";
 import type { Failure, Progress, Step, StepResult } from "./events.ts";
@@ -89,7 +89,12 @@ export interface TipResult {
 
 export type AcceptJob = TipJob & Pick<Job, "agents">;
 
-export type AcceptResult =
+/** The journal's line for an acceptance that called an agent. */
+export type AcceptanceEntry = Pick<AcceptanceEvent, "agent" | "seconds" | "usage" | "log" | "unmet">;
+
+export type AcceptResult = { entry?: AcceptanceEntry } & AcceptOutcome;
+
+type AcceptOutcome =
   /** `known` is the one on the branch, which saw this very code. */
   | { kind: "new" | "known"; acceptance: Omit<Acceptance, "rounds"> }
   | { kind: "unusable"; problem: string; log: string }
@@ -105,7 +110,7 @@ export interface Steps {
 export interface Storage {
   save(before: StoryState | undefined, after: StoryState): Promise<void>;
   park(ref: string, commit: string, committed: string): Promise<void>;
-  record(event: "iteration" | "wait", fields: object): void;
+  record(event: "iteration" | "wait" | "acceptance", fields: object): void;
 }
 
 /** What the user sees and is sent. */

@@ -1,4 +1,4 @@
-// What a run has done so far, and what has held it back.
+// What the coordinator counts for its limits and its ending. The figures that a user sees come from the journal.
 
 import { emptyTally } from "../core/decide.ts";
 import { secondsSince } from "../core/text.ts";
@@ -33,8 +33,10 @@ export class RunTotals {
 
   /** These hold until the next call. */
   noteWaits(waits: (Wait | undefined)[]): void {
-    for (const limit of this.lastLook.limits)
-      this.limits[limit] = Math.round(((this.limits[limit] ?? 0) + secondsSince(this.lastLook.time)) * 1000) / 1000;
+    for (const limit of this.lastLook.limits) {
+      const seconds = (this.limits[limit] ?? 0) + secondsSince(this.lastLook.time);
+      this.limits[limit] = Math.round(seconds * 1000) / 1000;
+    }
     this.lastLook = { time: Date.now(), limits: new Set(waits.flatMap((wait) => wait?.limit ?? [])) };
   }
 }

@@ -1,6 +1,7 @@
 // What a landed story cost with each agent.
 
 import type { IterationEvent } from "../../../helpers/history/types.ts";
+import { dollars } from "../format.ts";
 
 export interface AgentReport {
   name: string;
@@ -29,14 +30,17 @@ export function agentReports(iterations: IterationEvent[]): AgentReport[] {
   });
 }
 
-export const AGENT_HEADINGS = ["Agent", "Builds", "Stories landed", "Cost", "Cost of a landed story"];
+export const AGENT_HEADINGS = ["Agent", "Builds", "Stories landed", "Cost of builds", "Per landed story"];
 
-/** None where they would say nothing that the totals do not. */
+/** The table compares agents, so one agent alone gives no rows. */
 export function agentRows(agents: AgentReport[]): string[][] {
-  const dollars = (amount: number | null): string => (amount === null ? "" : `$${amount.toFixed(2)}`);
-  if (agents.length < 2 && !agents[0]?.costPerLandedStoryUsd) return [];
+  if (agents.length < 2) return [];
+  const cell = (amount: number | null): string => (amount === null ? "" : dollars(amount));
   return agents.map(({ name, builds, landed, costUsd, costPerLandedStoryUsd }) => [
-    ...[name, String(builds), String(landed)],
-    ...[dollars(costUsd), dollars(costPerLandedStoryUsd)],
+    name,
+    String(builds),
+    String(landed),
+    cell(costUsd),
+    cell(costPerLandedStoryUsd),
   ]);
 }

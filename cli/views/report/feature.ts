@@ -24,14 +24,16 @@ export interface FeatureReport {
 }
 
 export function featureReport(root: string, prd: Prd, seenNow: string | undefined): FeatureReport | null {
-  const { request = null, requirements, nonGoals = [], assumptions = [], acceptance } = prd.feature ?? {};
   if (!prd.feature) return null;
+  const { request = null, requirements, nonGoals = [], assumptions = [], acceptance } = prd.feature;
   const texts = requirements?.length || acceptance ? requirementsOf(prd) : [];
-  const storiesOf = (text: string, index: number): string[] =>
-    (requirements?.length
+  const storiesOf = (text: string, index: number): string[] => {
+    // In a backlog with no requirements, the acceptance asks about the stories' criteria.
+    const stories = requirements?.length
       ? storiesCovering(prd, index + 1)
-      : prd.userStories.filter((story) => story.acceptanceCriteria.includes(text))
-    ).map(({ id }) => id);
+      : prd.userStories.filter((story) => story.acceptanceCriteria.includes(text));
+    return stories.map(({ id }) => id);
+  };
   return {
     request,
     requirements: texts.map((text, index) => {
@@ -59,12 +61,11 @@ export function verdictOn({ met, evidence }: RequirementReport): string {
 
 export function describeAcceptance({ acceptance }: FeatureReport): string {
   if (!acceptance) return "";
-  const cost = acceptance.costUsd === null ? "" : `, for $${acceptance.costUsd.toFixed(2)}`;
   const since = acceptance.isCurrent
     ? ""
     : " The code or the requirements have changed since, so try them again: plop-ralph accept";
   const rounds = acceptance.rounds
     ? ` Gaps that it found became stories, in ${countOf(acceptance.rounds, "round")}.`
     : "";
-  return `These were tried on the finished product by ${acceptance.agent}${cost}.${rounds}${since}`;
+  return `These were tried on the finished product by ${acceptance.agent}.${rounds}${since}`;
 }

@@ -1,10 +1,9 @@
 // What limited a run, and which setting would help.
 
-import { duration } from "../../../helpers/core/text.ts";
 import type { TimeSplit } from "../../../helpers/history/phases.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { Limit } from "../../../helpers/history/types.ts";
-import { describeSplit } from "../format.ts";
+import { describeSplit, duration } from "../format.ts";
 import type { FlakeReport, Report, RunReport } from "./model.ts";
 
 /** In order: a lane is often busy only because of something above it in this list. */
@@ -20,7 +19,7 @@ const ADVICE: Record<Limit, [what: string, help: string]> = {
     "checks waited for other checks",
     "Raise loop.checkJobs, or use RALPH_LANE to keep checks that collide apart.",
   ],
-  order: ["stories waited after they had clashed", "A dependsOn between them would say so beforehand."],
+  order: ["stories waited after a conflict", "A dependsOn between them would say so beforehand."],
   jobs: ["stories waited for a lane", "Raise --jobs."],
   dependencies: ["lanes stood empty while stories waited for their dependsOn", "More lanes would not help."],
 };
@@ -28,8 +27,8 @@ const ADVICE: Record<Limit, [what: string, help: string]> = {
 /** A limit that held for less of the run than this is not worth a change. */
 const NOTABLE_SHARE = 0.2;
 
-function describeLimit({ limits, started, ended }: RunReport, { agent, checks }: TimeSplit): string {
-  const length = (Date.parse(ended) - Date.parse(started)) / 1000;
+function describeLimit({ limits, totals }: RunReport, { agent, checks }: TimeSplit): string {
+  const length = totals.clockSeconds?.known ?? 0;
   const limit = (Object.keys(ADVICE) as Limit[]).find((name) => (limits[name] ?? 0) > length * NOTABLE_SHARE);
   if (limit) return `For ${duration(limits[limit] ?? 0)}, ${ADVICE[limit][0]}. ${ADVICE[limit][1]}`;
   return checks > agent
@@ -43,7 +42,10 @@ export function whatLimitedIt({ runs, stories }: Report): string | undefined {
   const run = runs.findLast(({ id }) => iterations.some((iteration) => iteration.run === id));
   if (!run) return undefined;
   const split = splitOf(iterations.filter((iteration) => iteration.run === run.id).flatMap(({ phases }) => phases));
-  return `In the last run, the stories' time went to ${describeSplit(split)}. ${describeLimit(run, split)}`;
+  // Stories run side by side, so their seconds would add up to more than the run took.
+  const whole = split.agent + split.checks + split.waiting;
+  const shares = describeSplit(split, (seconds) => `${Math.round((seconds / (whole || 1)) * 100)}%`);
+  return `In the last run, the stories' time went to ${shares}. ${describeLimit(run, split)}`;
 }
 
 export function describeFlake({ story, commit, passedOnlyAlone }: FlakeReport): string {

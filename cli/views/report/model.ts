@@ -3,8 +3,9 @@ import type { Loop } from "../../../helpers/history/loop.ts";
 import type { Span } from "../../../helpers/history/phases.ts";
 import type { StorySummary } from "../../../helpers/history/stories.ts";
 import type { LoopState, Summary } from "../../../helpers/history/summary.ts";
-import { spendingOf, type Totals, tokensIn } from "../../../helpers/history/totals.ts";
+import { spendingOf, type Totals, tokensIn, totalsOfRuns } from "../../../helpers/history/totals.ts";
 import type {
+  AcceptanceEvent,
   EndReason,
   Flake,
   IterationEvent,
@@ -83,6 +84,19 @@ export interface RunReport {
   totals: Totals;
 }
 
+/** One try of the finished feature. */
+export interface AcceptanceReport {
+  run: string;
+  agent: string;
+  ended: string;
+  seconds: number;
+  tokens: number | null;
+  costUsd: number | null;
+  /** The requirements that it found unmet. Null if it gave no verdict. */
+  unmet: string[] | null;
+  log: string;
+}
+
 /** `story` is null for a flake at the tip. */
 export type FlakeReport = Flake & { story: string | null };
 
@@ -90,56 +104,35 @@ export type FlakeReport = Flake & { story: string | null };
 export interface Report extends Summary {
   stories: StoryReport[];
   runs: RunReport[];
+  acceptances: AcceptanceReport[];
   flakes: FlakeReport[];
   agents: AgentReport[];
   feature: FeatureReport | null;
 }
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
-export function reportOf(
-  { root, product, summary, history, prd, passes }: LoopState,
-  iterations: IterationEvent[],
-  only?: string,
-): Report {
+export function reportOf(state: LoopState, iterations: IterationEvent[], only?: string): Report {
+  const { root, product, summary, history, prd } = state;
   const byStory = groupedBy("story", iterations);
-  const passesByRun = groupedBy(
-    "run",
-    iterations.filter(({ outcome }) => outcome === "passed"),
-  );
-  const criteriaOf = new Map(prd.userStories.map(({ id, acceptanceCriteria }) => [id, acceptanceCriteria]));
-  const stories = summary.stories.filter(({ id }) => only === undefined || id === only);
+  const byRun = groupedBy("run", iterations);
+  const stories = summary.stories
+    .filter(({ id }) => only === undefined || id === only)
+    .map((story) => storyReport(story, state, byStory));
 
-  const reports = stories.map((story): StoryReport => {
-    const events = byStory.get(story.id) ?? [];
-    const pass = story.status === "passed" ? passes.get(story.id) : undefined;
-    const review = events.at(-1)?.review ?? pass?.review;
-    return {
-      ...story,
-      commit: pass?.commit ?? null,
-      base: pass?.base ?? null,
-      builders: [...new Set(events.filter(({ files }) => files.length).flatMap(({ agent }) => agent ?? []))],
-      reviewer: review?.agent || null,
-      criteria: (criteriaOf.get(story.id) ?? []).map((text) => {
-        const answer = review?.criteria.find((criterion) => isSameQuestion(criterion.text, text));
-        return { text, met: answer?.met ?? null, evidence: answer?.evidence ?? null };
-      }),
-      reviewedFindings: review?.findings ?? [],
-      concerns: (review?.concerns ?? []).map(({ text }) => text),
-      suggestion: pass ? null : suggestionFor(story.id, byStory, story.blocked?.reason ?? ""),
-      iterations: events.map(iterationReport),
-    };
-  });
-  const unreviewed = reports.filter(({ proof, flags }) => proof && !flags).length;
-  const warnings = [
-    ...summary.warnings,
-    unreviewed > 0 &&
+  const warnings = [...summary.warnings];
+  const unreviewed = stories.filter(({ proof, flags }) => proof && !flags).length;
+  if (unreviewed > 0)
+    warnings.push(
       `The commits of ${countOf(unreviewed, "passed story", "passed stories")} are gone, and were not reviewed.`,
-    history.leftOut > 0 &&
-      `Not counted: ${countOf(history.leftOut, "iteration")} of stories that are no longer in prd.json.`,
-  ].filter((warning) => typeof warning === "string");
+    );
+  if (history.leftOut.length > 0)
+    warnings.push(
+      `Not counted: ${countOf(history.leftOut.length, "iteration")} of stories that are no longer in prd.json.`,
+    );
+
   return {
     ...summary,
-    stories: reports,
+    stories,
     warnings,
     feature: featureReport(root, prd, product),
     agents: agentReports(iterations),
@@ -147,21 +140,50 @@ export function reportOf(
       ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),
       ...history.runs.flatMap(({ end }) => (end?.flakes ?? []).map((flake) => ({ ...flake, story: null }))),
     ],
-    runs: history.runs.map((run) => runReport(run, passesByRun.get(run.id) ?? [], summary.loop)),
+    runs: history.runs.map((run) => runReport(run, byRun.get(run.id) ?? [], summary.loop)),
+    acceptances: history.runs.flatMap(({ acceptances }) => acceptances.map(acceptanceReport)),
   };
 }
 
 function groupedBy(key: "story" | "run", iterations: IterationEvent[]): Map<string, IterationEvent[]> {
   const groups = new Map<string, IterationEvent[]>();
   for (const iteration of iterations) {
-    if (!groups.get(iteration[key])?.push(iteration)) groups.set(iteration[key], [iteration]);
+    const group = groups.get(iteration[key]) ?? [];
+    group.push(iteration);
+    groups.set(iteration[key], group);
   }
   return groups;
 }
 
+function storyReport(
+  story: StorySummary,
+  { prd, passes }: LoopState,
+  byStory: Map<string, IterationEvent[]>,
+): StoryReport {
+  const events = byStory.get(story.id) ?? [];
+  const pass = story.status === "passed" ? passes.get(story.id) : undefined;
+  const review = events.at(-1)?.review ?? pass?.review;
+  const criteria = prd.userStories.find(({ id }) => id === story.id)?.acceptanceCriteria ?? [];
+  return {
+    ...story,
+    commit: pass?.commit ?? null,
+    base: pass?.base ?? null,
+    builders: [...new Set(events.filter(({ files }) => files.length).flatMap(({ agent }) => agent ?? []))],
+    reviewer: review?.agent || null,
+    criteria: criteria.map((text) => {
+      const answer = review?.criteria.find((criterion) => isSameQuestion(criterion.text, text));
+      return { text, met: answer?.met ?? null, evidence: answer?.evidence ?? null };
+    }),
+    reviewedFindings: review?.findings ?? [],
+    concerns: (review?.concerns ?? []).map(({ text }) => text),
+    suggestion: pass ? null : suggestionFor(story.id, byStory, story.blocked?.reason ?? ""),
+    iterations: events.map(iterationReport),
+  };
+}
+
 function iterationReport(event: IterationEvent): IterationReport {
   const check = failedCheck(event);
-  const { tokens = null, costUsd = null } = spendingOf(event);
+  const { tokens, costUsd } = spendingOf(event);
   const { review } = event;
   return {
     run: event.run,
@@ -170,8 +192,8 @@ function iterationReport(event: IterationEvent): IterationReport {
     blocked: event.blocked === true,
     ended: event.time,
     seconds: event.seconds ?? null,
-    tokens,
-    costUsd,
+    tokens: tokens.known,
+    costUsd: costUsd.known,
     base: event.base,
     commit: event.commit ?? null,
     files: event.files,
@@ -198,21 +220,27 @@ function iterationReport(event: IterationEvent): IterationReport {
   };
 }
 
-function runReport(
-  { id, first, last, end, totals, waits }: PastRun,
-  passes: IterationEvent[],
-  { state, owner }: Loop,
-): RunReport {
-  const unended = owner?.run !== id || state === "crashed" ? "crashed" : state === "unknown" ? "unknown" : "running";
+function acceptanceReport({ run, agent, time, seconds, usage, unmet, log }: AcceptanceEvent): AcceptanceReport {
+  const spent = { tokens: tokensIn(usage) ?? null, costUsd: usage?.costUsd ?? null };
+  return { run, agent, ended: time, seconds, ...spent, unmet: unmet ?? null, log };
+}
+
+function runReport(run: PastRun, iterations: IterationEvent[], loop: Loop): RunReport {
+  const { id, first, last, end, waits } = run;
   return {
     id,
     started: first,
     ended: last,
-    reason: end?.reason ?? unended,
+    reason: end?.reason ?? stateOfUnended(id, loop),
     message: end?.message ?? null,
-    passed: passes.map(({ story }) => story),
+    passed: iterations.filter(({ outcome }) => outcome === "passed").map(({ story }) => story),
     waits: waits.map(({ time, seconds, reason }) => ({ began: time, seconds, reason })),
     limits: end?.limits ?? {},
-    totals,
+    totals: totalsOfRuns([run]),
   };
+}
+
+function stateOfUnended(run: string, { state, owner }: Loop): RunReport["reason"] {
+  if (owner?.run !== run || state === "crashed") return "crashed";
+  return state === "unknown" ? "unknown" : "running";
 }

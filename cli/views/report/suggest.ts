@@ -19,12 +19,12 @@ const every = (outcome: Outcome) => (pattern: Pattern) =>
   pattern.attempts.length > 1 && pattern.attempts.every((attempt) => attempt.outcome === outcome);
 const lastWas = (outcome: Outcome) => (pattern: Pattern) => pattern.last.outcome === outcome;
 
-/** The first row that matches speaks. */
+/** The first row that matches gives the suggestion. */
 const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Pattern) => string][] = [
   [
     ({ last, notes }) =>
       TOO_BIG.test(last.outcome === "blocked" ? notes : last.outcome === "unfinished" ? (last.tail ?? "") : ""),
-    (pattern) => `It is too much for one sitting, so ${split(pattern)}`,
+    (pattern) => `It is too much for one attempt, so ${split(pattern)}`,
   ],
   [
     lastWas("blocked"),
@@ -40,7 +40,7 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   [lastWas("proven"), () => "It is proven, and waits under its ref. plop-ralph run lands it."],
   [
     lastWas("conflict"),
-    () => "It clashed with work that landed beside it. If it builds on that work, say so in its dependsOn.",
+    () => "It conflicted with work that landed beside it. If it builds on that work, say so in its dependsOn.",
   ],
   [
     lastWas("rejected"),
@@ -80,7 +80,7 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [
     (pattern) => distinctChecks(pattern) > 1,
-    (pattern) => `Fixing one check broke another, so it may be too much for one sitting. If so, ${split(pattern)}`,
+    (pattern) => `Fixing one check broke another, so it may be too much for one attempt. If so, ${split(pattern)}`,
   ],
   [every("timeout"), (pattern) => `Every attempt ran out of time. Raise its timeoutSeconds, or ${split(pattern)}`],
   [

@@ -4,7 +4,7 @@ import { isAttempt } from "../../../helpers/history/totals.ts";
 import type { Outcome } from "../../../helpers/history/types.ts";
 import { safeOutput } from "../../../helpers/terminal/text.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
-import { dollars, duration, figures, reviewShare, STATUS_WORDS, tokenCount } from "../format.ts";
+import { dollars, duration, figures, STATUS_WORDS, tokenCount } from "../format.ts";
 import type { IterationReport, RunReport, StoryReport } from "./model.ts";
 
 const OUTCOME_WORDS: Record<Outcome, string> = {
@@ -20,7 +20,7 @@ const OUTCOME_WORDS: Record<Outcome, string> = {
   unfinished: "unfinished",
   interrupted: "interrupted",
   strayed: "left the branch",
-  conflict: "clashed with other work",
+  conflict: "conflicted with other work",
   findings: "weakened the tests",
   rejected: "sent back by the review",
   unreviewed: "the review gave no verdict",
@@ -65,18 +65,17 @@ function outcomeWords(outcome: Outcome): string {
   return OUTCOME_WORDS[outcome] ?? outcome;
 }
 
-export function runCells({ started, ended, reason, passed, waits, totals }: RunReport): string[] {
+export const RUN_HEADINGS = ["Ending", "Waited", "Passed", "Attempts", "On the clock", "Tokens", "Cost"];
+
+export function runCells({ ended, reason, passed, waits, totals }: RunReport): string[] {
   const waited = waits.reduce((sum, wait) => sum + waitSeconds(wait, reason, ended), 0);
-  const length = duration((Date.parse(ended) - Date.parse(started)) / 1000);
   return [
     ENDING_WORDS[reason] ?? reason,
-    length,
     waited > 0 ? duration(waited) : "",
     String(passed.length),
     ...totalsCells(totals),
   ];
 }
-export const RUN_HEADINGS = ["Ending", "Length", "Waited", "Passed", ...TOTALS_HEADINGS];
 
 /** The journal has how long a wait was to last. A stop cuts it short. */
 export function waitSeconds(wait: RunReport["waits"][number], reason: RunReport["reason"], ended: string): number {
@@ -141,29 +140,25 @@ export function iterationTitle(iteration: IterationReport): string {
   return isAttempt(iteration) ? `Attempt ${iteration.attempt}: ${outcome}` : `Not counted: ${outcome}`;
 }
 
-export function iterationFigures({ seconds, tokens, costUsd, agent, review }: IterationReport): string {
-  return [
+/** Of an iteration or an acceptance, as far as they are known. */
+export function iterationFigures({
+  agent,
+  seconds,
+  tokens,
+  costUsd,
+}: Pick<IterationReport, "agent" | "seconds" | "tokens" | "costUsd">): string {
+  const parts = [
     agent,
-    seconds === null ? "time unknown" : duration(seconds),
-    tokens === null ? "tokens unknown" : `${tokenCount(tokens)} tokens`,
-    costUsd === null ? "cost unknown" : dollars(costUsd),
-    review && reviewShare(review),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+    seconds !== null && duration(seconds),
+    tokens && `${tokenCount(tokens)} tokens`,
+    costUsd && dollars(costUsd),
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
-export function iterationFacts({
-  outcome,
-  commit,
-  files,
-  restored,
-  log,
-  parked,
-  leftovers,
-  ignored,
-}: IterationReport): Facts {
-  // The driver lists no more than this.
+export function iterationFacts(iteration: IterationReport): Facts {
+  const { outcome, commit, files, restored, log, parked, leftovers, ignored } = iteration;
+  // The journal lists no more than this.
   const count = files.length >= 200 ? "The first 200 files" : countOf(files.length, "file");
   const facts: [string, (string | null)[]][] = [
     ["Commit", outcome === "passed" ? [shortCommit(commit)] : []],

@@ -1,13 +1,13 @@
 import { createLogUpdate } from "log-update";
 import { StandardStreams } from "../../../helpers/core/terminal.ts";
-import { duration, secondsSince } from "../../../helpers/core/text.ts";
+import { secondsSince } from "../../../helpers/core/text.ts";
 import type { Colour } from "../../../helpers/core/types.ts";
 import type { PhaseLog } from "../../../helpers/history/phases.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { LaneView, View } from "../../../helpers/run/output/view.ts";
 import { safeLine, safeOutput } from "../../../helpers/terminal/text.ts";
 import { fit } from "../../../helpers/terminal/width.ts";
-import { describeSplit } from "../format.ts";
+import { describeSplit, duration } from "../format.ts";
 import { WholeLines } from "./lines.ts";
 
 interface Row {
@@ -19,6 +19,7 @@ interface Row {
 }
 
 const FRAME_MS = 200;
+const LONGEST_ACTION = 500;
 const PHASE_WIDTH = "testing its tests".length;
 
 /** Empty until the agent has ended, since until then nearly all of the time is the agent's. */
@@ -50,11 +51,8 @@ export class LiveView extends StandardStreams implements View {
     const output = new WholeLines();
     const show = (text = ""): void => {
       const trimmed = text.trimEnd();
-      row.action =
-        trimmed
-          .slice(trimmed.lastIndexOf("\n") + 1)
-          .slice(0, 500)
-          .trim() || row.action;
+      const lastLine = trimmed.slice(trimmed.lastIndexOf("\n") + 1);
+      row.action = lastLine.slice(0, LONGEST_ACTION).trim() || row.action;
     };
     this.rows.set(lane, row);
     return {

@@ -2,7 +2,7 @@
 
 import type { AgentChoice } from "../../../helpers/agents/chosen.ts";
 import { hasDependencies } from "../../../helpers/backlog/edits.ts";
-import type { Prd } from "../../../helpers/backlog/types.ts";
+import type { Prd, Story } from "../../../helpers/backlog/types.ts";
 import type { Context } from "../../../helpers/core/context.ts";
 import { commandLine, runnerArgs } from "../../../helpers/core/runner.ts";
 import { duration, indented, oneLine } from "../../../helpers/core/text.ts";
@@ -21,7 +21,7 @@ import {
 } from "../../../helpers/run/settings.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
 
-type Speaker = Pick<Context, "root" | "env" | "stateFolder" | "terminal">;
+type OpeningContext = Pick<Context, "root" | "env" | "stateFolder" | "terminal">;
 
 const REVIEW_NOTICES = {
   always:
@@ -30,12 +30,16 @@ const REVIEW_NOTICES = {
   never: "No story is reviewed. One with a finding about its tests is refused, or lands flagged.",
 };
 
+function openStories(prd: Prd, flags: RunFlags): Story[] {
+  return wantedStories(prd, flags).filter(({ status }) => status === "todo" || status === "in_progress");
+}
+
 function reviewNotice(prd: Prd, flags: RunFlags): string {
   return REVIEW_NOTICES[runSettings(prd, flags).review].replace("NAME", () => reviewers(prd, flags)[0]?.name ?? "");
 }
 
-async function warnOfSurprises(context: Speaker, prd: Prd, flags: RunFlags): Promise<void> {
-  const open = wantedStories(prd, flags).filter(({ status }) => status === "todo" || status === "in_progress");
+async function warnOfSurprises(context: OpeningContext, prd: Prd, flags: RunFlags): Promise<void> {
+  const open = openStories(prd, flags);
   if (runSettings(prd, flags).jobs > 1 && open.length > 1 && !hasDependencies(prd)) {
     const cause = "No story names a dependsOn, so all may run side by side, even if the backlog means them in order.";
     context.terminal.warn(`${cause} One that fails beside an earlier story gets a free attempt after it.`);
@@ -44,8 +48,8 @@ async function warnOfSurprises(context: Speaker, prd: Prd, flags: RunFlags): Pro
   if (envWarning) context.terminal.warn(envWarning);
 }
 
-export async function sayOpening(context: Speaker, prd: Prd, flags: RunFlags): Promise<void> {
-  const open = wantedStories(prd, flags).filter(({ status }) => status === "todo" || status === "in_progress");
+export async function sayOpening(context: OpeningContext, prd: Prd, flags: RunFlags): Promise<void> {
+  const open = openStories(prd, flags);
   if (!open.length) return;
   const { jobs } = runSettings(prd, flags);
   const [first, ...fallbacks] = builders(prd, flags).map(({ name }) => name);
@@ -58,13 +62,13 @@ export async function sayOpening(context: Speaker, prd: Prd, flags: RunFlags): P
   await warnOfSurprises(context, prd, flags);
 }
 
-export async function dryRun(context: Speaker, { prd, checks }: Controls, flags: RunFlags): Promise<void> {
+export async function dryRun(context: OpeningContext, { prd, checks }: Controls, flags: RunFlags): Promise<void> {
   const { terminal } = context;
   const settings = runSettings(prd, flags);
   const wanted = new Set(wantedStories(prd, flags).map(({ id }) => id));
   const order = rounds(prd.userStories, ({ id }) => wanted.has(id));
   const listed = order.flatMap((round, index) =>
-    round.map(({ id, title }, place) => `${place ? "" : `${index + 1}.`}`.padEnd(4) + oneLine(`${id} ${title}`)),
+    round.map(({ id, title }, place) => (place === 0 ? `${index + 1}.` : "").padEnd(4) + oneLine(`${id} ${title}`)),
   );
   const command = ({ runner, model }: AgentChoice): string =>
     commandLine([runner.command, ...runnerArgs(terminal, runner, model)]);
@@ -76,12 +80,11 @@ export async function dryRun(context: Speaker, { prd, checks }: Controls, flags:
     checkJobs: settings.checkJobs,
     maxIterations: Number.isFinite(settings.maxIterations) ? settings.maxIterations : "none",
     deadline: flags.deadline && `in ${duration((flags.deadline - Date.now()) / 1000 + 1)}`,
-    ...Object.fromEntries(
-      (["timeoutSeconds", "stuckThreshold", "maxWaitSeconds", "budgetUsd", "budgetTokens"] as const).map((name) => [
-        name,
-        settings[name],
-      ]),
-    ),
+    timeoutSeconds: settings.timeoutSeconds,
+    stuckThreshold: settings.stuckThreshold,
+    maxWaitSeconds: settings.maxWaitSeconds,
+    budgetUsd: settings.budgetUsd,
+    budgetTokens: settings.budgetTokens,
   };
 
   terminal.print(`Branch: ${prd.branchName}${flags.push ? ", pushed as each story lands" : ""}`);

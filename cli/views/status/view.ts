@@ -2,6 +2,7 @@ import type { Status } from "../../../helpers/backlog/types.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { StorySummary } from "../../../helpers/history/stories.ts";
 import type { Summary } from "../../../helpers/history/summary.ts";
+import type { LaneRecord } from "../../../helpers/history/types.ts";
 import { describeFinding } from "../../../helpers/proof/finding.ts";
 import { fromHere } from "../../../helpers/runtimes/run-command.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
@@ -9,21 +10,24 @@ import {
   describeSplit,
   duration,
   figures,
+  filledColumns,
   gapsIn,
+  hasFigures,
   progress,
   STATE_ORDER,
   STATUS_WORDS,
+  secondsAgo,
   spending,
   storyCount,
 } from "../format.ts";
 import { headlineOf } from "../headline.ts";
 import { type Line, type Style, span } from "./lines.ts";
 
-const LOOKS: Record<Status, { mark: string; style: Style }> = {
-  passed: { mark: "✓", style: "good" },
-  in_progress: { mark: "▸", style: "busy" },
-  blocked: { mark: "✗", style: "bad" },
-  todo: { mark: "·", style: "quiet" },
+const LOOKS: Record<Status, { mark: string; shade: string; style: Style }> = {
+  passed: { mark: "✓", shade: "█", style: "good" },
+  in_progress: { mark: "▸", shade: "▓", style: "busy" },
+  blocked: { mark: "✗", shade: "▒", style: "bad" },
+  todo: { mark: "·", shade: "░", style: "quiet" },
 };
 const BAR_WIDTH = 24;
 const REASON_LINES = 3;
@@ -60,38 +64,42 @@ function followUpLines({ followUps }: Summary): Line[] {
 
 /** The project, the loop, the bar, the totals and what is next. */
 export function overviewLines(summary: Summary): Line[] {
-  const { tone, state, detail, advice } = headlineOf(summary);
+  const { tone, state, detail, requirements = [], advice } = headlineOf(summary);
   const next = summary.stories.find(({ id }) => id === summary.next);
   return [
     [span(summary.project, "strong"), span(` on ${summary.branch}`, "quiet")],
     [span(`${state}. `, tone), span(detail)],
+    ...requirements.map((text) => [span("  "), span(text)]),
     ...laneLines(summary),
     ...queueLines(summary),
-    ...(advice ? [[span(`${advice.text}: `), span(advice.command, "strong")]] : []),
+    ...advice.map(({ text, command }) => [span(`${text}: `), span(command, "strong")]),
     ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
     ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
     [],
     [...bar(summary.counts), span(" "), span(progress(summary.counts))],
-    ...(summary.totals.iterations > 0 ? [[span(spending(summary.totals))]] : []),
+    ...(hasFigures(summary.totals) ? [[span(spending(summary.totals))]] : []),
   ];
 }
 
 function laneLines({ loop, stories }: Summary): Line[] {
-  return (loop.state === "crashed" ? [] : loop.lanes).map(
-    ({ lane, story, attempt, phase, since, waitReason, phases = [] }) => {
-      const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000));
-      const current = phases.reduce((left, span) => left - span.seconds, seconds);
-      const split = splitOf([...phases, { phase, seconds: Math.max(current, 0) }]);
-      const elapsed = `${duration(seconds)}${phase === "building" || !phases.length ? "" : ` (${describeSplit(split)})`}`;
-      const title = stories.find(({ id }) => id === story)?.title ?? "";
-      return [
-        span(`  Lane ${lane}: ${story} ${phase}`, "busy"),
-        span(`, attempt ${attempt}, for ${elapsed}: `, "quiet"),
-        span(title),
-        ...(waitReason ? [span(` (${waitReason})`, "warn")] : []),
-      ];
-    },
-  );
+  if (loop.state === "crashed") return [];
+  return loop.lanes.map((record) => {
+    const { lane, story, attempt, phase, waitReason } = record;
+    return [
+      span(`  Lane ${lane}: ${story} ${phase}`, "busy"),
+      span(`, attempt ${attempt}, for ${timeInLane(record)}: `, "quiet"),
+      span(stories.find(({ id }) => id === story)?.title ?? ""),
+      ...(waitReason ? [span(` (${waitReason})`, "warn")] : []),
+    ];
+  });
+}
+
+function timeInLane({ phase, since, phases = [] }: LaneRecord): string {
+  const seconds = secondsAgo(since);
+  if (phase === "building" || phases.length === 0) return duration(seconds);
+  const inEarlierPhases = phases.reduce((sum, ended) => sum + ended.seconds, 0);
+  const split = splitOf([...phases, { phase, seconds: Math.max(seconds - inEarlierPhases, 0) }]);
+  return `${duration(seconds)} (${describeSplit(split)})`;
 }
 
 function queueLines({ loop }: Summary): Line[] {
@@ -105,14 +113,16 @@ function queueLines({ loop }: Summary): Line[] {
 /** Each state has its own shade as well as its own colour, and one story is enough to show it. */
 function bar(counts: Record<Status, number>): Line {
   const total = storyCount(counts);
-  const cells = STATE_ORDER.map(
+  const widths = STATE_ORDER.map(
     (status) => counts[status] && Math.max(1, Math.round((counts[status] / total) * BAR_WIDTH)),
   );
-  const widest = cells.indexOf(Math.max(...cells));
-  const excess = cells.reduce((sum, width) => sum + width) - BAR_WIDTH;
-  return STATE_ORDER.map((status, index) =>
-    span("█▓▒░".charAt(index).repeat((cells[index] ?? 0) - (index === widest ? excess : 0)), LOOKS[status].style),
-  );
+  // The widest part makes up for the rounding.
+  const widest = widths.indexOf(Math.max(...widths));
+  const excess = widths.reduce((sum, width) => sum + width) - BAR_WIDTH;
+  return STATE_ORDER.map((status, index) => {
+    const width = (widths[index] ?? 0) - (index === widest ? excess : 0);
+    return span(LOOKS[status].shade.repeat(width), LOOKS[status].style);
+  });
 }
 
 function storyLines({ stories, milestones }: Summary): Line[] {
@@ -146,18 +156,18 @@ export function nearestTheWork(stories: StorySummary[], most: number): StorySumm
 
 /** One line a story. The title comes last, so that no column depends on how wide its characters are. */
 export function storyRows(stories: StorySummary[]): Line[] {
-  const table = stories.map(({ id, status, totals }) => [id, STATUS_WORDS[status], ...figures(totals)]);
-  const widths = [0, 1, 2, 3, 4].map((column) => Math.max(...table.map((cells) => cells[column]?.length ?? 0)));
+  const widest = (cells: string[]): number => Math.max(...cells.map((cell) => cell.length));
+  const idWidth = widest(stories.map(({ id }) => id));
+  const stateWidth = widest(stories.map(({ status }) => STATUS_WORDS[status]));
+  const table = stories.map(({ totals }) => figures(totals));
+  const filled = filledColumns(table);
+  const widths = [0, 1, 2].map((column) => widest(table.map((cells) => cells[column] ?? "")));
   return stories.map(({ id, title, status, waitsOn, waitReason, totals }) => {
     const { mark, style } = LOOKS[status];
-    const [idWidth = 0, stateWidth = 0, ...figureWidths] = widths;
-    // A column in which nothing is known would only repeat the word.
-    const cells = figures(totals)
-      .map((cell, index) => cell.padStart(figureWidths[index] ?? 0))
-      .filter((_, index) => table.some((row) => /\d/.test(row[index + 2] ?? "")));
+    const cells = figures(totals).map((cell, column) => `${cell.padStart(widths[column] ?? 0)}  `);
     return [
       span(`${mark} ${id.padEnd(idWidth)} ${STATUS_WORDS[status].padEnd(stateWidth)}  `, style),
-      span(cells.map((cell) => `${cell}  `).join(""), "quiet"),
+      span(filled(cells).join(""), "quiet"),
       span(waitsOn.length > 0 ? `${title} (waits on ${listOf(waitsOn, "and", 4)})` : title),
       ...(waitReason ? [span(` (waits: ${waitReason})`, "quiet")] : []),
     ];
@@ -166,18 +176,15 @@ export function storyRows(stories: StorySummary[]): Line[] {
 
 function flaggedLines(stories: StorySummary[]): Line[] {
   const flagged = stories.filter(({ flags }) => flags?.length);
-  const lines = flagged
-    .slice(-MOST_ROWS)
-    .flatMap(({ id, title, flags }): Line[] => [
-      [span(`! ${id} `, "warn"), span(`${title} (passed, and flagged)`)],
-      ...(flags ?? []).slice(0, MOST_FLAGS).map((flag) => [span("  "), span(`${flag.kind}: ${describeFinding(flag)}`)]),
-    ]);
-  return flagged.length
-    ? [
-        ...lines,
-        [span("  Read more with: "), span(`plop-ralph report ${flagged.length === 1 ? flagged[0]?.id : ""}`, "strong")],
-      ]
-    : [];
+  if (flagged.length === 0) return [];
+  const lines: Line[] = [];
+  for (const { id, title, flags } of flagged.slice(-MOST_ROWS)) {
+    lines.push([span(`! ${id} `, "warn"), span(`${title} (passed, and flagged)`)]);
+    for (const flag of flags?.slice(0, MOST_FLAGS) ?? [])
+      lines.push([span("  "), span(`${flag.kind}: ${describeFinding(flag)}`)]);
+  }
+  const command = flagged.length === 1 ? `plop-ralph report ${flagged[0]?.id}` : "plop-ralph report";
+  return [...lines, [span("  Read more with: "), span(command, "strong")]];
 }
 
 function blockedLines({ id, title, blocked }: StorySummary, { loop, usesRun }: Summary): Line[] {

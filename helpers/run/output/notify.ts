@@ -1,4 +1,4 @@
-// loop.notify: a command that is told of what a sleeping user would want to know.
+// loop.notify: a command that is told of blocked and flagged stories, long waits and the end of a run.
 
 import { writeFileSync } from "node:fs";
 import type { Prd } from "../../backlog/types.ts";

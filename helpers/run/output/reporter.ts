@@ -8,6 +8,7 @@ import type { Context } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { makeRunsFolder } from "../../core/files.ts";
 import { duration, oneLine, timestamp } from "../../core/text.ts";
+import type { Colour } from "../../core/types.ts";
 import { PhaseLog } from "../../history/phases.ts";
 import { isAttempt } from "../../history/totals.ts";
 import { describeFinding } from "../../proof/finding.ts";
@@ -122,8 +123,10 @@ export class Reporter implements Output {
     const [headline = "", ...details] = reason.split("\n");
     const isGood = outcome === "passed" || outcome === "proven";
     const what = isGood ? `${oneLine(title)} (${entry.proof?.join(", ") || "no checks"})` : headline;
+    // Rounded, as `status` and the reports give it.
+    const time = duration(Math.round(seconds));
     const lines = [
-      `${outcome}${what && `: ${what}`} (${duration(seconds)}${entry.free ? ", not counted as an attempt" : ""})`,
+      `${outcome}${what && `: ${what}`} (${time}${entry.free ? ", not counted as an attempt" : ""})`,
       ...details,
       ...(outcome === "blocked" ? (past.notes ?? "").split("\n").map((line) => line && `  ${line}`) : []),
       entry.free && past.after && outcome !== "conflict" && `  It is tried again after ${listOf(past.after)}.`,
@@ -132,7 +135,9 @@ export class Reporter implements Output {
       entry.blocked && "is blocked.",
       entry.parked && `  ${NOTES.parked(entry.parked)}`,
     ];
-    const colour = isGood ? (flags.length ? "yellow" : "green") : isAttempt(entry) ? "red" : "yellow";
+    let colour: Colour = "yellow";
+    if (isGood && !flags.length) colour = "green";
+    if (!isGood && isAttempt(entry)) colour = "red";
     this.terminal.print(lines.flatMap((line) => (line ? `${id} ${line}` : [])).join("\n"), colour);
 
     if (!flags.length) return;

@@ -10,7 +10,6 @@ import { errorEnding } from "../../core/ending.ts";
 import { ensureProgressFile, makeRunsFolder, remove } from "../../core/files.ts";
 import { record, unlessEmpty } from "../../core/journal.ts";
 import { COMPLETE, STOP } from "../../core/paths.ts";
-import { summarize } from "../../core/spending.ts";
 import { secondsSince, timestamp } from "../../core/text.ts";
 import { ResultBranch } from "../../git/branch.ts";
 import { ensureCommitter, signsCommits } from "../../git/commits.ts";
@@ -53,6 +52,8 @@ export interface Launch {
   view: View;
   /** Called once the run has its branch, and before anything starts. */
   onStart(context: Context, prd: Prd): Promise<void>;
+  /** Called once the journal has the end of the run. */
+  onEnd(context: Context, prd: Prd, ending: Ending): void;
 }
 
 interface Parts {
@@ -179,10 +180,10 @@ async function runCoordinator(context: Context, board: Board, launch: Launch, pa
   const { limits, flakes, flagged } = night.totals;
   const seconds = secondsSince(began);
   view.close();
-  summarize(view, ending, prd().userStories, night.tally, seconds);
   if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
     writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
   record(context, "run-end", { reason, exitCode, seconds, message, limits, flakes: unlessEmpty(flakes) });
+  launch.onEnd(context, prd(), ending);
   notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged });
   await notifier.finish();
   return exitCode;

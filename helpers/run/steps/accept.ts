@@ -1,14 +1,15 @@
 // A fresh agent uses the finished product as its user would, and says which requirements it meets.
 
 import { copyFileSync, existsSync, lstatSync, readdirSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { describeFeature } from "../../backlog/feature.ts";
 import { at } from "../../core/context.ts";
 import { makeFolder, remove } from "../../core/files.ts";
-import { indented } from "../../core/text.ts";
+import { RUNS } from "../../core/paths.ts";
+import { indented, secondsSince } from "../../core/text.ts";
 import { evidenceFolder, IMAGE_TYPES } from "../../history/evidence.ts";
 import { productAt } from "../../history/product.ts";
-import { blankAcceptance, readAcceptanceForm, requirementsOf } from "../../plan/acceptance.ts";
+import { blankAcceptance, readAcceptanceForm, requirementsOf, unmetIn } from "../../plan/acceptance.ts";
 import { OVERRIDES_FOLDER } from "../../scaffold/prompt/customization.ts";
 import { bundledTemplate, fillTemplate } from "../../scaffold/prompt/template.ts";
 import { countOf } from "../../text/wording.ts";
@@ -62,6 +63,7 @@ export async function accept({ home, lanes, flags }: StepContext, job: AcceptJob
     `Having ${choices[0]?.name} use the finished product, to try ${countOf(requirements.length, "requirement")}.`,
     "bold",
   );
+  const began = Date.now();
   const user = { ...logContext(home, `accept-${seen.slice(0, 7)}`), mayWait: job.mayWait };
   return lanes.use("review", user, async (lane): Promise<AcceptResult> => {
     await prepare(lane, tip);
@@ -75,10 +77,14 @@ export async function accept({ home, lanes, flags }: StepContext, job: AcceptJob
       prompt: (values) => acceptPrompt(controls, { ...values, REQUEST, EVIDENCE_FOLDER: images }),
       read: (text) => readAcceptanceForm(text, requirements),
     });
-    if (reply.kind === "stopped") return { kind: "stopped", reason: reply.reason };
-    if (reply.kind === "unusable") return { kind: "unusable", problem: reply.problem, log: user.log };
+    const log = `${RUNS}/${basename(user.log)}`;
+    const entry = agent ? { agent, usage, log, seconds: secondsSince(began) } : undefined;
+    if (reply.kind === "stopped") return { kind: "stopped", reason: reply.reason, entry };
+    if (reply.kind === "unusable") return { kind: "unusable", problem: reply.problem, log: user.log, entry };
     keepImages(images, at(home, evidenceFolder(seen)));
     const verdicts = reply.answer.map((verdict) => ({ ...verdict, evidence: lane.secrets.mask(verdict.evidence) }));
-    return { kind: "new", acceptance: { seen, agent, costUsd: usage?.costUsd, requirements: verdicts } };
+    const acceptance = { seen, agent, costUsd: usage?.costUsd, requirements: verdicts };
+    const unmet = unmetIn(acceptance).map(({ text }) => text);
+    return { kind: "new", acceptance, entry: entry && { ...entry, unmet } };
   });
 }

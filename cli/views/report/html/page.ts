@@ -62,7 +62,7 @@ function overview(report: Report): Markup {
       <ul class="legend">${present.map((status) => html`<li><i class="fill ${status}"></i>${counts[status]} ${STATUS_WORDS[status]}</li>`)}</ul>
       ${gaps && html`<p class="quiet">${gaps}</p>`}
     </div>
-    <p class="state"><strong class="${tone}">${state}.</strong> ${detail} ${advice && html`${advice.text}: <code class="command">${advice.command}</code>`}</p>
+    <p class="state"><strong class="${tone}">${state}.</strong> ${detail} ${advice.map(({ text, command }) => html`${text}: <code class="command">${command}</code> `)}</p>
     ${warnings.map((warning) => html`<p class="state"><strong class="warn">Note.</strong> ${warning}</p>`)}
   </header>`;
 }
