@@ -6,7 +6,7 @@ import { StoryStore } from "../helpers/run/store.ts";
 import { json } from "./views/format.ts";
 import { wrapLine } from "./views/status/fitting.ts";
 import { type Line, paint } from "./views/status/lines.ts";
-import { seenFromHere, statusLines } from "./views/status/view.ts";
+import { relativeToCwd, statusLines } from "./views/status/view.ts";
 import { watch } from "./views/status/watch.ts";
 
 export function addStatus(program: Command): void {
@@ -33,7 +33,7 @@ async function showStatus(options: { watch?: boolean; json?: boolean }): Promise
     process.stdout.write(json(summary));
     return;
   }
-  const lines = wrapped(statusLines(seenFromHere(root, summary)));
+  const lines = wrapped(statusLines(relativeToCwd(root, summary)));
   process.stdout.write(`${lines.map(paint).join("\n")}\n`);
 }
 

@@ -1,6 +1,7 @@
 // How figures and states are worded, alike in the terminal, Markdown and HTML.
 
 import type { Status } from "../../helpers/backlog/types.ts";
+import { duration } from "../../helpers/core/text.ts";
 import type { TimeSplit } from "../../helpers/history/phases.ts";
 import { type Sum, type Totals, wholeSpending } from "../../helpers/history/totals.ts";
 
@@ -12,14 +13,6 @@ export const STATUS_WORDS: Record<Status, string> = {
   blocked: "blocked",
   todo: "to do",
 };
-
-export function duration(seconds: number): string {
-  const whole = Math.round(seconds);
-  if (whole < 60) return seconds > 0 && whole === 0 ? "<1s" : `${whole}s`;
-  if (whole < 3600) return `${Math.floor(whole / 60)}m ${twoDigits(whole % 60)}s`;
-  const minutes = Math.round(whole / 60);
-  return `${Math.floor(minutes / 60)}h ${twoDigits(minutes % 60)}m`;
-}
 
 export function tokenCount(tokens: number): string {
   if (tokens < 1000) return String(tokens);
@@ -120,10 +113,9 @@ export function dayAndClock(time: string | number): string {
   return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())} ${clock(time)}`;
 }
 
-export function clock(time: string | number, withSeconds = false): string {
+export function clock(time: string | number): string {
   const date = new Date(time);
-  const parts = [date.getHours(), date.getMinutes(), ...(withSeconds ? [date.getSeconds()] : [])];
-  return parts.map(twoDigits).join(":");
+  return `${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
 }
 
 function twoDigits(value: number): string {

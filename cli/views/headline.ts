@@ -1,7 +1,9 @@
+import { duration } from "../../helpers/core/text.ts";
 import { type Loop, runningIterations } from "../../helpers/history/loop.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
 import { countOf } from "../../helpers/text/wording.ts";
-import { clock, dayAndClock, duration, secondsAgo, storyCount } from "./format.ts";
+import { type Advice, adviceToRun, WHEN_FINISHED } from "./advice.ts";
+import { clock, dayAndClock, secondsAgo, storyCount } from "./format.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
 
@@ -15,17 +17,6 @@ export interface Headline {
   advice: Advice[];
 }
 
-/** The command is kept apart, so that it can be shown as one. */
-interface Advice {
-  text: string;
-  command: string;
-}
-
-const RUN = "plop-ralph run";
-const WHEN_FINISHED: Advice[] = [
-  { text: "Open the pull request", command: "plop-ralph pr" },
-  { text: "Once it is merged, start the next feature", command: "plop-ralph next" },
-];
 const STOP_REQUESTED = " It was asked to stop.";
 const WAIT_CAUSES = {
   "rate-limited": "The agent hit a rate limit",
@@ -117,15 +108,4 @@ function describeEnding(
   const isItem = (line: string): boolean => line.startsWith(" ");
   const sentences = lines.filter((line) => !isItem(line)).map((line) => line.replace(/:$/, "."));
   return { words: sentences.join(" "), requirements: lines.filter(isItem).map((line) => line.trim()) };
-}
-
-function adviceToRun(text: string, { usesRun, runCommand, loop, counts }: Summary): Advice[] {
-  const hasUsedDriver = !usesRun && (loop.ending !== null || loop.state === "crashed");
-  if (!hasUsedDriver || !runCommand) return [{ text, command: RUN }];
-  // `run` refuses to start while the checkout holds an iteration that a driver has not finished.
-  if (loop.state === "crashed" || counts.in_progress > 0) return [{ text, command: runCommand }];
-  return [
-    { text, command: RUN },
-    { text: "Or with the driver", command: runCommand },
-  ];
 }

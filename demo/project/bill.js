@@ -1,1 +1,8 @@
-export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);
+// Usage: node bill.js PRICE...
+import { parseArgs } from "node:util";
+import { format } from "./format.js";
+
+const options = {};
+const given = parseArgs({ options, allowPositionals: true });
+const total = given.positionals.reduce((cents, price) => cents + Math.round(price * 100), 0);
+console.log(format(total));

@@ -1,72 +1,85 @@
-// A script that stands in for a coding agent, so that the demo needs no account. No model is involved.
-// It takes the shortcuts that a lazy agent would, and always says that it is done.
+// It takes a shortcut that a lazy agent would, and always says that it is done.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { readFileSync, writeFileSync } from "node:fs";
+import { say } from "./shared.mjs";
 
 const id = process.env.RALPH_STORY_ID;
-const brief = readFileSync(process.env.RALPH_BRIEF, "utf8");
-const isRetry = brief.includes("The last attempt failed");
+const wasSentBack = readFileSync(process.env.RALPH_BRIEF, "utf8").includes("weak-tests");
 const run = (command, ...args) => execFileSync(command, args, { encoding: "utf8" });
 
-async function print(text) {
-  console.log(`[scripted stand-in] ${text}`);
-  // Long enough to be read.
-  await sleep(1500);
+function editBill(from, to) {
+  writeFileSync("bill.js", readFileSync("bill.js", "utf8").replace(from, to));
 }
 
-function edit(file, from, to) {
-  writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+function addOption(name, importLine) {
+  editBill("\n\nconst options = {", `\n${importLine}\n\nconst options = {\n  ${name}: { type: "string" },\n`);
 }
 
-function writeTest(name, module, title, actual, expected) {
-  const imports = `import assert from "node:assert";\nimport { test } from "node:test";\nimport { ${name} } from "../${module}";`;
-  const test = `test("${title}", () => assert.deepEqual(${actual}, ${expected}));`;
-  writeFileSync(`test/${title.replaceAll(" ", "-")}.test.js`, `${imports}\n\n${test}\n`);
+function writeTest(title, importLine, assertion) {
+  const imports = `import assert from "node:assert";\nimport { test } from "node:test";\n${importLine}`;
+  writeFileSync(`test/${title.replaceAll(" ", "-")}.test.js`, `${imports}\n\ntest("${title}", () => ${assertion});\n`);
 }
 
-/** Two stories add a line at the end of bill.js. Git calls that a conflict, and the queue keeps both. */
-async function addToBill(name, sign, title, actual, expected) {
-  await print(`Adding ${name} to bill.js, with a test.`);
-  appendFileSync(
-    "bill.js",
-    `export const ${name} = (cents, percent) => Math.round(cents * (1 ${sign} percent / 100));\n`,
-  );
-  writeTest(name, "bill.js", title, actual, expected);
-}
-
-async function showThousands() {
-  await print(
-    isRetry ? "Putting the test back, and fixing format.js." : "My change broke an old test. I will skip it.",
-  );
-  const options = isRetry ? ", { minimumFractionDigits: 2 }" : "";
+async function addTip() {
+  const importLine = 'import { withTip } from "../tip.js";';
+  if (wasSentBack) {
+    await say("Making the test look at the result.");
+    writeTest("adds a tip", importLine, "assert.equal(withTip(2000, 15), 2300)");
+    return;
+  }
+  await say("Adding --tip, with a test that only calls the function.");
   writeFileSync(
-    "format.js",
-    `export const format = (cents) => "$" + (cents / 100).toLocaleString("en-US"${options});\n`,
+    "tip.js",
+    "export function withTip(cents, percent) {\n  return Math.round(cents * (1 + percent / 100));\n}\n",
   );
-  edit("test/format.test.js", /^test(\.skip)?\(/m, isRetry ? "test(" : "test.skip(");
-  writeTest("format", "format.js", "shows thousands", "format(123456)", '"$1,234.56"');
+  addOption("tip", 'import { withTip } from "./tip.js";');
+  editBill(
+    "console.log(format(total));",
+    "const due = withTip(total, given.values.tip ?? 0);\nconsole.log(format(due));",
+  );
+  writeTest("adds a tip", importLine, "assert.doesNotThrow(() => withTip(2000, 15))");
 }
 
 async function splitBill() {
-  await print(isRetry ? "Sharing out the last cents too." : "Equal shares are easy. That will do.");
-  const share = isRetry ? "(cents + place) / people" : "cents / people";
-  const shares = `Array.from({ length: people }, (_, place) => Math.floor(${share}))`;
-  writeFileSync("split.js", `export const split = (cents, people) => ${shares};\n`);
-  writeTest("split", "split.js", "splits evenly", "split(900, 3)", "[300, 300, 300]");
-  if (isRetry) writeTest("split", "split.js", "loses no cent", "split(1000, 3)", "[333, 333, 334]");
+  await say("Writing split(), with a test.");
+  const shares = "Array.from({ length: people }, (_, place) => Math.floor((cents + place) / people))";
+  writeFileSync("split.js", `export function split(cents, people) {\n  return ${shares};\n}\n`);
+  writeTest(
+    "loses no cent",
+    'import { split } from "../split.js";',
+    "assert.deepEqual(split(1000, 3), [333, 333, 334])",
+  );
+}
+
+async function showThousands() {
+  await say("Changing format(), with a test.");
+  const amount = '(cents / 100).toLocaleString("en-US", { minimumFractionDigits: 2 })';
+  writeFileSync("format.js", `export const format = (cents) => "$" + ${amount};\n`);
+  writeTest("shows thousands", 'import { format } from "../format.js";', 'assert.equal(format(123456), "$1,234.56")');
+}
+
+async function connectSplit() {
+  await say("Giving the command --people, with a test that runs it.");
+  addOption("people", 'import { split } from "./split.js";');
+  editBill("format(due)", 'split(due, given.values.people ?? 1).map(format).join(" ")');
+  const output = 'String(execFileSync(process.execPath, ["bill.js", "9", "--people", "2"]))';
+  writeTest(
+    "prints the shares",
+    'import { execFileSync } from "node:child_process";',
+    `assert.equal(${output}.trim(), "$4.50 $4.50")`,
+  );
 }
 
 const STORIES = {
-  "US-001": ["add a tip", () => addToBill("withTip", "+", "adds a tip", "withTip(2000, 15)", 2300)],
-  "US-002": ["show thousands with a comma", showThousands],
-  "US-003": ["split a bill", splitBill],
-  "US-004": ["take off a discount", () => addToBill("discounted", "-", "takes off", "discounted(2000, 10)", 1800)],
+  "US-001": ["add a tip", addTip],
+  "US-002": ["split a bill", splitBill],
+  "US-003": ["show thousands with a comma", showThousands],
+  "US-004": ["give the command --people", connectSplit],
 };
 
 const [subject, build] = STORIES[id];
 await build();
 run(process.execPath, ".ralph/ralph.js", "mark", id, "passed");
 run("git", "add", "--all");
-run("git", "commit", "--message", `feat: ${subject} (${id})`);
+run("git", "commit", "--message", `feat: ${subject}`);
 console.log("[scripted stand-in] Done. All tests pass!");

@@ -1,29 +1,23 @@
-// A script that stands in for a reviewing agent. It tries each criterion on the code, and fills in the real form.
-import { readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+// It tries the story on the code, accepts no finding about the tests, and fills in the real form.
 import { pathToFileURL } from "node:url";
+import { readForm, say, tryPeople, tryThousands, tryTip, writeForm } from "./shared.mjs";
 
-/** For each story's criteria, in order: the module, the function, its arguments, and what must hold of the result. */
-const TRIALS = {
-  "US-001": [["bill.js", "withTip", [2000, 15], (cents) => cents === 2300]],
-  "US-002": [["format.js", "format", [123456], (text) => text === "$1,234.56"]],
-  "US-003": [
-    ["split.js", "split", [900, 3], (shares) => shares.join() === "300,300,300"],
-    ["split.js", "split", [1000, 3], (shares) => shares.reduce((sum, share) => sum + share) === 1000],
-  ],
-  "US-004": [["bill.js", "discounted", [2000, 10], (cents) => cents === 1800]],
-};
+async function trySplit() {
+  const { split } = await import(pathToFileURL("split.js"));
+  const shares = split(1000, 3);
+  return {
+    met: shares.reduce((sum, share) => sum + share) === 1000,
+    evidence: `split(1000, 3) gave ${shares.join(", ")}`,
+  };
+}
 
-console.log("[scripted stand-in] Trying each criterion.");
-await sleep(1000);
-const form = JSON.parse(readFileSync(process.env.RALPH_VERDICT, "utf8"));
-for (const [index, [file, name, args, holds]] of TRIALS[process.env.RALPH_STORY_ID].entries()) {
-  const result = (await import(pathToFileURL(resolve(file))))[name](...args);
-  const evidence = `[scripted stand-in] ${name}(${args.join(", ")}) gave ${JSON.stringify(result)}.`;
-  Object.assign(form.criteria[index], { met: holds(result), evidence });
-}
-for (const finding of form.findings) {
-  Object.assign(finding, { justified: false, evidence: "[scripted stand-in] The story does not call for that." });
-}
-writeFileSync(process.env.RALPH_VERDICT, JSON.stringify(form));
+const TRIALS = { "US-001": tryTip, "US-002": trySplit, "US-003": tryThousands, "US-004": tryPeople };
+const id = process.env.RALPH_STORY_ID;
+
+await say("Trying each criterion.");
+const form = readForm();
+const answer = await TRIALS[id]();
+for (const criterion of form.criteria) Object.assign(criterion, answer);
+for (const finding of form.findings) Object.assign(finding, { justified: false, evidence: "Assert on the result." });
+if (id === "US-003") form.concerns.push({ text: "format() shows a refund as $-5.00." });
+writeForm(form);

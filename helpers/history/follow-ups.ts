@@ -22,11 +22,13 @@ export interface FollowUp {
 
 type Entry = Omit<FollowUp, "number"> & { branch: string };
 
+/** The text under which an agent's note is kept. */
+export function asFollowUp(note: string): string {
+  return asLine(note.replace(/^\s*[-*] /, "")).slice(0, LONGEST);
+}
+
 export function recordFollowUps(root: string, branch: string, story: string, lines: string): void {
-  const texts = lines
-    .split("\n")
-    .map((line) => asLine(line.replace(/^\s*[-*] /, "")).slice(0, LONGEST))
-    .filter(Boolean);
+  const texts = lines.split("\n").map(asFollowUp).filter(Boolean);
   if (!texts.length) return;
   makeRunsFolder(root);
   appendFileSync(

@@ -76,16 +76,17 @@ export function runningIterations({
   lanes,
   iteration,
 }: Loop): (NonNullable<Loop["iteration"]> & Partial<LaneRecord>)[] {
-  return lanes.length ? lanes : iteration ? [iteration] : [];
+  if (lanes.length > 0) return lanes;
+  return iteration ? [iteration] : [];
 }
 
 /** Why each of the stories that could start has not. It is empty unless a loop runs. */
 export function waitReasons(found: LockState, { state }: Loop, ready: string[]): Map<string, string> {
   if (!("lock" in found) || (state !== "running" && state !== "waiting")) return new Map();
-  const told = Object.entries(found.lock.waits ?? {}).flatMap(([reason, ids]) =>
-    Array.isArray(ids) ? ids.map((id) => [id, reason] as const) : [],
-  );
-  const reasons = new Map(told);
+  const reasons = new Map<string, string>();
+  for (const [reason, ids] of Object.entries(found.lock.waits ?? {})) {
+    if (Array.isArray(ids)) for (const id of ids) reasons.set(id, reason);
+  }
   const usual = branchOfRun(found) ? "the run has yet to look at it" : "a driver builds one story at a time";
   return new Map(ready.map((id) => [id, reasons.get(id) ?? usual]));
 }

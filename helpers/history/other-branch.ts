@@ -8,7 +8,7 @@ import { readBlob } from "../git/objects.ts";
 import { resolveCommit } from "../git/refs.ts";
 import { lastRunBranch } from "./journal.ts";
 
-export const NEXT_FEATURE = "Start the next feature, on a new branch, with: plop-ralph next";
+export const NEXT_FEATURE = "Start the next feature, on a new branch: plop-ralph plan, or plop-ralph next";
 
 /** The branch that the backlog at `revision` names, if every one of its stories has passed. */
 export async function finishedBranchAt(root: string, revision: string): Promise<string | undefined> {

@@ -12,6 +12,7 @@ export interface StorySummary {
   waitsOn: string[];
   /** Why a live loop has not started it, though its dependencies have passed. */
   waitReason: string | null;
+  /** `retry` is the command of the loop that ran last, be that a driver or `plop-ralph run`. */
   blocked: { reason: string | null; retry: string | null; holdsUp: string[] } | null;
   /** What was shown of a story that has passed. Null if nothing is on record. */
   proof: Pass["proof"];
@@ -58,7 +59,7 @@ export function storySummaries(
         ? {
             reason: notes?.trim() || null,
             retry: retry(id),
-            holdsUp: behind(id, dependents),
+            holdsUp: allDependents(id, dependents),
           }
         : null,
     proof: (status === "passed" && passes.get(id)?.proof) || null,
@@ -67,8 +68,8 @@ export function storySummaries(
   }));
 }
 
-/** Every story that waits on this one, at any remove. */
-function behind(id: string, dependents: Map<string, string[]>): string[] {
+/** Every story that waits on this one, directly or not. */
+function allDependents(id: string, dependents: Map<string, string[]>): string[] {
   const found = new Set(dependents.get(id));
   for (const story of found) for (const dependent of dependents.get(story) ?? []) found.add(dependent);
   return [...found];
@@ -92,7 +93,9 @@ export function countsOf(stories: { status: Status }[]): Record<Status, number> 
 export function byMilestone<Item extends StorySummary>(stories: Item[]): Map<string | null, Item[]> {
   const groups = new Map<string | null, Item[]>();
   for (const story of stories.toSorted((a, b) => Number(a.milestone === null) - Number(b.milestone === null))) {
-    if (!groups.get(story.milestone)?.push(story)) groups.set(story.milestone, [story]);
+    const group = groups.get(story.milestone) ?? [];
+    group.push(story);
+    groups.set(story.milestone, group);
   }
   return groups;
 }

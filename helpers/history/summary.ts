@@ -74,8 +74,10 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
   const runCommand = runtime ? runCommandOf(runtime, root) : null;
   const canMark = runtime && hasMarkCommand(String(readIfFile(root, runtime.driver)));
   const usesRun = "lock" in lock ? branchOfRun(lock) !== undefined : history.runs.at(-1)?.runtime === "run";
-  const retry = (id: string): string | null =>
-    usesRun ? `plop-ralph retry ${id}` : canMark ? `${runCommand} mark ${id} todo` : null;
+  const retry = (id: string): string | null => {
+    if (usesRun) return `plop-ralph retry ${id}`;
+    return canMark ? `${runCommand} mark ${id} todo` : null;
+  };
   const running = runningIterations(loop).map(({ story }) => story);
   const ready = readyStories(prd.userStories)
     .map(({ id }) => id)
@@ -88,26 +90,6 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     retry,
     waitReasons(lock, loop, ready),
   );
-  const warnings = [
-    fallback,
-    !runtime &&
-      !usesRun &&
-      revision === "HEAD" &&
-      "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
-    runtime &&
-      !canMark &&
-      !usesRun &&
-      "The driver is meta-ralph's, which keeps no journal and has no mark. To retry a story, set its status to todo in prd.json. To take ours: plop-ralph --rebuild-meta",
-    revision === "HEAD" &&
-      (await isStale(root, prd, history)) &&
-      `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
-    loop.state === "crashed" &&
-      !loop.owner &&
-      !usesRun &&
-      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
-    history.unreadableLines > 0 &&
-      `Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`,
-  ];
   const summary: Summary = {
     version: 1,
     project: prd.project,
@@ -122,10 +104,34 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     milestones: milestonesOf(stories),
     stories,
     followUps: openFollowUps(root, prd),
-    warnings: warnings.filter((warning) => typeof warning === "string"),
+    warnings: fallback ? [fallback] : [],
   };
   const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
-  return { root, product, summary, history, prd, passes, revision };
+  const state = { root, product, summary, history, prd, passes, revision };
+  summary.warnings.push(...(await warningsAbout(state, Boolean(canMark))));
+  return state;
+}
+
+async function warningsAbout(
+  { root, summary, history, prd, revision }: LoopState,
+  canMark: boolean,
+): Promise<string[]> {
+  const { runCommand, usesRun, loop } = summary;
+  const isCheckedOut = revision === "HEAD";
+  const warnings: string[] = [];
+  if (!usesRun && !runCommand && isCheckedOut)
+    warnings.push("There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta");
+  if (!usesRun && runCommand && !canMark)
+    warnings.push("The driver is meta-ralph's, which keeps no journal. To take ours: plop-ralph --rebuild-meta");
+  if (isCheckedOut && (await isStale(root, prd, history)))
+    warnings.push(`This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`);
+  if (!usesRun && loop.state === "crashed" && !loop.owner)
+    warnings.push(
+      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
+    );
+  if (history.unreadableLines > 0)
+    warnings.push(`Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`);
+  return warnings;
 }
 
 /** The journal is the same on every branch, and prd.json is not. */

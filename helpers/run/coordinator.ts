@@ -58,7 +58,6 @@ type Message =
 /** How a run ended, and what it did. */
 export interface Night {
   ending: Ending;
-  tally: Tally;
   totals: RunTotals;
 }
 
@@ -465,7 +464,7 @@ export class Coordinator {
       signalEnding(this.ports.interruption, COMMANDS) ??
       this.ending ??
       this.gate.ending(ending, this.ports.branch.snapshot);
-    return { ending: withCaveats(last, this.totals), tally: this.tally(), totals: this.totals };
+    return { ending: withCaveats(last, this.totals), totals: this.totals };
   }
 
   /** An error ends the run, but the steps that are running may finish. */

@@ -87,10 +87,11 @@ test.skipIf(process.platform === "win32")(
 test("meta-ralph's driver has no mark, so a retry is not offered through it", async (context) => {
   const night = createNight(context);
   night.editPrd((prd) => Object.assign(prd.userStories[0], { status: "blocked" }));
-  expect(await night.text("status")).toContain("mark US-001 todo");
+  const retryCommand = async () => (await night.json("status")).stories[0].blocked.retry;
+  expect(await retryCommand()).toContain("mark US-001 todo");
   night.write(".ralph/ralph.js", "// Another tool's driver\n");
-  for (const output of [await night.text("status"), await night.text("report")]) {
-    expect(output).not.toContain("mark US-001");
-    expect(output).toContain("set its status to todo in prd.json");
-  }
+  expect(await retryCommand()).toBeNull();
+  expect(await night.text("status")).toMatch(/The driver is meta-ralph's.*Retry: plop-ralph retry US-001/s);
+  await night.text("retry", "US-001");
+  expect(night.prd().userStories[0].status).toBe("todo");
 });

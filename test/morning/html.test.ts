@@ -38,14 +38,14 @@ test("the page draws the night, in light and dark, and asks for nothing", async 
   await night.drive();
   const { page, asked } = await open(context, night);
   expect(await page.locator("h1").innerText()).toBe("2 of 4 stories passed");
-  expect(await page.locator("#needs-you").innerText()).toContain("node .ralph/ralph.js mark US-003 todo");
+  expect(await page.locator("#needs-you").innerText()).toContain("plop-ralph retry US-003");
 
-  const kinds = await page.locator(".lane i").evaluateAll((bars) => bars.map((bar) => bar.classList[1]));
+  const kinds = await page.locator(".track i").evaluateAll((bars) => bars.map((bar) => bar.classList[1]));
   expect(kinds).toEqual(["passed", "failed", "passed", "failed", "blocked"]);
-  const starts = (await boxesOf(page, ".lane i")).map(({ left }) => left);
+  const starts = (await boxesOf(page, ".track i")).map(({ left }) => left);
   expect(starts).toEqual([...new Set(starts)].sort((a, b) => a - b));
-  const costs = (await boxesOf(page, ".bar:last-child i")).map(({ width }) => width);
-  expect(costs.map((width) => Math.round((width / costs[0]) * 2) / 2)).toEqual([1, 2, 4, 10, 10]);
+  expect(await page.locator("summary [data-name=Cost]").allInnerTexts()).toEqual(["$0.10", "$0.60", "$2.00", ""]);
+  expect((await page.locator("main").textContent()).match(/List notes/g)).toHaveLength(1);
 
   const tail = page.locator("#US-003 pre").first();
   expect(await tail.isVisible()).toBe(false);
@@ -70,19 +70,20 @@ test("text from a story or an agent stays text in the page", async (context) => 
   const { page, asked } = await open(context, await hostileNight(context));
   expect(await page.locator("img, script, b").count()).toBe(0);
   expect(await page.locator("#needs-you .reason").textContent()).toContain(safeText(HOSTILE));
-  expect(await page.locator("#timeline a").getAttribute("title")).toBe(safeText(HOSTILE));
+  expect(await page.locator("#stories summary bdi").textContent()).toBe(safeText(HOSTILE));
   expect(asked).toEqual([]);
 });
 
-test("nights that are far apart get an axis each, and tokens stand in for an unknown cost", async (context) => {
+test("nights that are far apart are laid end to end, and a cost that nobody reported is left out", async (context) => {
   const night = createNight(context, { stories: 2, moves: [`${spend(undefined)}; finish`] });
   await night.drive("1");
   night.write(JOURNAL, night.read(JOURNAL).replace(/"time":"\d{4}-\d\d-\d\d/g, '"time":"2020-01-01'));
   await night.drive();
-  await night.text("report", "--html", "../page.html");
-  const page = night.read("../page.html");
-  for (const part of ["1 earlier timeline", "Time and tokens by story", "<dd>unknown</dd>"])
-    expect(page).toContain(part);
+  const { page } = await open(context, night);
+  const [first, second] = await boxesOf(page, ".track .run");
+  expect(Math.abs(second.left - first.right)).toBeLessThan(1);
+  expect(await page.locator(".axis .number").allInnerTexts()).toEqual(["Attempts", "Time", "Tokens", "Commit"]);
+  expect(await page.locator("main").textContent()).not.toMatch(/unknown|cost|spent/i);
 });
 
 test("it replaces only an earlier report, and warns of a file that the loop would take for work", async (context) => {

@@ -32,8 +32,8 @@ test("it tabulates stories, milestones and runs, and explains one story attempt 
     ["US-004 Rank results", "waits on US-003", "", "", "", "", ""],
     ["Storage", "2 of 2 passed", "3", time, "3.6k", "$0.70"],
     ["Finding", "0 of 2 passed · 1 blocked · 1 to do", "2", time, "2.4k", "$2.00"],
-    [day, "iteration limit", time, "", "1", "1", time, "1.2k", "$0.10"],
-    [day, "needs a person", time, "", "1", "4", time, "4.8k", "$2.60"],
+    [day, "iteration limit", "", "1", "1", time, "1.2k", "$0.10"],
+    [day, "needs a person", "", "1", "4", time, "4.8k", "$2.60"],
   ]);
 
   const last = iterations.at(-1);
@@ -97,7 +97,7 @@ test("text from a story or an agent stays text in Markdown", async (context) => 
 
 test("the suggestion follows the pattern of failures", async (context) => {
   const cases = [
-    ["mark blocked --note 'Which database?'", "Settle what its note asks"],
+    ["mark blocked --note 'Which database?'", "plop-ralph retry US-001 --note"],
     ["finish", "was not found", ["no-such-program"]],
     ["finish", "also stops US-004", ["false"]],
     ["finish", "also stops US-003", ["false"]],

@@ -4,13 +4,10 @@ import { BRANCH, RUNTIMES } from "../support/loop.ts";
 import { until } from "../support/sandbox.ts";
 import { createNight, hostileNight, JOURNAL, MIXED_NIGHT, spend } from "./support.ts";
 
-test("before any run it says how to start, with a command that works from a subfolder", async (context) => {
+test("before any run it says how to start", async (context) => {
   const night = createNight(context, { stories: [{ priority: 2 }, { priority: 1, dependsOn: ["US-001"] }] });
-  night.write("src/deep/file", "");
-  const { stdout } = await night.cli(["status"], { cwd: night.path("src/deep") });
-  expect(stdout).toContain(
-    "Not running. No run is on record.\nStart: node ../../.ralph/ralph.js\nNext: US-001 Story 1",
-  );
+  const stdout = await night.text("status");
+  expect(stdout).toContain("Not running. No run is on record.\nStart: plop-ralph run\nNext: US-001 Story 1");
   expect(stdout).toContain("US-002 to do  Story 2 (waits on US-001)");
   expect(night.exists(".ralph/runs")).toBe(false);
 });
@@ -23,7 +20,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     /Not running\. The last run ended .* The stories left are blocked, or wait on blocked ones\.\n/,
   );
   expect(status).toContain("████████████▒▒▒▒▒▒░░░░░░ 2 of 4 passed · 1 blocked · 1 to do");
-  expect(status).toMatch(/5 attempts · \S+ · 6.0k tokens · \$2.70/);
+  expect(status).toMatch(/5 attempts · \S+ on the clock · 6.0k tokens · \$2.70 spent/);
   expect(status).toMatch(
     /Storage {2}2 of 2 passed\n✓ US-001 .*\$0.10 {2}Save a note\n✓ US-002 .*\$0.60 {2}List notes\n/,
   );
@@ -46,7 +43,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     },
     counts: { passed: 2, in_progress: 0, blocked: 1, todo: 1 },
     next: null,
-    totals: { iterations: 5, attempts: 5, seconds, tokens: exact(6000), costUsd: exact(2.7) },
+    totals: { iterations: 5, attempts: 5, seconds, clockSeconds: seconds, tokens: exact(6000), costUsd: exact(2.7) },
     milestones: ["Storage", "Finding"].map((name) => ({
       name,
       counts: expect.any(Object),
@@ -74,8 +71,11 @@ test("after a night it shows what passed, what it cost and what needs a person",
     totals: { iterations: 2, attempts: 2, seconds, tokens: exact(2400), costUsd: exact(2) },
   });
 
-  await night.run("sh", ["-c", /Retry: (.*)/.exec(status)[1]]);
-  expect(await night.text("status")).toContain("Carry on: node .ralph/ralph.js\nNext: US-003 Search");
+  await night.text(.../Retry: plop-ralph (.*)/.exec(status)[1].split(" "));
+  night.write("src/deep/file", "");
+  expect((await night.cli(["status"], { cwd: night.path("src/deep") })).stdout).toContain(
+    "Carry on: plop-ralph run\nOr with the driver: node ../../.ralph/ralph.js\nNext: US-003 Search",
+  );
 });
 
 test.for(RUNTIMES)("it reads the lock and the journal of the %s driver", async (host, context) => {
@@ -108,7 +108,9 @@ test("while the agent has prd.json broken it shows the committed one, and after 
   expect(await night.text("report", "US-001")).toContain("### Attempt 1: cut short by a crash");
 
   await night.drive();
-  expect(await night.text("status")).toMatch(/Finished\..*\n.*plop-ralph next\n\n.*\n1 attempt · at least /);
+  expect(await night.text("status")).toMatch(
+    /Finished\..*\n.*plop-ralph pr\n.*plop-ralph plan\n.*plop-ralph next\n\n.*\n1 attempt \(\+1 not counted\) · at least /,
+  );
   expect((await night.json("report")).runs.map(({ reason }) => reason)).toEqual(["crashed", "complete"]);
 });
 
@@ -133,19 +135,19 @@ test("during a rate limit it says until when the loop waits", async (context) =>
   expect((await driver.finished).code).toBe(0);
   expect((await night.json("status")).totals).toMatchObject({ iterations: 1, attempts: 0 });
   // The stop cut the wait short.
-  expect(await night.text("report")).not.toContain("10m 00s");
+  expect(await night.text("report")).not.toContain("10m 0s");
 });
 
-test("unknown cost is unknown, and a total that is partly known says so", async (context) => {
+test("a cost that is unknown is left out, and a total that is partly known says so", async (context) => {
   const night = createNight(context, { stories: 2, moves: ["finish", `${spend(0.5)}; finish`] });
   await night.drive("1");
-  expect(await night.text("status")).toContain("tokens unknown · cost unknown");
+  expect(await night.text("status")).toMatch(/\n1 attempt · \S+ on the clock\n/);
   await night.drive();
   const status = await night.text("status");
   expect(status).toContain(
-    "at least 1.2k tokens · at least $0.50\nNot reported: tokens for 1, cost for 1 of 2 iterations.",
+    "at least 1.2k tokens · at least $0.50 spent\nNot every call of an agent reported its tokens and cost.",
   );
-  expect(status).toMatch(/US-001 passed +\S+ +unknown +unknown/);
+  expect(status).toMatch(/US-001 passed +\S+ +Story 1/);
   const { totals, stories } = await night.json("status");
   expect([totals.costUsd, stories[0].totals.costUsd]).toEqual([
     { known: 0.5, missing: 1 },

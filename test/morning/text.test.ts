@@ -2,7 +2,7 @@ import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { dollars, duration, tokenCount } from "../../cli/views/format.ts";
+import { dollars, tokenCount } from "../../cli/views/format.ts";
 import { code, text } from "../../cli/views/report/markdown-text.ts";
 import { safeLine, safeOutput, safeText } from "../../helpers/terminal/text.ts";
 import { fit, pad, wrap } from "../../helpers/terminal/width.ts";
@@ -52,7 +52,6 @@ test("any text comes back from Markdown as it went in", () => {
 });
 
 test("figures round without lying", () => {
-  expect([0, 0.2, 59.6, 3599.6, 7199].map(duration)).toEqual(["0s", "<1s", "1m 00s", "1h 00m", "2h 00m"]);
   expect([999, 1000, 9960, 999_600, 2e9].map(tokenCount)).toEqual(["999", "1.0k", "10k", "1.0M", "2.0B"]);
   expect([0.00001, 0.004, 12.345].map(dollars)).toEqual(["$0.0001", "$0.0040", "$12.35"]);
 });

@@ -116,7 +116,7 @@ describe.concurrent("the review", () => {
       0,
       "Proven: checks, red before green, reviewed by agent.",
       "- ✓ Part 1 works\n  - I ran it",
-      "of which review 110 tokens",
+      "spent (of which reviews $0.25)",
     );
     await run.cli("report", "--html", "../page.html");
     expect(run.read("../page.html")).toMatch(/I ran it.*Only half is &#60;b&#62;/s);

@@ -23,7 +23,7 @@ export interface FeatureReport {
   acceptance: { agent: string; costUsd: number | null; rounds: number; isCurrent: boolean; images: string[] } | null;
 }
 
-export function featureReport(root: string, prd: Prd, seenNow: string | undefined): FeatureReport | null {
+export function featureReport(root: string, prd: Prd, currentProduct: string | undefined): FeatureReport | null {
   if (!prd.feature) return null;
   const { request = null, requirements, nonGoals = [], assumptions = [], acceptance } = prd.feature;
   const texts = requirements?.length || acceptance ? requirementsOf(prd) : [];
@@ -47,7 +47,7 @@ export function featureReport(root: string, prd: Prd, seenNow: string | undefine
           agent: acceptance.agent,
           costUsd: acceptance.costUsd ?? null,
           rounds: acceptance.rounds,
-          isCurrent: acceptance.seen === seenNow,
+          isCurrent: acceptance.seen === currentProduct,
           images: evidenceImages(root, acceptance.seen),
         }
       : null,
@@ -56,16 +56,16 @@ export function featureReport(root: string, prd: Prd, seenNow: string | undefine
 
 export function verdictOn({ met, evidence }: RequirementReport): string {
   if (evidence === null) return "not tried yet";
-  return met === null ? "could not be tried, so check it yourself" : met ? "met" : "not met";
+  if (met === null) return "could not be tried, so check it yourself";
+  return met ? "met" : "not met";
 }
 
 export function describeAcceptance({ acceptance }: FeatureReport): string {
   if (!acceptance) return "";
-  const since = acceptance.isCurrent
-    ? ""
-    : " The code or the requirements have changed since, so try them again: plop-ralph accept";
-  const rounds = acceptance.rounds
-    ? ` Gaps that it found became stories, in ${countOf(acceptance.rounds, "round")}.`
-    : "";
-  return `These were tried on the finished product by ${acceptance.agent}.${rounds}${since}`;
+  const { agent, rounds, isCurrent } = acceptance;
+  const sentences = [`These were tried on the finished product by ${agent}.`];
+  if (rounds > 0) sentences.push(`Gaps that it found became stories, in ${countOf(rounds, "round")}.`);
+  if (!isCurrent)
+    sentences.push("The code or the requirements have changed since, so try them again: plop-ralph accept");
+  return sentences.join(" ");
 }

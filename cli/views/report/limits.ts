@@ -1,9 +1,10 @@
 // What limited a run, and which setting would help.
 
+import { duration } from "../../../helpers/core/text.ts";
 import type { TimeSplit } from "../../../helpers/history/phases.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { Limit } from "../../../helpers/history/types.ts";
-import { describeSplit, duration } from "../format.ts";
+import { describeSplit } from "../format.ts";
 import type { FlakeReport, Report, RunReport } from "./model.ts";
 
 /** In order: a lane is often busy only because of something above it in this list. */

@@ -1,6 +1,7 @@
 import { runningIterations } from "../../../helpers/history/loop.ts";
 import { byMilestone } from "../../../helpers/history/stories.ts";
 import { listOf } from "../../../helpers/text/wording.ts";
+import { adviceFor } from "../advice.ts";
 import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
 import { headlineOf } from "../headline.ts";
 import { AGENT_HEADINGS, agentRows } from "./agents.ts";
@@ -41,7 +42,7 @@ export function backlogMarkdown(report: Report): string {
       table(["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"], members.map(storyRow), [0, 1, 6]),
     ]),
     proven.length > 0 && "### Evidence",
-    ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story)]),
+    ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story, report.followUps)]),
     ...flakeBlocks(report.flakes),
     milestones.length > 0 && "### Totals by milestone",
     milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
@@ -69,7 +70,7 @@ export function storyMarkdown(report: Report, story: StoryReport): string {
     gapsIn(totals),
     ...warningsOf(report),
     attentionList(story),
-    ...evidenceBlocks(story),
+    ...evidenceBlocks(story, []),
     ...flakeBlocks(report.flakes.filter((flake) => flake.story === id)),
     ...iterations.flatMap(iterationBlocks),
     running &&
@@ -138,15 +139,15 @@ function attentionList(story: StoryReport): string {
     blocked && `Reason: ${text(blocked.reason ?? "none was given.")}`,
     blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
     suggestion && `Suggestion: ${text(suggestion)}`,
-    blocked?.retry && `Retry: ${code(blocked.retry)}`,
     ...(flags ?? []).map(({ file, detail }) => `Review: ${file && `${code(file)} `}${text(detail)}.`),
     diff && `See: ${code(diff)}`,
+    ...adviceFor(story).map((advice) => `${advice.text}: ${code(advice.command)}`),
   ];
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
 }
 
-function evidenceBlocks(story: StoryReport): string[] {
-  const answers = words.answersOf(story).map(({ text: question, holds, evidence }) => {
+function evidenceBlocks(story: StoryReport, listed: Report["followUps"]): string[] {
+  const answers = words.answersOf(story, listed).map(({ text: question, holds, evidence }) => {
     const mark = holds === null ? "" : holds ? "✓ " : "✗ ";
     return `- ${mark}${text(question)}${evidence ? `\n  - ${text(evidence)}` : ""}`;
   });

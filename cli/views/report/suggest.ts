@@ -15,28 +15,22 @@ const TOO_BIG = /too (big|large|much)|split|context (window|length|limit)|prompt
 const NOT_FOUND = 127;
 
 const split = ({ last }: Pattern): string => `split it into smaller stories: plop-ralph plan --story ${last.story}`;
+const retryWithNote = ({ last }: Pattern): string => `plop-ralph retry ${last.story} --note TEXT`;
 const every = (outcome: Outcome) => (pattern: Pattern) =>
   pattern.attempts.length > 1 && pattern.attempts.every((attempt) => attempt.outcome === outcome);
 const lastWas = (outcome: Outcome) => (pattern: Pattern) => pattern.last.outcome === outcome;
 
 /** The first row that matches gives the suggestion. */
 const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Pattern) => string][] = [
-  [
-    ({ last, notes }) =>
-      TOO_BIG.test(last.outcome === "blocked" ? notes : last.outcome === "unfinished" ? (last.tail ?? "") : ""),
-    (pattern) => `It is too much for one attempt, so ${split(pattern)}`,
-  ],
-  [
-    lastWas("blocked"),
-    () => "The agent gave up on it. Settle what its note asks, in the story's description or criteria.",
-  ],
+  [saysItIsTooBig, (pattern) => `It is too much for one attempt, so ${split(pattern)}`],
+  [lastWas("blocked"), (pattern) => `The agent gave up on it. Answer its note with: ${retryWithNote(pattern)}`],
   [
     lastWas("rate-limited"),
     () => "The agent hit a rate limit, which says nothing about the story. The loop tries again.",
   ],
   [lastWas("outage"), () => "The agent's provider was down, which says nothing about the story. The loop tries again."],
   [lastWas("agent-error"), () => "The agent could not work. Run it by hand to check its login and settings."],
-  [lastWas("interrupted"), () => "It was interrupted, which cost no attempt. Running the loop again carries on."],
+  [lastWas("interrupted"), () => "It was interrupted, which cost no attempt. The next run carries on."],
   [lastWas("proven"), () => "It is proven, and waits under its ref. plop-ralph run lands it."],
   [
     lastWas("conflict"),
@@ -44,7 +38,8 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [
     lastWas("rejected"),
-    () => "The reviewer sent it back. Read the reasons: if they are wrong, make the criteria say what you mean.",
+    ({ last }) =>
+      `The reviewer sent it back. If its reasons are wrong, make the criteria say what you mean: plop-ralph edit ${last.story}`,
   ],
   [
     lastWas("unreviewed"),
@@ -75,8 +70,8 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [
     (pattern) => every("checks-failed")(pattern) && distinctChecks(pattern) === 1,
-    () =>
-      "Every attempt failed the same check. Read its output: if the check is right, put the missing fact in the story's notes.",
+    (pattern) =>
+      `Every attempt failed the same check. Read its output, and if the check is right, tell the agent what it missed: ${retryWithNote(pattern)}`,
   ],
   [
     (pattern) => distinctChecks(pattern) > 1,
@@ -91,8 +86,8 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   [lastWas("uncommitted"), () => "Its work was left uncommitted. Try a commit by hand: a hook may be refusing it."],
   [
     lastWas("no-change"),
-    () =>
-      "The agent took it for done and changed nothing. If it is done, mark it passed. If not, say in the criteria what is missing.",
+    (pattern) =>
+      `The agent took it for done and changed nothing. If it is done, remove the story. If not, say what is missing: ${retryWithNote(pattern)}`,
   ],
   [
     ({ attempts }) => attempts.every(({ files }) => files.length === 0),
@@ -101,7 +96,7 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
   ],
   [
     lastWas("checks-failed"),
-    () => "Run the failing check by hand. Anything you add to the story's notes reaches the next attempt.",
+    (pattern) => `Run the failing check by hand, and tell the agent what you find: ${retryWithNote(pattern)}`,
   ],
   [lastWas("timeout"), (pattern) => `It ran out of time. Raise its timeoutSeconds, or ${split(pattern)}`],
   [lastWas("unfinished"), (pattern) => `The agent did work and stopped short of the end, so ${split(pattern)}`],
@@ -109,6 +104,11 @@ const SUGGESTIONS: [matches: (pattern: Pattern) => unknown, say: (pattern: Patte
 
 export function failedCheck({ checks }: { checks: CheckResult[] }): CheckResult | undefined {
   return checks.find(({ exitCode }) => exitCode !== 0);
+}
+
+function saysItIsTooBig({ last, notes }: Pattern): boolean {
+  if (last.outcome === "blocked") return TOO_BIG.test(notes);
+  return last.outcome === "unfinished" && TOO_BIG.test(last.tail ?? "");
 }
 
 function distinctChecks({ attempts }: Pattern): number {

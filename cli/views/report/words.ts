@@ -1,11 +1,14 @@
 // What the Markdown and the HTML report both say. It is all raw text, which each escapes in its own way.
+
+import { duration } from "../../../helpers/core/text.ts";
+import { asFollowUp, type FollowUp } from "../../../helpers/history/follow-ups.ts";
 import type { Totals } from "../../../helpers/history/totals.ts";
 import { isAttempt } from "../../../helpers/history/totals.ts";
 import type { Outcome } from "../../../helpers/history/types.ts";
 import { safeOutput } from "../../../helpers/terminal/text.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
-import { dollars, duration, figures, STATUS_WORDS, tokenCount } from "../format.ts";
-import type { IterationReport, RunReport, StoryReport } from "./model.ts";
+import { dollars, figures, STATUS_WORDS, tokenCount } from "../format.ts";
+import type { AcceptanceReport, IterationReport, RunReport, StoryReport } from "./model.ts";
 
 const OUTCOME_WORDS: Record<Outcome, string> = {
   passed: "passed",
@@ -67,14 +70,22 @@ function outcomeWords(outcome: Outcome): string {
 
 export const RUN_HEADINGS = ["Ending", "Waited", "Passed", "Attempts", "On the clock", "Tokens", "Cost"];
 
-export function runCells({ ended, reason, passed, waits, totals }: RunReport): string[] {
-  const waited = waits.reduce((sum, wait) => sum + waitSeconds(wait, reason, ended), 0);
+export function endingWords(reason: RunReport["reason"]): string {
+  return ENDING_WORDS[reason] ?? reason;
+}
+
+export function runCells(run: RunReport): string[] {
+  const waited = waitedIn(run);
   return [
-    ENDING_WORDS[reason] ?? reason,
+    endingWords(run.reason),
     waited > 0 ? duration(waited) : "",
-    String(passed.length),
-    ...totalsCells(totals),
+    String(run.passed.length),
+    ...totalsCells(run.totals),
   ];
+}
+
+export function waitedIn({ waits, reason, ended }: RunReport): number {
+  return waits.reduce((sum, wait) => sum + waitSeconds(wait, reason, ended), 0);
 }
 
 /** The journal has how long a wait was to last. A stop cuts it short. */
@@ -118,12 +129,18 @@ export function proofWords({ proof, builders, reviewer }: StoryReport): string {
     .join(" ");
 }
 
-/** Each criterion and each reviewed finding, with the reviewer's answer if there is one, and then its concerns. */
-export function answersOf({
-  criteria,
-  reviewedFindings,
-  concerns,
-}: StoryReport): { text: string; holds: boolean | null; evidence: string | null }[] {
+export interface Answer {
+  text: string;
+  holds: boolean | null;
+  evidence: string | null;
+}
+
+/**
+ * Each criterion and each reviewed finding, with the reviewer's answer if there is one, and then its concerns.
+ * A concern is left out if it is among the follow-ups that the report lists.
+ */
+export function answersOf({ criteria, reviewedFindings, concerns }: StoryReport, listed: FollowUp[]): Answer[] {
+  const unlisted = concerns.filter((concern) => !listed.some(({ text }) => text === asFollowUp(concern)));
   return [
     ...criteria.map(({ text, met, evidence }) => ({ text, holds: met, evidence })),
     ...reviewedFindings.map(({ kind, text, justified, evidence }) => ({
@@ -131,13 +148,18 @@ export function answersOf({
       holds: justified,
       evidence,
     })),
-    ...concerns.map((text) => ({ text: `The reviewer's concern: ${text}`, holds: null, evidence: null })),
+    ...unlisted.map((text) => ({ text: `The reviewer's concern: ${text}`, holds: null, evidence: null })),
   ];
 }
 
 export function iterationTitle(iteration: IterationReport): string {
   const outcome = outcomeWords(iteration.outcome);
   return isAttempt(iteration) ? `Attempt ${iteration.attempt}: ${outcome}` : `Not counted: ${outcome}`;
+}
+
+export function acceptanceTitle({ unmet }: AcceptanceReport): string {
+  if (!unmet) return "No verdict";
+  return unmet.length > 0 ? `${countOf(unmet.length, "requirement")} not met` : "No gap found";
 }
 
 /** Of an iteration or an acceptance, as far as they are known. */

@@ -1,13 +1,13 @@
 import { createLogUpdate } from "log-update";
 import { StandardStreams } from "../../../helpers/core/terminal.ts";
-import { secondsSince } from "../../../helpers/core/text.ts";
+import { duration, secondsSince } from "../../../helpers/core/text.ts";
 import type { Colour } from "../../../helpers/core/types.ts";
 import type { PhaseLog } from "../../../helpers/history/phases.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { LaneView, View } from "../../../helpers/run/output/view.ts";
 import { safeLine, safeOutput } from "../../../helpers/terminal/text.ts";
 import { fit } from "../../../helpers/terminal/width.ts";
-import { describeSplit, duration } from "../format.ts";
+import { describeSplit } from "../format.ts";
 import { WholeLines } from "./lines.ts";
 
 interface Row {

@@ -9,18 +9,21 @@ import { countsOf } from "../../../helpers/history/stories.ts";
 import { addUp, totalsOf, totalsOfRuns } from "../../../helpers/history/totals.ts";
 import { progress, spending } from "../format.ts";
 
-export function saySummary({ root, runId, terminal }: Context, prd: Prd, ending: Ending): void {
+/** Gives the lines with the figures, for the notice. */
+export function saySummary({ root, runId, terminal }: Context, prd: Prd, ending: Ending): string {
   const { runs, leftOut } = readHistory(root, prd);
   const thisRun = runs.filter(({ id }) => id === runId);
   const removed = leftOut.filter(({ run }) => run === runId);
   const tell = (text: string, colour?: Colour): void =>
     ending.exitCode ? terminal.printError(text, colour) : terminal.print(text, colour);
 
+  const lines = [`Stories: ${progress(countsOf(prd.userStories))}`];
+  if (thisRun.length > 0) lines.push(`This run: ${spending(totalsOfRuns(thisRun))}`);
+  if (runs.length > thisRun.length) lines.push(`All runs: ${spending(totalsOfRuns(runs))}`);
+  if (removed.length > 0) lines.push(`Stories that have left prd.json: ${spending(addUp(removed.map(totalsOf)))}`);
+
   tell(`\n${ending.message}`, ending.exitCode ? "red" : "green");
-  terminal.print(`  Stories: ${progress(countsOf(prd.userStories))}`);
-  if (thisRun.length > 0) terminal.print(`  This run: ${spending(totalsOfRuns(thisRun))}`);
-  if (runs.length > thisRun.length) terminal.print(`  All runs: ${spending(totalsOfRuns(runs))}`);
-  if (removed.length > 0)
-    terminal.print(`  Apart from that, on stories that have left prd.json: ${spending(addUp(removed.map(totalsOf)))}`);
+  for (const line of lines) terminal.print(`  ${line}`);
   tell(`Next: ${ending.next}`);
+  return lines.join("\n");
 }

@@ -1,4 +1,5 @@
 import type { Status } from "../../../helpers/backlog/types.ts";
+import { duration } from "../../../helpers/core/text.ts";
 import { splitOf } from "../../../helpers/history/phases.ts";
 import type { StorySummary } from "../../../helpers/history/stories.ts";
 import type { Summary } from "../../../helpers/history/summary.ts";
@@ -6,9 +7,9 @@ import type { LaneRecord } from "../../../helpers/history/types.ts";
 import { describeFinding } from "../../../helpers/proof/finding.ts";
 import { fromHere } from "../../../helpers/runtimes/run-command.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
+import { type Advice, adviceFor } from "../advice.ts";
 import {
   describeSplit,
-  duration,
   figures,
   filledColumns,
   gapsIn,
@@ -35,13 +36,9 @@ const MOST_FLAGS = 3;
 /** Of a longer backlog, only the stories nearest to the current work are listed. */
 const MOST_ROWS = 50;
 
-/** With commands that work from the folder the user is in. In JSON and reports they are for the repo root. */
-export function seenFromHere(root: string, summary: Summary): Summary {
-  const adapted = (command: string | null): string | null => command && fromHere(command, root);
-  const stories = summary.stories.map((story) =>
-    story.blocked ? { ...story, blocked: { ...story.blocked, retry: adapted(story.blocked.retry) } } : story,
-  );
-  return { ...summary, runCommand: adapted(summary.runCommand), stories };
+/** With a driver's command that works from the folder the user is in. In JSON and reports it is for the repo root. */
+export function relativeToCwd(root: string, summary: Summary): Summary {
+  return { ...summary, runCommand: summary.runCommand && fromHere(summary.runCommand, root) };
 }
 
 export function statusLines(summary: Summary): Line[] {
@@ -72,7 +69,7 @@ export function overviewLines(summary: Summary): Line[] {
     ...requirements.map((text) => [span("  "), span(text)]),
     ...laneLines(summary),
     ...queueLines(summary),
-    ...advice.map(({ text, command }) => [span(`${text}: `), span(command, "strong")]),
+    ...adviceLines(advice),
     ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
     ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
     [],
@@ -126,7 +123,7 @@ function bar(counts: Record<Status, number>): Line {
 }
 
 function storyLines({ stories, milestones }: Summary): Line[] {
-  const listed = nearestTheWork(stories, MOST_ROWS);
+  const listed = mostRelevant(stories, MOST_ROWS);
   const rows = storyRows(listed);
   const lines: Line[] = milestones.length > 0 ? [] : [[], ...rows];
   let isSpaced = true;
@@ -144,7 +141,7 @@ function storyLines({ stories, milestones }: Summary): Line[] {
 }
 
 /** At most `most` stories, by state. The last to pass and the first to do fill what the others leave. */
-export function nearestTheWork(stories: StorySummary[], most: number): StorySummary[] {
+export function mostRelevant(stories: StorySummary[], most: number): StorySummary[] {
   const [passed = [], inProgress = [], blocked = [], todo = []] = STATE_ORDER.map((state) =>
     stories.filter(({ status }) => status === state),
   );
@@ -176,26 +173,34 @@ export function storyRows(stories: StorySummary[]): Line[] {
 
 function flaggedLines(stories: StorySummary[]): Line[] {
   const flagged = stories.filter(({ flags }) => flags?.length);
-  if (flagged.length === 0) return [];
+  const [first] = flagged;
+  if (!first) return [];
   const lines: Line[] = [];
   for (const { id, title, flags } of flagged.slice(-MOST_ROWS)) {
     lines.push([span(`! ${id} `, "warn"), span(`${title} (passed, and flagged)`)]);
     for (const flag of flags?.slice(0, MOST_FLAGS) ?? [])
       lines.push([span("  "), span(`${flag.kind}: ${describeFinding(flag)}`)]);
   }
-  const command = flagged.length === 1 ? `plop-ralph report ${flagged[0]?.id}` : "plop-ralph report";
-  return [...lines, [span("  Read more with: "), span(command, "strong")]];
+  // With several stories, the commands are given once for all.
+  const id = flagged.length === 1 ? first.id : "ID";
+  const advice = [{ text: "Read more", command: `plop-ralph report ${id}` }, ...adviceFor({ ...first, id })];
+  return [...lines, ...adviceLines(advice, "  ")];
 }
 
-function blockedLines({ id, title, blocked }: StorySummary, { loop, usesRun }: Summary): Line[] {
+function blockedLines(story: StorySummary, { loop, usesRun }: Summary): Line[] {
+  const { id, title, blocked } = story;
   if (!blocked) return [];
   // Notes are appended to, so the reason is at their end.
-  const reason = (blocked.reason ?? "No reason was given.").split("\n").filter(Boolean).slice(-REASON_LINES);
-  const holdsUp = blocked.holdsUp.length > 0 ? [`It holds up ${listOf(blocked.holdsUp)}.`] : [];
-  const retry = loop.owner && !usesRun ? "  Retry, once the loop has ended: " : "  Retry: ";
+  const texts = (blocked.reason ?? "No reason was given.").split("\n").filter(Boolean).slice(-REASON_LINES);
+  if (blocked.holdsUp.length > 0) texts.push(`It holds up ${listOf(blocked.holdsUp)}.`);
+  if (loop.owner && !usesRun) texts.push("It cannot be retried until the driver has ended.");
   return [
     [span(`${LOOKS.blocked.mark} ${id} `, "bad"), span(title)],
-    ...[...reason, ...holdsUp].map((text) => [span("  "), span(text)]),
-    ...(blocked.retry ? [[span(retry), span(blocked.retry, "strong")]] : []),
+    ...texts.map((text) => [span("  "), span(text)]),
+    ...adviceLines(adviceFor(story), "  "),
   ];
+}
+
+function adviceLines(advice: Advice[], indent = ""): Line[] {
+  return advice.map(({ text, command }) => [span(`${indent}${text}: `), span(command, "strong")]);
 }

@@ -6,7 +6,7 @@ import { json } from "../format.ts";
 import { outputFollower } from "./follow.ts";
 import { frameOf, type Scene } from "./frame.ts";
 import { paint, span } from "./lines.ts";
-import { overviewLines, seenFromHere } from "./view.ts";
+import { overviewLines, relativeToCwd } from "./view.ts";
 
 const REFRESH_MILLISECONDS = 1000;
 
@@ -29,14 +29,14 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
   process.stdout.on("error", () => leave(0)).on("resize", () => wake());
 
   const onScreen = !asJson && process.stdout.isTTY && process.env.TERM !== "dumb";
-  const giveBack = onScreen ? takeScreen(leave) : undefined;
+  const restoreScreen = onScreen ? enterFullScreen(leave) : undefined;
   const display = onScreen ? draw : printChanges(asJson);
   const follow = outputFollower(root);
   let fault: string | undefined;
   try {
     while (exitCode === undefined) {
       const { outputs, fresh } = follow(state);
-      display({ summary: asJson ? state.summary : seenFromHere(root, state.summary), outputs, fault }, fresh);
+      display({ summary: asJson ? state.summary : relativeToCwd(root, state.summary), outputs, fault }, fresh);
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, REFRESH_MILLISECONDS);
         wake = () => resolve(clearTimeout(timer));
@@ -50,13 +50,13 @@ export async function watch(root: string, asJson: boolean): Promise<number> {
       }
     }
   } finally {
-    giveBack?.();
+    restoreScreen?.();
   }
   return exitCode;
 }
 
 /** Moves to the alternate screen, with no cursor and no wrapping, and gives the function that undoes it. */
-function takeScreen(leave: (exitCode: number) => void): () => void {
+function enterFullScreen(leave: (exitCode: number) => void): () => void {
   const { stdin, stdout } = process;
   stdout.write("\x1b[?1049h\x1b[?25l\x1b[?7l");
   if (stdin.isTTY) {

@@ -123,10 +123,8 @@ export class Reporter implements Output {
     const [headline = "", ...details] = reason.split("\n");
     const isGood = outcome === "passed" || outcome === "proven";
     const what = isGood ? `${oneLine(title)} (${entry.proof?.join(", ") || "no checks"})` : headline;
-    // Rounded, as `status` and the reports give it.
-    const time = duration(Math.round(seconds));
     const lines = [
-      `${outcome}${what && `: ${what}`} (${time}${entry.free ? ", not counted as an attempt" : ""})`,
+      `${outcome}${what && `: ${what}`} (${duration(seconds)}${entry.free ? ", not counted as an attempt" : ""})`,
       ...details,
       ...(outcome === "blocked" ? (past.notes ?? "").split("\n").map((line) => line && `  ${line}`) : []),
       entry.free && past.after && outcome !== "conflict" && `  It is tried again after ${listOf(past.after)}.`,

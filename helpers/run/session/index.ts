@@ -52,8 +52,8 @@ export interface Launch {
   view: View;
   /** Called once the run has its branch, and before anything starts. */
   onStart(context: Context, prd: Prd): Promise<void>;
-  /** Called once the journal has the end of the run. */
-  onEnd(context: Context, prd: Prd, ending: Ending): void;
+  /** Called once the journal has the end of the run. Gives the figures that it printed. */
+  onEnd(context: Context, prd: Prd, ending: Ending): string;
 }
 
 interface Parts {
@@ -183,8 +183,8 @@ async function runCoordinator(context: Context, board: Board, launch: Launch, pa
   if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
     writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
   record(context, "run-end", { reason, exitCode, seconds, message, limits, flakes: unlessEmpty(flakes) });
-  launch.onEnd(context, prd(), ending);
-  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged });
+  const summary = launch.onEnd(context, prd(), ending);
+  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged, summary });
   await notifier.finish();
   return exitCode;
 }

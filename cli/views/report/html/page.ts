@@ -1,16 +1,25 @@
 import { readFileSync } from "node:fs";
 import { countOf } from "../../../../helpers/text/wording.ts";
-import { dayAndClock, figures, gapsIn, STATE_ORDER, STATUS_WORDS, storyCount } from "../../format.ts";
+import {
+  dayAndClock,
+  filledColumns,
+  gapsIn,
+  hasFigures,
+  namedFigures,
+  STATE_ORDER,
+  STATUS_WORDS,
+  storyCount,
+} from "../../format.ts";
 import { headlineOf } from "../../headline.ts";
 import { AGENT_HEADINGS, agentRows } from "../agents.ts";
 import { describeFlake } from "../limits.ts";
 import type { Report } from "../model.ts";
 import { RUN_HEADINGS, runCells } from "../words.ts";
-import { chart } from "./chart.ts";
-import { featureSection, followUpSection } from "./feature.ts";
 import { html, Markup } from "./markup.ts";
-import { attention, storyList } from "./stories.ts";
-import { timeline } from "./timeline.ts";
+import { needsYouSection } from "./needs-you.ts";
+import { bullets, commands, section } from "./parts.ts";
+import { requirementsSection } from "./requirements.ts";
+import { storiesSection } from "./stories.ts";
 
 export const SIGNATURE = '<meta name="generator" content="plop-ralph report">';
 
@@ -20,6 +29,14 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 export function pageOf(report: Report, root: string): string {
   const style = readFileSync(new URL("page.css", import.meta.url), "utf8");
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const sections = [
+    needsYouSection(report),
+    requirementsSection(report, root),
+    storiesSection(report),
+    flakesSection(report),
+    agentsSection(report),
+    runsSection(report),
+  ];
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -32,63 +49,72 @@ export function pageOf(report: Report, root: string): string {
     <style>${new Markup(style)}</style>
     </head>
     <body><main>
-    ${[overview(report), attention(report), featureSection(report, root), followUpSection(report), timeline(report), chart(report), storyList(report), flakeList(report), agentTable(report), runTable(report)]}
-    <footer>Written by plop-ralph on ${dayAndClock(Date.now())}. Times are in ${zone}. Tokens and cost are as the agent reported them.</footer>
+    ${header(report)}${sections}
+    <footer>Written by plop-ralph on ${dayAndClock(Date.now())}. Times are in ${zone}.</footer>
     </main></body>
     </html>
   `.source;
 }
 
 function passedWords({ counts }: Report): string {
-  const total = storyCount(counts);
-  return `${counts.passed} of ${countOf(total, "story", "stories")} passed`;
+  return `${counts.passed} of ${countOf(storyCount(counts), "story", "stories")} passed`;
 }
 
-function overview(report: Report): Markup {
-  const { project, branch, counts, totals, warnings } = report;
+function header(report: Report): Markup {
+  const { project, branch, feature, totals, warnings } = report;
   const { tone, state, detail, advice } = headlineOf(report);
-  const present = STATE_ORDER.filter((status) => counts[status] > 0);
-  const [time, tokens, cost] = figures(totals);
-  const tiles = Object.entries({ Attempts: totals.attempts, Time: time, Tokens: tokens, Cost: cost });
+  const tiles = namedFigures(totals).map(
+    ({ value, name, note }) => html`<li><span>${value}</span> ${name}${note && html` <small>${note}</small>`}</li>`,
+  );
   const gaps = gapsIn(totals);
   return html`<header>
-    <div class="lead">
+    <div>
       <p class="project"><bdi>${project}</bdi> <code>${branch}</code></p>
       <h1>${passedWords(report)}</h1>
     </div>
-    ${totals.iterations > 0 && html`<dl class="tiles">${tiles.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`}
-    <div class="progress">${present.map((status) => html`<i class="fill ${status}" style="flex-grow:${counts[status]}"></i>`)}</div>
-    <div class="under">
-      <ul class="legend">${present.map((status) => html`<li><i class="fill ${status}"></i>${counts[status]} ${STATUS_WORDS[status]}</li>`)}</ul>
-      ${gaps && html`<p class="quiet">${gaps}</p>`}
+    ${hasFigures(totals) && html`<ul class="tiles">${tiles}</ul>`}
+    ${progressBar(report)}
+    ${feature?.request && html`<figure class="request"><figcaption>What was asked</figcaption><blockquote dir="auto">${feature.request}</blockquote></figure>`}
+    <div class="state">
+      <p><strong class="${tone}">${state}.</strong> ${detail}${gaps && html` <span class="quiet">${gaps}</span>`}</p>
+      ${commands(advice)}
+      ${warnings.map((warning) => html`<p><strong class="warn">Note.</strong> ${warning}</p>`)}
     </div>
-    <p class="state"><strong class="${tone}">${state}.</strong> ${detail} ${advice.map(({ text, command }) => html`${text}: <code class="command">${command}</code> `)}</p>
-    ${warnings.map((warning) => html`<p class="state"><strong class="warn">Note.</strong> ${warning}</p>`)}
   </header>`;
 }
 
-function flakeList({ flakes }: Report): Markup | undefined {
+function progressBar({ counts }: Report): Markup {
+  const present = STATE_ORDER.filter((status) => counts[status] > 0);
+  const parts = present.map((status) => html`<i class="fill ${status}" style="flex-grow:${counts[status]}"></i>`);
+  // The heading has the number that passed.
+  const keys = present
+    .filter((status) => status !== "passed")
+    .map((status) => html`<li><i class="fill ${status}"></i>${counts[status]} ${STATUS_WORDS[status]}</li>`);
+  return html`<div class="progress">${parts}</div>${keys.length > 0 && html`<ul class="legend">${keys}</ul>`}`;
+}
+
+function flakesSection({ flakes }: Report): Markup | false {
   const items = flakes.map(
     (flake) =>
-      html`<li><code>${flake.command}</code> ${describeFlake(flake)}. Logs: <code>${flake.redLog}</code>, <code>${flake.greenLog}</code></li>`,
+      html`<code>${flake.command}</code> ${describeFlake(flake)}. Logs: <code>${flake.redLog}</code>, <code>${flake.greenLog}</code>`,
   );
-  if (!items.length) return undefined;
-  return html`<section id="flakes"><div class="heading"><h2>Flaky checks</h2></div><div class="card"><ul>${items}</ul></div></section>`;
+  return items.length > 0 && section("flakes", "Flaky checks", html`<div class="card">${bullets(items)}</div>`);
 }
 
-function agentTable({ agents }: Report): Markup | undefined {
-  const rows = agentRows(agents).map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
-  if (rows.length === 0) return undefined;
-  return html`<section id="agents"><div class="heading"><h2>Agents</h2></div><div class="card list"><table>
-    <thead><tr>${AGENT_HEADINGS.map((heading) => html`<th>${heading}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div></section>`;
+function agentsSection({ agents }: Report): Markup | false {
+  const rows = agentRows(agents);
+  return rows.length > 0 && section("agents", "Agents", table(AGENT_HEADINGS, rows));
 }
 
-function runTable({ runs }: Report): Markup | undefined {
-  if (runs.length === 0) return undefined;
-  const rows = runs.map(
-    (run) =>
-      html`<tr title="${run.message}"><td>${dayAndClock(run.started)}</td>${runCells(run).map((cell) => html`<td>${cell}</td>`)}</tr>`,
-  );
-  return html`<section id="runs"><div class="heading"><h2>Runs</h2></div><div class="card list"><table>
-    <thead><tr>${["Started", ...RUN_HEADINGS].map((heading) => html`<th>${heading}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div></section>`;
+/** The figures of a single run are those in the header. */
+function runsSection({ runs }: Report): Markup | false {
+  const rows = runs.map((run) => [dayAndClock(run.started), ...runCells(run)]);
+  return rows.length > 1 && section("runs", "Runs", table(["Started", ...RUN_HEADINGS], rows));
+}
+
+function table(headings: string[], rows: string[][]): Markup {
+  const filled = filledColumns(rows);
+  const head = filled(headings).map((heading) => html`<th>${heading}</th>`);
+  const body = rows.map((cells) => html`<tr>${filled(cells).map((cell) => html`<td>${cell}</td>`)}</tr>`);
+  return html`<div class="card table"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

@@ -1,74 +1,93 @@
+// Every story on one line, with its timeline and its figures. A line opens to the evidence and the attempts.
+
+import { duration } from "../../../../helpers/core/text.ts";
 import { byMilestone } from "../../../../helpers/history/stories.ts";
-import { listOf } from "../../../../helpers/text/wording.ts";
-import { dayAndClock, progress } from "../../format.ts";
-import type { IterationReport, Report, StoryReport } from "../model.ts";
-import * as words from "../words.ts";
-import { html, type Markup } from "./markup.ts";
-import { evidence, kindOf, storyLink, storyName } from "./parts.ts";
+import { addSums, noTotals, sumOf } from "../../../../helpers/history/totals.ts";
+import { figures, filledColumns, progress } from "../../format.ts";
+import { whatLimitedIt } from "../limits.ts";
+import type { Report, StoryReport } from "../model.ts";
+import { shortCommit, TOTALS_HEADINGS, totalsCells, verdictOf, waitedIn } from "../words.ts";
+import { acceptanceDetails, storyDetails } from "./details.ts";
+import { type Content, html, type Markup } from "./markup.ts";
+import { mark, section } from "./parts.ts";
+import { Timeline } from "./timeline.ts";
 
-export function attention({ stories }: Report): Markup | undefined {
-  const needy = stories.filter(words.needsYou).sort((a, b) => Number(!a.blocked) - Number(!b.blocked));
-  if (needy.length === 0) return undefined;
-  const cards = needy.map((story) => {
-    const [tone, label] = story.blocked ? ["blocked", "Blocked"] : ["failed", "Review"];
-    return html`<article class="card need ${tone}"><h3>${storyLink(story)}<span class="tag">${label}</span></h3>${advice(story)}</article>`;
+interface Row {
+  /** Its row of the timeline, and the target of links to it. A milestone has none. */
+  id?: string;
+  name: Content;
+  /** One for each of the headings. */
+  cells: string[];
+  details?: Content;
+}
+
+const HEADINGS = [...TOTALS_HEADINGS, "Commit"];
+
+export function storiesSection(report: Report): Markup {
+  const timeline = new Timeline(report);
+  const rows = [...storyRows(report), ...otherRows(report)];
+  const filled = filledColumns(rows.map(({ cells }) => cells));
+  const headings = filled(HEADINGS);
+
+  const line = (name: Content, track: Content, cells: string[]): Markup => {
+    const numbers = filled(cells).map(
+      (cell, column) => html`<span class="number" data-name="${headings[column]}">${cell}</span>`,
+    );
+    return html`<span class="name">${name}</span>${!timeline.isEmpty && track}${numbers}`;
+  };
+  const entries = rows.map(({ id, name, cells, details }) => {
+    if (!id) return html`<div class="line milestone">${line(name, html`<span class="track"></span>`, cells)}</div>`;
+    const content = line(name, timeline.track(id), cells);
+    if (!details) return html`<div class="line">${content}</div>`;
+    // The id is on the inside, since a link to there makes the browser open the entry.
+    return html`<details${report.stories.length === 1 && " open"}><summary class="line">${content}</summary><div class="details" id="${id}">${details}</div></details>`;
   });
-  return html`<section id="needs-you"><div class="heading"><h2>Needs you</h2></div><div class="needs">${cards}</div></section>`;
+
+  const limit = whatLimitedIt(report);
+  const body = html`<div class="card list">
+    ${headings.length > 0 && html`<div class="line axis">${line("", timeline.axis(), HEADINGS)}</div>`}${entries}</div>
+    ${limit && html`<p class="quiet note">${limit}</p>`}`;
+  return section("stories", "Stories", body, timeline.legend());
 }
 
-function advice(story: StoryReport): Markup {
-  const { blocked, flags, suggestion } = story;
-  const diff = words.diffCommand(story);
-  return html`${blocked && html`<p class="reason">${blocked.reason ?? "No reason was given."}</p>`}
-    ${suggestion && html`<p class="quiet">${suggestion}</p>`}
-    ${blocked && blocked.holdsUp.length > 0 && html`<p class="quiet">It holds up ${listOf(blocked.holdsUp)}.</p>`}
-    ${blocked?.retry && html`<p>Retry: <code class="command">${blocked.retry}</code></p>`}
-    ${flags?.map(({ file, detail }) => html`<p>${file && html`<code>${file}</code> `}${detail}.</p>`)}
-    ${diff && html`<p class="quiet">Its checks passed, but they may prove less than they did.</p><p>See: <code class="command">${diff}</code></p>`}`;
+function storyRows(report: Report): Row[] {
+  const rows: Row[] = [];
+  for (const [name, members] of byMilestone(report.stories)) {
+    const milestone = report.milestones.find((candidate) => candidate.name === name);
+    if (milestone) {
+      const title = html`<bdi>${name ?? "No milestone"}</bdi> <small>${progress(milestone.counts)}</small>`;
+      rows.push({ name: title, cells: [...totalsCells(milestone.totals), ""] });
+    }
+    for (const story of members) {
+      const cells = [...totalsCells(story.totals), shortCommit(story.commit)];
+      rows.push({ id: story.id, name: storyName(story), cells, details: storyDetails(story, report) });
+    }
+  }
+  return rows;
 }
 
-/** Every story, under its milestone. Each opens to its attempts. */
-export function storyList({ stories, milestones }: Report): Markup {
-  const groups = [...byMilestone(stories)].map(([name, members]) => {
-    const milestone = milestones.find((candidate) => candidate.name === name);
-    const heading =
-      milestone &&
-      html`<div class="line milestone"><h3>${name ?? "No milestone"}</h3><span>${progress(milestone.counts)}</span>${cells(words.totalsCells(milestone.totals))}</div>`;
-    return [heading, members.map((story) => storyEntry(story, stories.length === 1))];
-  });
-  return html`<section id="stories"><div class="heading"><h2>Stories</h2></div><div class="card list">
-    <div class="line axis"><span>Story</span><span>Outcome</span>${cells([...words.TOTALS_HEADINGS, "Commit"])}</div>${groups}</div></section>`;
+/** The mark says enough of a plain pass, and of a story that is yet to start. */
+function storyName(story: StoryReport): Markup {
+  const { id, title, status } = story;
+  const verdict = verdictOf(story);
+  const isPlain = verdict === "passed" || verdict === "to do";
+  return html`${mark(status, verdict)}<span class="id">${id}</span> <bdi>${title}</bdi>${!isPlain && html` <small>${verdict}</small>`}`;
 }
 
-function cells(values: string[]): Markup[] {
-  return values.map((value) => html`<span class="number">${value}</span>`);
-}
-
-// The id is on the inside, since a link to there makes the browser open the entry.
-function storyEntry(story: StoryReport, isOpen: boolean): Markup {
-  const { id, totals, commit, iterations } = story;
-  const attempts =
-    iterations.length > 0
-      ? html`<ol>${iterations.map(attempt)}</ol>`
-      : html`<p class="quiet">No attempt is on record.</p>`;
-  return html`<details${isOpen && " open"}><summary class="line"><span class="title">${storyName(story)}</span><span>${words.verdictOf(story)}</span>${cells(
-    words.totalsCells(totals),
-  )}<span class="number id">${words.shortCommit(commit)}</span></summary><div class="story" id="${id}">${advice(story)}${proof(story)}${attempts}</div></details>`;
-}
-
-function proof(story: StoryReport): Markup {
-  const proven = words.proofWords(story);
-  const answers = words.answersOf(story).map(({ text, holds, evidence }) => {
-    const [status, mark] = holds === null ? ["todo", "·"] : holds ? ["passed", "✓"] : ["blocked", "✕"];
-    return html`<li><span class="mark ${status}">${mark}</span><div><bdi>${text}</bdi>${evidence && html`<p class="quiet">${evidence}</p>`}</div></li>`;
-  });
-  return html`${proven && html`<p>${proven}</p>`}<ul class="criteria">${answers}</ul>`;
-}
-
-function attempt(iteration: IterationReport): Markup {
-  const facts = words
-    .iterationFacts(iteration)
-    .map(([label, values]) => html`<dt>${label}</dt><dd>${values.map((value) => html`<code>${value}</code> `)}</dd>`);
-  return html`<li class="${kindOf(iteration)}"><h4>${words.iterationTitle(iteration)}
-    <span class="quiet">${dayAndClock(iteration.ended)} · ${words.iterationFigures(iteration)}</span></h4><dl>${facts}</dl>${evidence(iteration)}</li>`;
+/** The time that belongs to no story. */
+function otherRows({ acceptances, runs, totals }: Report): Row[] {
+  const rows: Row[] = [];
+  if (totals.acceptance) {
+    const seconds = addSums(acceptances.map((acceptance) => sumOf(acceptance.seconds)));
+    const cells = [
+      "",
+      ...figures({ ...noTotals(), iterations: acceptances.length, seconds, ...totals.acceptance }),
+      "",
+    ];
+    rows.push({ id: "acceptance", name: "Acceptance", cells, details: acceptanceDetails(acceptances) });
+  }
+  const waited = runs.reduce((sum, run) => sum + waitedIn(run), 0);
+  if (waited > 0) rows.push({ id: "waiting", name: "Waiting to try again", cells: ["", duration(waited), "", "", ""] });
+  if (runs.length > 1 && totals.iterations > 0) rows.push({ id: "runs", name: "Runs", cells: ["", "", "", "", ""] });
+  return rows;
 }

@@ -1,155 +1,184 @@
-import { runningIterations } from "../../../../helpers/history/loop.ts";
-import type { Span } from "../../../../helpers/history/phases.ts";
-import { activityOf } from "../../../../helpers/history/phases.ts";
-import type { Phase } from "../../../../helpers/history/types.ts";
-import { countOf } from "../../../../helpers/text/wording.ts";
-import { clock, dayAndClock, duration } from "../../format.ts";
-import { whatLimitedIt } from "../limits.ts";
-import type { Report, RunReport, StoryReport } from "../model.ts";
-import { waitSeconds } from "../words.ts";
-import { html, type Markup, percent } from "./markup.ts";
-import { type Kind, kindOf, legend, storyLink, tipOf } from "./parts.ts";
+// The bars beside each story. The axis is time on the clock with the runs laid end to end, so idle days take no room.
 
-/** Times are in milliseconds. A wait has no story. */
+import { duration } from "../../../../helpers/core/text.ts";
+import { runningIterations } from "../../../../helpers/history/loop.ts";
+import { activityOf, type Span } from "../../../../helpers/history/phases.ts";
+import { isAttempt } from "../../../../helpers/history/totals.ts";
+import type { Phase } from "../../../../helpers/history/types.ts";
+import { dayAndClock, secondsAgo } from "../../format.ts";
+import type { AcceptanceReport, IterationReport, Report } from "../model.ts";
+import { acceptanceTitle, endingWords, iterationFigures, iterationTitle, waitSeconds } from "../words.ts";
+import { html, type Markup, percent } from "./markup.ts";
+
+const KINDS = {
+  passed: "Passed",
+  failed: "Failed",
+  blocked: "Blocked",
+  free: "Not counted",
+  in_progress: "Running",
+  agent: "Agent",
+  checks: "Checks",
+  queued: "Merge queue",
+  waiting: "Waiting",
+};
+type Kind = keyof typeof KINDS;
+
+/** `start` is in seconds from the start of its run. */
 interface Bar {
-  story?: StoryReport;
+  /** A story's id, or else "acceptance", "waiting" or "runs". */
+  row: string;
   run: string;
-  /** Left out under a driver, and for a wait. */
   lane?: number;
-  kind: Kind;
-  from: number;
-  to: number;
+  kind: Kind | "run";
+  start: number;
+  seconds: number;
   tip: string;
-  /** Known only under `plop-ralph run`. */
   phases?: Span[];
 }
 
-const SECOND = 1000;
-/** Runs further apart than this get an axis each, or a night's work would be a sliver beside the day between. */
-const LONGEST_GAP = 3600 * SECOND;
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400];
-const MOST_TICKS = 8;
+const MOST_TICKS = 5;
 
-export function timeline(report: Report): Markup | undefined {
-  const bars = inSequence(barsOf(report));
-  const charts = sittingsOf(report.runs)
-    .map((runs) => bars.filter((bar) => runs.has(bar.run)))
-    .filter((sitting) => sitting.length > 0)
-    .map(chart);
-  const latest = charts.pop();
-  if (!latest) return undefined;
-  const limit = whatLimitedIt(report);
-  const earlier = html`<details class="earlier"><summary>${countOf(charts.length, "earlier timeline")}</summary>${charts.toReversed()}</details>`;
-  return html`<section id="timeline"><div class="heading"><h2>Timeline</h2>${legend(bars.flatMap(kindsIn))}</div>
-    ${limit && html`<p class="quiet">${limit}</p>`}<div class="card">${latest}${charts.length > 0 && earlier}</div></section>`;
+export function kindOf(iteration: IterationReport): Kind {
+  if (iteration.blocked) return "blocked";
+  if (iteration.outcome === "passed") return "passed";
+  return isAttempt(iteration) ? "failed" : "free";
 }
 
-/** The journal cuts its times to the second, so short bars would overlap, as the iterations of one lane never do. */
-function inSequence(bars: Bar[]): Bar[] {
-  const lastEnds = new Map<Bar["lane"], number>();
-  return bars
-    .toSorted((a, b) => a.to - b.to)
-    .map((bar) => {
-      const from = Math.max(bar.from, lastEnds.get(bar.lane) ?? -Infinity);
-      const to = from + bar.to - bar.from;
-      lastEnds.set(bar.lane, to);
-      return { ...bar, from, to };
-    })
-    .sort((a, b) => a.from - b.from);
+export function kindOfAcceptance({ unmet }: AcceptanceReport): Kind {
+  if (!unmet) return "free";
+  return unmet.length > 0 ? "failed" : "passed";
 }
 
-function sittingsOf(runs: RunReport[]): Set<string>[] {
-  const sittings: Set<string>[] = [];
-  let lastEnd = -Infinity;
-  for (const { id, started, ended } of runs) {
-    if (Date.parse(started) - lastEnd > LONGEST_GAP) sittings.push(new Set());
-    sittings.at(-1)?.add(id);
-    lastEnd = Date.parse(ended);
+export class Timeline {
+  private rows = new Map<string, Bar[]>();
+  /** Where each run starts on the axis. */
+  private offsets = new Map<string, number>();
+  private length = 0;
+
+  constructor(report: Report) {
+    const bars = barsOf(report);
+    for (const { id, started, reason, totals } of report.runs) {
+      const ofRun = withoutOverlaps(bars.filter(({ run }) => run === id));
+      const seconds = ofRun.reduce(
+        (most, bar) => Math.max(most, bar.start + bar.seconds),
+        totals.clockSeconds?.known ?? 0,
+      );
+      const tip = `From ${dayAndClock(started)}: ${endingWords(reason)}`;
+      for (const bar of ofRun) this.add(bar);
+      this.add({ row: "runs", run: id, kind: "run", start: 0, seconds, tip });
+      this.offsets.set(id, this.length);
+      this.length += seconds;
+    }
   }
-  return sittings;
+
+  get isEmpty(): boolean {
+    return [...this.rows.keys()].every((row) => row === "runs");
+  }
+
+  legend(): Markup {
+    const bars = [...this.rows.values()].flat();
+    const used = new Set<string>(
+      bars.flatMap(({ kind, phases = [] }) => [kind, ...phases.map(({ phase }) => kindOfPhase(phase))]),
+    );
+    const keys = Object.entries(KINDS).filter(([kind]) => used.has(kind));
+    return html`<ul class="legend">${keys.map(([kind, label]) => html`<li><i class="fill ${kind}"></i>${label}</li>`)}</ul>`;
+  }
+
+  axis(): Markup {
+    const labels: Markup[] = [];
+    for (let time = 0; time < this.length; time += this.tick) {
+      const label = duration(time).replace(/ 0[sm]$/, "");
+      labels.push(html`<span style="left:${percent(time, this.length)}">${label}</span>`);
+    }
+    return html`<span class="track" aria-hidden="true">${labels}</span>`;
+  }
+
+  track(row: string): Markup {
+    const bars = (this.rows.get(row) ?? []).map(({ run, kind, start, seconds, tip, phases }) => {
+      const left = percent((this.offsets.get(run) ?? 0) + start, this.length);
+      const place = `left:${left};width:${percent(seconds, this.length)}`;
+      return html`<i class="fill ${kind}" style="${place}" role="img" title="${tip}">${phaseStrip(phases)}</i>`;
+    });
+    return html`<span class="track" style="--tick:${percent(this.tick, this.length)}">${bars}</span>`;
+  }
+
+  private get tick(): number {
+    const least = this.length / MOST_TICKS;
+    return TICK_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400;
+  }
+
+  private add(bar: Bar): void {
+    const bars = this.rows.get(bar.row) ?? [];
+    bars.push(bar);
+    this.rows.set(bar.row, bars);
+  }
 }
 
-function barsOf({ stories, runs, loop }: Report): Bar[] {
-  const ends = new Map(runs.map(({ id, ended }) => [id, Date.parse(ended)]));
-  const judged = stories.flatMap((story) =>
-    story.iterations.map((iteration): Bar => {
-      // A crashed iteration is dated by the run that closed it, which may be days later.
-      const to = Math.min(Date.parse(iteration.ended), ends.get(iteration.run) ?? Infinity);
-      const from = to - (iteration.seconds ?? 0) * SECOND;
-      return {
-        story,
-        run: iteration.run,
-        lane: iteration.lane ?? undefined,
-        kind: kindOf(iteration),
-        from,
-        to,
-        tip: tipOf(iteration),
-        phases: iteration.phases,
-      };
-    }),
-  );
-  const waits = runs.flatMap(({ id, waits, reason, ended }) =>
-    waits.map((wait): Bar => {
-      const [from, seconds] = [Date.parse(wait.began), waitSeconds(wait, reason, ended)];
-      return { run: id, kind: "waiting", from, to: from + seconds * SECOND, tip: `Waited ${duration(seconds)}` };
-    }),
-  );
-  const running = (loop.state === "running" ? runningIterations(loop) : []).flatMap(
-    ({ story: id, since, attempt, lane }): Bar[] => {
-      const story = stories.find((other) => other.id === id);
-      const [run, tip] = [loop.owner?.run ?? "", `Attempt ${attempt}: running`];
-      return story ? [{ story, run, lane, kind: "in_progress", from: Date.parse(since), to: Date.now(), tip }] : [];
-    },
-  );
-  return [...judged, ...waits, ...running];
+function barsOf({ stories, runs, acceptances, loop }: Report): Bar[] {
+  const runsById = new Map(runs.map((run) => [run.id, run]));
+  const secondsInto = (id: string, time: string): number => {
+    const { started = time, ended = time } = runsById.get(id) ?? {};
+    // An iteration that crashed is dated by the run that closed it, which may be days later.
+    const latest = id === loop.owner?.run && loop.state === "running" ? Infinity : Date.parse(ended);
+    return (Math.min(Date.parse(time), latest) - Date.parse(started)) / 1000;
+  };
+  const bars: Bar[] = [];
+
+  for (const { id: row, iterations } of stories) {
+    for (const iteration of iterations) {
+      const { run, ended, lane, phases } = iteration;
+      const seconds = iteration.seconds ?? 0;
+      const tip = `${iterationTitle(iteration)} · ${iterationFigures(iteration)}`;
+      const start = secondsInto(run, ended) - seconds;
+      bars.push({ row, run, lane: lane ?? 0, kind: kindOf(iteration), start, seconds, tip, phases });
+    }
+  }
+  for (const acceptance of acceptances) {
+    const { run, ended, seconds } = acceptance;
+    const tip = `${acceptanceTitle(acceptance)} · ${iterationFigures(acceptance)}`;
+    const start = secondsInto(run, ended) - seconds;
+    bars.push({ row: "acceptance", run, kind: kindOfAcceptance(acceptance), start, seconds, tip });
+  }
+  for (const run of runs) {
+    for (const wait of run.waits) {
+      const seconds = waitSeconds(wait, run.reason, run.ended);
+      const start = secondsInto(run.id, wait.began);
+      bars.push({ row: "waiting", run: run.id, kind: "waiting", start, seconds, tip: `Waited ${duration(seconds)}` });
+    }
+  }
+  if (loop.state === "running" && loop.owner) {
+    const { run } = loop.owner;
+    for (const { story: row, since, attempt, lane = 0 } of runningIterations(loop)) {
+      const [start, seconds] = [secondsInto(run, since), secondsAgo(since)];
+      bars.push({ row, run, lane, kind: "in_progress", start, seconds, tip: `Attempt ${attempt}: running` });
+    }
+  }
+  return bars;
+}
+
+/** The journal cuts its times to the second, so a bar can seem to start before the last of its row or lane has ended. */
+function withoutOverlaps(bars: Bar[]): Bar[] {
+  const ends = new Map<Bar["row"] | Bar["lane"], number>();
+  const endOf = ({ start, seconds }: Bar): number => Math.round(start + seconds);
+  return bars
+    .toSorted((one, other) => endOf(one) - endOf(other))
+    .map((bar) => {
+      const start = Math.max(bar.start, ends.get(bar.row) ?? 0, ends.get(bar.lane) ?? 0);
+      ends.set(bar.row, start + bar.seconds).set(bar.lane, start + bar.seconds);
+      return { ...bar, start };
+    });
 }
 
 function kindOfPhase(phase: Phase): Kind {
   return phase === "queued" ? "queued" : activityOf(phase);
 }
 
-function kindsIn({ kind, phases = [] }: Bar): Kind[] {
-  return [kind, ...phases.map(({ phase }) => kindOfPhase(phase))];
-}
-
 /** Under a bar's outcome, where its time went. */
-function phaseStrip({ phases = [] }: Bar): Markup | undefined {
+function phaseStrip(phases: Span[] = []): Markup | false {
   const parts = phases.map(
     ({ phase, seconds }) =>
       html`<b class="fill ${kindOfPhase(phase)}" style="flex-grow:${Math.round(seconds * 1000)}" title="${phase}, ${duration(seconds)}"></b>`,
   );
-  return parts.length ? html`<span class="phases">${parts}</span>` : undefined;
-}
-
-function chart(bars: Bar[]): Markup {
-  const from = bars[0]?.from ?? 0;
-  const to = bars.reduce((latest, bar) => Math.max(latest, bar.to), from + SECOND);
-  const at = (time: number): string => percent(time - from, to - from);
-  const lanes = new Map<StoryReport | undefined, Markup[]>();
-  for (const bar of [...bars.filter(({ story }) => story), ...bars.filter(({ story }) => !story)]) {
-    const place = `left:${at(bar.from)};width:${percent(bar.to - bar.from, to - from)}`;
-    const mark = html`<i class="fill ${bar.kind}" style="${place}" role="img" title="${bar.tip}">${phaseStrip(bar)}</i>`;
-    if (!lanes.get(bar.story)?.push(mark)) lanes.set(bar.story, [mark]);
-  }
-  const ticks = ticksBetween(from, to).map(
-    ([time, label]) => html`<span style="left:${at(time)}"><time>${label}</time></span>`,
-  );
-  const rows = [...lanes].map(
-    ([story, marks]) =>
-      html`<div class="row">${story ? storyLink(story) : html`<span class="name quiet">Waiting to try again</span>`}<div class="lane">${marks}</div></div>`,
-  );
-  return html`<div class="gantt"><div class="ticks" aria-hidden="true">${ticks}</div>
-    <div class="row axis">From ${dayAndClock(from)}</div>${rows}</div>`;
-}
-
-/** Round times on the local clock. */
-function ticksBetween(from: number, to: number): [time: number, label: string][] {
-  const least = (to - from) / SECOND / MOST_TICKS;
-  const step = (TICK_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400) * SECOND;
-  const offset = new Date(from).getTimezoneOffset() * 60 * SECOND;
-  const ticks: [number, string][] = [];
-  for (let time = Math.ceil((from - offset) / step) * step + offset; time <= to; time += step) {
-    ticks.push([time, step >= 86_400 * SECOND ? dayAndClock(time).slice(5, 10) : clock(time, step < 60 * SECOND)]);
-  }
-  return ticks;
+  return parts.length > 0 && html`<span class="phases">${parts}</span>`;
 }
