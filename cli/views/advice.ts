@@ -15,6 +15,11 @@ export const WHEN_FINISHED: Advice[] = [
   { text: "Or write its stories yourself", command: "plop-ralph next" },
 ];
 
+export const WHEN_STILL_UNMET: Advice[] = [
+  { text: "Add a story that meets it", command: "plop-ralph amend" },
+  { text: "Then carry on", command: "plop-ralph run" },
+];
+
 export function adviceToRun(text: string, { usesRun, runCommand, loop, counts }: Summary): Advice[] {
   const run = { text, command: "plop-ralph run" };
   const hasUsedDriver = !usesRun && (loop.ending !== null || loop.state === "crashed");

@@ -2,7 +2,7 @@ import { duration } from "../../helpers/core/text.ts";
 import { type Loop, runningIterations } from "../../helpers/history/loop.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
 import { countOf } from "../../helpers/text/wording.ts";
-import { type Advice, adviceToRun, WHEN_FINISHED } from "./advice.ts";
+import { type Advice, adviceToRun, WHEN_FINISHED, WHEN_STILL_UNMET } from "./advice.ts";
 import { clock, dayAndClock, secondsAgo, storyCount } from "./format.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
@@ -92,6 +92,8 @@ function idle(summary: Summary): Headline {
   const { words, requirements } = describeEnding(ending, hasAllPassed);
   const detail = `The last run ended ${dayAndClock(ending.time)}. ${words}`;
   if (isFinished) return { tone: "good", state: "Finished", detail, requirements, advice };
+  // No more stories are made for these requirements, so another run alone would end the same way.
+  if (hasAllPassed && requirements?.length) advice = WHEN_STILL_UNMET;
   return { tone: ending.exitCode === 0 ? "quiet" : "warn", state: "Not running", detail, requirements, advice };
 }
 

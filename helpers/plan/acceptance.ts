@@ -64,7 +64,9 @@ function storiesForGaps(prd: Prd, gaps: RequirementVerdict[]): Story[] {
   const typed = gaps.map(({ text, evidence }) => {
     const place = (prd.feature?.requirements ?? []).indexOf(text) + 1;
     return {
-      title: place ? `Meet requirement ${place}` : `Meet the criterion "${shorten(text, LONGEST_TITLE)}"`,
+      title: place
+        ? `Meet requirement ${place}: ${shorten(text, LONGEST_TITLE)}`
+        : `Meet the criterion "${shorten(text, LONGEST_TITLE)}"`,
       description: `Every story has passed, but an agent that used the finished product found this unmet. It reported:\n\n${evidence}`,
       acceptanceCriteria: [text, "A test shows this through the way in which a user reaches it"],
       ...(place > 0 && { covers: [place] }),

@@ -56,7 +56,7 @@ export function haltOf(run: RunStatus): Ending | undefined {
 function completeEnding(prd: Prd, { stories }: RunFlags): Ending {
   if (prd.userStories.some(({ status }) => status !== "passed"))
     return new Ending("complete", `${listOf(stories)} ${stories.length === 1 ? "has" : "have"} passed.`, CARRY_ON, 0);
-  const next = `Open the pull request for ${prd.branchName}: plop-ralph pr\nOnce it is merged, start the next feature: plop-ralph plan, or plop-ralph next`;
+  const next = `Open the pull request for ${prd.branchName} with: plop-ralph pr\nOnce it is merged, start the next feature: plop-ralph plan, or plop-ralph next`;
   return new Ending("complete", "Every story has passed.", next, 0);
 }
 

@@ -92,6 +92,6 @@ test("meta-ralph's driver has no mark, so a retry is not offered through it", as
   night.write(".ralph/ralph.js", "// Another tool's driver\n");
   expect(await retryCommand()).toBeNull();
   expect(await night.text("status")).toMatch(/The driver is meta-ralph's.*Retry: plop-ralph retry US-001/s);
-  await night.text("retry", "US-001");
+  await night.cli(["retry", "US-001"], {});
   expect(night.prd().userStories[0].status).toBe("todo");
 });

@@ -71,7 +71,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     totals: { iterations: 2, attempts: 2, seconds, tokens: exact(2400), costUsd: exact(2) },
   });
 
-  await night.text(.../Retry: plop-ralph (.*)/.exec(status)[1].split(" "));
+  await night.cli(/Retry: plop-ralph (.*)/.exec(status)[1].split(" "), {});
   night.write("src/deep/file", "");
   expect((await night.cli(["status"], { cwd: night.path("src/deep") })).stdout).toContain(
     "Carry on: plop-ralph run\nOr with the driver: node ../../.ralph/ralph.js\nNext: US-003 Search",

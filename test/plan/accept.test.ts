@@ -43,6 +43,7 @@ describe.concurrent("the acceptance", () => {
   test("ends the run after two rounds, which a clone counts too", async (context) => {
     const run = plannedRun(context, { accepts: ['reject "It is silent"'] });
     expectExit(await run.cli("run"), 2, "1 requirement is still unmet", "The command greets: It is silent");
+    expectExit(await run.cli("status"), 0, "It is silent\nAdd a story that meets it: plop-ralph amend");
     await run.sh("git clone -q . ../clone");
     expectExit(await run.startBin(["run"], { cwd: run.path("../clone") }).finished, 2, "still unmet");
     context.expect([run.callsOf("accept"), run.landed().length, run.exists(".ralph/.complete")]).toEqual([3, 3, false]);

@@ -40,7 +40,9 @@ function reviewNotice(prd: Prd, flags: RunFlags): string {
 
 async function warnOfSurprises(context: OpeningContext, prd: Prd, flags: RunFlags): Promise<void> {
   const open = openStories(prd, flags);
-  if (runSettings(prd, flags).jobs > 1 && open.length > 1 && !hasDependencies(prd)) {
+  // A planner is asked for the dependencies, so a plan that names none has none.
+  const isOrderKnown = hasDependencies(prd) || Boolean(prd.feature?.requirements?.length);
+  if (runSettings(prd, flags).jobs > 1 && open.length > 1 && !isOrderKnown) {
     const cause = "No story names a dependsOn, so all may run side by side, even if the backlog means them in order.";
     context.terminal.warn(`${cause} One that fails beside an earlier story gets a free attempt after it.`);
   }
@@ -53,10 +55,10 @@ export async function sayOpening(context: OpeningContext, prd: Prd, flags: RunFl
   if (!open.length) return;
   const { jobs } = runSettings(prd, flags);
   const [first, ...fallbacks] = builders(prd, flags).map(({ name }) => name);
-  const standIns = fallbacks.length ? `, or else ${listOf(fallbacks, "or")}` : "";
+  const orElse = fallbacks.length ? `, or else ${listOf(fallbacks, "or")}` : "";
   const pace = jobs === 1 ? "one at a time" : `up to ${jobs} at a time`;
   context.terminal.print(
-    `${countOf(open.length, "story", "stories")} to build on ${prd.branchName}, ${pace}, by ${first}${standIns}.`,
+    `${countOf(open.length, "story", "stories")} to build on ${prd.branchName}, ${pace}, by ${first}${orElse}.`,
   );
   context.terminal.print(reviewNotice(prd, flags));
   await warnOfSurprises(context, prd, flags);

@@ -4,7 +4,7 @@ import { dayAndClock } from "../../format.ts";
 import type { AcceptanceReport, IterationReport, Report, StoryReport } from "../model.ts";
 import * as words from "../words.ts";
 import { type Content, html, type Markup } from "./markup.ts";
-import { bullets, mark } from "./parts.ts";
+import { bullets, mark, withCommand } from "./parts.ts";
 import { kindOf, kindOfAcceptance } from "./timeline.ts";
 
 export function storyDetails(story: StoryReport, { followUps }: Report): Markup {
@@ -15,7 +15,7 @@ export function storyDetails(story: StoryReport, { followUps }: Report): Markup 
     return html`<li>${sign}<div><bdi>${text}</bdi>${evidence && html`<p class="quiet">${evidence}</p>`}</div></li>`;
   });
   // The suggestion for a blocked story is under "Needs you".
-  return html`${suggestion && !blocked && html`<p>${suggestion}</p>`}
+  return html`${suggestion && !blocked && html`<p>${withCommand(suggestion)}</p>`}
     ${proven && html`<p>${proven}</p>`}
     <ul class="criteria">${answers}</ul>
     ${iterations.length > 0 ? html`<ol>${iterations.map(iterationItem)}</ol>` : html`<p class="quiet">No attempt is on record.</p>`}`;

@@ -6,7 +6,7 @@ import type { FeatureReport } from "../feature.ts";
 import type { Report, StoryReport } from "../model.ts";
 import { diffCommand } from "../words.ts";
 import { type Content, html, type Markup } from "./markup.ts";
-import { bullets, commands, section } from "./parts.ts";
+import { bullets, commands, section, withCommand } from "./parts.ts";
 
 export function needsYouSection({ stories, feature, followUps }: Report): Markup | undefined {
   const cards = [
@@ -30,7 +30,7 @@ function blockedCard(story: StoryReport): Markup {
   const { blocked, suggestion } = story;
   const holdsUp = blocked?.holdsUp ?? [];
   const body = html`<p class="reason">${blocked?.reason ?? "No reason was given."}</p>
-    ${suggestion && html`<p class="quiet">${suggestion}</p>`}
+    ${suggestion && html`<p class="quiet">${withCommand(suggestion)}</p>`}
     ${holdsUp.length > 0 && html`<p class="quiet">It holds up ${listOf(holdsUp)}.</p>`}
     ${commands(adviceFor(story))}`;
   return card(storyLink(story), "bad", "Blocked", body);
@@ -56,8 +56,7 @@ function featureCards({ requirements, assumptions }: FeatureReport): Markup[] {
   const cards: Markup[] = [];
   if (unmet.length > 0) cards.push(card("The acceptance found a gap", "bad", "Not met", bullets(unmet)));
   if (untried.length > 0) cards.push(card("The acceptance could not try this", "warn", "Check", bullets(untried)));
-  if (assumed.length > 0)
-    cards.push(card("The plan assumed this, and you have not confirmed it", "warn", "Check", bullets(assumed)));
+  if (assumed.length > 0) cards.push(card("The plan assumed this", "warn", "Confirm", bullets(assumed)));
   return cards;
 }
 

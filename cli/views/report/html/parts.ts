@@ -19,6 +19,12 @@ export function commands(advice: Advice[]): Markup | false {
   return items.length > 0 && html`<ul class="commands">${items}</ul>`;
 }
 
+/** Shows the command that a suggestion may end with as one. */
+export function withCommand(suggestion: string): Markup {
+  const [words, command] = suggestion.split(/(?<=: )(?=plop-ralph )/);
+  return html`${words}${command && html`<code class="command">${command}</code>`}`;
+}
+
 export function bullets(items: Content[]): Markup {
   return html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }

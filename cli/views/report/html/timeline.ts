@@ -87,7 +87,8 @@ export class Timeline {
 
   axis(): Markup {
     const labels: Markup[] = [];
-    for (let time = 0; time < this.length; time += this.tick) {
+    // A label at the very end would run into the next column.
+    for (let time = 0; time < this.length * 0.92; time += this.tick) {
       const label = duration(time).replace(/ 0[sm]$/, "");
       labels.push(html`<span style="left:${percent(time, this.length)}">${label}</span>`);
     }
@@ -138,7 +139,8 @@ function barsOf({ stories, runs, acceptances, loop }: Report): Bar[] {
     const { run, ended, seconds } = acceptance;
     const tip = `${acceptanceTitle(acceptance)} · ${iterationFigures(acceptance)}`;
     const start = secondsInto(run, ended) - seconds;
-    bars.push({ row: "acceptance", run, kind: kindOfAcceptance(acceptance), start, seconds, tip });
+    // It runs between stories, and the next story takes the first lane.
+    bars.push({ row: "acceptance", lane: 1, run, kind: kindOfAcceptance(acceptance), start, seconds, tip });
   }
   for (const run of runs) {
     for (const wait of run.waits) {
