@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 export async function say(text) {
   console.log(`[scripted stand-in] ${text}`);
   // Long enough to be read.
-  await sleep(1000);
+  await sleep(700);
 }
 
 export const readForm = () => JSON.parse(readFileSync(process.env.RALPH_VERDICT, "utf8"));

@@ -3,7 +3,7 @@
 import { duration } from "../../../../helpers/core/text.ts";
 import { byMilestone } from "../../../../helpers/history/stories.ts";
 import { addSums, noTotals, sumOf } from "../../../../helpers/history/totals.ts";
-import { figures, filledColumns, progress } from "../../format.ts";
+import { figures, filledColumns, progress, storyCount } from "../../format.ts";
 import { whatLimitedIt } from "../limits.ts";
 import type { Report, StoryReport } from "../model.ts";
 import { shortCommit, TOTALS_HEADINGS, totalsCells, verdictOf, waitedIn } from "../words.ts";
@@ -43,9 +43,10 @@ export function storiesSection(report: Report): Markup {
     return html`<details${report.stories.length === 1 && " open"}><summary class="line">${content}</summary><div class="details" id="${id}">${details}</div></details>`;
   });
 
-  const limit = whatLimitedIt(report);
+  // The report of one story has too little to say what limited the run.
+  const limit = report.stories.length === storyCount(report.counts) && whatLimitedIt(report);
   const body = html`<div class="card list">
-    ${headings.length > 0 && html`<div class="line axis">${line("", timeline.axis(), HEADINGS)}</div>`}${entries}</div>
+    ${(headings.length > 0 || !timeline.isEmpty) && html`<div class="line axis">${line("", timeline.axis(), HEADINGS)}</div>`}${entries}</div>
     ${limit && html`<p class="quiet note">${limit}</p>`}`;
   return section("stories", "Stories", body, timeline.legend());
 }
