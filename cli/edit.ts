@@ -4,7 +4,13 @@ import { type Command, Option } from "commander";
 import { asksTheSame } from "../helpers/backlog/edits.ts";
 import { NOTES, withNotes } from "../helpers/backlog/notes.ts";
 import { movedBefore } from "../helpers/backlog/order.ts";
-import { describeRevision, type Revision, revised, type StoryFields } from "../helpers/backlog/revision.ts";
+import {
+  describeRevision,
+  type Revision,
+  reopenedIfChanged,
+  revised,
+  type StoryFields,
+} from "../helpers/backlog/revision.ts";
 import type { Prd, Story } from "../helpers/backlog/types.ts";
 import { withStory } from "../helpers/core/prd.ts";
 import { UserError } from "../helpers/core/user-error.ts";
@@ -15,7 +21,7 @@ import type { CommandContext } from "../helpers/run/backlog-file.ts";
 import { changeBacklog, readBacklogFile, refuseInvalidChange } from "../helpers/run/backlog-file.ts";
 import { checked, collected } from "./flags/checked.ts";
 import { COMMANDS } from "./generate.ts";
-import { isStoryRunning, storyNamed, withBacklog } from "./workplace.ts";
+import { isStoryRunning, storyNamed, whatFollows, withBacklog } from "./workplace.ts";
 
 /** A flag that starts with `--no-` gives false. */
 export interface EditOptions {
@@ -107,7 +113,9 @@ async function revisionsFor(
 /** What the change means for a story that the loop is not simply going to start. */
 function consequence({ repo }: CommandContext, old: Story, now: Story): string | undefined {
   const { id, status } = now;
-  if (status === "passed") return `${id} has passed, and is not built again. To ask for more: plop-ralph amend`;
+  if (status === "passed")
+    return `${id} has passed, and is not built again. If it is wrong: plop-ralph retry ${id} --note TEXT`;
+  if (old.status === "passed") return `${id} had passed, and is open again. ${whatFollows(repo)}`;
   if (status === "blocked") return `${id} is still blocked. Open it with: plop-ralph retry ${id}`;
   if (!isStoryRunning(repo, old)) return undefined;
   return asksTheSame(old, now)
@@ -126,7 +134,8 @@ export async function edit(place: CommandContext, word: string | undefined, opti
   const change = (before: Prd): Prd => {
     let after = before;
     for (const { id, fields } of revisions) {
-      const changed = revised(storyNamed(after, id), fields, after.userStories);
+      const old = storyNamed(after, id);
+      const changed = reopenedIfChanged(old, revised(old, fields, after.userStories));
       after = withStory(after, withNotes(changed, options.note && NOTES.hint(options.note)));
       if (target) after = movedBefore(after, id, target.id);
     }

@@ -21,6 +21,7 @@ import { addShow } from "./show.ts";
 import { addSkip } from "./skip.ts";
 import { addStatus } from "./status.ts";
 import { addStop } from "./stop.ts";
+import { addSync } from "./sync.ts";
 import { addTemplates } from "./templates.ts";
 import { refuseUnknownCommand } from "./unknown-command.ts";
 import { addVerify } from "./verify.ts";
@@ -42,6 +43,7 @@ const ADD_COMMANDS = [
   addSkip,
   addRemove,
   addShow,
+  addSync,
   addNext,
   addDoctor,
   addClean,

@@ -21,12 +21,16 @@ interface Options {
 export function addRetry(program: Command): void {
   program
     .command("retry")
-    .summary("Give a blocked story fresh attempts")
+    .summary("Open a story again: one that is blocked, or that passed and is wrong")
     .description(
-      "Opens a blocked or skipped story again, with all its attempts. The agent starts from its parked work.",
+      "Opens a story again, with all its attempts. A blocked or skipped one starts from its parked work. For one that has passed, --note says what is wrong, and the fix lands as a new commit.",
     )
     .argument("<ID>", "The story, as 3 or US-003.")
-    .option("--note <TEXT>", "Your answer to what blocked it. The agent is told that it is yours.", checked(notEmpty))
+    .option(
+      "--note <TEXT>",
+      "Your answer to what blocked it, or what is wrong. The agents are told that it is yours.",
+      checked(notEmpty),
+    )
     .option("--fresh", "Start from nothing. The earlier work stays under its ref.")
     .action((word: string, options: Options) => withBacklog((place) => retry(place, word, options)));
 }
@@ -52,7 +56,9 @@ async function retry(place: CommandContext, word: string, { note, fresh }: Optio
   if (driver?.current.story) driver.save({ story: { ...driver.current.story, attempts: 0, feedback: undefined } });
 
   const start = resumed ? `, and starts from its work at ${resumed}` : fresh ? ", and starts from nothing" : "";
-  if (!wasBlocked) terminal.print(`${id} was not blocked.`);
+  if (story.status === "passed")
+    terminal.print(`${id} is open again. Its work stays on the branch, and the fix lands as a new commit.`);
+  else if (!wasBlocked) terminal.print(`${id} was not blocked.`);
   terminal.print(`${id} has ${countOf(settingsOf(prd).stuckThreshold, "fresh attempt")}${start}.`);
   if (parked) terminal.print(`Its earlier work stays at ${parked}`);
   const blockers = (story.dependsOn ?? []).filter((other) => findStory(prd, other)?.status === "blocked");

@@ -38,7 +38,7 @@ async function skip(place: CommandContext, word: string, { note, yes }: Options)
   const { prd } = await readBacklogFile(repo);
   const story = storyNamed(prd, word);
   const { id } = story;
-  if (story.status === "passed") throw new UserError(passedRefusal("skip", id));
+  if (story.status === "passed") throw new UserError(passedRefusal(id));
   const behind = storiesBehind(prd, story);
   if (behind.length) {
     terminal.print(`These wait on ${id}, and will not start while it is skipped:\n${listStories(behind)}`);

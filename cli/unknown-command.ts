@@ -16,6 +16,8 @@ const HABITS: [words: string[], advice: string][] = [
   [["mark"], "The driver in .ralph/ does that. To open a story again or set one aside, use plop-ralph retry or skip"],
   [["unblock", "reopen", "reset"], "Did you mean plop-ralph retry?"],
   [["rm", "delete", "drop"], "Did you mean plop-ralph remove?"],
+  [["revert", "undo"], "Did you mean plop-ralph remove ID --revert?"],
+  [["rebase", "merge", "pull", "update"], "Did you mean plop-ralph sync?"],
   [["archive"], "Did you mean plop-ralph next?"],
   [["version"], "Did you mean plop-ralph --version?"],
 ];

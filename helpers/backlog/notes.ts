@@ -9,7 +9,9 @@ export const NOTES = {
   skipped: (reason?: string) => (reason ? `Skipped by the user: ${reason}` : "Skipped by the user."),
   parked: (ref: string) => `Its work is parked at ${ref}`,
   startedOver: STARTED_OVER,
-  criteriaChanged: "Its criteria changed after it had passed. Its earlier work is already here.",
+  changedAfterPass: "What it asks changed after it had passed. Its earlier work is already here.",
+  foundWrong: (text: string) =>
+    `It had passed, and its work is already here. The user found this wrong with it: ${text}`,
   reopened: "The user has opened this story again.",
   // `run` lays the work out itself. A driver leaves that to its agent.
   resumed: (ref: string) =>
@@ -18,7 +20,7 @@ export const NOTES = {
 
 /** A line that says what happened to the story, and not what it should do. */
 export function isLoopsNote(line: string): boolean {
-  const starts = [NOTES.parked(""), NOTES.startedOver, NOTES.reopened, NOTES.criteriaChanged, "Skipped by the user"];
+  const starts = [NOTES.parked(""), NOTES.startedOver, NOTES.reopened, NOTES.changedAfterPass, "Skipped by the user"];
   return starts.some((start) => line.startsWith(start));
 }
 
@@ -32,4 +34,17 @@ export function withNotes(story: Story, ...lines: (string | false | undefined)[]
 export function refsInNotes({ id, notes = "" }: Story): string[] {
   const latest = notes.split(STARTED_OVER).at(-1) ?? "";
   return latest.match(new RegExp(`refs/ralph/parked/${id}-[0-9a-f]+`, "g")) ?? [];
+}
+
+function linesStarting({ notes = "" }: Story, start: string): number {
+  return notes.split("\n").filter((line) => line.startsWith(start)).length;
+}
+
+export function wasFoundWrong(story: Story): boolean {
+  return linesStarting(story, NOTES.foundWrong("")) > 0;
+}
+
+/** How often it has been opened on purpose after a pass. */
+export function reopenings(story: Story): number {
+  return linesStarting(story, NOTES.foundWrong("")) + linesStarting(story, NOTES.changedAfterPass);
 }

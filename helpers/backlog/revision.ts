@@ -1,5 +1,7 @@
 // Changing what a story asks for, and saying what changed.
+
 import { isDeepStrictEqual } from "node:util";
+import { NOTES, withNotes } from "./notes.ts";
 import { findStoryIds } from "./story-id.ts";
 import type { Story } from "./types.ts";
 
@@ -48,6 +50,17 @@ export function revised(story: Story, fields: StoryFields, others: readonly Stor
   if (changed.title === story.title) return changed;
   const titles = new Set([...(story.formerTitles ?? []), story.title]);
   return { ...changed, formerTitles: [...titles].filter((title) => title !== changed.title) };
+}
+
+/** A pass is for what the story asked at the time. Its title, its order and its model are no part of that. */
+export function reopenedIfChanged(old: Story, now: Story): Story {
+  const demands = ({ title, description, acceptanceCriteria, checks = [] }: Story): unknown => [
+    description === title ? "" : description,
+    acceptanceCriteria.toSorted(),
+    checks.toSorted(),
+  ];
+  if (now.status !== "passed" || isDeepStrictEqual(demands(old), demands(now))) return now;
+  return { ...withNotes(now, NOTES.changedAfterPass), status: "todo" };
 }
 
 export function changedFields(old: Story, now: Story): StoryFields {

@@ -53,3 +53,16 @@ export async function defaultBranch(place: GitPlace, except: string): Promise<Ba
 export async function baseBranchOf(place: GitPlace, { baseBranch, branchName }: Prd): Promise<BaseBranch | undefined> {
   return (baseBranch && (await findBranch(place, baseBranch))) || defaultBranch(place, branchName);
 }
+
+/** `name` may start with its remote's. Gives git's error, unless that is only that the remote has no such branch. */
+export async function fetchBranch(place: GitPlace, name: string): Promise<string | undefined> {
+  const remotes = splitLines((await tryGit(place, ["remote"])).out);
+  const named = remotes.find((remote) => name.startsWith(`${remote}/`));
+  const [remote, branch] = named ? [named, name.slice(named.length + 1)] : [await remoteOf(place, name), name];
+  if (!remote || !(await tryGit(place, ["check-ref-format", `refs/heads/${branch}`])).ok) return undefined;
+  const { ok, error } = await tryGit({ ...place, env: { ...(place.env ?? process.env), GIT_TERMINAL_PROMPT: "0" } }, [
+    ...["fetch", "--quiet", "--no-tags", "--recurse-submodules=no"],
+    ...[remote, `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`],
+  ]);
+  return ok || error.includes("couldn't find remote ref") ? undefined : error.split("\n")[0];
+}

@@ -4,6 +4,7 @@ import type { Change } from "../core/git-output.ts";
 import { DIFF_TREE, filesOf, parseChanges, splitLines } from "../core/git-output.ts";
 import type { GitPlace } from "./client.ts";
 import { git, tryGit } from "./client.ts";
+import { existingCommits } from "./objects.ts";
 
 /** The whole names of the refs that match these patterns. */
 export async function listRefs(place: GitPlace, ...patterns: string[]): Promise<string[]> {
@@ -36,4 +37,13 @@ export async function changesBetween(place: GitPlace, older: string, newer: stri
 
 export async function changedBetween(place: GitPlace, older: string, newer: string): Promise<string[]> {
   return filesOf(await changesBetween(place, older, newer));
+}
+
+/** Those of these whole ids that are in the history of `revision`. */
+export async function commitsOn(place: GitPlace, revision: string, ids: string[]): Promise<Set<string>> {
+  const existing = [...(await existingCommits(place, ids))];
+  if (!existing.length) return new Set();
+  const input = [...existing, `^${revision}`].map((line) => `${line}\n`).join("");
+  const elsewhere = new Set(splitLines((await tryGit(place, ["rev-list", "--stdin"], input)).out));
+  return new Set(existing.filter((commit) => !elsewhere.has(commit)));
 }

@@ -1,12 +1,14 @@
-// What stands behind each story that has passed: from the journal, or in a fresh clone from the commits themselves.
+// What stands behind each story that has passed. The branch is the truth, and the journal adds what commits do not say.
 
-import type { Prd } from "../backlog/types.ts";
+import type { Prd, Story } from "../backlog/types.ts";
+import { commitsOn } from "../git/refs.ts";
 import type { Finding, Proof } from "../proof/finding.ts";
 import { readRanges } from "../proof/flags.ts";
 import { criteriaDigest } from "../proof/passed-story.ts";
 import type { Acceptance } from "../proof/review-trailers.ts";
+import type { StoryCommit } from "../proof/story-commits.ts";
+import { commitsOfStories, commitsThatPassed } from "../proof/story-commits.ts";
 import { testPaths } from "../proof/test-paths.ts";
-import { commitsOfStories } from "../proof/trailers.ts";
 import type { History } from "./history.ts";
 import type { IterationEvent } from "./types.ts";
 
@@ -36,6 +38,23 @@ async function readDriversFlags(root: string, prd: Prd, events: IterationEvent[]
   for (const range of ranges) cache.set(range.commit, readings.get(range)?.flags ?? null);
 }
 
+type Evidence = Omit<Pass, "commit" | "base">;
+
+const NO_EVIDENCE: Evidence = { proof: null, flags: null };
+
+function evidenceInJournal(
+  { commit = "", checks, proof, flags = [], review }: IterationEvent,
+  cache: FlagCache,
+): Evidence {
+  return proof
+    ? { proof, flags, review }
+    : { proof: checks.length ? ["checks"] : [], flags: cache.get(commit) ?? null };
+}
+
+function evidenceInTrailers({ proof, flags = [], review }: StoryCommit): Evidence | undefined {
+  return proof && { proof, flags, review };
+}
+
 /** `revision` is where the backlog was read. */
 export async function passesOf(
   root: string,
@@ -45,31 +64,36 @@ export async function passesOf(
   cache: FlagCache = new Map(),
 ): Promise<Map<string, Pass>> {
   const passed = prd.userStories.filter(({ status }) => status === "passed");
+  if (!passed.length) return new Map();
   const events = passed
     .flatMap(({ id }) => history.stories[id]?.last ?? [])
     .filter(({ outcome }) => outcome === "passed");
-  await readDriversFlags(root, prd, events, cache);
-  const passes = new Map<string, Pass>();
-  for (const { story, base, commit, checks, proof, flags = [], review } of events) {
-    const evidence = proof
-      ? { proof, flags, review }
-      : { proof: checks.length ? ["checks" as const] : [], flags: cache.get(commit ?? "") ?? null };
-    passes.set(story, { commit: commit ?? null, base, ...evidence });
-  }
+  const [named, stillThere] = await Promise.all([
+    commitsOfStories({ root }, revision, passed),
+    commitsOn(
+      { root },
+      revision,
+      events.flatMap(({ commit }) => commit ?? []),
+    ),
+    readDriversFlags(root, prd, events, cache),
+  ]);
+  const lost = events.filter(({ story, commit = "" }) => !stillThere.has(commit) && !named.has(story));
+  const squashed = await commitsThatPassed(
+    { root },
+    revision,
+    lost.map(({ story }) => story),
+  );
 
-  const unrecorded = passed.filter(({ id }) => !passes.has(id));
-  const commits = unrecorded.length ? await commitsOfStories({ root }, revision, unrecorded) : undefined;
-  for (const story of unrecorded) {
-    const found = commits?.get(story.id);
+  const passOf = (story: Story): Pass => {
+    const event = events.find((one) => one.story === story.id);
+    const inJournal = event && evidenceInJournal(event, cache);
+    const found = named.get(story.id) ?? squashed.get(story.id);
+    const isJournalCurrent = event?.commit !== undefined && stillThere.has(event.commit);
+    const { commit = null, parent: base = null } = isJournalCurrent ? { ...event, parent: event.base } : (found ?? {});
+    const evidence = isJournalCurrent ? inJournal : ((found && evidenceInTrailers(found)) ?? inJournal);
     // What was proven of other criteria is not shown for these.
-    const proven = found?.criteria && found.criteria !== criteriaDigest(story) ? undefined : found;
-    passes.set(story.id, {
-      commit: found?.commit ?? null,
-      base: found?.parent ?? null,
-      proof: proven?.proof ?? null,
-      flags: proven?.flags ?? null,
-      review: proven?.review,
-    });
-  }
-  return passes;
+    const isOutdated = found?.commit === commit && found.criteria && found.criteria !== criteriaDigest(story);
+    return { commit, base, ...((!isOutdated && evidence) || NO_EVIDENCE) };
+  };
+  return new Map(passed.map((story) => [story.id, passOf(story)]));
 }

@@ -7,6 +7,8 @@ import { currentBranch } from "../git/checkout.ts";
 import { hasMarkCommand, RUNTIMES } from "../runtimes/index.ts";
 import { runCommandOf } from "../runtimes/run-command.ts";
 import { countOf } from "../text/wording.ts";
+import type { Base } from "./base.ts";
+import { baseOf } from "./base.ts";
 import { type FollowUp, openFollowUps } from "./follow-ups.ts";
 import { type History, readHistory } from "./history.ts";
 import { readBacklog } from "./locate.ts";
@@ -31,6 +33,7 @@ export interface Summary {
   version: 1;
   project: string;
   branch: string;
+  base: Base | null;
   /** Starts the driver, from the repo root. */
   runCommand: string | null;
   /** Whether the running loop, or else the last, was `plop-ralph run` and not a driver. */
@@ -112,6 +115,7 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     version: 1,
     project: prd.project,
     branch: prd.branchName,
+    base: await baseOf({ root }, prd),
     runCommand,
     usesRun,
     loop,

@@ -3,7 +3,7 @@
 import type { Story } from "../backlog/types.ts";
 import type { GitPlace } from "../git/client.ts";
 import { criteriaDigest, hasStayedPassed } from "./passed-story.ts";
-import { commitsOfStories } from "./trailers.ts";
+import { commitsOfStories } from "./story-commits.ts";
 
 /** Only a pass whose commit records its criteria can be one, so not a driver's or an imported one. */
 export async function outdatedPasses(place: GitPlace, tip: string, stories: Story[]): Promise<Story[]> {

@@ -2,12 +2,11 @@
 
 import { createHash } from "node:crypto";
 import type { Prd, Story } from "../backlog/types.ts";
-import { parseJson } from "../core/files.ts";
 import { splitLines } from "../core/git-output.ts";
 import { PRD } from "../core/paths.ts";
+import { backlogAtEach } from "../git/backlog-history.ts";
 import type { GitPlace } from "../git/client.ts";
 import { git } from "../git/client.ts";
-import { readBlobs } from "../git/objects.ts";
 
 /** It differs for any two stories, so a trailer that is copied from another does not fit. Order and spacing do not count. */
 export function criteriaDigest({ id, acceptanceCriteria }: Pick<Story, "id" | "acceptanceCriteria">): string {
@@ -18,17 +17,18 @@ export function criteriaDigest({ id, acceptanceCriteria }: Pick<Story, "id" | "a
     .slice(0, 12);
 }
 
-/** The story in the prd.json of each revision that has it. Those files were never validated. */
+/** For a prd.json that was never validated. */
+export function storyIn(prd: Partial<Prd> | undefined, id: string): Story | undefined {
+  const story = Array.isArray(prd?.userStories) ? prd.userStories.find((one) => one?.id === id) : undefined;
+  return story && { ...story, notes: typeof story.notes === "string" ? story.notes : undefined };
+}
+
+/** The story at each revision that has it. */
 export async function storyAtEach(place: GitPlace, id: string, revisions: string[]): Promise<Map<string, Story>> {
-  const blobs = await readBlobs(
-    place,
-    revisions.map((revision) => `${revision}:${PRD}`),
-  );
   const versions = new Map<string, Story>();
-  for (const revision of revisions) {
-    const stories = parseJson<Prd>(String(blobs.get(`${revision}:${PRD}`) ?? ""))?.userStories;
-    const story = Array.isArray(stories) ? stories.find((one) => one?.id === id) : undefined;
-    if (story) versions.set(revision, { ...story, notes: typeof story.notes === "string" ? story.notes : undefined });
+  for (const [revision, prd] of await backlogAtEach(place, revisions)) {
+    const story = storyIn(prd, id);
+    if (story) versions.set(revision, story);
   }
   return versions;
 }

@@ -173,3 +173,9 @@ export async function planProof(
 export function mayShowRed({ oldCode, emptied, knockouts }: Plan): boolean {
   return Boolean(oldCode || emptied || knockouts.length);
 }
+
+/** For work that adds no behaviour, and whose base may not even compile, such as resolving a conflict. */
+export function withoutExperiments(plan: Plan): Plan {
+  const findings = plan.findings.filter(({ kind }) => kind !== "untested" && kind !== "vacuous-tests");
+  return { ...plan, findings, oldTests: undefined, oldCode: undefined, emptied: undefined, knockouts: [] };
+}

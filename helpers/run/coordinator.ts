@@ -3,6 +3,7 @@
 
 import type { Setback } from "../agents/pool.ts";
 import { AgentPool, waitReason } from "../agents/pool.ts";
+import type { NamedChange } from "../backlog/merge-or-revert.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import type { Tally } from "../core/decide.ts";
 import { readyStories } from "../core/decide.ts";
@@ -26,14 +27,26 @@ import { FeatureGate } from "./feature-gate.ts";
 import { Inbox } from "./inbox.ts";
 import type { Iteration } from "./iteration.ts";
 import type { Ledger } from "./ledger.ts";
-import type { AcceptResult, BlockingChange, Job, LaneOutput, Ports, TipCheck, TipResult, Wait } from "./ports.ts";
+import type {
+  AcceptResult,
+  BlockingChange,
+  Job,
+  LaneOutput,
+  Ports,
+  TipCheck,
+  TipJob,
+  TipResult,
+  TriedChange,
+  Wait,
+} from "./ports.ts";
 import type { Candidate } from "./proven.ts";
 import { isUnderWay } from "./proven.ts";
+import { ChangeSlot, settleChange } from "./queue/direct-change.ts";
 import { Holds } from "./queue/holds.ts";
 import { queueActions, queueOf } from "./queue/order.ts";
 import { statusChange } from "./queue/status-change.ts";
 import { TipHealth } from "./queue/tip.ts";
-import type { RequestContext } from "./requests.ts";
+import type { Answer, RequestContext } from "./requests.ts";
 import { serve } from "./requests.ts";
 import type { Start } from "./schedule.ts";
 import { schedule, waitForDependencies, waitsOutsideRun } from "./schedule.ts";
@@ -52,6 +65,7 @@ type Message =
   | { kind: "result"; story: Story; event?: StepResult }
   | { kind: "tip"; check: TipCheck; commit: string; result?: TipResult }
   | { kind: "acceptance"; commit: string; result?: AcceptResult }
+  | { kind: "change"; result?: TriedChange }
   | { kind: "setback"; setback: Setback }
   | { kind: "error"; error: unknown };
 
@@ -71,6 +85,7 @@ export class Coordinator {
   private inbox = new Inbox<Message>();
   private tip = new TipHealth();
   private holds = new Holds();
+  private change = new ChangeSlot();
   private gate: FeatureGate;
   private totals = new RunTotals();
   /** For each story that has a lane: its output, and what cancels its step while one runs. */
@@ -106,7 +121,8 @@ export class Coordinator {
       await this.guarded(() => this.serveRequests());
 
       // Once the branch has moved, everything is looked at afresh.
-      if (!isBehindRemote && !this.hasFailed && (await this.guarded(() => this.moveBranch()))) continue;
+      const mayMove = !isBehindRemote && !this.hasFailed && !this.change.isBusy;
+      if (mayMove && (await this.guarded(() => this.moveBranch()))) continue;
 
       const ending = (await this.guarded(() => this.startWhatCan(isBehindRemote))) ?? this.ending;
       if (ending && this.isIdle()) return this.sumUp(ending);
@@ -136,6 +152,8 @@ export class Coordinator {
         return message.result && this.noteTipResult(message.check, message.commit, message.result);
       case "acceptance":
         return this.gate.noteResult(message.commit, message.result);
+      case "change":
+        return this.change.noteResult(message.result);
       case "setback": {
         const { consequence, fault, agent } = message.setback;
         if (consequence.kind === "end")
@@ -211,7 +229,21 @@ export class Coordinator {
       apply: (story, event) => this.apply(story, event),
       changeBacklog: (subject, prd) => this.ports.branch.commitBacklog(subject, prd),
     };
-    return this.ports.mailbox.answerEach((request) => serve(context, request));
+    return this.ports.mailbox.answerEach((request) =>
+      request.kind === "change" ? this.serveChange(request.change) : serve(context, request),
+    );
+  }
+
+  private async serveChange(change: NamedChange): Promise<Answer | undefined> {
+    const { branch, steps } = this.ports;
+    const tried = this.change.resultFor(change, branch.snapshot.tip, () =>
+      this.inBackground(steps.tryChange(change, this.tipJob()), (result) => ({ kind: "change", result })),
+    );
+    const answer = tried && (await this.overNetwork(settleChange(branch, change, tried)));
+    if (answer?.kind !== "done") return answer;
+    if (tried?.kind === "green") this.tip.noteLanding(tried.candidate);
+    await this.overNetwork(branch.publish());
+    return answer;
   }
 
   // ---- The branch
@@ -329,18 +361,21 @@ export class Coordinator {
 
   // ---- The tip
 
+  private tipJob(): TipJob {
+    return { ...this.ports.branch.snapshot, mayWait: () => this.mayWait() };
+  }
+
   private startTipCheck(check: TipCheck): void {
-    const { snapshot } = this.ports.branch;
+    const job = this.tipJob();
     this.tip.begin(check);
-    const work = this.ports.steps.checkTip(check, { ...snapshot, mayWait: () => this.mayWait() });
-    this.inBackground(work, (result) => ({ kind: "tip", check, commit: snapshot.tip, result }));
+    const work = this.ports.steps.checkTip(check, job);
+    this.inBackground(work, (result) => ({ kind: "tip", check, commit: job.tip, result }));
   }
 
   private startAcceptance(): void {
-    const { snapshot } = this.ports.branch;
+    const job = { ...this.tipJob(), agents: this.agents };
     this.gate.isRunning = true;
-    const work = this.ports.steps.accept({ ...snapshot, agents: this.agents, mayWait: () => this.mayWait() });
-    this.inBackground(work, (result) => ({ kind: "acceptance", commit: snapshot.tip, result }));
+    this.inBackground(this.ports.steps.accept(job), (result) => ({ kind: "acceptance", commit: job.tip, result }));
   }
 
   private async noteTipResult(check: TipCheck, commit: string, { failed, story, flakes }: TipResult): Promise<void> {
@@ -452,7 +487,8 @@ export class Coordinator {
   }
 
   private isIdle(): boolean {
-    if (this.steps.size || this.tip.running || this.gate.isRunning || !this.inbox.isEmpty) return false;
+    const isWorking = this.steps.size > 0 || this.tip.running || this.gate.isRunning || this.change.isBusy;
+    if (isWorking || !this.inbox.isEmpty) return false;
     if (this.cannotLand()) return true;
     const { latest, branch } = this.holds;
     const waitsForUser = branch || (latest && this.mayWait() && !heldEnding(latest, this.settings));

@@ -11,6 +11,7 @@ import { STOP } from "../core/paths.ts";
 import { describeError } from "../core/user-error.ts";
 import { branchOfRun, inspectLock } from "../history/lock.ts";
 import type { Mailbox } from "./ports.ts";
+import type { ChangeRequest } from "./queue/direct-change.ts";
 import type { Answer, StoryRequest } from "./requests.ts";
 
 const POLL_MS = 50;
@@ -26,7 +27,11 @@ export function isRunLive({ root }: Pick<Repo, "root">): boolean {
 }
 
 /** Gives nothing if the run ends first. */
-export async function askRun(repo: Repo, request: StoryRequest, onDelay: () => void): Promise<Answer | undefined> {
+export async function askRun(
+  repo: Repo,
+  request: StoryRequest | ChangeRequest,
+  onDelay: () => void,
+): Promise<Answer | undefined> {
   const file = join(folderOf(repo), `${Date.now()}-${randomUUID()}`);
   makeFolder(folderOf(repo));
   replaceFile(`${file}.request`, JSON.stringify(request));
@@ -47,7 +52,7 @@ export function openMailbox(repo: Repo): Mailbox {
     async answerEach(serve) {
       const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".request")) : [];
       for (const file of names.sort().map((name) => join(folder, name))) {
-        const request = parseJson<StoryRequest>(readText(file));
+        const request = parseJson<StoryRequest | ChangeRequest>(readText(file));
         const answer =
           request &&
           (await serve(request).catch((error): Answer => ({ kind: "refused", message: describeError(error) })));

@@ -1,6 +1,7 @@
 // All that the coordinator needs of the world. A run gives it git and processes, and the simulation gives it neither.
 
 import type { AgentPool, Setback } from "../agents/pool.ts";
+import type { NamedChange } from "../backlog/merge-or-revert.ts";
 import type { Acceptance, Prd, ReviewMode, Story } from "../backlog/types.ts";
 import type { ProgressTerminal } from "../core/terminal.ts";
 import type { CheckResult } from "../core/verdict.ts";
@@ -13,6 +14,7 @@ import type { Failure, Progress, Step, StepResult } from "./events.ts";
 import type { Iteration } from "./iteration.ts";
 import type { LaneUser } from "./lanes/index.ts";
 import type { Candidate } from "./proven.ts";
+import type { ChangeRequest } from "./queue/direct-change.ts";
 import type { RedTip } from "./queue/tip.ts";
 import type { Answer, StoryRequest } from "./requests.ts";
 import type { Past, StoryState, Transition } from "./story.ts";
@@ -95,9 +97,18 @@ export type AcceptResult =
   | { kind: "unusable"; problem: string; log: string }
   | { kind: "stopped"; reason: string };
 
+/** A merge or a revert, as far as git and the checks could take it. */
+export type TriedChange =
+  | { kind: "green"; candidate: Candidate }
+  | { kind: "conflict"; files: string[] }
+  | { kind: "red"; check: CheckResult; isStorysOwn: boolean }
+  | { kind: "needless" }
+  | { kind: "refused"; message: string };
+
 export interface Steps {
   run(step: Step, job: Job): Promise<StepResult>;
   checkTip(check: TipCheck, job: TipJob): Promise<TipResult>;
+  tryChange(change: NamedChange, job: TipJob): Promise<TriedChange>;
   accept(job: AcceptJob): Promise<AcceptResult>;
 }
 
@@ -131,7 +142,7 @@ export interface LaneOutput extends Pick<Job, "terminal" | "log" | "setPhase"> {
 export interface Mailbox {
   isStopRequested(): boolean;
   /** Gives each request that has no answer yet to `serve`, and sends back what that gives. */
-  answerEach(serve: (request: StoryRequest) => Promise<Answer | undefined>): Promise<void>;
+  answerEach(serve: (request: StoryRequest | ChangeRequest) => Promise<Answer | undefined>): Promise<void>;
 }
 
 export interface Ports {

@@ -1,7 +1,8 @@
 // What has been shown of a story's work, and the commits that are made of it. This is pure.
 
 import { isDeepStrictEqual } from "node:util";
-import type { ReviewMode } from "../backlog/types.ts";
+import { isMergeOrRevert } from "../backlog/merge-or-revert.ts";
+import type { ReviewMode, Story } from "../backlog/types.ts";
 import type { CheckResult } from "../core/verdict.ts";
 import type { Review } from "../history/types.ts";
 import type { Range } from "../proof/changes.ts";
@@ -60,8 +61,15 @@ export function isUnderWay(trial: Trial | undefined): boolean {
   return trial !== undefined && ["merging", "checking", "investigating"].includes(trial.result);
 }
 
-export function needsReview(mode: ReviewMode, work: Work, { findings }: Evidence): boolean {
-  return mode === "always" || (mode === "doubt" && (findings.length > 0 || work.isAlreadyDone === true));
+export function needsReview(mode: ReviewMode, story: Story, { work, evidence }: Proven): boolean {
+  const isInDoubt = evidence.findings.length > 0 || work.isAlreadyDone === true || isMergeOrRevert(story);
+  return mode === "always" || (mode === "doubt" && isInDoubt);
+}
+
+/** Of a merge or a revert, the reviewer is shown only what the agent did. */
+export function reviewedRange(story: Story, { work, candidate }: Proven): Range {
+  if (candidate && !isMergeOrRevert(story)) return { base: candidate.parent, commit: candidate.commit };
+  return { base: work.base, commit: work.commit };
 }
 
 /** What a commit's trailers say. `reviewed` is how many findings a reviewer justified, and the others are flags. */

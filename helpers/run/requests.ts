@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { NOTES, refsInNotes, withNotes } from "../backlog/notes.ts";
-import { withRemovedId } from "../backlog/removed-ids.ts";
+import { withoutStory } from "../backlog/removal.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import { findStory, withNote, withStory } from "../core/prd.ts";
 import type { Move } from "../git/branch.ts";
@@ -18,9 +18,14 @@ export type StoryRequest = { id: string } & (
   | { kind: "retry"; note?: string; fresh?: boolean; earlier?: ParkedWork }
 );
 
+type RetryRequest = StoryRequest & { kind: "retry" };
+
 export type Answer =
-  /** `parked` holds work that was left behind, and `resumed` the work that the story goes on from. */
-  | { kind: "done"; parked?: string; resumed?: string }
+  /**
+   * `parked` holds work that was left behind, and `resumed` the work that the story goes on from.
+   * A merge or a revert has `landed` as this commit, or a story was `added` to finish it.
+   */
+  | { kind: "done"; parked?: string; resumed?: string; landed?: string; added?: { id: string; trouble: string } }
   | { kind: "refused"; message: string }
   | { kind: "held"; by: string };
 
@@ -39,10 +44,8 @@ export function serve(context: RequestContext, request: StoryRequest): Promise<A
   return request.kind === "skip" ? skipStory(context, story, request.note) : retryStory(context, story, request);
 }
 
-export function passedRefusal(kind: "skip" | "retry", id: string): string {
-  return kind === "skip"
-    ? `${id} has passed, so there is nothing to skip. To undo it, revert its commit with git.`
-    : `${id} has passed. To ask for more, add a story: plop-ralph amend`;
+export function passedRefusal(id: string): string {
+  return `${id} has passed, so there is nothing to skip. To take its code out again: plop-ralph remove ${id} --revert`;
 }
 
 /** Gives `then`'s answer once the backlog is as wanted. */
@@ -68,7 +71,7 @@ async function stopAndPark(context: RequestContext, id: string): Promise<boolean
 
 async function skipStory(context: RequestContext, story: Story, note: string | undefined): Promise<Answer | undefined> {
   const { id, status } = story;
-  if (status === "passed") return { kind: "refused", message: passedRefusal("skip", id) };
+  if (status === "passed") return { kind: "refused", message: passedRefusal(id) };
   const line = NOTES.skipped(note);
   const noted = status === "blocked" ? withNote(story, note ? line : "") : withNotes(story, line);
   const skipped: Story = { ...noted, status: "blocked" };
@@ -83,16 +86,6 @@ async function skipStory(context: RequestContext, story: Story, note: string | u
   });
 }
 
-function withoutStory(prd: Prd, id: string): Prd {
-  const withoutDependency = (story: Story): Story => {
-    if (!story.dependsOn?.includes(id)) return story;
-    const others = story.dependsOn.filter((other) => other !== id);
-    return { ...story, dependsOn: others.length ? others : undefined };
-  };
-  const userStories = prd.userStories.filter((story) => story.id !== id).map(withoutDependency);
-  return userStories.length < prd.userStories.length ? withRemovedId({ ...prd, userStories }, id) : prd;
-}
-
 export function lastStoryRefusal(id: string): string {
   return `${id} is the only story, and a backlog needs one. Add another first with plop-ralph amend, or start a new backlog with plop-ralph next.`;
 }
@@ -105,14 +98,29 @@ async function removeStory(context: RequestContext, id: string): Promise<Answer 
   );
 }
 
-async function retryStory(
+async function reopenStory(
   context: RequestContext,
   story: Story,
-  request: StoryRequest & { kind: "retry" },
+  { note, fresh }: RetryRequest,
 ): Promise<Answer | undefined> {
+  const { id } = story;
+  if (fresh) {
+    const message = `${id} has passed, so its work is on the branch. To take that out: plop-ralph remove ${id} --revert`;
+    return { kind: "refused", message };
+  }
+  if (!note)
+    return {
+      kind: "refused",
+      message: `${id} has passed. To open it again, say what is wrong: plop-ralph retry ${id} --note TEXT`,
+    };
+  const reopened: Story = { ...withNotes(story, NOTES.foundWrong(note)), status: "todo" };
+  return afterChange(context, `open ${id} again`, withStory(context.prd(), reopened), async () => ({ kind: "done" }));
+}
+
+async function retryStory(context: RequestContext, story: Story, request: RetryRequest): Promise<Answer | undefined> {
   const { id, status } = story;
   const { note, fresh, earlier } = request;
-  if (status === "passed") return { kind: "refused", message: passedRefusal("retry", id) };
+  if (status === "passed") return reopenStory(context, story, request);
   if (context.ledger.isRunning(id)) {
     // A story that was blocked a moment ago is about to give up its lane.
     if (status === "blocked") return undefined;

@@ -25,7 +25,7 @@ import {
 import type { Iteration, Report } from "./iteration.ts";
 import { factsOfPass, journalEntry, reportOf, withFacts } from "./iteration.ts";
 import type { Proven, RedTrial, Rejection, Trial } from "./proven.ts";
-import { isUnderWay, needsReview, reusableTrial } from "./proven.ts";
+import { isUnderWay, needsReview, reusableTrial, reviewedRange } from "./proven.ts";
 import type { Work } from "./work.ts";
 import { parkingOf } from "./work.ts";
 
@@ -171,7 +171,7 @@ function proceed(state: StoryState, conditions: Conditions): Transition {
   if (stage.name !== "proven")
     return moveTo(state, { name: "proving", work }, { kind: "run", step: { name: "prove", work } });
 
-  if (!isReviewed && needsReview(mode, work, stage.evidence))
+  if (!isReviewed && needsReview(mode, state.story, stage))
     return moveTo(state, { ...stage, name: "reviewing" }, { kind: "run", step: { name: "review", proven: stage } });
 
   const weakening = isReviewed || past.explained ? undefined : unexplainedWeakening(stage.evidence);
@@ -296,12 +296,11 @@ function stageAfterBuild(work: Work | undefined, isClaimed = false): Stage {
 /** The next review is told of a rejection, so that it does not start afresh. */
 function withReview(state: StoryState, { answers }: StoryEvent & { kind: "reviewed" }): StoryState {
   const stage = inStage(state.stage, "reviewing");
-  const { parent: base = stage.work.base, commit = stage.work.commit } = stage.candidate ?? {};
   const review = state.iteration?.facts.review;
   return {
     ...state,
     stage: { ...stage, name: "proven", review },
-    past: { ...state.past, rejection: rejectionIn(answers) && { base, commit, answers } },
+    past: { ...state.past, rejection: rejectionIn(answers) && { ...reviewedRange(state.story, stage), answers } },
   };
 }
 

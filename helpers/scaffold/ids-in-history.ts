@@ -1,8 +1,8 @@
 import { PRD } from "../core/paths.ts";
+import { firstCommitOfBacklog } from "../git/backlog-history.ts";
 import type { GitPlace } from "../git/client.ts";
 import { tryGit } from "../git/client.ts";
 import { listRefs } from "../git/refs.ts";
-import { firstCommitOfBacklog } from "../proof/trailers.ts";
 
 /** Every id that the backlog has had on its branch, here or on a remote. A story may have been deleted in an editor. */
 export async function idsInHistory({ root }: GitPlace, branch: string): Promise<string[]> {

@@ -35,6 +35,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
   expect(summary).toEqual({
     version: 1,
     project: "demo",
+    base: { name: "main", newCommits: 0, conflicts: [], isMerged: false },
     branch: BRANCH,
     runCommand: "node .ralph/ralph.js",
     usesRun: false,

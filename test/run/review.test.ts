@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { commitsOfStories, withTrailers } from "../../helpers/proof/trailers.ts";
+import { commitsOfStories } from "../../helpers/proof/story-commits.ts";
+import { withTrailers } from "../../helpers/proof/trailers.ts";
 import { blankForm, objections, readForm } from "../../helpers/run/steps/review-form.ts";
 import { reviewPrompt } from "../../helpers/run/steps/review-prompt.ts";
 import { expectExit } from "../loop/scenario.ts";

@@ -1,6 +1,7 @@
 // Taking from a lane all that an agent left there: its claim, its notes and its work.
 
 import { existsSync } from "node:fs";
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import type { Prd, Story } from "../../backlog/types.ts";
 import { clearGitLocks } from "../../core/clutter.ts";
 import { at } from "../../core/context.ts";
@@ -151,7 +152,7 @@ export async function collect(lane: Lane, { story, past, tip, conflicted = [] }:
   if (tree.work.length || tree.untidySubmodules.length) work.draft = await commitDraft(lane, work, id);
 
   const { status, note } = readClaim(lane, story);
-  const hasWork = isRealWork(committedFiles, story) || past.reopened === true;
+  const hasWork = isRealWork(committedFiles, story) || past.reopened === true || isMergeOrRevert(story);
   let leftovers: string | undefined;
   if (work.draft && status === "passed" && hasWork && holdsOnlySessionFiles(lane, tree)) {
     leftovers = await setAsideSessionFiles(lane, work, id, tree.work);

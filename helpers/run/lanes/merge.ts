@@ -19,24 +19,19 @@ import { refuseIfFailed, setUp } from "./setup.ts";
 import { checkOutSubmodules, unpackSubmoduleDrafts } from "./submodules.ts";
 import { bringHome } from "./transfer.ts";
 
-/** Applies a commit to the lane's files and index, and gives the files that conflict. */
-async function pick(lane: Lane, commit: string): Promise<string[]> {
+/** Runs a git command that merges into the lane's files and index, and gives the files that conflict. */
+export async function mergeWith(lane: Lane, command: string[]): Promise<string[]> {
   // Lines that several agents add to a memory file are all kept.
   const attributes = `${lane.stateFolder}/attributes`;
   const rules = [`* conflict-marker-size=${MARKER_SIZE}`, ...MEMORY_FILES.map((name) => `${name} merge=union`)];
   writeFileSync(attributes, `${rules.join("\n")}\n`);
   const settings = [`core.attributesFile=${attributes}`, "rerere.enabled=false", "merge.conflictStyle=diff3"];
-  const { ok, error } = await tryGit(lane, [
-    ...settings.flatMap((one) => ["-c", one]),
-    "cherry-pick",
-    "--no-commit",
-    commit,
-  ]);
+  const { ok, error } = await tryGit(lane, [...settings.flatMap((one) => ["-c", one]), ...command]);
   if (ok) return [];
   const stages = splitNul(await git(lane, ["ls-files", "-z", "--unmerged"])).map((entry) =>
     entry.slice(entry.indexOf("\t") + 1),
   );
-  if (!stages.length) refuse(`git cherry-pick failed: ${error}`);
+  if (!stages.length) refuse(`git ${command[0]} failed: ${error}`);
 
   const conflicts: string[] = [];
   for (const file of new Set(stages)) {
@@ -44,6 +39,10 @@ async function pick(lane: Lane, commit: string): Promise<string[]> {
     if (!(await resolveAdditions(lane, file, isOnAllSides))) conflicts.push(file);
   }
   return conflicts;
+}
+
+export function pick(lane: Lane, commit: string): Promise<string[]> {
+  return mergeWith(lane, ["cherry-pick", "--no-commit", commit]);
 }
 
 /** Tells whether the file is resolved. If not, it is left with git's usual markers. */
@@ -79,13 +78,18 @@ export async function moveOnto(
 }
 
 /** Makes the lane hold the tip and the story's earlier work. Gives the files in which those two conflict. */
-export async function layOutWork(lane: Lane, tip: string, work: Work | undefined): Promise<string[]> {
+export async function layOutWork(
+  lane: Lane,
+  tip: string,
+  work: Work | undefined,
+  isTipSound: boolean,
+): Promise<string[]> {
   await dropOwnObjects(lane);
   const moved = work ? await moveOnto(lane, work, tip) : { commit: tip };
   const start = "commit" in moved ? moved.commit : tip;
   const failed = await setUp(lane, await checkOut(lane, start));
-  // If the story's own work broke the set-up, the agent is the one to fix it.
-  if (start === tip) refuseIfFailed(lane, failed);
+  // If the story's own work or its merge broke the set-up, the agent is the one to fix it.
+  if (start === tip && isTipSound) refuseIfFailed(lane, failed);
   if (!work || ("commit" in moved && !work.draft)) return [];
 
   // What was uncommitted stays so, and so does all of it if it conflicts.

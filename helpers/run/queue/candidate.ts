@@ -1,14 +1,18 @@
 // A story's one commit: its work on a parent, its status in prd.json and its trailers.
 
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import { parsePrd } from "../../backlog/read.ts";
 import type { Prd } from "../../backlog/types.ts";
 import type { Context } from "../../core/context.ts";
 import { PRD } from "../../core/paths.ts";
 import { findStory, formatPrd, withNote, withStory } from "../../core/prd.ts";
+import { oneLine } from "../../core/text.ts";
+import { describeError, UserError } from "../../core/user-error.ts";
 import type { Authorship } from "../../git/commits.ts";
 import { authorshipOf } from "../../git/commits.ts";
 import { readBlob } from "../../git/objects.ts";
 import { commitAsUser, ownMessage } from "../../git/own-commits.ts";
+import { changedBetween } from "../../git/refs.ts";
 import { treeWithText } from "../../git/trees.ts";
 import type { Range } from "../../proof/changes.ts";
 import type { Acceptance } from "../../proof/review-trailers.ts";
@@ -16,25 +20,43 @@ import type { Stamp } from "../../proof/trailers.ts";
 import { withTrailers } from "../../proof/trailers.ts";
 import type { Failure } from "../events.ts";
 import { moveOnto } from "../lanes/merge.ts";
+import type { StartingPoint } from "../lanes/merge-or-revert.ts";
+import { mergeOrRevert, startAt } from "../lanes/merge-or-revert.ts";
 import type { Job } from "../ports.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { Work } from "../work.ts";
 import { describeLanded } from "./landed.ts";
 
-/** The story's work as one commit on top of `base`. */
-export type Merged = Range;
+/** The story's work as one commit on top of `base`, and the parents that it lands on. */
+export type Merged = Range & Pick<StartingPoint, "parents">;
 
-export async function mergeOnto(
-  { home, lanes }: StepContext,
-  job: Job,
-  work: Work,
-  parent: string,
-): Promise<Merged | Failure> {
-  const moved = work.base === parent ? work : await lanes.use("merge", job, (lane) => moveOnto(lane, work, parent));
-  if (!("conflicts" in moved)) return { base: parent, commit: moved.commit };
+/** What a story is built on. For most that is `parent`. For a merge or a revert, git has already done what it can. */
+export async function startOf({ lanes }: StepContext, job: Job, parent: string): Promise<StartingPoint | Failure> {
+  const { story } = job;
+  if (!isMergeOrRevert(story)) return startAt(parent);
+  try {
+    return await lanes.use("merge", job, (lane) => mergeOrRevert(lane, parent, story));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { outcome: "refused", reason: oneLine(describeError(error)).replace(/\.$/, ""), needsPerson: true };
+  }
+}
+
+export async function mergeOnto(context: StepContext, job: Job, work: Work, parent: string): Promise<Merged | Failure> {
+  const { home, lanes } = context;
+  const start = await startOf(context, job, parent);
+  if ("outcome" in start) return start;
+  const { commit: base, parents } = start;
+  if (work.base === base) return { base, parents, commit: work.commit };
+
+  // The agent has resolved only the conflicts that it was shown.
+  const changedSince = start.conflicts.length ? await changedBetween(home, work.base, base) : [];
+  const conflicts = start.conflicts.filter((file) => changedSince.includes(file));
+  const moved = conflicts.length ? { conflicts } : await lanes.use("merge", job, (lane) => moveOnto(lane, work, base));
+  if ("commit" in moved) return { base, parents, commit: moved.commit };
   return {
     outcome: "conflict",
-    reason: `it conflicts with ${await describeLanded(home, work.base, parent, moved.conflicts)}`,
+    reason: `it conflicts with ${await describeLanded(home, work.base, base, moved.conflicts)}`,
   };
 }
 
@@ -63,5 +85,5 @@ export async function commitCandidate(
     treeWithText(home, merged.commit, PRD, formatPrd(prd)),
     withTrailers(home, message, job.story, stamp, review),
   ]);
-  return commitAsUser(home, [merged.base], tree, { message: stamped, env }, context.signsCommits);
+  return commitAsUser(home, merged.parents, tree, { message: stamped, env }, context.signsCommits);
 }

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSettled } from "../../backlog/edits.ts";
 import { mergeBacklogs } from "../../backlog/merge.ts";
-import { NOTES, withNotes } from "../../backlog/notes.ts";
+import { NOTES, reopenings, withNotes } from "../../backlog/notes.ts";
 import { parsePrd } from "../../backlog/read.ts";
 import type { Prd, Story } from "../../backlog/types.ts";
 import type { Context, Repo } from "../../core/context.ts";
@@ -68,7 +68,7 @@ export class LiveBacklog implements Branch {
     const outdated = await outdatedPasses(this.context, tip, this.prd.userStories);
     this.arePassesCurrent = !outdated.length;
     if (!outdated.length) return;
-    const reopened = outdated.map((story): Story => ({ ...withNotes(story, NOTES.criteriaChanged), status: "todo" }));
+    const reopened = outdated.map((story): Story => ({ ...withNotes(story, NOTES.changedAfterPass), status: "todo" }));
     const ids = listOf(outdated.map(({ id }) => id));
     const move = await this.commitBacklog(`open ${ids} again`, reopened.reduce(withStory, this.prd));
     if (move.kind === "moved") this.context.terminal.print(`Opened ${ids} again: the criteria changed after the pass.`);
@@ -201,8 +201,9 @@ export class LiveBacklog implements Branch {
     const stale = [...this.settledAfter].find(([id]) => {
       const [now, saved] = [findStory(this.prd, id), findStory(edited, id)];
       if (!now || !saved || !isSettled(now) || isSettled(saved)) return false;
+      if (now.status === "passed") return reopenings(saved) <= reopenings(now);
       // Whoever reopens a blocked story on purpose has seen its notes.
-      return now.status === "passed" || !(saved.notes ?? "").includes(now.notes ?? "");
+      return !(saved.notes ?? "").includes(now.notes ?? "");
     });
     if (!stale) return edited;
     const [id, commit] = stale;

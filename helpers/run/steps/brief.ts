@@ -1,6 +1,7 @@
 // The brief that a builder gets in a lane: the driver's, and what is different here.
 
 import { describeFeature } from "../../backlog/feature.ts";
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import type { ReviewMode, Story } from "../../backlog/types.ts";
 import { formatBrief } from "../../core/brief.ts";
 import { at, type WorkTree } from "../../core/context.ts";
@@ -37,6 +38,8 @@ export interface LaneBriefing {
 const STAY = "Your working directory is a clone of your own. Work and commit there, and nowhere else. Do not push.";
 const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
 const ALREADY_DONE = "If the code already does all that the story asks, with tests, change nothing and mark it passed.";
+const BEGUN_BY_GIT =
+  "Git has done what it could of this, and that is committed here. Do not run git merge or git revert: fix what is left in an ordinary commit. It needs no new test.";
 const EXPLAIN =
   'If the story needs you to delete, skip or change an existing test, or to change what the checks run, add --note "<why>" to that command. Without a reason, such a change fails the attempt.';
 
@@ -50,16 +53,15 @@ export function usableDriver(
   return runtime && canStart && hasMarkCommand(String(bytesOf(runtime.driver))) ? runtime.command : undefined;
 }
 
-function describeConflict({ controls, conflict }: LaneBriefing, files: string[]): string {
-  const others = (conflict?.stories ?? []).map(
-    (id) => `${id} (${oneLine(findStory(controls.prd, id)?.title ?? "removed")})`,
-  );
-  const places = files.map((file) => {
-    const lines = conflict?.lines.get(file) ?? [];
-    return lines.length
+function describeConflict({ controls, story, conflict }: LaneBriefing): string {
+  if (!conflict) return "";
+  const places = [...conflict.lines].map(([file, lines]) =>
+    lines.length
       ? `${file}, with conflict markers at ${lines.length > 1 ? "lines" : "line"} ${listOf(lines.map(String))}`
-      : file;
-  });
+      : file,
+  );
+  if (isMergeOrRevert(story)) return `Git could not resolve these by itself. Do so, and commit:\n${indented(places)}`;
+  const others = conflict.stories.map((id) => `${id} (${oneLine(findStory(controls.prd, id)?.title ?? "removed")})`);
   const other = others.length ? `${listOf(others)}, which landed since` : "what has landed since";
   return `That work conflicts with ${other}. Keep what both sides need, and commit:\n${indented(places)}`;
 }
@@ -82,15 +84,15 @@ export function formatLaneBrief(briefing: LaneBriefing): string {
     progress: briefing.progress,
     rules: controls.rules,
   });
-  const conflicted = work?.conflicted ?? [];
   const additions = [
     driver ? "" : "Use that command for every mark, whatever the prompt says.",
     briefing.review === "never" ? EXPLAIN : "",
     briefing.review === "always" ? REVIEWED : "",
     briefing.review === "never" ? "" : ALREADY_DONE,
     STAY,
+    isMergeOrRevert(briefing.story) ? BEGUN_BY_GIT : "",
     work && (work.draft ?? work.commit) !== work.base ? "Earlier work on this story is already here. Build on it." : "",
-    conflicted.length ? describeConflict(briefing, conflicted) : "",
+    describeConflict(briefing),
     describeFeature(controls.prd, briefing.story),
   ];
   const markLine = new RegExp(`^When the story is done, run: .* mark ${briefing.story.id} passed$`, "m");

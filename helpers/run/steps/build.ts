@@ -21,9 +21,11 @@ import { checksFor } from "../lanes/checks.ts";
 import { bringIgnoredFilesBack, noteIgnoredBefore, setIgnoredFilesAside } from "../lanes/ignored-files.ts";
 import type { Lane } from "../lanes/index.ts";
 import { layOutWork } from "../lanes/merge.ts";
+import type { StartingPoint } from "../lanes/merge-or-revert.ts";
 import { lendProgress } from "../lanes/progress.ts";
 import { followCommits } from "../lanes/transfer.ts";
 import type { Job } from "../ports.ts";
+import { startOf } from "../queue/candidate.ts";
 import { storiesBetween } from "../queue/landed.ts";
 import { builders } from "../settings.ts";
 import type { Work } from "../work.ts";
@@ -37,20 +39,26 @@ const BUNDLED_DRIVER = new URL("../../../templates/ralph/ralph.js", import.meta.
 
 const LANE_WIPED: Failure = { outcome: "unfinished", reason: "its lane was deleted before it had committed anything" };
 
-async function findConflict(lane: Lane, tip: string, work: Work | undefined): Promise<LaneBriefing["conflict"]> {
-  if (!work?.conflicted) return undefined;
+async function findConflict(lane: Lane, base: string, tip: string, files: string[]): Promise<LaneBriefing["conflict"]> {
+  if (!files.length) return undefined;
   const markersIn = (file: string): number[] =>
     readText(at(lane, file))
       .split("\n")
       .flatMap((line, index) => (line.startsWith("<<<<<<< ") ? index + 1 : []));
-  const stories = await storiesBetween(lane, work.base, tip, work.conflicted);
-  return { stories, lines: new Map(work.conflicted.map((file) => [file, markersIn(file)])) };
+  const stories = await storiesBetween(lane, base, tip, files);
+  return { stories, lines: new Map(files.map((file) => [file, markersIn(file)])) };
 }
 
 /** Gives the name of the prompt's file. */
-async function writeInstructions(lane: Lane, job: Job, work: Work | undefined, uncommitted: string[]): Promise<string> {
+async function writeInstructions(
+  lane: Lane,
+  job: Job,
+  work: Work | undefined,
+  conflicted: string[],
+  uncommitted: string[],
+): Promise<string> {
   const { controls } = job;
-  const conflict = await findConflict(lane, job.tip, work);
+  const conflict = await findConflict(lane, work?.base ?? job.tip, job.tip, conflicted);
   remove(at(lane, RUNS));
   makeRunsFolder(lane.root);
   if (job.isTipInvalid) {
@@ -75,14 +83,23 @@ export async function build(context: StepContext, job: Job, earlier: Work | unde
   const { home, lanes } = context;
   // The signing key may expire, so test it before each build.
   if (context.signsCommits) await refuseIfSigningFails({ ...home, onChild() {} }, await emptyTree(home), job.log);
-  return lanes.use("build", job, (lane) => buildInLane(context, job, lane, earlier), { number: job.lane });
+  const start = await startOf(context, job, job.tip);
+  if ("outcome" in start) return { kind: "failed", failure: start };
+  return lanes.use("build", job, (lane) => buildInLane(context, job, lane, start, earlier), { number: job.lane });
 }
 
-async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: Work | undefined): Promise<StepResult> {
-  const { story, past, tip } = job;
+async function buildInLane(
+  context: StepContext,
+  job: Job,
+  lane: Lane,
+  start: StartingPoint,
+  earlier: Work | undefined,
+): Promise<StepResult> {
+  const { story, past } = job;
+  const tip = start.commit;
   await parkAbandonedWork(lane);
-  const conflicts = await layOutWork(lane, tip, earlier);
-  const conflicted = [...new Set([...(earlier?.conflicted ?? []), ...conflicts])];
+  const conflicts = await layOutWork(lane, tip, earlier, tip === job.tip);
+  const conflicted = [...new Set([...start.conflicts, ...(earlier?.conflicted ?? []), ...conflicts])];
   const work = earlier && { ...earlier, conflicted: unlessEmpty(conflicted) };
   const assignment = { story, past, tip, conflicted };
   const before = await readTree(lane);
@@ -98,7 +115,7 @@ async function buildInLane(context: StepContext, job: Job, lane: Lane, earlier: 
     interruption: job.interruption,
     onWait: (wait) => job.setPhase("waiting", wait),
     async run(agent) {
-      const promptFile = await writeInstructions(lane, job, work, before.work);
+      const promptFile = await writeInstructions(lane, job, work, conflicted, before.work);
       assign(lane, assignment);
       const facts = { agent: agent.name, base: earlier?.base ?? tip };
       await job.report({ kind: "agent-started", tip, folder: lane.root, work, facts });

@@ -1,5 +1,6 @@
 // The checks on the story's commit, and the experiments that show what its tests prove. No agent is involved.
 
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import { filesOf } from "../../core/git-output.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import { nameFiles } from "../../core/work.ts";
@@ -8,7 +9,7 @@ import type { Evidence } from "../../proof/experiments.ts";
 import { describeRed, runExperiments } from "../../proof/experiments.ts";
 import { describeFinding } from "../../proof/finding.ts";
 import type { Plan } from "../../proof/plan.ts";
-import { mayShowRed, planProof } from "../../proof/plan.ts";
+import { mayShowRed, planProof, withoutExperiments } from "../../proof/plan.ts";
 import { testPaths } from "../../proof/test-paths.ts";
 import { describeRewriting, failureOfBase, failureOfCheck, rewrittenForStory } from "../checks/blame.ts";
 import type { Checker } from "../checks/checker.ts";
@@ -26,10 +27,11 @@ import type { StepContext } from "./context.ts";
 import { checkerFor, findingsInFlakes } from "./context.ts";
 import { secretIn, vet } from "./vet.ts";
 
-function planFor({ home }: StepContext, { controls, story }: Job, range: Range): Promise<Plan> {
+async function planFor({ home }: StepContext, { controls, story }: Job, { base, commit }: Range): Promise<Plan> {
   const { commands } = checksFor(controls, story);
   const isTest = testPaths(controls.prd.loop?.testPaths);
-  return planProof(home, { ...range, commands }, isTest, storyOnlyChecks(controls.checks, story));
+  const plan = await planProof(home, { base, commit, commands }, isTest, storyOnlyChecks(controls.checks, story));
+  return isMergeOrRevert(story) ? withoutExperiments(plan) : plan;
 }
 
 function showEvidence({ terminal }: Job, evidence: Evidence): void {
@@ -69,7 +71,8 @@ async function checkWork(
   const run = await checker.settle({ commit, ...checks });
   const { results, failed } = run;
   const facts = (): Facts => ({ base: tip, commit, checks: results, ...checker.facts });
-  if (failed) return { kind: "failed", failure: await findCause(context, checker, job, work, failed), facts: facts() };
+  if (failed)
+    return { kind: "failed", failure: await findCause(context, checker, job, work, merged, failed), facts: facts() };
 
   const rewritten = await rewrittenForStory(checker, job, tip, run, context.alwaysRewritten);
   if (rewritten.length && !mayFold)
@@ -83,7 +86,7 @@ async function checkWork(
       `  The checks changed ${nameFiles(filesOf(rewritten))}. That is now part of the story.`,
       "yellow",
     );
-    const folded = await withChanges(context.home, { ...work, ...merged }, rewritten);
+    const folded = await withChanges(context.home, { ...work, base: merged.base, commit: merged.commit }, rewritten);
     const leak = await secretIn({ home: context.home, secrets: context.lanes.secrets }, folded);
     return leak ? { kind: "failed", failure: leak, facts: facts() } : checkWork(context, job, checker, folded, false);
   }
@@ -107,11 +110,12 @@ async function findCause(
   checker: Checker,
   job: Job,
   work: Work,
+  merged: Range,
   failed: CheckResult,
 ): Promise<Failure> {
   const ofBase = await failureOfBase(checker, job, job.tip, failed);
   if (ofBase) return ofBase;
-  const others = await describeLanded(home, work.base, job.tip);
+  const others = await describeLanded(home, work.base, merged.base);
   const alone = others && (await checker.settle({ commit: work.commit, ...checksFor(job.controls, job.story) }));
   if (job.interruption.aborted) return INTERRUPTED;
   return failureOfCheck(failed, alone && !alone.failed ? others : undefined);

@@ -1,4 +1,5 @@
 // What a reviewer is given: all that the user said, the diff and the findings, and never the builder's account.
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import type { Story } from "../../backlog/types.ts";
 import { indented, oneLine } from "../../core/text.ts";
 import type { Evidence } from "../../proof/experiments.ts";
@@ -35,6 +36,9 @@ export interface Material extends Diff {
 
 const NO_CHANGE =
   "There is none. The builder says that the code already does what the story asks. Judge that against the files as they are.";
+
+const AFTER_GIT =
+  "Git did what it could of this, and left markers where it could not. That is the commit before the one that is checked out. The change below is only what the agent then did, and it needs no new test.";
 
 const LONGEST_PASTED_DIFF = 40_000;
 const LONGEST_PASTED_UPDATE = 20_000;
@@ -75,9 +79,11 @@ function showDiff({ diff, stat, diffFile }: Diff, mostBytes: number): string {
 }
 
 function describeChange(material: Material): string {
-  const { stat, restored = [] } = material;
-  if (!stat) return NO_CHANGE;
+  const { story, stat, restored = [] } = material;
+  const lead = isMergeOrRevert(story) && AFTER_GIT;
+  if (!stat) return paragraphs(lead, NO_CHANGE);
   return paragraphs(
+    lead,
     showDiff(material, LONGEST_PASTED_DIFF),
     restored.length > 0 &&
       `Agents load ${listOf(restored)}, so the checkout has the earlier text. Only the diff shows the story's.`,

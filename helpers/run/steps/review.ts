@@ -6,28 +6,23 @@ import type { StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import type { Job } from "../ports.ts";
 import type { Proven } from "../proven.ts";
+import { reviewedRange } from "../proven.ts";
 import { reviewers } from "../settings.ts";
 import type { StepContext } from "./context.ts";
 import { objections } from "./review-form.ts";
 import { askReviewer } from "./reviewer.ts";
 
-export async function review(
-  context: StepContext,
-  job: Job,
-  { work, evidence, candidate }: Proven,
-): Promise<StepResult> {
+export async function review(context: StepContext, job: Job, proven: Proven): Promise<StepResult> {
   const { lanes, flags, alwaysRewritten: rewrittenByChecks } = context;
   const { story, controls, tip, past } = job;
-  const range = candidate ? { base: candidate.parent, commit: candidate.commit } : work;
   let name = "";
   const reply = await lanes.use("review", job, (lane) =>
     askReviewer(
       lane,
       {
-        base: range.base,
-        commit: range.commit,
+        ...reviewedRange(story, proven),
         story,
-        evidence,
+        evidence: proven.evidence,
         controls,
         tip,
         rejection: past.rejection,

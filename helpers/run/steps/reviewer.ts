@@ -3,6 +3,7 @@
 import type { AgentChoice } from "../../agents/chosen.ts";
 import { WITHOUT_SHARED_MEMORY } from "../../agents/instructions.ts";
 import type { AgentPool, AgentTask, Reply } from "../../agents/pool.ts";
+import { wasFoundWrong } from "../../backlog/notes.ts";
 import { at } from "../../core/context.ts";
 import type { Usage } from "../../core/events.ts";
 import { readText } from "../../core/files.ts";
@@ -22,10 +23,14 @@ export interface Reviewing extends Pick<AgentTask<Answers>, "choices" | "onWait"
   onEnd(agent: AgentChoice, seconds: number, usage: Usage | undefined): Promise<void> | void;
 }
 
+/** The story's own criteria were found met once already, so they alone would let it pass unchanged. */
+const IS_FIXED = "What the user found wrong, as their notes say, is fixed";
+
 export function askReviewer(lane: Lane, question: ReviewQuestion, reviewing: Reviewing): Promise<Reply<Answers>> {
   const { story, evidence, controls, rejection } = question;
   const { timeoutSeconds } = checksFor(controls, story);
-  const blank = blankForm(story.acceptanceCriteria, evidence.findings, rejection?.answers);
+  const criteria = [...story.acceptanceCriteria, ...(wasFoundWrong(story) ? [IS_FIXED] : [])];
+  const blank = blankForm(criteria, evidence.findings, rejection?.answers);
   const blankText = `${JSON.stringify(blank, null, 2)}\n`;
   let left = { formText: blankText, edited: [] as string[], isLastTry: false };
 

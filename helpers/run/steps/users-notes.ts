@@ -4,25 +4,17 @@ import { isLoopsNote } from "../../backlog/notes.ts";
 import type { Story } from "../../backlog/types.ts";
 import { splitNul } from "../../core/git-output.ts";
 import { PRD } from "../../core/paths.ts";
+import { rangeOfBacklog } from "../../git/backlog-history.ts";
 import type { GitPlace } from "../../git/client.ts";
 import { git } from "../../git/client.ts";
 import { COMMITTER, isAgentsCommitter } from "../../proof/agents-commits.ts";
 import { storyAtEach } from "../../proof/passed-story.ts";
-import { firstCommitOfBacklog } from "../../proof/trailers.ts";
 
 /** The commits in which an agent's note reaches the branch: a driver's agent's own, and those that end a story. */
 async function commitsOfAgents(place: GitPlace, id: string, tip: string): Promise<string[]> {
   const format = `--format=%H%n${COMMITTER}%n%s%n%(trailers:key=Ralph-Story,valueonly)`;
-  const first = await firstCommitOfBacklog(place, tip);
-  const log = await git(place, [
-    "log",
-    "-z",
-    "--no-show-signature",
-    format,
-    first ? `${first}..${tip}` : tip,
-    "--",
-    PRD,
-  ]);
+  const range = await rangeOfBacklog(place, tip);
+  const log = await git(place, ["log", "-z", "--no-show-signature", format, ...range, "--", PRD]);
   const endsStory = new RegExp(String.raw`^chore\(ralph\): (record )?${id} (as )?(blocked|passed)`);
   return splitNul(log).flatMap((entry) => {
     const [commit = "", committer = "", subject = "", landed] = entry.split("\n");

@@ -1,5 +1,6 @@
 // What `verify` is asked about: a story that has passed, every such story, or any range of commits.
 
+import { isMergeOrRevert } from "../../backlog/merge-or-revert.ts";
 import { findStoryId } from "../../backlog/story-id.ts";
 import type { Story } from "../../backlog/types.ts";
 import type { Repo } from "../../core/context.ts";
@@ -7,12 +8,11 @@ import { splitLines } from "../../core/git-output.ts";
 import { UserError } from "../../core/user-error.ts";
 import { namesStory } from "../../core/work.ts";
 import { git } from "../../git/client.ts";
-import { existingCommits } from "../../git/objects.ts";
 import { mergeBase, resolveCommit } from "../../git/refs.ts";
 import { readState } from "../../history/summary.ts";
 import { outdatedPasses } from "../../proof/outdated-passes.ts";
 import type { Acceptance } from "../../proof/review-trailers.ts";
-import { commitsOfStories } from "../../proof/trailers.ts";
+import { commitsOfStories } from "../../proof/story-commits.ts";
 
 export interface Target {
   /** The story's id, or the range as it was given. */
@@ -85,20 +85,18 @@ export async function findTargets(
   const tip = await resolveCommit(repo, revision);
   if (word?.includes("..")) return { targets: [await rangeTarget(repo, word, prd.userStories)], unknown: [], tip };
   const id = word === undefined ? undefined : findStoryId(word, prd.userStories);
-  const stories = prd.userStories.filter((story) => story.status === "passed" && (!id || story.id === id));
+  // The commit of a merge or a revert holds little that its agent wrote, so experiments on it would show nothing.
+  const isWanted = (story: Story): boolean => (id ? story.id === id : !isMergeOrRevert(story));
+  const stories = prd.userStories.filter((story) => story.status === "passed" && isWanted(story));
   if (!stories.length)
     throw new UserError(
       `${id ? `${id} has not` : "No story has"} passed. To verify other work, give its range: plop-ralph verify BASE..HEAD`,
     );
 
-  const known = await existingCommits(
-    repo,
-    [...passes.values()].flatMap(({ base, commit }) => [base ?? "", commit ?? ""]),
-  );
   const outdated = await outdatedPasses(repo, tip, stories);
   const targets = stories.flatMap((story): Target[] => {
     const { base, commit, review } = passes.get(story.id) ?? {};
-    if (!base || !commit || !known.has(base) || !known.has(commit)) return [];
+    if (!base || !commit) return [];
     const justified = review?.findings.filter((finding) => finding.justified) ?? [];
     return [{ name: story.id, story, base, commit, justified, isOutdated: outdated.includes(story) }];
   });

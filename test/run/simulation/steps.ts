@@ -149,7 +149,7 @@ export function simulatedSteps(world, flags, interruption) {
     const stamp = stampOf(
       evidence,
       true,
-      needsReview(job.review, built, evidence) ? evidence.findings.length : undefined,
+      needsReview(job.review, job.story, { work: built, evidence }) ? evidence.findings.length : undefined,
     );
     return {
       kind: "proven",

@@ -2,9 +2,9 @@
 
 import { posix } from "node:path";
 import { parse } from "smol-toml";
+import { firstCommitOfBacklog } from "../../../git/backlog-history.ts";
 import type { GitPlace } from "../../../git/client.ts";
 import { readBlobs } from "../../../git/objects.ts";
-import { firstCommitOfBacklog } from "../../../proof/trailers.ts";
 
 interface Pyproject {
   project?: { dependencies?: unknown[]; "optional-dependencies"?: Record<string, unknown[]> };
