@@ -33,6 +33,7 @@ async function recover(world, storage) {
 function assertProven(world, commit) {
   const { story, key, mode, pieces } = world.commits.get(commit);
   assert(world.green.has(commit) && !world.isBroken(commit), `${story} landed unchecked`);
+  if (!story) return void world.seen.add("merge");
   assert.equal(key, world.keyOf(story, JSON.parse(key)[1]), `${story} landed as it was before an edit`);
   assert.equal(
     world.prd.userStories.find(({ id }) => id === story)?.status,
@@ -200,6 +201,7 @@ test(
         ...endings,
         "red tip",
         "investigation",
+        "merge",
         ...stages.flatMap((stage) => [`crash ${stage}`, `edit ${stage}`]),
       ]),
     );

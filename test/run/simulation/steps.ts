@@ -226,7 +226,15 @@ export function simulatedSteps(world, flags, interruption) {
     return { failed: (await new Checker(slots, runInLane, user).settle(orderFor(tip))).failed, flakes: [] };
   }
 
+  async function tryChange(_, { tip, controls }) {
+    const commit = world.commit([...world.piecesOf(tip), `main piece ${world.commits.size} fine`], controls.prd, tip);
+    const { failed } = await checkTip(undefined, { tip: commit });
+    if (failed || interruption.aborted) return { kind: "refused", message: "" };
+    return { kind: "green", candidate: { parent: tip, commit, checks: [GREEN] } };
+  }
+
   return {
+    tryChange,
     run: (step, job) => ({ build, prove, review, check, investigate })[step.name](job, step.work ?? step.proven, step),
     checkTip,
   };

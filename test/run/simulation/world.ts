@@ -156,7 +156,7 @@ export class World {
       async land({ parent, commit }) {
         const { story } = world.commits.get(commit);
         const obstacle = { hasChanged: async () => world.dirtyStory !== story };
-        if (world.dirtyStory === story) return { kind: "held", by: "your file", obstacle };
+        if (story && world.dirtyStory === story) return { kind: "held", by: "your file", obstacle };
         return move(parent, () => {
           assert.equal(world.commits.get(commit).parent, world.tip);
           onLanding(commit);
@@ -188,8 +188,10 @@ export class World {
       "dirty",
       "down",
       "stop",
+      "sync",
     ]);
     if (kind === "commit") this.commitAsUser(oneOf(["fine", "fine", "broken"]));
+    else if (kind === "sync") this.requests.push({ kind: "change", change: { merges: `m${upTo(1e9)}`, name: "main" } });
     else if (kind === "hold") this.heldBy = this.heldBy ? undefined : "your edit";
     else if (kind === "dirty") this.dirtyStory = this.dirtyStory ? undefined : id;
     else if (kind === "down") {
