@@ -72,7 +72,6 @@ type Message =
 /** How a run ended, and what it did. */
 export interface Night {
   ending: Ending;
-  tally: Tally;
   totals: RunTotals;
 }
 
@@ -151,6 +150,7 @@ export class Coordinator {
         this.tip.running = undefined;
         return message.result && this.noteTipResult(message.check, message.commit, message.result);
       case "acceptance":
+        if (message.result?.entry) this.ledger.recordAcceptance(message.result.entry);
         return this.gate.noteResult(message.commit, message.result);
       case "change":
         return this.change.noteResult(message.result);
@@ -500,7 +500,7 @@ export class Coordinator {
       signalEnding(this.ports.interruption, COMMANDS) ??
       this.ending ??
       this.gate.ending(ending, this.ports.branch.snapshot);
-    return { ending: withCaveats(last, this.totals), tally: this.tally(), totals: this.totals };
+    return { ending: withCaveats(last, this.totals), totals: this.totals };
   }
 
   /** An error ends the run, but the steps that are running may finish. */

@@ -9,7 +9,6 @@ import { errorEnding } from "../../core/ending.ts";
 import { remove } from "../../core/files.ts";
 import { record, unlessEmpty } from "../../core/journal.ts";
 import { COMPLETE } from "../../core/paths.ts";
-import { summarize } from "../../core/spending.ts";
 import { secondsSince, timestamp } from "../../core/text.ts";
 import { Coordinator } from "../coordinator.ts";
 import { openMailbox } from "../mailbox.ts";
@@ -26,6 +25,8 @@ export interface Launch extends Setup {
   view: View;
   /** Called once the run has its branch, and before anything starts. */
   onStart(context: Context, prd: Prd): Promise<void>;
+  /** Called once the journal has the end of the run. Gives the figures that it printed. */
+  onEnd(context: Context, prd: Prd, ending: Ending): string;
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
@@ -65,11 +66,11 @@ async function runCoordinator(context: Context, launch: Launch, parts: Parts): P
   const { limits, flakes, flagged } = night.totals;
   const seconds = secondsSince(began);
   view.close();
-  summarize(view, ending, prd().userStories, night.tally, seconds);
   if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
     writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
   record(context, "run-end", { reason, exitCode, seconds, message, limits, flakes: unlessEmpty(flakes) });
-  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged });
+  const summary = launch.onEnd(context, prd(), ending);
+  notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged, summary });
   await notifier.finish();
   return exitCode;
 }
