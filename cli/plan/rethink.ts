@@ -1,6 +1,7 @@
 // `plop-ralph plan --story`: has the planner replace a story that is blocked, or too big.
 
 import { tidyFeature, withFeature } from "../../helpers/backlog/feature.ts";
+import { isMergeOrRevert } from "../../helpers/backlog/merge-or-revert.ts";
 import { refsInNotes } from "../../helpers/backlog/notes.ts";
 import type { Prd, Story } from "../../helpers/backlog/types.ts";
 import type { Repo } from "../../helpers/core/context.ts";
@@ -53,6 +54,11 @@ export async function rethink(
   const story = storyNamed(prd, word);
   const { id, title, description, acceptanceCriteria } = story;
   if (story.status === "passed") throw new UserError(`${id} has passed, so there is nothing to plan again.`);
+  if (isMergeOrRevert(story))
+    throw new UserError(
+      `${id} is a merge or a revert, which lands as one commit.`,
+      `To give its agent a hint: plop-ralph retry ${id} --note TEXT`,
+    );
 
   const request = {
     text: [title, description, options.words.join(" ")].filter(Boolean).join("\n\n"),

@@ -1,7 +1,10 @@
 // The commands that `status` and the reports suggest, with the best way first.
 
+import { nameFiles } from "../../helpers/core/work.ts";
+import type { Base } from "../../helpers/history/base.ts";
 import type { StorySummary } from "../../helpers/history/stories.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
+import { countOf } from "../../helpers/text/wording.ts";
 
 /** The command is kept apart, so that it can be shown as one. */
 export interface Advice {
@@ -9,11 +12,25 @@ export interface Advice {
   command: string;
 }
 
-export const WHEN_FINISHED: Advice[] = [
-  { text: "Open the pull request", command: "plop-ralph pr" },
-  { text: "Once it is merged, plan the next feature", command: "plop-ralph plan" },
-  { text: "Or write its stories yourself", command: "plop-ralph next" },
-];
+export function adviceWhenFinished({ base }: Summary): Advice[] {
+  const byHand = { text: "Or write its stories yourself", command: "plop-ralph next" };
+  if (base?.isMerged)
+    return [{ text: `It is merged into ${base.name}. Plan the next feature`, command: "plop-ralph plan" }, byHand];
+  return [
+    { text: "Open or update the pull request", command: "plop-ralph pr" },
+    { text: "Once it is merged, plan the next feature", command: "plop-ralph plan" },
+    byHand,
+  ];
+}
+
+/** Nothing unless the base branch has commits to merge in. */
+export function adviceToSync(base: Base | null): Advice[] {
+  if (!base?.newCommits || base.isMerged) return [];
+  const { name, newCommits, conflicts } = base;
+  const clash = conflicts?.length ? `, and conflicts in ${nameFiles(conflicts)}` : ", with no conflict";
+  const text = `${name} has ${countOf(newCommits, "new commit")}${conflicts ? clash : ""}. Merge it in`;
+  return [{ text, command: "plop-ralph sync" }];
+}
 
 export function adviceToRun(text: string, { usesRun, runCommand, loop, counts }: Summary): Advice[] {
   const run = { text, command: "plop-ralph run" };

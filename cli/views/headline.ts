@@ -2,7 +2,7 @@ import { duration } from "../../helpers/core/text.ts";
 import { type Loop, runningIterations } from "../../helpers/history/loop.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
 import { countOf } from "../../helpers/text/wording.ts";
-import { type Advice, adviceToRun, WHEN_FINISHED } from "./advice.ts";
+import { type Advice, adviceToRun, adviceWhenFinished } from "./advice.ts";
 import { clock, dayAndClock, secondsAgo, storyCount } from "./format.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
@@ -84,7 +84,7 @@ function idle(summary: Summary): Headline {
   // Every story can have passed while the feature is not accepted, or while the checks fail at the tip.
   const isFinished = hasAllPassed && ending?.reason !== "unaccepted" && ending?.reason !== "checks";
   let advice: Advice[] = [];
-  if (isFinished) advice = WHEN_FINISHED;
+  if (isFinished) advice = adviceWhenFinished(summary);
   else if (next || hasAllPassed) advice = adviceToRun(ending ? "Carry on" : "Start", summary);
 
   if (!ending)

@@ -3,13 +3,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Prd } from "../backlog/types.ts";
 import { splitNul } from "../core/git-output.ts";
-import { nameFiles } from "../core/work.ts";
 import { backlogAtEach } from "../git/backlog-history.ts";
 import { baseBranchOf } from "../git/base-branch.ts";
 import type { GitPlace } from "../git/client.ts";
 import { tryGit } from "../git/client.ts";
 import { resolveCommit } from "../git/refs.ts";
-import { countOf } from "../text/wording.ts";
 
 export interface Base {
   /** As in `main` or `origin/main`. */
@@ -44,16 +42,4 @@ export async function baseOf(place: GitPlace, prd: Prd): Promise<Base | null> {
   const newCommits = Number(count.out);
   const conflicts = newCommits && !isMerged ? await conflictsBetween(place, tip, base.commit) : [];
   return { name: base.ref, newCommits, conflicts, isMerged };
-}
-
-/** Nothing unless there is something to merge in. */
-export function describeMovedBase(base: Base | null): string | undefined {
-  if (!base?.newCommits || base.isMerged) return undefined;
-  const { name, newCommits, conflicts } = base;
-  const clash = conflicts?.length
-    ? `, and conflicts with this branch in ${nameFiles(conflicts)}`
-    : conflicts
-      ? ", with no conflict"
-      : "";
-  return `${name} has ${countOf(newCommits, "new commit")}${clash}. To merge it in: plop-ralph sync`;
 }

@@ -41,6 +41,12 @@ describe("sync", { concurrent: true }, () => {
       conflicts: ["shared.txt"],
       isMerged: false,
     });
+    for (const command of ["status", "run"])
+      expectExit(
+        await run.cli(command),
+        0,
+        "main has 1 new commit, and conflicts in shared.txt. Merge it in: plop-ralph sync",
+      );
 
     expectExit(await run.cli("sync"), 0, "conflicts in shared.txt", "US-002");
     expect(run.given("build-US-002-1")).toContain("shared.txt, with conflict markers at line 2");

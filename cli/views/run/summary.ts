@@ -4,13 +4,17 @@ import type { Prd } from "../../../helpers/backlog/types.ts";
 import type { Context } from "../../../helpers/core/context.ts";
 import type { Ending } from "../../../helpers/core/ending.ts";
 import type { Colour } from "../../../helpers/core/types.ts";
+import { baseOf } from "../../../helpers/history/base.ts";
 import { readHistory } from "../../../helpers/history/history.ts";
 import { countsOf } from "../../../helpers/history/stories.ts";
 import { addUp, totalsOf, totalsOfRuns } from "../../../helpers/history/totals.ts";
+import { adviceToSync } from "../advice.ts";
 import { progress, spending } from "../format.ts";
 
 /** Gives the lines with the figures, for the notice. */
-export function saySummary({ root, runId, terminal }: Context, prd: Prd, ending: Ending): string {
+export async function saySummary(context: Context, prd: Prd, ending: Ending): Promise<string> {
+  const { root, runId, terminal } = context;
+  const sync = adviceToSync(await baseOf(context, prd));
   const { runs, leftOut } = readHistory(root, prd);
   const thisRun = runs.filter(({ id }) => id === runId);
   const removed = leftOut.filter(({ run }) => run === runId);
@@ -24,6 +28,7 @@ export function saySummary({ root, runId, terminal }: Context, prd: Prd, ending:
 
   tell(`\n${ending.message}`, ending.exitCode ? "red" : "green");
   for (const line of lines) terminal.print(`  ${line}`);
+  for (const { text, command } of sync) terminal.print(`${text}: ${command}`, "yellow");
   tell(`Next: ${ending.next}`);
   return lines.join("\n");
 }

@@ -7,7 +7,7 @@ import type { LaneRecord } from "../../../helpers/history/types.ts";
 import { describeFinding } from "../../../helpers/proof/finding.ts";
 import { fromHere } from "../../../helpers/runtimes/run-command.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
-import { type Advice, adviceFor } from "../advice.ts";
+import { type Advice, adviceFor, adviceToSync } from "../advice.ts";
 import {
   describeSplit,
   figures,
@@ -69,7 +69,7 @@ export function overviewLines(summary: Summary): Line[] {
     ...requirements.map((text) => [span("  "), span(text)]),
     ...laneLines(summary),
     ...queueLines(summary),
-    ...adviceLines(advice),
+    ...adviceLines([...adviceToSync(summary.base), ...advice]),
     ...(next ? [[span("Next: "), span(`${next.id} ${next.title}`)]] : []),
     ...summary.warnings.map((warning) => [span("Warning: ", "warn"), span(warning)]),
     [],

@@ -26,7 +26,7 @@ export interface Launch extends Setup {
   /** Called once the run has its branch, and before anything starts. */
   onStart(context: Context, prd: Prd): Promise<void>;
   /** Called once the journal has the end of the run. Gives the figures that it printed. */
-  onEnd(context: Context, prd: Prd, ending: Ending): string;
+  onEnd(context: Context, prd: Prd, ending: Ending): Promise<string>;
 }
 
 /** Gives the exit code. What is refused before the run has begun is thrown, and leaves no line in the journal. */
@@ -69,7 +69,7 @@ async function runCoordinator(context: Context, launch: Launch, parts: Parts): P
   if (reason === "complete" && prd().userStories.every(({ status }) => status === "passed"))
     writeFileSync(at(context, COMPLETE), `${timestamp()}\n`);
   record(context, "run-end", { reason, exitCode, seconds, message, limits, flakes: unlessEmpty(flakes) });
-  const summary = launch.onEnd(context, prd(), ending);
+  const summary = await launch.onEnd(context, prd(), ending);
   notifier.send(prd(), { event: "end", message, reason, exitCode, seconds, flagged, summary });
   await notifier.finish();
   return exitCode;

@@ -10,7 +10,10 @@ export async function withVirtualClock(act) {
       new Promise((resolve) => {
         if (signal?.aborted) return resolve();
         signal?.addEventListener("abort", resolve);
-        setTimeout(resolve, milliseconds);
+        setTimeout(() => {
+          signal?.removeEventListener("abort", resolve);
+          resolve();
+        }, milliseconds);
       }),
     /** Lets time pass until `isOver` holds. False if that takes longer than `limit`. */
     async runUntil(isOver, limit) {
