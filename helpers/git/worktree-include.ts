@@ -1,7 +1,6 @@
 // Ignored files that a lane needs from the user's checkout, such as .env.
 
 import { existsSync, readdirSync } from "node:fs";
-import { cp } from "node:fs/promises";
 import { at } from "../core/context.ts";
 import { splitNul } from "../core/git-output.ts";
 import { ignoredPaths } from "./checkout.ts";
@@ -16,13 +15,6 @@ export async function includedFiles(home: GitPlace): Promise<string[]> {
   const query = ["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_FILE}`];
   const listed = splitNul(await git(home, query));
   return listed.length ? ignoredPaths(home, listed) : [];
-}
-
-/** They are copied and never linked, so that nothing done in a lane reaches the originals. */
-export async function copyIncludes(home: GitPlace, lane: GitPlace): Promise<void> {
-  for (const file of await includedFiles(home)) {
-    if (existsSync(at(home, file))) await cp(at(home, file), at(lane, file), { recursive: true, dereference: true });
-  }
 }
 
 /** Says so if the checkout has settings that git ignores and no lane will get. */

@@ -29,7 +29,7 @@ export interface PlanForm {
 }
 
 const MOST_QUESTIONS = 5;
-export const MOST_STORIES = 50;
+const MOST_STORIES = 50;
 
 const ANY_TEXT = { type: "string" };
 const POSITIONS = listOfItems({ type: "integer", minimum: 1 });

@@ -10,7 +10,7 @@ import type { AcceptResult, BranchSnapshot } from "./ports.ts";
 import type { RunFlags } from "./settings.ts";
 import { runSettings } from "./settings.ts";
 
-export function wantsAcceptance(prd: Prd, flags: RunFlags): boolean {
+function wantsAcceptance(prd: Prd, flags: RunFlags): boolean {
   if (prd.userStories.some(({ status }) => status !== "passed")) return false;
   const isOn = prd.loop?.accept !== false && runSettings(prd, flags).review !== "never";
   return flags.acceptOnly === true || (isOn && Boolean(prd.feature?.requirements?.length));

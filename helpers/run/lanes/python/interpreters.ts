@@ -45,7 +45,7 @@ print(json.dumps({
 }))`;
 
 /** Nothing if it does not start. */
-export async function describePython({ root, env }: WorkTree, executable: string): Promise<Python | undefined> {
+async function describePython({ root, env }: WorkTree, executable: string): Promise<Python | undefined> {
   const { PYTHONPATH, ...rest } = env;
   const options = {
     cwd: root,
@@ -58,7 +58,7 @@ export async function describePython({ root, env }: WorkTree, executable: string
   return parseJson<Python>(stdout?.split("\n").at(-1) ?? "");
 }
 
-export function isPythonManifest(file: string): boolean {
+function isPythonManifest(file: string): boolean {
   return /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile)$/.test(posix.basename(file));
 }
 
