@@ -1,13 +1,18 @@
 import type { Command } from "commander";
 import type { RalphAnswers } from "../generators/answers.ts";
-import type { Host } from "../generators/host.ts";
+import { type Host, setProcessExitCode } from "../generators/host.ts";
 import { describeError, UserError } from "../helpers/core/user-error.ts";
 import type { Commands } from "../helpers/interview/interviewer.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
 import { registerFor } from "../plopfile.ts";
 
-export const COMMANDS = { ralph: "plop-ralph", amend: "plop-ralph amend", next: "plop-ralph next" };
+export const COMMANDS: Commands = {
+  ralph: "plop-ralph",
+  amend: "plop-ralph amend",
+  next: "plop-ralph next",
+  run: "plop-ralph run",
+};
 
 /** A generator reads its own flags, and has its own help. */
 export function addGeneratorCommand(
@@ -27,7 +32,7 @@ export function addGeneratorCommand(
     .action(action);
 }
 
-export function binHost(argv: string[], terminal: InteractiveTerminal, setExitCode: Host["setExitCode"]): Host {
+export function binHost(argv: string[], terminal: InteractiveTerminal, setExitCode = setProcessExitCode): Host {
   return { kind: "bin", argv, terminal, commands: COMMANDS, setExitCode };
 }
 

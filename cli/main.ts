@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { scaffoldUsage } from "../generators/ralph/messages.ts";
 import { describeError, UserError } from "../helpers/core/user-error.ts";
 import { refuseMissingValues } from "../helpers/terminal/flags.ts";
 import { safeText } from "../helpers/terminal/text.ts";
@@ -10,13 +9,13 @@ import { addClean } from "./clean.ts";
 import { addDoctor } from "./doctor.ts";
 import { addEdit } from "./edit.ts";
 import { addFollowUp } from "./follow-up.ts";
-import { COMMANDS, runGenerator } from "./generate.ts";
 import { addNext } from "./next.ts";
 import { addPlan } from "./plan/index.ts";
 import { addRemove } from "./remove.ts";
 import { addReport } from "./report.ts";
 import { addRetry } from "./retry.ts";
 import { addRun } from "./run.ts";
+import { addScaffold, scaffold } from "./scaffold.ts";
 import { addShow } from "./show.ts";
 import { addSkip } from "./skip.ts";
 import { addStatus } from "./status.ts";
@@ -26,15 +25,19 @@ import { refuseUnknownCommand } from "./unknown-command.ts";
 import { addVerify } from "./verify.ts";
 import { addWorkflow } from "./workflow.ts";
 
-/** In the order of the help. */
+/** In the order of the help. A command is listed under the heading above it. */
 const ADD_COMMANDS = [
+  heading("Start a feature:"),
   addPlan,
+  addScaffold,
+  addNext,
+
+  heading("Build it:"),
   addRun,
-  addAccept,
   addStatus,
-  addReport,
-  addVerify,
   addStop,
+
+  heading("Change the backlog, also during a run:"),
   addAmend,
   addFollowUp,
   addEdit,
@@ -42,12 +45,22 @@ const ADD_COMMANDS = [
   addSkip,
   addRemove,
   addShow,
-  addNext,
+
+  heading("Review it, and get it merged:"),
+  addReport,
+  addAccept,
+  addVerify,
+
+  heading("Set up and maintain:"),
   addDoctor,
   addClean,
   addWorkflow,
   addTemplates,
 ];
+
+function heading(text: string): (program: Command) => void {
+  return (program) => void program.commandsGroup(text);
+}
 
 // A reader such as `head` may close the pipe early, and a terminal may be closed. The current work still finishes.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -63,7 +76,7 @@ export async function main(argv: string[]): Promise<void> {
       await program.parseAsync(argv, { from: "user" });
     } else {
       refuseUnknownCommand(argv, commands);
-      process.exitCode = await runGenerator("ralph", argv);
+      await scaffold(argv);
     }
   } catch (error) {
     // Commander has printed its help, version or error by now.
@@ -79,17 +92,18 @@ function createProgram(argv: string[]): Command {
   const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   const program = new Command("plop-ralph")
     .usage("[command] [flags]")
-    .description("With no command, it scaffolds a ralph loop in this git repo.")
+    .description(
+      'Has coding agents build a feature, and lands only proven work.\nStart with: plop-ralph plan "add due dates"',
+    )
     .version(version, "-v, --version", "Print the version")
     .helpOption("-h, --help", "Print this")
-    .helpCommand("help [command]", "Print a command's help")
     .configureHelp({ subcommandTerm: (command) => `plop-ralph ${command.name()}` })
     .configureOutput({ outputError: (text, write) => write(safeText(text)) })
-    .addHelpText("after", () => `\n${scaffoldUsage(COMMANDS)}`)
     .enablePositionalOptions()
     .exitOverride()
     .hook("preSubcommand", (_, command) => refuseMissingValues(command, argv));
   for (const addCommand of ADD_COMMANDS) addCommand(program);
+  program.helpCommand("help [command]", "Print a command's flags");
   for (const command of program.commands) {
     command.showHelpAfterError(`Usage: plop-ralph ${command.name()} ${command.usage()}`);
   }

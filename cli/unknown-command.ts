@@ -7,7 +7,7 @@ import { nearest } from "../helpers/text/nearest.ts";
 
 /** What people type out of habit from other tools, and what does that job here. */
 const HABITS: [words: string[], advice: string][] = [
-  [["init", "ralph", "scaffold", "new", "setup"], "To scaffold, run plop-ralph with no command"],
+  [["init", "ralph", "new", "setup"], "Did you mean plop-ralph plan, or plop-ralph scaffold?"],
   [["ralph-amend", "add", "task"], "Did you mean plop-ralph amend?"],
   [["monitor", "watch"], "Did you mean plop-ralph status --watch?"],
   [["cost", "review", "milestones", "shas", "overview", "log", "logs"], "Did you mean plop-ralph report?"],

@@ -33,7 +33,7 @@ export function storyNamed(prd: Prd, word: string): Story {
 }
 
 export function whatFollows(repo: Repo): string {
-  return isRunLive(repo) ? "The run takes this in as it goes." : "Carry on with plop-ralph run, or with the driver.";
+  return isRunLive(repo) ? "The run takes this in as it goes." : "Carry on with: plop-ralph run";
 }
 
 /** Whether a live run has the story in a lane. */

@@ -51,8 +51,10 @@ export interface AmendAnswers {
 export interface RalphAnswers extends AmendAnswers, Settings {
   /** Settings under `loop` in prd.json that have no answer of their own. */
   loop?: LoopSettings;
-  /** Set by an import: the text of a new .ralph/rules.md. */
+  /** Set by an import: the plan's own text, for .ralph/rules.md. */
   importedRules?: string;
+  /** Set by the interview: the branch that the feature sets out from, unless that is the default one. */
+  baseBranch?: string;
   onConflict?: "amend" | "overwrite" | "import" | "cancel";
   force?: boolean;
   amend?: boolean;

@@ -57,9 +57,10 @@ export const NEXT_FLAGS = {
 export const REBUILD_FLAGS = { ...QUESTIONS, rebuildMeta: MODE_FLAGS.rebuildMeta, ...COMMON_FLAGS };
 
 export type FlagName = keyof typeof FLAGS;
+export type FlagTable = Partial<Record<FlagName, Flag>>;
 
 /** The first answer given that is not among `honoured`. */
-export function firstOutside(answers: RalphAnswers, honoured: Partial<Record<FlagName, Flag>>): FlagName | undefined {
+export function firstOutside(answers: RalphAnswers, honoured: FlagTable): FlagName | undefined {
   const isGiven = (name: FlagName): boolean => {
     const { negation }: Flag = FLAGS[name];
     return answers[name] !== undefined && (answers[name] !== false || negation !== undefined);

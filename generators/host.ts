@@ -1,6 +1,7 @@
 import { basename, dirname, resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
 import type { ActionType, NodePlopAPI } from "node-plop";
+import which from "which";
 import type { Commands } from "../helpers/interview/interviewer.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
@@ -37,13 +38,24 @@ export function plopHost(plop: NodePlopAPI, config: PackConfig = {}): Host {
       return process.argv.slice(2);
     },
     terminal: config.terminal ?? processTerminal(),
-    commands: { ralph: "npx plop ralph", amend: "npx plop ralph-amend", next: "npx plop ralph --next" },
+    get commands() {
+      return { ralph: "npx plop ralph", amend: "npx plop ralph-amend", next: "npx plop ralph --next", run: findRun() };
+    },
     folder: folder && !isPlopfileFolder(resolve(folder), kind) ? resolve(folder) : undefined,
     force: config.force,
-    setExitCode(code) {
-      process.exitCode = code;
-    },
+    setExitCode: setProcessExitCode,
   };
+}
+
+export function setProcessExitCode(code: number): void {
+  process.exitCode = code;
+}
+
+/** npx puts the project's node_modules/.bin on our PATH, and the user's shell does not have that. */
+function findRun(): string | undefined {
+  const bin = which.sync("plop-ralph", { nothrow: true });
+  if (!bin) return undefined;
+  return basename(dirname(bin)) === ".bin" ? "npx plop-ralph run" : "plop-ralph run";
 }
 
 /** Where no host set a destBasePath, `plop.load` passes on the folder of the host's plopfile, which is no target. */

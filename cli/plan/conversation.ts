@@ -44,9 +44,8 @@ export class Conversation {
     if (!this.interviewer.isAttended) return this.save(form);
     const changed: string[] = [];
     for (const { text, suggested } of form.questions) {
-      const answer =
-        (await this.interviewer.prompterToConfirm("a question").text({ message: text, prefill: suggested })) ||
-        suggested;
+      const typed = await this.interviewer.prompterToConfirm("a question").text({ message: text, prefill: suggested });
+      const answer = typed || suggested;
       this.decisions.push(`${text} ${answer}`);
       if (answer !== suggested) changed.push(`- ${text} The answer is: ${answer}`);
     }

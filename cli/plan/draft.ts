@@ -3,9 +3,10 @@
 import wrapAnsi from "wrap-ansi";
 import type { Story } from "../../helpers/backlog/types.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
+import { editUntilApproved } from "../../helpers/interview/approval.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import type { Edit } from "../../helpers/interview/story-editor.ts";
-import { chooseEdit, editsOf, storyEdits } from "../../helpers/interview/story-editor.ts";
+import { editsOf, storyEdits } from "../../helpers/interview/story-editor.ts";
 import { notEmpty } from "../../helpers/interview/validators.ts";
 import type { Plan } from "../../helpers/plan/plan-file.ts";
 import { plannedStories } from "../../helpers/plan/plan-form.ts";
@@ -51,14 +52,15 @@ function describePlan({ title, feature, stories: planned, finished }: Plan, stor
     ...section("Finished already", finished),
     ...section("Stories", stories.flatMap(describeStory)),
   ];
+  return `\n${lines.map((line) => wrapToTerminal(safeText(line))).join("\n")}\n`;
+}
+
+/** The rest of a long line is indented a little further than its start. */
+function wrapToTerminal(line: string): string {
   const width = process.stdout.columns;
-  const folded = lines.flatMap((line) => {
-    const indent = /^ */.exec(line)?.[0] ?? "";
-    return width
-      ? indent + wrapAnsi(safeText(line).trimStart(), width - indent.length - 2).replaceAll("\n", `\n${indent}  `)
-      : safeText(line);
-  });
-  return `\n${folded.join("\n")}\n`;
+  if (!width) return line;
+  const indent = /^ */.exec(line)?.[0] ?? "";
+  return indent + wrapAnsi(line.trimStart(), width - indent.length - 2).replaceAll("\n", `\n${indent}  `);
 }
 
 /** A call that fails must not cost the user the plan that they have. */
@@ -74,27 +76,31 @@ function askForChange(interviewer: Interviewer, conversation: Conversation, plan
   return { name: "Tell the agent what to change (another paid call)", value };
 }
 
-export async function approvedPlan(interviewer: Interviewer, first: Plan, drafting: Drafting): Promise<Plan> {
-  const { conversation } = drafting;
-  for (let plan = first; ; ) {
-    const stories = drafting.storiesOf(plan).slice(plan.finished.length);
-    interviewer.print(describePlan(plan, stories));
-    drafting.showSettings?.(plan);
-    if (conversation && interviewer.isAttended && !drafting.isDryRun)
-      interviewer.print("With edit, you can change it by hand, or tell the agent in a sentence what to change.");
-    if (drafting.isDryRun || (await interviewer.approves("Looks good?"))) return plan;
+/** The story editor works on numbered stories, so the plan's are turned into those and back. */
+function editsByHand(interviewer: Interviewer, plan: Plan, stories: Story[]): Edit<Plan>[] {
+  const withinPlan = stories.map((story, index) => ({
+    ...story,
+    covers: plan.stories[index]?.covers,
+    dependsOn: story.dependsOn?.filter((id) => stories.some((other) => other.id === id)),
+  }));
+  return editsOf(storyEdits(interviewer, [], withinPlan), (edited) => ({ ...plan, stories: plannedStories(edited) }));
+}
 
-    const current = plan;
-    const withOwnCovers = stories.map((story, index) => ({
-      ...story,
-      covers: current.stories[index]?.covers,
-      dependsOn: story.dependsOn?.filter((id) => stories.some((other) => other.id === id)),
-    }));
-    const byHand = editsOf(storyEdits(interviewer, [], withOwnCovers), (edited) => ({
-      ...current,
-      stories: plannedStories(edited),
-    }));
-    const byAgent = conversation ? [askForChange(interviewer, conversation, plan)] : [];
-    plan = await chooseEdit(interviewer, [...byAgent, ...byHand, ...(drafting.settingEdits?.(plan) ?? [])], plan);
-  }
+export function approvedPlan(interviewer: Interviewer, first: Plan, drafting: Drafting): Promise<Plan> {
+  const { conversation, isDryRun } = drafting;
+  const newStoriesOf = (plan: Plan): Story[] => drafting.storiesOf(plan).slice(plan.finished.length);
+  return editUntilApproved(interviewer, first, {
+    show(plan) {
+      interviewer.print(describePlan(plan, newStoriesOf(plan)));
+      drafting.showSettings?.(plan);
+      if (conversation && interviewer.isAttended && !isDryRun)
+        interviewer.print("With edit, you can change it by hand, or tell the agent in a sentence what to change.");
+    },
+    edits: (plan) => [
+      ...(conversation ? [askForChange(interviewer, conversation, plan)] : []),
+      ...editsByHand(interviewer, plan, newStoriesOf(plan)),
+      ...(drafting.settingEdits?.(plan) ?? []),
+    ],
+    isDryRun,
+  });
 }

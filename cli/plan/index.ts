@@ -6,47 +6,40 @@ import type { Command } from "commander";
 import type { RalphAnswers } from "../../generators/answers.ts";
 import { readCommandLine } from "../../generators/interview/command-line.ts";
 import { readPlanFiles } from "../../generators/interview/plan-files.ts";
-import { withFeature } from "../../helpers/backlog/feature.ts";
-import type { Story } from "../../helpers/backlog/types.ts";
 import { readText } from "../../helpers/core/files.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
-import { hashesOf } from "../../helpers/files/hashes.ts";
 import { openRepo } from "../../helpers/git/checkout.ts";
 import { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { formatPlanFile, isPlanFile } from "../../helpers/plan/plan-file.ts";
-import type { CommandContext } from "../../helpers/run/backlog-file.ts";
-import { changeBacklog } from "../../helpers/run/backlog-file.ts";
-import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
 import { inspectRepo } from "../../helpers/scaffold/inspect.ts";
 import { refuseIfDriverLocked } from "../../helpers/scaffold/locked.ts";
 import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { processTerminal } from "../../helpers/terminal/process-terminal.ts";
 import { shellWord } from "../../helpers/terminal/shell-words.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
-import { countOf } from "../../helpers/text/wording.ts";
-import { addGeneratorCommand, COMMANDS, runGenerator } from "../generate.ts";
-import { whatFollows } from "../workplace.ts";
+import { addGeneratorCommand, COMMANDS } from "../generate.ts";
+import { chooseTarget } from "./choose-target.ts";
 import { Conversation } from "./conversation.ts";
 import { approvedPlan } from "./draft.ts";
+import { replanStory } from "./replan-story.ts";
 import { readRequest } from "./request.ts";
-import { rethink } from "./rethink.ts";
-import type { Target } from "./target.ts";
-import { findTarget } from "./target.ts";
 
 const USAGE = `Usage: plop-ralph plan [IDEA...] [flags]
 
 Has your agent read the project, and turn an idea into requirements and stories.
-In a repo with no loop, this is the whole set-up.
+In a repo with no loop, this is the whole set-up. After a merge it starts the
+next feature, and until then it adds to the backlog.
 
 Flags
   --from <PATH>  Plan from a file, a folder or - for a pipe (repeats)
+  --next         Start a feature of its own, though the last is not merged
   --story <ID>   Replace a story that is blocked or too big
   --out <FILE>   Write the plan as Markdown for --from, and nothing else
   --dry-run      Show the plan, and write nothing. The call is still paid for.
   --sandbox      Confine the agent with bubblewrap, on Linux
   -y, --yes      Assume the suggested answers, and approve
 
-A new loop also takes the scaffolder's flags, such as --agent, --check and --jobs.
+A new loop also takes the flags of plop-ralph scaffold, such as --agent and --check.
 
 Examples
   plop-ralph plan "add due dates to tasks"
@@ -78,14 +71,15 @@ function takeOwnFlags(argv: string[]): { own: OwnFlags; rest: string[] } {
   return { own, rest };
 }
 
-/** All that can be known to go wrong is refused before the call is paid for. */
+/** These are refused before the agent starts, since its call costs money. */
 function refuseUnusable({ out, story }: OwnFlags, answers: RalphAnswers, canAsk: boolean): void {
-  if (answers.force || answers.onConflict || answers.amend || answers.next || answers.rebuildMeta)
+  if (answers.force || answers.onConflict || answers.amend || answers.rebuildMeta)
     throw new UserError(
       "A plan finds out by itself whether it starts a loop, adds to one, or follows one.",
       "Drop the flag that says so.",
     );
-  if (story && (out || answers.from)) throw new UserError("--story takes neither --from nor --out.", "Drop one.");
+  if (story && (out || answers.from || answers.next))
+    throw new UserError("--story takes none of --from, --out and --next.", "Drop one.");
   if (!canAsk && !answers.yes && !answers.dryRun && !out)
     throw new UserError(
       "There is no terminal on which to approve the plan.",
@@ -97,70 +91,50 @@ function refuseUnusable({ out, story }: OwnFlags, answers: RalphAnswers, canAsk:
     throw new UserError(`${out} is there already, and is no plan.`, "Name another file.");
 }
 
-async function write(place: CommandContext, repo: RepoSnapshot, target: Target, answers: RalphAnswers): Promise<void> {
-  if (!target.isBesideLoop) {
-    const approval = { time: repo.time.toISOString(), hashes: hashesOf(repo.files), interviewed: false };
-    if (await runGenerator("ralph", [], place.terminal, { ...answers, approval }))
-      throw new UserError("The plan was not written.");
-    return;
-  }
-  const added = answers.stories as Story[];
-  await changeBacklog(place, `add ${added.map(({ id }) => id).join(", ")}`, (prd) => ({
-    ...withFeature(prd, answers.feature),
-    userStories: [...prd.userStories, ...added],
-  }));
-  place.terminal.print(`Added ${countOf(added.length, "story", "stories")}.\n${whatFollows(place.repo)}`);
-}
-
 async function plan(argv: string[]): Promise<void> {
   const terminal = processTerminal();
   if (asksForHelp(argv)) return terminal.print(USAGE);
   const { own, rest } = takeOwnFlags(argv);
   const { answers, words } = readCommandLine({ argv: rest, kind: "bin" });
-  const host = { terminal, commands: COMMANDS };
-  const interviewer = new Interviewer(host, "flags", Boolean(answers.yes || !terminal.prompter));
+  const takesDefaults = Boolean(answers.yes || !terminal.prompter);
+  const interviewer = new Interviewer({ terminal, commands: COMMANDS }, "flags", takesDefaults);
   refuseUnusable(own, answers, terminal.prompter !== undefined);
   const repo = await inspectRepo(resolve(answers.dest ?? "."));
   refuseIfDriverLocked(repo.root);
   const place = { repo: await openRepo(repo.root), terminal };
+  const { sandbox } = own;
+  const isDryRun = answers.dryRun;
 
   let conversation: Conversation | undefined;
-  const sayWhereItIs = (): string =>
-    conversation?.savedAt
-      ? `\nThe plan is kept. To go on with it: plop-ralph plan --from ${shellWord(relative(".", conversation.savedAt))}`
-      : "";
+  const howToResume = (): string => {
+    if (!conversation?.savedAt) return "";
+    const file = shellWord(relative(".", conversation.savedAt));
+    return `\nThe plan is kept. To go on with it: plop-ralph plan --from ${file}${answers.next ? " --next" : ""}`;
+  };
   try {
-    if (own.story)
-      return await rethink(place, interviewer, own.story, { words, sandbox: own.sandbox, isDryRun: answers.dryRun });
-    const target = await findTarget(interviewer, new Interviewer(host, "flags", true), place.repo, repo, answers);
+    if (own.story) return await replanStory(place, interviewer, own.story, { words, sandbox, isDryRun });
+    const target = await chooseTarget({ place, repo, interviewer, given: answers });
     const paths = [answers.from ?? []].flat();
     let draft = await readPlanFiles(paths, process.cwd());
     if (draft) interviewer.ignoreHint(words.join(" "));
     else {
-      const request = await readRequest(interviewer, words, paths, {
-        root: repo.root,
-        existing: target.existing,
-        shape: answers.shape,
-      });
-      conversation = new Conversation(
-        interviewer,
-        { ...target, repo: place.repo, sandbox: own.sandbox },
-        request,
-        target.context,
-      );
+      const { prd, revision, rules, context, existing } = target;
+      const request = await readRequest(interviewer, words, paths, { root: repo.root, existing, shape: answers.shape });
+      const planning = { repo: place.repo, prd, revision, rules, sandbox };
+      conversation = new Conversation(interviewer, planning, request, context);
       draft = await conversation.start();
     }
 
     const drafting = own.out ? { storiesOf: target.storiesOf } : target;
-    const approved = await approvedPlan(interviewer, draft, { ...drafting, conversation, isDryRun: answers.dryRun });
-    if (answers.dryRun) return terminal.print(`This was a dry run. Nothing was written.${sayWhereItIs()}`);
-    if (!own.out) return await write(place, repo, target, target.answersFor(approved));
+    const approved = await approvedPlan(interviewer, draft, { ...drafting, conversation, isDryRun });
+    if (isDryRun) return terminal.print(`This was a dry run. Nothing was written.${howToResume()}`);
+    if (!own.out) return await target.write(approved);
     writeFileSync(own.out, formatPlanFile(approved));
     terminal.print(`Wrote ${own.out}. Edit it as you like, then: plop-ralph plan --from ${shellWord(own.out)}`);
   } catch (error) {
-    if (error instanceof UserError) error.message += sayWhereItIs();
+    if (error instanceof UserError) error.message += howToResume();
     if (!(error instanceof Interrupted)) throw error;
-    terminal.printError(`\nInterrupted. Nothing was written.${sayWhereItIs()}`);
+    terminal.printError(`\nInterrupted. Nothing was written.${howToResume()}`);
     process.exitCode = 130;
   }
 }

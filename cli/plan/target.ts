@@ -1,182 +1,189 @@
 // Where a plan goes: into a new loop, the next feature of an old one, or the backlog that is there.
 
 import type { RalphAnswers, Settings } from "../../generators/answers.ts";
-import { AMEND_FLAGS, FLAGS, firstOutside, NEXT_FLAGS } from "../../generators/flags.ts";
+import { AMEND_FLAGS, FLAGS, type FlagTable, firstOutside, NEXT_FLAGS } from "../../generators/flags.ts";
 import { showDraft } from "../../generators/ralph/messages.ts";
+import { describeStart, refuseTakenBranch, takenBranches } from "../../generators/ralph/next.ts";
 import { planLoop } from "../../generators/ralph/plan.ts";
 import { type Facts, QUESTIONS, SETTING_NAMES } from "../../generators/ralph/questions.ts";
+import { isSettled } from "../../helpers/backlog/edits.ts";
 import { coveringAfter } from "../../helpers/backlog/feature.ts";
 import { withFormerStories } from "../../helpers/backlog/removed-ids.ts";
 import type { Prd, Story } from "../../helpers/backlog/types.ts";
-import type { Repo } from "../../helpers/core/context.ts";
-import { PRD } from "../../helpers/core/paths.ts";
-import { indented } from "../../helpers/core/text.ts";
+import { RULES } from "../../helpers/core/paths.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { Questionnaire } from "../../helpers/interview/questionnaire.ts";
 import { editsOf } from "../../helpers/interview/story-editor.ts";
-import type { Plan } from "../../helpers/plan/plan-file.ts";
-import { backlogOfPlan } from "../../helpers/plan/plan-file.ts";
-import { backlogBranch, controlsOf, readBacklogFile } from "../../helpers/run/backlog-file.ts";
-import { isRunLive } from "../../helpers/run/mailbox.ts";
+import { backlogOfPlan, type Plan } from "../../helpers/plan/plan-file.ts";
+import { type CommandContext, controlsOf, readBacklogFile } from "../../helpers/run/backlog-file.ts";
 import { amendableScaffold } from "../../helpers/scaffold/amendable.ts";
 import { idsInHistory } from "../../helpers/scaffold/ids-in-history.ts";
-import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
-import { refuseOddLayout } from "../../helpers/scaffold/inspect.ts";
+import { promptFactsOf, type RepoSnapshot, refuseOddLayout } from "../../helpers/scaffold/inspect.ts";
 import { readManifests } from "../../helpers/scaffold/manifests/index.ts";
-import { unusedBranch } from "../../helpers/scaffold/naming.ts";
+import { suggestBranch } from "../../helpers/scaffold/naming.ts";
+import { withoutPlan } from "../../helpers/scaffold/plan-in-rules.ts";
+import { normalizeText } from "../../helpers/scaffold/prompt/text.ts";
+import { baseBranchToRecord } from "../../helpers/scaffold/starting-point.ts";
+import { appendStories } from "../amend.ts";
+import { writeAnswers } from "../next.ts";
+import { describeBacklog, describeChecks, joinParagraphs } from "./context.ts";
 import type { Drafting } from "./draft.ts";
+
+export interface PlanCommand {
+  place: CommandContext;
+  repo: RepoSnapshot;
+  interviewer: Interviewer;
+  given: RalphAnswers;
+}
 
 export interface Target extends Omit<Drafting, "conversation" | "isDryRun"> {
   /** Its settings say how the planner is called. */
   prd: Prd;
-  /** What the planner reads, and what it is told of the backlog. */
+  /** What the planner reads, and what it is told. */
   revision: string;
+  rules: string;
   context: string;
+  /** The stories that the plan's will follow. */
   existing: Story[];
-  /** The backlog can move meanwhile, or is not in the checkout, so no generator can write it. */
-  isBesideLoop?: boolean;
-  answersFor(plan: Plan): RalphAnswers;
+  write(plan: Plan): Promise<void>;
 }
 
-function declineSettings(
-  interviewer: Interviewer,
-  answers: RalphAnswers,
-  honoured: Parameters<typeof firstOutside>[1],
-): void {
-  const name = firstOutside(answers, honoured);
-  if (!name) return;
-  throw new UserError(
-    `This repo has a loop, whose settings a plan keeps, so it cannot honour ${interviewer.nameOf(name, FLAGS[name])}.`,
-    "Drop it, or change the loop first with: plop-ralph --rebuild-meta",
-  );
-}
+const AGENT_SETTINGS: (keyof Settings)[] = ["agent", "agentCommand"];
+const NOT_FROM_DEFAULTS: (keyof Settings)[] = [...AGENT_SETTINGS, "description", "branch"];
 
 /** Only the agent is asked for. The other settings take their defaults, and the draft shows them. */
-async function newLoop(
-  interviewer: Interviewer,
-  quiet: Interviewer,
-  repo: RepoSnapshot,
-  given: RalphAnswers,
-): Promise<Target> {
+export async function newLoop(command: PlanCommand): Promise<Target> {
+  const { interviewer, repo } = command;
   refuseOddLayout(repo);
   const manifests = await readManifests(repo.root, repo.subfolder);
   interviewer.warn(...manifests.warnings);
   const facts: Facts = { hint: "", imported: {}, manifests, root: repo.root, git: repo.git };
-  const asking = new Questionnaire<keyof Settings, RalphAnswers, Facts>(interviewer, QUESTIONS, facts);
-  const assuming = new Questionnaire<keyof Settings, RalphAnswers, Facts>(quiet, QUESTIONS, facts);
-  const { from, shape, ...rest } = given;
-  let settings = await asking.settle({ ...(given.agentCommand && { agent: "custom" }), ...rest }, [
-    "agent",
-    "agentCommand",
-  ]);
-  const others = SETTING_NAMES.filter((name) => !["agent", "agentCommand", "description", "branch"].includes(name));
-  settings = await assuming.settle(settings, others);
+  const questions = new Questionnaire<keyof Settings, RalphAnswers, Facts>(interviewer, QUESTIONS, facts);
+  const defaults = new Questionnaire<keyof Settings, RalphAnswers, Facts>(interviewer.withDefaults(), QUESTIONS, facts);
 
-  const answersFor = (plan: Plan): RalphAnswers => ({
-    description: plan.title,
-    branch: unusedBranch(plan.title, repo.git.knownBranches),
+  const { from, shape, next, ...given } = command.given;
+  let settings: RalphAnswers = { ...(given.agentCommand && { agent: "custom" }), ...given };
+  settings = await questions.settle(settings, AGENT_SETTINGS);
+  const others = SETTING_NAMES.filter((name) => !NOT_FROM_DEFAULTS.includes(name));
+  settings = { ...(await defaults.settle(settings, others)), baseBranch: await baseBranchToRecord(repo) };
+
+  const answersWith = (title: string): RalphAnswers => ({
+    description: title,
+    branch: suggestBranch([title], repo.git.takenBranches),
     ...settings,
+  });
+  const answersFor = (plan: Plan): RalphAnswers => ({
+    ...answersWith(plan.title),
     feature: plan.feature,
     stories: backlogOfPlan(plan, []),
   });
-  const sketch = {
-    description: "A plan",
-    branch: unusedBranch("plan", repo.git.knownBranches),
-    ...settings,
-    stories: [{ title: "A plan" }],
-  };
+  const placeholder = { ...answersWith("A plan"), stories: [{ title: "A plan" }] };
   return {
-    prd: planLoop(repo, sketch, interviewer.commands).prd,
+    prd: planLoop(repo, placeholder, interviewer.commands).prd,
     revision: "HEAD",
+    rules: withoutPlan(rulesOf(repo)),
     context: describeChecks(settings.checks ?? []),
     existing: [],
-    answersFor,
     storiesOf: (plan) => backlogOfPlan(plan, []),
-    showSettings: (plan) =>
-      showDraft(interviewer, planLoop(repo, answersFor(plan), interviewer.commands), answersFor(plan), []),
+    showSettings(plan) {
+      const answers = answersFor(plan);
+      showDraft(interviewer, planLoop(repo, answers, interviewer.commands), answers, []);
+    },
     settingEdits: (plan) =>
-      editsOf(asking.edits(answersFor(plan)), ({ feature, stories, ...edited }) => {
+      editsOf(questions.edits(answersFor(plan)), ({ feature, stories, ...edited }) => {
         settings = edited;
         return plan;
+      }),
+    write: (plan) => generate(command, answersFor(plan)),
+  };
+}
+
+export async function nextFeature(command: PlanCommand): Promise<Target> {
+  const { interviewer, repo, given } = command;
+  refuseSettings(interviewer, { ...given, next: undefined }, NEXT_FLAGS);
+  const { prd } = amendableScaffold(repo, interviewer.commands.ralph, "A plan");
+  const taken = takenBranches(repo, prd);
+  refuseTakenBranch(given.branch, taken);
+  await describeStart(interviewer, repo, prd);
+  const baseBranch = await baseBranchToRecord(repo);
+  const branchFor = (plan: Plan): string => given.branch ?? suggestBranch([plan.title], taken);
+  return {
+    prd,
+    revision: repo.mergedBase?.commit ?? "HEAD",
+    rules: withoutPlan(rulesOf(repo)),
+    context: describeChecks(promptFactsOf(repo)?.checks ?? []),
+    existing: [],
+    storiesOf: (plan) => backlogOfPlan(plan, []),
+    showSettings: (plan) =>
+      interviewer.print(`This starts the next feature, on ${branchFor(plan)}. The old stories are archived.`),
+    write: (plan) =>
+      generate(command, {
+        next: true,
+        dest: given.dest,
+        description: given.description ?? plan.title,
+        audience: given.audience ?? prd.audience,
+        branch: branchFor(plan),
+        baseBranch,
+        feature: plan.feature,
+        stories: backlogOfPlan(plan, []),
       }),
   };
 }
 
-export function describeChecks(checks: string[]): string {
-  return checks.length ? `## The project's checks\n\n${indented(checks, Infinity)}` : "";
-}
-
-function nextFeature(
-  interviewer: Interviewer,
-  repo: RepoSnapshot,
-  prd: Prd,
-  given: RalphAnswers,
-  context: string,
-): Target {
-  declineSettings(interviewer, given, NEXT_FLAGS);
-  const taken = [prd.branchName, ...repo.git.knownBranches];
-  if (given.branch && taken.includes(given.branch))
-    throw new UserError(`The name ${given.branch} is taken. The next feature needs a new branch.`);
-  const answersFor = (plan: Plan): RalphAnswers => ({
-    next: true,
-    dest: given.dest,
-    description: given.description ?? plan.title,
-    audience: given.audience ?? prd.audience,
-    branch: given.branch ?? unusedBranch(plan.title, taken),
-    feature: plan.feature,
-    stories: backlogOfPlan(plan, []),
-  });
-  return {
-    ...{ prd, revision: "HEAD", context, existing: [], answersFor },
-    storiesOf: (plan) => backlogOfPlan(plan, []),
-    showSettings: (plan) =>
-      interviewer.print(`This starts the next feature, on ${answersFor(plan).branch}. The old stories are archived.`),
-  };
-}
-
-export function describeBacklog({ userStories, feature }: Prd): string {
-  const stories = userStories.slice(-100).map(({ id, title, status }) => `${id} (${status}) ${title}`);
-  const notes = feature?.notes ? `\n\nWhat they share:\n\n${feature.notes}` : "";
-  return `## The backlog so far\n\nPlan none of these again. Those that have passed are in the code.\n\n${indented(stories, Infinity)}${notes}`;
-}
-
-export async function findTarget(
-  interviewer: Interviewer,
-  quiet: Interviewer,
-  place: Repo,
-  repo: RepoSnapshot,
-  given: RalphAnswers,
-): Promise<Target> {
-  const isBesideLoop = isRunLive(place) || (await backlogBranch(place)) !== undefined;
-  if (!isBesideLoop && !repo.hasLoopFolder && !repo.files.get(PRD)) return newLoop(interviewer, quiet, repo, given);
-
-  const { scaffold } = await readBacklogFile(place);
+/** No generator can write a backlog that `isShared`: a run may move it meanwhile, or it is not in the checkout. */
+export async function openBacklog(command: PlanCommand, isShared: boolean): Promise<Target> {
+  const { interviewer, place, given } = command;
+  const { scaffold } = await readBacklogFile(place.repo);
   const { prd } = amendableScaffold(scaffold, interviewer.commands.ralph, "A plan");
-  const checks = describeChecks((await controlsOf(scaffold)).checks);
-  const isFinished = prd.userStories.every(({ status }) => status === "passed");
-  if (isFinished && !isBesideLoop && repo.git.currentBranch !== prd.branchName)
-    return nextFeature(interviewer, repo, prd, given, checks);
+  refuseSettings(interviewer, given, AMEND_FLAGS);
+  const open = prd.userStories.filter((story) => !isSettled(story)).map(({ id }) => id);
+  if (open.length === 0) {
+    interviewer.print(
+      `${prd.branchName} is not merged, so this plan adds to it. If it was merged on a remote, run git fetch first. For a feature of its own, pass --next.`,
+    );
+  }
 
-  declineSettings(interviewer, given, AMEND_FLAGS);
-  const existing = withFormerStories(prd, await idsInHistory(place, prd.branchName));
-  const open = prd.userStories
-    .filter(({ status }) => status === "todo" || status === "in_progress")
-    .map(({ id }) => id);
+  const existing = withFormerStories(prd, await idsInHistory(place.repo, prd.branchName));
   // The planner was told that the open stories will exist, and cannot name them.
   const afterOpen = (story: Story): Story =>
     story.dependsOn || story.status === "passed" || !open.length ? story : { ...story, dependsOn: open };
   const storiesOf = (plan: Plan): Story[] => backlogOfPlan(plan, existing).map(afterOpen);
+  const { checks, rules } = await controlsOf(scaffold);
   return {
-    ...{ prd, existing, isBesideLoop, storiesOf },
+    prd,
     revision: scaffold.branch?.tip ?? "HEAD",
-    context: [checks, describeBacklog(prd)].filter(Boolean).join("\n\n"),
-    answersFor: (plan) => ({
-      amend: true,
-      dest: given.dest,
-      feature: plan.feature,
-      stories: coveringAfter(prd, storiesOf(plan)),
-    }),
+    rules,
+    context: joinParagraphs(describeChecks(checks), describeBacklog(prd)),
+    existing,
+    storiesOf,
     showSettings: () => interviewer.print(`These are added to the backlog of ${prd.branchName}.`),
+    write(plan) {
+      const answers = { feature: plan.feature, stories: coveringAfter(prd, storiesOf(plan)) };
+      return isShared
+        ? appendStories(place, answers)
+        : generate(command, { ...answers, amend: true, dest: given.dest });
+    },
   };
+}
+
+function rulesOf({ files }: RepoSnapshot): string {
+  return normalizeText(String(files.get(RULES) ?? ""));
+}
+
+async function generate({ repo, place }: PlanCommand, answers: RalphAnswers): Promise<void> {
+  const exitCode = await writeAnswers(repo, answers, place.terminal);
+  if (exitCode !== 0) throw new UserError("The plan was not written.");
+}
+
+function refuseSettings(interviewer: Interviewer, answers: RalphAnswers, honoured: FlagTable): void {
+  const name = firstOutside(answers, honoured);
+  if (!name) return;
+  const isForNext = name in NEXT_FLAGS;
+  throw new UserError(
+    `This repo has a loop, whose settings a plan keeps, so it cannot honour ${interviewer.nameOf(name, FLAGS[name])}.`,
+    isForNext
+      ? "Drop it, or start a feature of its own with --next."
+      : "Drop it, or change the loop first with: plop-ralph --rebuild-meta",
+  );
 }

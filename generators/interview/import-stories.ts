@@ -26,11 +26,16 @@ export interface Imported {
   feature?: Feature;
 }
 
+export interface ImportTarget extends ImportOptions {
+  /** Whether the plan's own text may go to .ralph/rules.md. An amend changes only prd.json. */
+  canWriteRules?: boolean;
+}
+
 /** Imports files and shows what was understood. With no stories in them and someone to ask, it gives nothing. */
 export async function importStories(
   interviewer: Interviewer,
   answers: RalphAnswers,
-  options: ImportOptions,
+  { canWriteRules = false, ...options }: ImportTarget,
 ): Promise<Imported | undefined> {
   const { from = [], adoptCommands, checks: givenChecks } = answers;
   const paths = [...new Set([from].flat())];
@@ -77,7 +82,7 @@ export async function importStories(
     interviewer.warn(`Amend leaves the project's checks alone. To change them: ${command}`);
   }
   const stories = adopted ? withStoryCommands(backlog) : backlog.stories;
-  const placed = await placePlanText(interviewer, answers, options, { stories, planText: backlog.planText });
+  const placed = await placePlanText(interviewer, answers, canWriteRules, { stories, planText: backlog.planText });
   return { ...placed, paths, shape, prefill: backlog.prefill, adopted, checks: adopted ? checks : [] };
 }
 
@@ -110,7 +115,7 @@ async function askForOtherShape(interviewer: Interviewer, { shapes }: ImportedBa
 export async function offerImport(
   interviewer: Interviewer,
   answers: RalphAnswers,
-  options: ImportOptions,
+  options: ImportTarget,
 ): Promise<Imported | undefined> {
   const prompter = interviewer.prompterToConfirm("a file to import");
   if (!(await askYesNo(prompter, "Do you have a requirements doc or a backlog to import?", false))) return undefined;

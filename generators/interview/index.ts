@@ -9,7 +9,7 @@ import { refuseIfDriverLocked } from "../../helpers/scaffold/locked.ts";
 import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
 import { safeText } from "../../helpers/terminal/text.ts";
-import type { RalphAnswers } from "../answers.ts";
+import type { Approval, RalphAnswers } from "../answers.ts";
 import type { Host } from "../host.ts";
 import { refuseBadAnswers, refuseContradictions } from "./check-answers.ts";
 import { type CommandLine, readCommandLine } from "./command-line.ts";
@@ -39,7 +39,7 @@ export async function askFromCommandLine(host: Host, interview: Interview, usage
     const { answers, words } = readCommandLine(host);
     const takesDefaults = Boolean(answers.yes || (answers.dryRun && !host.terminal.prompter));
     const interviewer = new Interviewer(host, "flags", takesDefaults);
-    return await conduct(host, interview, interviewer, { answers, words, cwd: process.cwd(), force: host.force });
+    return await runInterview(host, interview, interviewer, { answers, words, cwd: process.cwd(), force: host.force });
   } catch (error) {
     if (error instanceof UserError) throw new UserError(safeText(error.message), "", { cause: error });
     if (!(error instanceof Interrupted)) throw error;
@@ -54,7 +54,7 @@ export function takeDefaults(host: Host, interview: Interview, data: RalphAnswer
   const answers = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== undefined));
   refuseBadAnswers(answers);
   const interviewer = new Interviewer(host, "program", true);
-  return conduct(host, interview, interviewer, {
+  return runInterview(host, interview, interviewer, {
     answers,
     words: [],
     cwd: host.folder ?? process.cwd(),
@@ -62,11 +62,16 @@ export function takeDefaults(host: Host, interview: Interview, data: RalphAnswer
   });
 }
 
+/** For answers that were approved against this state of the repo. */
+export function approvalOf({ time, files }: RepoSnapshot): Approval {
+  return { time: time.toISOString(), hashes: hashesOf(files), interviewed: false };
+}
+
 export function inspectTarget(host: Host, { dest, approval }: RalphAnswers): Promise<RepoSnapshot> {
   return inspectRepo(resolve(dest ?? host.folder ?? "."), approval && new Date(approval.time));
 }
 
-async function conduct(
+async function runInterview(
   host: Host,
   interview: Interview,
   interviewer: Interviewer,
@@ -79,12 +84,7 @@ async function conduct(
   if (!outcome) return { finished: true };
 
   const { answers, repeatCommand } = outcome;
-  const approval = {
-    time: repo.time.toISOString(),
-    hashes: hashesOf(repo.files),
-    interviewed: interviewer.hasAsked,
-    repeatCommand,
-  };
+  const approval = { ...approvalOf(repo), interviewed: interviewer.hasAsked, repeatCommand };
   if (!given.answers.dryRun) return { ...answers, approval };
   interviewer.print(`\nThis was a dry run. Nothing was written.${repeatNote(approval)}`);
   return { ...answers, finished: true };

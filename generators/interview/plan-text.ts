@@ -2,8 +2,6 @@
 
 import type { Story } from "../../helpers/backlog/types.ts";
 import { RULES } from "../../helpers/core/paths.ts";
-import { entryAt } from "../../helpers/files/read.ts";
-import type { ImportOptions } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { askYesNo } from "../../helpers/terminal/ask.ts";
 import { countOf } from "../../helpers/text/wording.ts";
@@ -15,28 +13,28 @@ const MOST_IN_DESCRIPTIONS = 50_000;
 export async function placePlanText(
   interviewer: Interviewer,
   answers: RalphAnswers,
-  { root, existing }: ImportOptions,
+  becomesRules: boolean,
   { stories, planText }: { stories: Story[]; planText: string },
 ): Promise<{ stories: Story[]; keepsPlanText: boolean; rules?: string }> {
   const open = stories.filter(({ status }) => status !== "passed");
   const unchanged = { stories, keepsPlanText: answers.planText ?? true };
   if (planText === "" || open.length === 0 || answers.planText === false) return unchanged;
 
-  // Amend changes only prd.json, and a rules.md that is there is the user's own.
-  const becomesRules = !existing && !entryAt(root, RULES);
   const what = `The plan has ${countOf(planText.split("\n").length, "line")} outside its stories`;
   if (!becomesRules && planText.length * open.length > MOST_IN_DESCRIPTIONS) {
     interviewer.warn(`${what}, too many to add to each. Copy what the agent must know to ${RULES}.`);
     return unchanged;
   }
-  const where = becomesRules ? `${RULES}, which is part of every brief` : "the description of each new story";
+  const where = becomesRules
+    ? `${RULES}, which is part of every brief until the next feature`
+    : "the description of each new story";
   if (answers.planText === undefined && interviewer.isAttended) {
     const prompter = interviewer.prompterToConfirm("the plan's text");
     if (!(await askYesNo(prompter, `${what}. Put that text in ${where}?`, true)))
       return { stories, keepsPlanText: false };
   } else interviewer.print(`${what}. That text goes to ${where}. --no-plan-text leaves it out.`);
 
-  if (becomesRules) return { ...unchanged, rules: `${planText}\n` };
+  if (becomesRules) return { ...unchanged, rules: planText };
   const withPlan = (story: Story): Story => ({
     ...story,
     description: `${story.description}\n\nFrom the plan:\n\n${planText}`,

@@ -3,11 +3,13 @@ import { askWord } from "../terminal/ask.ts";
 import type { InteractiveTerminal, Prompter } from "../terminal/terminal.ts";
 import { type Flag, longFlag } from "./question.ts";
 
-/** What this user types to start each generator. */
+/** What this user types to start each generator, and a run. */
 export interface Commands {
   ralph: string;
   amend: string;
   next: string;
+  /** Left out where the generators were loaded into Plop, and the bin is not installed. */
+  run?: string;
 }
 
 /** Where the answers given in advance came from, and so what an error calls them. */
@@ -40,6 +42,11 @@ export class Interviewer {
     this.#source = source;
     this.commands = commands;
     this.takesDefaults = takesDefaults;
+  }
+
+  /** The same conversation, for questions that are not worth asking. */
+  withDefaults(): Interviewer {
+    return new Interviewer({ terminal: this.#terminal, commands: this.commands }, this.#source, true);
   }
 
   /** Somebody is there, and wants to be asked. */

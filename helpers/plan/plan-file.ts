@@ -16,6 +16,7 @@ export interface Plan {
 }
 
 const MARK = "<!-- plop-ralph plan -->";
+const SECTIONS = ["request", "requirements", "non-goals", "decisions", "assumptions", "notes", "finished", "stories"];
 
 export function isPlanFile(text: string): boolean {
   return text.slice(0, 2000).includes(MARK);
@@ -108,12 +109,36 @@ function splitAt(marks: string, text: string): [heading: string, body: string][]
   ]);
 }
 
+/** The numbers that the items have in the file. */
+type Labels = (number | undefined)[];
+
 /** A number means the item that is labelled so, since a person may have deleted one. If none is, it means nothing. */
-function positionsOf(text: string | undefined, labels: (number | undefined)[]): number[] {
+function positionsOf(text: string | undefined, labels: Labels): number[] {
   const areDistinct = new Set(labels).size === labels.length && !labels.includes(undefined);
   return (text?.match(/\d+/g) ?? [])
     .map(Number)
     .map((label) => (areDistinct ? labels.indexOf(label) + 1 || labels.length + label : label));
+}
+
+function parseStory(
+  [heading, body]: [string, string],
+  labels: { stories: Labels; requirements: Labels },
+): PlannedStory {
+  const fields = new Map<string, string>();
+  for (const line of body.split("\n")) {
+    const [, name, value = ""] = FIELD.exec(line) ?? [];
+    if (name) fields.set(name.toLowerCase(), value);
+  }
+  const { items, prose } = splitItems(body);
+  const paths = fields.get("touches")?.match(/`[^`]+`|[^\s,`][^,`]*/g) ?? [];
+  return {
+    title: heading.replace(/^(US-)?\d+[.:]\s+/, ""),
+    description: prose,
+    acceptanceCriteria: items.map((item) => item.text),
+    dependsOn: positionsOf(fields.get("depends on"), labels.stories),
+    covers: positionsOf(fields.get("covers"), labels.requirements),
+    touches: paths.map((path) => path.replaceAll("`", "").trim()),
+  };
 }
 
 /** `name` is the file's, for an error. */
@@ -126,56 +151,40 @@ export function parsePlanFile(file: string, name: string): Plan {
   const itemsOf = (heading: string): Item[] => splitItems(sections.get(heading) ?? "").items;
   const textsOf = (heading: string): string[] => itemsOf(heading).map((item) => item.text);
 
-  const parts = splitAt("###", sections.get("stories") ?? "");
-  const storyLabels = parts.map(([heading]) => Number(/^(?:US-)?(\d+)[.:]/.exec(heading)?.[1]) || undefined);
-  const stories = parts.map(([heading, body]): PlannedStory => {
-    const fields = new Map(
-      body
-        .split("\n")
-        .map((line) => FIELD.exec(line) ?? [])
-        .map(([, field = "", value]) => [field.toLowerCase(), value]),
-    );
-    const { items, prose } = splitItems(body);
-    const touches = fields.get("touches") ?? "";
-    return {
-      title: heading.replace(/^(US-)?\d+[.:]\s+/, ""),
-      description: prose,
-      acceptanceCriteria: items.map((item) => item.text),
-      dependsOn: positionsOf(fields.get("depends on"), storyLabels),
-      covers: positionsOf(
-        fields.get("covers"),
-        itemsOf("requirements").map(({ number }) => number),
-      ),
-      touches: (touches.match(/`[^`]+`|[^\s,`][^,`]*/g) ?? []).map((path) => path.replaceAll("`", "").trim()),
-    };
-  });
+  const storySections = splitAt("###", sections.get("stories") ?? "");
+  const labels = {
+    stories: storySections.map(([heading]) => Number(/^(?:US-)?(\d+)[.:]/.exec(heading)?.[1]) || undefined),
+    requirements: itemsOf("requirements").map(({ number }) => number),
+  };
+  const plan = {
+    title: splitAt("#", text)[0]?.[0] ?? "",
+    feature: {
+      request: unquote(sections.get("request") ?? ""),
+      requirements: textsOf("requirements"),
+      nonGoals: textsOf("non-goals"),
+      decisions: textsOf("decisions"),
+      assumptions: textsOf("assumptions"),
+      notes: unquote(sections.get("notes") ?? ""),
+    },
+    stories: storySections.map((storySection) => parseStory(storySection, labels)),
+    finished: textsOf("finished"),
+  };
+  const fault = problemOf(problemsOfFile(plan, [...sections.keys()]));
+  if (!fault) return plan;
+  throw new UserError(
+    `The plan in ${name} cannot be used: ${fault.problem}.`,
+    "Correct the file, then run this again.",
+  );
+}
 
-  const title = splitAt("#", text)[0]?.[0] ?? "";
-  const requirements = textsOf("requirements");
-  const known = ["request", "requirements", "non-goals", "decisions", "assumptions", "notes", "finished", "stories"];
-  const fault = problemOf([
+function problemsOfFile({ title, feature: { requirements = [] }, stories }: Plan, headings: string[]): string[] {
+  const unknown = headings.filter((heading) => !SECTIONS.includes(heading));
+  return [
     ...(title ? [] : ["it has no title"]),
     ...(stories.length ? [] : ['it has no story under "## Stories"']),
-    ...[...sections.keys()]
-      .filter((heading) => !known.includes(heading))
-      .map((heading) => `"${heading}" is no section of a plan, so put it under Notes`),
+    ...unknown.map((heading) => `"${heading}" is no section of a plan, so put it under Notes`),
     ...problemsOfPlan({ title, questions: [], requirements, nonGoals: [], notes: "", stories }),
-  ]);
-  if (fault)
-    throw new UserError(
-      `The plan in ${name} cannot be used: ${fault.problem}.`,
-      "Correct the file, then run this again.",
-    );
-  const [request, notes] = ["request", "notes"].map((heading) => unquote(sections.get(heading) ?? ""));
-  const feature = {
-    request,
-    requirements,
-    nonGoals: textsOf("non-goals"),
-    decisions: textsOf("decisions"),
-    assumptions: textsOf("assumptions"),
-    notes,
-  };
-  return { title, feature, stories, finished: textsOf("finished") };
+  ];
 }
 
 /** The plan's finished items and then its stories, at the tail of a backlog. */

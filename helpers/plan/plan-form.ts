@@ -52,8 +52,12 @@ const SCHEMA = {
         type: "object",
         required: ["title", "acceptanceCriteria", "covers"],
         properties: {
-          ...{ title: TEXT, description: ANY_TEXT, acceptanceCriteria: listOfItems(TEXT) },
-          ...{ dependsOn: POSITIONS, covers: POSITIONS, touches: listOfItems(ANY_TEXT) },
+          title: TEXT,
+          description: ANY_TEXT,
+          acceptanceCriteria: listOfItems(TEXT),
+          dependsOn: POSITIONS,
+          covers: POSITIONS,
+          touches: listOfItems(ANY_TEXT),
         },
       }),
     },
@@ -165,7 +169,11 @@ export function storiesOfPlan({ stories }: Pick<PlanForm, "stories">, existing: 
 export function plannedStories(stories: Story[]): PlannedStory[] {
   const ids = stories.map(({ id }) => id);
   return stories.map(({ title, description, acceptanceCriteria, dependsOn = [], covers = [], touches = [] }) => ({
-    ...{ title, description, acceptanceCriteria, covers, touches },
+    title,
+    description,
+    acceptanceCriteria,
     dependsOn: dependsOn.map((id) => ids.indexOf(id) + 1).filter(Boolean),
+    covers,
+    touches,
   }));
 }

@@ -11,7 +11,6 @@ import type { Ending } from "../core/ending.ts";
 import { failureEnding } from "../core/ending.ts";
 import type { Usage } from "../core/events.ts";
 import { readText } from "../core/files.ts";
-import { RULES } from "../core/paths.ts";
 import type { ProgressTerminal } from "../core/terminal.ts";
 import { duration } from "../core/text.ts";
 import { refuse } from "../core/user-error.ts";
@@ -36,6 +35,7 @@ export interface Planning {
   prd: Prd;
   /** What the planner reads. */
   revision: string;
+  rules: string;
   terminal: ProgressTerminal;
   interruption: AbortSignal;
   sandbox?: boolean;
@@ -114,7 +114,7 @@ export async function askPlanner(planning: Planning, question: PlanQuestion): Pr
     const values = {
       REQUEST: requestForPrompt(folder, question.request),
       CONTEXT: question.context,
-      RULES: readText(at(repo, RULES)).trim(),
+      RULES: planning.rules.trim(),
       HAS_REQUIREMENTS: question.requirements.length > 0,
       CHANGES: question.revision?.changes ?? "",
     };

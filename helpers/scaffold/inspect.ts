@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { AGENTS } from "../agents/presets.ts";
-import { PRD, PROMPT } from "../core/paths.ts";
+import { PRD, PROMPT, RULES } from "../core/paths.ts";
 import type { Snapshot } from "../files/changes.ts";
 import { isExecutable, listIfFolder, readIfFile, refuseOddEntries } from "../files/read.ts";
+import type { BaseBranch } from "../git/base-branch.ts";
 import { findRepoRoot } from "../git/checkout.ts";
 import { readBlobs } from "../git/objects.ts";
-import { resolveCommit } from "../git/refs.ts";
+import { changedBetween, resolveCommit } from "../git/refs.ts";
 import { RUNTIMES, type Runtime } from "../runtimes/index.ts";
 import type { GitFacts } from "./git-facts.ts";
 import { readGitFacts } from "./git-facts.ts";
@@ -32,12 +33,16 @@ export interface RepoSnapshot {
   time: Date;
   /** Set when the files are a branch's, and not the checkout's. */
   branch?: { name: string; tip: string };
+  /** Set when the files are those that the checkout will have once it has moved there. */
+  mergedBase?: BaseBranch;
 }
+
+const INSPECTED_FILES = [...MANAGED_FILES, RULES];
 
 export async function inspectRepo(directory: string, time = new Date()): Promise<RepoSnapshot> {
   const root = await findRepoRoot(directory);
   refuseOddEntries(root, "file", [PRD]);
-  const files = new Map(MANAGED_FILES.map((path) => [path, readIfFile(root, path)]));
+  const files = new Map(INSPECTED_FILES.map((path) => [path, readIfFile(root, path)]));
   const entries = listIfFolder(root, RALPH_FOLDER)?.filter((name) => name !== ".DS_Store");
   const memoryFiles = new Set(AGENTS.map(({ memoryFile }) => memoryFile));
   return {
@@ -46,7 +51,7 @@ export async function inspectRepo(directory: string, time = new Date()): Promise
     files,
     executables: MANAGED_FILES.filter((path) => isExecutable(join(root, path))),
     hasLoopFolder: entries?.length === 0 || (entries ?? []).some((name) => !CUSTOM_FILES.includes(name)),
-    runtimes: RUNTIMES.filter(({ driver }) => files.get(driver)),
+    runtimes: runtimesIn(files),
     memoryFiles: [...memoryFiles].filter((file) => existsSync(join(root, file))),
     git: await readGitFacts(root),
     time,
@@ -56,13 +61,28 @@ export async function inspectRepo(directory: string, time = new Date()): Promise
 /** The same repo, with the loop's files as a branch has them. */
 export async function inspectBranch(repo: RepoSnapshot, name: string): Promise<RepoSnapshot> {
   const tip = await resolveCommit(repo, `refs/heads/${name}`);
+  return { ...(await withFilesOf(repo, tip, INSPECTED_FILES)), branch: { name, tip } };
+}
+
+/** The same repo after a switch to `base`, which leaves alone the files that the two commits agree on. */
+export async function inspectMergedBase(repo: RepoSnapshot, base: BaseBranch): Promise<RepoSnapshot> {
+  const changed = await changedBetween(repo, "HEAD", base.commit);
+  const replaced = INSPECTED_FILES.filter((path) => changed.includes(path));
+  return { ...(await withFilesOf(repo, base.commit, replaced)), mergedBase: base };
+}
+
+async function withFilesOf(repo: RepoSnapshot, commit: string, paths: string[]): Promise<RepoSnapshot> {
   const blobs = await readBlobs(
     repo,
-    MANAGED_FILES.map((path) => `${tip}:${path}`),
+    paths.map((path) => `${commit}:${path}`),
   );
-  const files = new Map(MANAGED_FILES.map((path) => [path, blobs.get(`${tip}:${path}`)]));
-  const runtimes = RUNTIMES.filter(({ driver }) => files.get(driver));
-  return { ...repo, files, runtimes, hasLoopFolder: blobs.has(`${tip}:${PROMPT}`), branch: { name, tip } };
+  const files = new Map(repo.files);
+  for (const path of paths) files.set(path, blobs.get(`${commit}:${path}`));
+  return { ...repo, files, runtimes: runtimesIn(files), hasLoopFolder: files.get(PROMPT) !== undefined };
+}
+
+function runtimesIn(files: Snapshot): Runtime[] {
+  return RUNTIMES.filter(({ driver }) => files.get(driver));
 }
 
 export function promptFactsOf({ files }: RepoSnapshot): PromptFacts | undefined {

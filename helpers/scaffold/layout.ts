@@ -5,7 +5,7 @@ export const RALPH_FOLDER = ".ralph";
 export const ARCHIVE_FOLDER = ".ralph/archive";
 export const RUNBOOK_FILE = ".ralph/RUNBOOK.md";
 export const COMMONJS_PIN = ".ralph/package.json";
-export const LINE_ENDING_PIN = ".ralph/.gitattributes";
+export const ATTRIBUTES = ".ralph/.gitattributes";
 export const GITIGNORE = ".gitignore";
 
 /** Every file that a scaffold writes or deletes, whatever its runtime. */
@@ -16,7 +16,7 @@ export const MANAGED_FILES = [
   RUNBOOK_FILE,
   PROGRESS,
   COMMONJS_PIN,
-  LINE_ENDING_PIN,
+  ATTRIBUTES,
   GITIGNORE,
 ];
 

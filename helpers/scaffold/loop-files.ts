@@ -3,12 +3,9 @@ import { posix } from "node:path";
 import { PATTERNS_HEADING, PRD, PROGRESS, PROMPT } from "../core/paths.ts";
 import { type Removal, type Write, writeOf } from "../files/changes.ts";
 import { RUNTIMES, type Runtime } from "../runtimes/index.ts";
-import { withIgnoreLines } from "./gitignore.ts";
+import { withAttributes, withIgnoreLines } from "./git-files.ts";
 import type { RepoSnapshot } from "./inspect.ts";
 import * as layout from "./layout.ts";
-
-/** bash cannot run a script that git has checked out with CRLF. */
-const LF_RULE = "ralph.sh text eol=lf\n";
 
 export interface LoopFiles {
   runtime: Runtime;
@@ -23,7 +20,6 @@ export interface LoopFiles {
 export function loopChanges(repo: RepoSnapshot, loop: LoopFiles): { removals: Removal[]; writes: Write[] } {
   const { files } = repo;
   const { runtime } = loop;
-  const attributes = files.get(layout.LINE_ENDING_PIN);
   const contents = {
     [PRD]: loop.prd,
     [PROMPT]: loop.prompt,
@@ -32,7 +28,7 @@ export function loopChanges(repo: RepoSnapshot, loop: LoopFiles): { removals: Re
     [layout.RUNBOOK_FILE]: loop.runbook,
     // The driver uses require(), whatever the project's own package.json says.
     [layout.COMMONJS_PIN]: runtime.name === "js" ? '{\n  "type": "commonjs"\n}\n' : undefined,
-    [layout.LINE_ENDING_PIN]: runtime.name === "sh" ? withLfRule(attributes) : undefined,
+    [layout.ATTRIBUTES]: withAttributes(files.get(layout.ATTRIBUTES)),
     [layout.GITIGNORE]: withIgnoreLines(files.get(layout.GITIGNORE)),
   };
   const writes = Object.entries(contents).flatMap(([path, content]) => {
@@ -45,15 +41,7 @@ export function loopChanges(repo: RepoSnapshot, loop: LoopFiles): { removals: Re
   const stale = RUNTIMES.flatMap(layout.ralphFilesOf).filter(
     (path) => files.get(path) && !layout.ralphFilesOf(runtime).includes(path),
   );
-  if (runtime.name !== "sh" && attributes?.toString().trim() === LF_RULE.trim()) stale.push(layout.LINE_ENDING_PIN);
   return { removals: stale.map((path) => ({ kind: "delete", path })), writes };
-}
-
-/** The user's own attributes stay. */
-function withLfRule(attributes: Buffer = Buffer.alloc(0)): Buffer {
-  if (attributes.includes(LF_RULE.trim())) return attributes;
-  const lineEnd = attributes.length > 0 && attributes.at(-1) !== 0x0a ? "\n" : "";
-  return Buffer.concat([attributes, Buffer.from(lineEnd + LF_RULE)]);
 }
 
 /** With LF, even from a checkout that converted it. */

@@ -17,9 +17,9 @@ import { send } from "../../helpers/run/session/send.ts";
 import { workRef } from "../../helpers/run/work.ts";
 import { listOf } from "../../helpers/text/wording.ts";
 import { storyNamed, whatFollows } from "../workplace.ts";
+import { describeBacklog, describeChecks, joinParagraphs } from "./context.ts";
 import { Conversation } from "./conversation.ts";
 import { approvedPlan } from "./draft.ts";
-import { describeBacklog, describeChecks } from "./target.ts";
 
 const MOST_ATTEMPTS_SHOWN = 6;
 
@@ -29,20 +29,17 @@ async function describeAttempts(repo: Repo, prd: Prd, story: Story): Promise<str
     if (id === story.id) attempts.push(oneLine(`${outcome}: ${reason}`));
   });
   const work = await resolveCommit(repo, refsInNotes(story).at(-1) ?? workRef(prd.branchName, story.id));
-  return [
+  return joinParagraphs(
     "## What went wrong",
     "The request is one story that could not be built as it stands. Replace it with one story that can, or with several smaller ones.",
-    attempts.length
-      ? `Its attempts ended like this:\n\n${indented(attempts.slice(-MOST_ATTEMPTS_SHOWN), Infinity)}`
-      : "",
-    story.notes ? `Its notes:\n\n${indentedText(story.notes)}` : "",
-    work ? `To see the work so far, which the new stories will not start from: git show ${work}` : "",
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    attempts.length > 0 &&
+      `Its attempts ended like this:\n\n${indented(attempts.slice(-MOST_ATTEMPTS_SHOWN), Infinity)}`,
+    story.notes && `Its notes:\n\n${indentedText(story.notes)}`,
+    work && `To see the work so far, which the new stories will not start from: git show ${work}`,
+  );
 }
 
-export async function rethink(
+export async function replanStory(
   place: CommandContext,
   interviewer: Interviewer,
   word: string,
@@ -55,18 +52,16 @@ export async function rethink(
   if (story.status === "passed") throw new UserError(`${id} has passed, so there is nothing to plan again.`);
 
   const request = {
-    text: [title, description, options.words.join(" ")].filter(Boolean).join("\n\n"),
+    text: joinParagraphs(title, description, options.words.join(" ")),
     requirements: acceptanceCriteria.map(asLine),
     finished: [],
   };
   const others = { ...prd, userStories: prd.userStories.filter((other) => other !== story) };
-  const context = [
-    await describeAttempts(repo, prd, story),
-    describeChecks((await controlsOf(scaffold)).checks),
-    others.userStories.length ? describeBacklog(others) : "",
-  ];
-  const planning = { repo, prd, revision: scaffold.branch?.tip ?? "HEAD", sandbox: options.sandbox };
-  const conversation = new Conversation(interviewer, planning, request, context.filter(Boolean).join("\n\n"));
+  const { checks, rules } = await controlsOf(scaffold);
+  const attempts = await describeAttempts(repo, prd, story);
+  const context = joinParagraphs(attempts, describeChecks(checks), describeBacklog(others));
+  const planning = { repo, prd, revision: scaffold.branch?.tip ?? "HEAD", rules, sandbox: options.sandbox };
+  const conversation = new Conversation(interviewer, planning, request, context);
   const plan = await approvedPlan(interviewer, await conversation.start(), {
     conversation,
     isDryRun: options.isDryRun,
