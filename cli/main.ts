@@ -20,6 +20,7 @@ import { addShow } from "./show.ts";
 import { addSkip } from "./skip.ts";
 import { addStatus } from "./status.ts";
 import { addStop } from "./stop.ts";
+import { addSync } from "./sync.ts";
 import { addTemplates } from "./templates.ts";
 import { refuseUnknownCommand } from "./unknown-command.ts";
 import { addVerify } from "./verify.ts";
@@ -50,6 +51,7 @@ const ADD_COMMANDS = [
   addReport,
   addAccept,
   addVerify,
+  addSync,
 
   heading("Set up and maintain:"),
   addDoctor,

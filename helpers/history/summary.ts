@@ -7,6 +7,8 @@ import { currentBranch } from "../git/checkout.ts";
 import { hasMarkCommand, RUNTIMES } from "../runtimes/index.ts";
 import { runCommandOf } from "../runtimes/run-command.ts";
 import { countOf } from "../text/wording.ts";
+import type { Base } from "./base.ts";
+import { baseOf } from "./base.ts";
 import { type FollowUp, openFollowUps } from "./follow-ups.ts";
 import { type History, readHistory } from "./history.ts";
 import { readBacklog } from "./locate.ts";
@@ -23,7 +25,7 @@ import {
   type StorySummary,
   storySummaries,
 } from "./stories.ts";
-import { addUp, type Totals } from "./totals.ts";
+import { type Totals, totalsOfRuns } from "./totals.ts";
 import type { IterationEvent } from "./types.ts";
 
 /** The output of `status --json`, which `report --json` extends. Fields may be added, and none may change. */
@@ -31,6 +33,7 @@ export interface Summary {
   version: 1;
   project: string;
   branch: string;
+  base: Base | null;
   /** Starts the driver, from the repo root. */
   runCommand: string | null;
   /** Whether the running loop, or else the last, was `plop-ralph run` and not a driver. */
@@ -74,8 +77,10 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
   const runCommand = runtime ? runCommandOf(runtime, root) : null;
   const canMark = runtime && hasMarkCommand(String(readIfFile(root, runtime.driver)));
   const usesRun = "lock" in lock ? branchOfRun(lock) !== undefined : history.runs.at(-1)?.runtime === "run";
-  const retry = (id: string): string | null =>
-    usesRun ? `plop-ralph retry ${id}` : canMark ? `${runCommand} mark ${id} todo` : null;
+  const retry = (id: string): string | null => {
+    if (usesRun) return `plop-ralph retry ${id}`;
+    return canMark ? `${runCommand} mark ${id} todo` : null;
+  };
   const running = runningIterations(loop).map(({ story }) => story);
   const ready = readyStories(prd.userStories)
     .map(({ id }) => id)
@@ -88,44 +93,49 @@ export async function readState(root: string, { onIteration, flagCache }: ReadOp
     retry,
     waitReasons(lock, loop, ready),
   );
-  const warnings = [
-    fallback,
-    !runtime &&
-      !usesRun &&
-      revision === "HEAD" &&
-      "There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta",
-    runtime &&
-      !canMark &&
-      !usesRun &&
-      "The driver is meta-ralph's, which keeps no journal and has no mark. To retry a story, set its status to todo in prd.json. To take ours: plop-ralph --rebuild-meta",
-    revision === "HEAD" &&
-      (await isStale(root, prd, history)) &&
-      `This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`,
-    loop.state === "crashed" &&
-      !loop.owner &&
-      !usesRun &&
-      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
-    history.unreadableLines > 0 &&
-      `Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`,
-  ];
   const summary: Summary = {
     version: 1,
     project: prd.project,
     branch: prd.branchName,
+    base: await baseOf({ root }, prd),
     runCommand,
     usesRun,
     loop,
     counts: countsOf(stories),
     next: nextOf(stories, loop.state === "crashed" ? [] : running)?.id ?? null,
     ready,
-    totals: addUp(stories.map(({ totals }) => totals)),
+    totals: totalsOfRuns(history.runs),
     milestones: milestonesOf(stories),
     stories,
     followUps: openFollowUps(root, prd),
-    warnings: warnings.filter((warning) => typeof warning === "string"),
+    warnings: fallback ? [fallback] : [],
   };
   const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
-  return { root, product, summary, history, prd, passes, revision };
+  const state = { root, product, summary, history, prd, passes, revision };
+  summary.warnings.push(...(await warningsAbout(state, Boolean(canMark))));
+  return state;
+}
+
+async function warningsAbout(
+  { root, summary, history, prd, revision }: LoopState,
+  canMark: boolean,
+): Promise<string[]> {
+  const { runCommand, usesRun, loop } = summary;
+  const isCheckedOut = revision === "HEAD";
+  const warnings: string[] = [];
+  if (!usesRun && !runCommand && isCheckedOut)
+    warnings.push("There is no driver in .ralph/. Write one with: plop-ralph --rebuild-meta");
+  if (!usesRun && runCommand && !canMark)
+    warnings.push("The driver is meta-ralph's, which keeps no journal. To take ours: plop-ralph --rebuild-meta");
+  if (isCheckedOut && (await isStale(root, prd, history)))
+    warnings.push(`This prd.json is behind the loop's work. Switch to the branch ${prd.branchName}.`);
+  if (!usesRun && loop.state === "crashed" && !loop.owner)
+    warnings.push(
+      "The lock is gone, so a story shown as passed may never have been judged. The next run withdraws such a pass.",
+    );
+  if (history.unreadableLines > 0)
+    warnings.push(`Skipped ${countOf(history.unreadableLines, "unreadable line")} of the journal. Totals may be low.`);
+  return warnings;
 }
 
 /** The journal is the same on every branch, and prd.json is not. */

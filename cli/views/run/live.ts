@@ -19,6 +19,7 @@ interface Row {
 }
 
 const FRAME_MS = 200;
+const LONGEST_ACTION = 500;
 const PHASE_WIDTH = "testing its tests".length;
 
 /** Empty until the agent has ended, since until then nearly all of the time is the agent's. */
@@ -50,11 +51,8 @@ export class LiveView extends StandardStreams implements View {
     const output = new WholeLines();
     const show = (text = ""): void => {
       const trimmed = text.trimEnd();
-      row.action =
-        trimmed
-          .slice(trimmed.lastIndexOf("\n") + 1)
-          .slice(0, 500)
-          .trim() || row.action;
+      const lastLine = trimmed.slice(trimmed.lastIndexOf("\n") + 1);
+      row.action = lastLine.slice(0, LONGEST_ACTION).trim() || row.action;
     };
     this.rows.set(lane, row);
     return {
