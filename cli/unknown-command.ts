@@ -7,7 +7,7 @@ import { nearest } from "../helpers/text/nearest.ts";
 
 /** What people type out of habit from other tools, and what does that job here. */
 const HABITS: [words: string[], advice: string][] = [
-  [["init", "ralph", "scaffold", "new", "setup"], "To scaffold, run plop-ralph with no command"],
+  [["init", "ralph", "new", "setup"], "Did you mean plop-ralph plan, or plop-ralph scaffold?"],
   [["ralph-amend", "add", "task"], "Did you mean plop-ralph amend?"],
   [["monitor", "watch"], "Did you mean plop-ralph status --watch?"],
   [["cost", "review", "milestones", "shas", "overview", "log", "logs"], "Did you mean plop-ralph report?"],
@@ -16,6 +16,8 @@ const HABITS: [words: string[], advice: string][] = [
   [["mark"], "The driver in .ralph/ does that. To open a story again or set one aside, use plop-ralph retry or skip"],
   [["unblock", "reopen", "reset"], "Did you mean plop-ralph retry?"],
   [["rm", "delete", "drop"], "Did you mean plop-ralph remove?"],
+  [["revert", "undo"], "Did you mean plop-ralph remove ID --revert?"],
+  [["rebase", "merge", "pull", "update"], "Did you mean plop-ralph sync?"],
   [["archive"], "Did you mean plop-ralph next?"],
   [["version"], "Did you mean plop-ralph --version?"],
 ];
