@@ -30,7 +30,7 @@ export function agentReports(iterations: IterationEvent[]): AgentReport[] {
   });
 }
 
-export const AGENT_HEADINGS = ["Agent", "Builds", "Stories landed", "Cost of builds", "Per landed story"];
+export const AGENT_HEADINGS = ["Agent", "Builds", "Stories landed", "Cost of builds", "Cost of a landed story"];
 
 /** The table compares agents, so one agent alone gives no rows. */
 export function agentRows(agents: AgentReport[]): string[][] {
