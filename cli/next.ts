@@ -7,13 +7,14 @@ import { interviewRalph } from "../generators/ralph/index.ts";
 import { nextUsage } from "../generators/ralph/messages.ts";
 import { UserError } from "../helpers/core/user-error.ts";
 import { nameFiles } from "../helpers/core/work.ts";
-import type { BaseBranch } from "../helpers/git/base-branch.ts";
+import { type BaseBranch, fetchBranch } from "../helpers/git/base-branch.ts";
 import { readTree } from "../helpers/git/checkout.ts";
 import { git, tryGit } from "../helpers/git/client.ts";
 import { changedBetween } from "../helpers/git/refs.ts";
+import type { Interviewer } from "../helpers/interview/interviewer.ts";
 import { inspectMergedBase, inspectRepo, type RepoSnapshot } from "../helpers/scaffold/inspect.ts";
 import { refuseIfLocked } from "../helpers/scaffold/locked.ts";
-import { findMergedBase } from "../helpers/scaffold/starting-point.ts";
+import { findMergedBase, possibleBases } from "../helpers/scaffold/starting-point.ts";
 import { processTerminal } from "../helpers/terminal/process-terminal.ts";
 import type { InteractiveTerminal } from "../helpers/terminal/terminal.ts";
 import { addGeneratorCommand, binHost, COMMANDS, runGenerator } from "./generate.ts";
@@ -28,12 +29,21 @@ export async function next(argv: string[], terminal = processTerminal()): Promis
   let start: RepoSnapshot | undefined;
   const interview: Interview = async (interviewer, repo, given) => {
     refuseIfLocked(repo.root);
-    const base = await findMergedBase(repo);
+    const base = await fetchMergedBase(interviewer, repo);
     start = base ? await planSwitch(repo, base) : repo;
     return interviewRalph(interviewer, start, given);
   };
   const answers = await askFromCommandLine(binHost(["--next", ...argv], terminal), interview, nextUsage(COMMANDS));
   if (start && !answers.finished) process.exitCode = await writeAnswers(start, answers, terminal);
+}
+
+/** A pull request is merged on the remote, so that is asked first. */
+export async function fetchMergedBase(interviewer: Interviewer, repo: RepoSnapshot): Promise<BaseBranch | undefined> {
+  for (const { name } of await possibleBases(repo)) {
+    const problem = await fetchBranch(repo, name);
+    if (problem) interviewer.warn(`${name} could not be fetched, so this goes by what is here. ${problem}`);
+  }
+  return findMergedBase(repo);
 }
 
 /** The repo as it will be on `base`. What would keep git from switching is refused now, before any question. */

@@ -5,25 +5,27 @@ import { isSettled } from "../../helpers/backlog/edits.ts";
 import type { Prd } from "../../helpers/backlog/types.ts";
 import { PRD } from "../../helpers/core/paths.ts";
 import type { BaseBranch } from "../../helpers/git/base-branch.ts";
+import { isMergedInto } from "../../helpers/history/merged.ts";
 import { backlogBranch, readBacklogFile } from "../../helpers/run/backlog-file.ts";
 import { isRunLive } from "../../helpers/run/mailbox.ts";
 import { refuseIfLocked } from "../../helpers/scaffold/locked.ts";
-import { findMergedBase, isMergedInto } from "../../helpers/scaffold/starting-point.ts";
-import { planSwitch } from "../next.ts";
+import { findMergedBase } from "../../helpers/scaffold/starting-point.ts";
+import { fetchMergedBase, planSwitch } from "../next.ts";
 import { newLoop, nextFeature, openBacklog, type PlanCommand, type Target } from "./target.ts";
 
 export async function chooseTarget(command: PlanCommand): Promise<Target> {
-  const { place, repo, given } = command;
-  const isLive = isRunLive(place.repo);
-  const [otherBranch, base] = await Promise.all([backlogBranch(place.repo), findMergedBase(repo)]);
-  const hasLoop = isLive || otherBranch || base || repo.hasLoopFolder || repo.files.get(PRD);
-  if (!hasLoop) return newLoop(command);
+  const { place, repo, interviewer, given } = command;
+  if (isRunLive(place.repo) && !given.next) return openBacklog(command, true);
+  const otherBranch = await backlogBranch(place.repo);
+  const hasLoop = otherBranch || repo.hasLoopFolder || repo.files.get(PRD);
+  const base = hasLoop ? await fetchMergedBase(interviewer, repo) : await findMergedBase(repo);
+  if (!hasLoop && !base) return newLoop(command);
 
-  if (given.next || (!isLive && (await isLastFeatureOver(command, otherBranch, base)))) {
+  if (given.next || (await isLastFeatureOver(command, otherBranch, base))) {
     refuseIfLocked(repo.root);
     return nextFeature({ ...command, repo: base ? await planSwitch(repo, base) : repo });
   }
-  return openBacklog(command, isLive || otherBranch !== undefined);
+  return openBacklog(command, otherBranch !== undefined);
 }
 
 /** `otherBranch` has the backlog, if the checkout does not. */

@@ -140,7 +140,7 @@ export async function openBacklog(command: PlanCommand, isShared: boolean): Prom
   const open = prd.userStories.filter((story) => !isSettled(story)).map(({ id }) => id);
   if (open.length === 0) {
     interviewer.print(
-      `${prd.branchName} is not merged, so this plan adds to it. If it was merged on a remote, run git fetch first. For a feature of its own, pass --next.`,
+      `${prd.branchName} is not merged, so this plan adds to it. For a feature of its own, pass --next.`,
     );
   }
 

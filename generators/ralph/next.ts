@@ -104,9 +104,7 @@ export async function describeStart(interviewer: Interviewer, repo: RepoSnapshot
       `The last feature is merged into ${merged.ref}, and the new branch would set out from ${git.currentBranch}. Use plop-ralph next, or first run: git switch --detach ${merged.ref}`,
     );
   } else if (git.currentBranch === branchName) {
-    interviewer.warn(
-      `${branchName} is not merged, so the new branch sets out from it. If it was merged on a remote, run git fetch first.`,
-    );
+    interviewer.warn(`${branchName} is not merged, as far as this clone knows, so the new branch sets out from it.`);
   }
 }
 

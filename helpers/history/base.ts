@@ -1,15 +1,14 @@
 // How the loop's branch stands to the one that it is to be merged into. It goes by what has been fetched.
 
-import { isDeepStrictEqual } from "node:util";
 import type { Prd } from "../backlog/types.ts";
 import { splitNul } from "../core/git-output.ts";
 import { nameFiles } from "../core/work.ts";
-import { backlogAtEach } from "../git/backlog-history.ts";
 import { baseBranchOf } from "../git/base-branch.ts";
 import type { GitPlace } from "../git/client.ts";
 import { tryGit } from "../git/client.ts";
 import { resolveCommit } from "../git/refs.ts";
 import { countOf } from "../text/wording.ts";
+import { isMergedInto } from "./merged.ts";
 
 export interface Base {
   /** As in `main` or `origin/main`. */
@@ -35,12 +34,9 @@ export async function baseOf(place: GitPlace, prd: Prd): Promise<Base | null> {
     baseBranchOf(place, prd),
   ]);
   if (!tip || !base) return null;
-  const [count, backlogs] = await Promise.all([
-    tryGit(place, ["rev-list", "--count", `${tip}..${base.commit}`, "--"]),
-    backlogAtEach(place, [base.commit]),
-  ]);
+  const count = await tryGit(place, ["rev-list", "--count", `${tip}..${base.commit}`, "--"]);
   const isFinished = prd.userStories.every(({ status }) => status === "passed");
-  const isMerged = isFinished && isDeepStrictEqual(backlogs.get(base.commit)?.userStories, prd.userStories);
+  const isMerged = isFinished && (await isMergedInto(place, prd.branchName, base.commit));
   const newCommits = Number(count.out);
   const conflicts = newCommits && !isMerged ? await conflictsBetween(place, tip, base.commit) : [];
   return { name: base.ref, newCommits, conflicts, isMerged };

@@ -16,6 +16,15 @@ export function withoutPlan(rules: string): string {
   return rules.replace(MARKED_PLAN, "");
 }
 
+/** The rules after a merge with another feature's, whose plan stays out. `merged` is git's, if there was no conflict. */
+export function mergeRules(own: string, other: string, merged?: string): string {
+  const linesOf = (rules: string): string[] => withoutPlan(rules).trimEnd().split("\n");
+  const ownLines = linesOf(own);
+  const both = [...ownLines, ...linesOf(other).filter((line) => !ownLines.includes(line))];
+  const lasting = merged === undefined ? both.join("\n").replace(/^\n|\n$/g, "") : withoutPlan(merged).trimEnd();
+  return (MARKED_PLAN.exec(own)?.[0] ?? "") + (lasting && `${lasting}\n`);
+}
+
 /** A link leads to a file of the user's, such as AGENTS.md, which no generator changes. */
 export function hasPlanInRules({ root, files }: RepoSnapshot): boolean {
   return MARKED_PLAN.test(String(files.get(RULES) ?? "")) && !entryAt(root, RULES)?.isSymbolicLink();

@@ -1,14 +1,14 @@
 // Where a new feature's branch sets out from.
 
-import { isDeepStrictEqual } from "node:util";
-import type { Prd, Story } from "../backlog/types.ts";
+import type { Prd } from "../backlog/types.ts";
 import { parseJson } from "../core/files.ts";
-import { splitLines } from "../core/git-output.ts";
 import { PRD } from "../core/paths.ts";
-import { type BaseBranch, baseBranchOf, defaultBranch, findBranch } from "../git/base-branch.ts";
+import { backlogAtEach } from "../git/backlog-history.ts";
+import { type BaseBranch, defaultBranch, findBranch } from "../git/base-branch.ts";
 import { type GitPlace, tryGit } from "../git/client.ts";
-import { readBlob, readBlobs } from "../git/objects.ts";
+import { readBlob } from "../git/objects.ts";
 import { mergeBase, resolveCommit } from "../git/refs.ts";
+import { isMergedInto, passedStories } from "../history/merged.ts";
 import type { RepoSnapshot } from "./inspect.ts";
 
 /** For `baseBranch` in prd.json. The default branch goes without saying, and so does one with no commits of its own. */
@@ -23,51 +23,42 @@ export async function baseBranchToRecord({ root, git, mergedBase }: RepoSnapshot
   return (await tryGit({ root }, ownCommits)).out ? name : undefined;
 }
 
+/** Where the last feature may have been merged. One that set out from another reaches the default branch in the end. */
+export async function possibleBases(repo: RepoSnapshot): Promise<BaseBranch[]> {
+  const { branchName = "", baseBranch } = backlogOf(repo);
+  const bases = await Promise.all([
+    defaultBranch(repo, branchName),
+    typeof baseBranch === "string" ? findBranch(repo, baseBranch) : undefined,
+  ]);
+  return bases.filter((base) => base !== undefined);
+}
+
 /**
  * The branch that the last feature was merged into, if the checkout is not there yet: it is still on that feature's
  * branch, or on a base branch that has not been pulled. This goes by what has been fetched.
  */
-export async function findMergedBase({ root, files, git }: RepoSnapshot): Promise<BaseBranch | undefined> {
-  if (!git.currentBranch) return undefined;
-  const prd = backlogIn(files.get(PRD));
-  if (prd?.branchName !== git.currentBranch) return remoteCopyWithMerge({ root }, git.currentBranch);
+export async function findMergedBase(repo: RepoSnapshot): Promise<BaseBranch | undefined> {
+  const { currentBranch } = repo.git;
+  if (!currentBranch) return undefined;
+  if (backlogOf(repo).branchName !== currentBranch) return remoteCopyWithMerge(repo, currentBranch);
 
-  // A feature that set out from another is merged into the default branch in the end.
-  const bases = [await defaultBranch({ root }, prd.branchName), prd.baseBranch && (await baseBranchOf({ root }, prd))];
-  for (const base of bases) {
-    if (!base) continue;
-    const local = { ...base, ref: base.name, commit: await resolveCommit({ root }, `refs/heads/${base.name}`) };
-    for (const copy of local.commit && local.commit !== base.commit ? [base, local] : [base])
-      if (await isMergedInto({ root }, prd.branchName, copy.commit)) return copy;
+  for (const base of await possibleBases(repo)) {
+    // Of a local branch and a remote's that have diverged, either may have the merge.
+    const local = { ...base, ref: base.name, commit: await resolveCommit(repo, `refs/heads/${base.name}`) };
+    for (const copy of local.commit && local.commit !== base.commit ? [base, local] : [base]) {
+      const hasLoop = await readBlob(repo, `${copy.commit}:${PRD}`);
+      if (hasLoop && (await isMergedInto(repo, currentBranch, copy.commit))) return copy;
+    }
   }
   return undefined;
 }
 
-/**
- * A squash or a rebase leaves none of the branch's commits in the base. The backlog still tells: the base has, or once
- * had, a prd.json of that branch with all the stories that passed there.
- */
-export async function isMergedInto(place: GitPlace, branch: string, base: string): Promise<boolean> {
-  const tip = `refs/heads/${branch}`;
-  const passed = passedIn(backlogIn(await readBlob(place, `${tip}:${PRD}`)), branch);
-  if (passed.length === 0 || !(await readBlob(place, `${base}:${PRD}`))) return false;
-  const { out: changes } = await tryGit(place, ["rev-list", "--full-history", base, `^${tip}`, "--", PRD]);
-  const commits = [base, await mergeBase(place, tip, base), ...splitLines(changes)].filter(Boolean);
-  const versions = await readBlobs(
-    place,
-    commits.map((commit) => `${commit}:${PRD}`),
-  );
-  return [...versions.values()].some((bytes) => {
-    const passedInBase = passedIn(backlogIn(bytes), branch);
-    return passed.every((story) => passedInBase.some((other) => isDeepStrictEqual(story, other)));
-  });
-}
-
+/** The remote's copy of a branch, if a feature has been merged there and prd.json has not changed here meanwhile. */
 async function remoteCopyWithMerge(place: GitPlace, branch: string): Promise<BaseBranch | undefined> {
   const copy = await findBranch(place, branch);
   if (!copy || copy.ref === branch) return undefined;
-  const merged = backlogIn(await readBlob(place, `${copy.commit}:${PRD}`));
-  if (!merged || merged.branchName === branch || passedIn(merged, merged.branchName).length === 0) return undefined;
+  const merged = (await backlogAtEach(place, [copy.commit])).get(copy.commit);
+  if (!merged || merged.branchName === branch || passedStories(merged).length === 0) return undefined;
 
   const fork = await mergeBase(place, "HEAD", copy.commit);
   const [atFork, there, here] = await Promise.all([
@@ -78,15 +69,6 @@ async function remoteCopyWithMerge(place: GitPlace, branch: string): Promise<Bas
   return fork && atFork.out === here.out && atFork.out !== there.out ? copy : undefined;
 }
 
-function backlogIn(bytes: Buffer | undefined): Prd | undefined {
-  const prd = parseJson<Prd>(String(bytes));
-  return Array.isArray(prd?.userStories) ? prd : undefined;
-}
-
-/** A story that was reopened and passed again has other notes. */
-function passedIn(prd: Prd | undefined, branch: string): Pick<Story, "id" | "acceptanceCriteria" | "notes">[] {
-  const stories = prd?.branchName === branch ? prd.userStories : [];
-  return stories
-    .filter((story) => story?.status === "passed")
-    .map(({ id, acceptanceCriteria, notes }) => ({ id, acceptanceCriteria, notes }));
+function backlogOf({ files }: RepoSnapshot): Partial<Prd> {
+  return parseJson<Prd>(String(files.get(PRD))) ?? {};
 }

@@ -94,6 +94,8 @@ export async function runBin({ root, env }, args) {
       return true;
     }),
   );
+  for (const [method, stream] of Object.entries({ log: "stdout", error: "stderr" }))
+    spies.push(vi.spyOn(console, method).mockImplementation((line) => void process[stream].write(`${line}\n`)));
   const setEnvironment = (variables) => {
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, variables);

@@ -21,6 +21,7 @@ import { commitAsUser } from "../../git/own-commits.ts";
 import { changesBetween, isAncestor, mergeBase, resolveCommit } from "../../git/refs.ts";
 import { restoreFiles, stageFiles } from "../../git/trees.ts";
 import { rangesToRevert } from "../../history/reverting.ts";
+import { mergeRules, withoutPlan } from "../../scaffold/plan-in-rules.ts";
 import { treeOfWork } from "../work-commits.ts";
 import { checkOut } from "./checkout.ts";
 import type { Lane } from "./index.ts";
@@ -63,26 +64,29 @@ async function backlogAfterMerge(lane: Lane, tip: string, theirs: string, prd: P
   return isOurs(before) && isOurs(after) && !isDeepStrictEqual(before, after) ? mergeBacklogs(before, prd, after) : prd;
 }
 
-/** Another feature may have been merged meanwhile, with a loop of its own. This one must go on working, and no rule is lost. */
-async function keepOwnControls(lane: Lane, tip: string, theirs: string, conflicts: string[]): Promise<void> {
+/** Another feature may have been merged meanwhile, with a loop of its own. This one must go on working. */
+async function keepOwnControls(lane: Lane, tip: string, conflicts: string[]): Promise<void> {
   const changes = await changesBetween(lane, tip, await git(lane, ["write-tree"]));
   const spoiled = changes.filter(({ file, letter }) => letter === "D" || conflicts.includes(file) || file === PRD);
   await restoreFiles(lane, tip, only("control", filesOf(spoiled)));
-  if (!conflicts.includes(RULES)) return;
-  const [own = [], other = []] = await Promise.all(
-    [tip, theirs].map(async (commit) =>
-      String((await readBlob(lane, `${commit}:${RULES}`)) ?? "")
-        .trimEnd()
-        .split("\n"),
-    ),
+}
+
+/** No lasting rule is lost, and no other feature's plan comes in. */
+async function keepOwnPlan(lane: Lane, tip: string, theirs: string, hasConflict: boolean): Promise<void> {
+  const [own = "", other = "", merged = ""] = await Promise.all(
+    [tip, theirs, ""].map(async (commit) => String((await readBlob(lane, `${commit}:${RULES}`)) ?? "")),
   );
-  await writeAndStage(lane, RULES, `${[...own, ...other.filter((line) => !own.includes(line))].join("\n")}\n`);
+  if (!hasConflict && (merged === own || withoutPlan(merged) === merged)) return;
+  const rules = mergeRules(own, other, hasConflict ? undefined : merged);
+  if (rules) await writeAndStage(lane, RULES, rules);
+  else await git(lane, ["rm", "--quiet", "--force", "--ignore-unmatch", "--", RULES]);
 }
 
 async function merge(lane: Lane, tip: string, theirs: string, prd: Prd): Promise<string[]> {
   const conflicts = await mergeWith(lane, ["merge", "--no-ff", "--no-commit", "--no-verify-signatures", theirs]);
   await stageConflicts(lane, tip);
-  await keepOwnControls(lane, tip, theirs, conflicts);
+  await keepOwnControls(lane, tip, conflicts);
+  await keepOwnPlan(lane, tip, theirs, conflicts.includes(RULES));
   const merged = await backlogAfterMerge(lane, tip, theirs, prd);
   if (merged !== prd) await writeAndStage(lane, PRD, formatPrd(merged));
   return only("work", conflicts);
