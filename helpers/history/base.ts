@@ -2,12 +2,10 @@
 
 import type { Prd } from "../backlog/types.ts";
 import { splitNul } from "../core/git-output.ts";
-import { nameFiles } from "../core/work.ts";
 import { baseBranchOf } from "../git/base-branch.ts";
 import type { GitPlace } from "../git/client.ts";
 import { tryGit } from "../git/client.ts";
 import { resolveCommit } from "../git/refs.ts";
-import { countOf } from "../text/wording.ts";
 import { isMergedInto } from "./merged.ts";
 
 export interface Base {
@@ -40,16 +38,4 @@ export async function baseOf(place: GitPlace, prd: Prd): Promise<Base | null> {
   const newCommits = Number(count.out);
   const conflicts = newCommits && !isMerged ? await conflictsBetween(place, tip, base.commit) : [];
   return { name: base.ref, newCommits, conflicts, isMerged };
-}
-
-/** Nothing unless there is something to merge in. */
-export function describeMovedBase(base: Base | null): string | undefined {
-  if (!base?.newCommits || base.isMerged) return undefined;
-  const { name, newCommits, conflicts } = base;
-  const clash = conflicts?.length
-    ? `, and conflicts with this branch in ${nameFiles(conflicts)}`
-    : conflicts
-      ? ", with no conflict"
-      : "";
-  return `${name} has ${countOf(newCommits, "new commit")}${clash}. To merge it in: plop-ralph sync`;
 }
