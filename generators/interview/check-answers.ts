@@ -5,7 +5,7 @@ import { UserError } from "../../helpers/core/user-error.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { type Flag, faultIn, longFlag } from "../../helpers/interview/question.ts";
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";
-import { slipFor } from "../../helpers/text/nearest.ts";
+import { misspellingOf } from "../../helpers/text/nearest.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS, type FlagName } from "../flags.ts";
 
@@ -27,7 +27,7 @@ export function refuseBadAnswers({ stories = [], from, loop, ...settings }: Ralp
   }
 }
 
-/** `others` are further answers, each with the name of its flag. Any other field is the host's, unless it is a slip. */
+/** `others` are further answers, each with the name of its flag. Any other field is the host's, unless it is a typo. */
 function refuseBadFields(
   fields: object,
   flags: Record<string, Flag>,
@@ -42,7 +42,7 @@ function refuseBadFields(
       refuseBadAnswer(path + name, flag, value);
       continue;
     }
-    const [meant] = [...spellings, ...Object.entries(others)].find((spelled) => slipFor(name, spelled)) ?? [];
+    const [meant] = [...spellings, ...Object.entries(others)].find((spelled) => misspellingOf(name, spelled)) ?? [];
     if (meant) throw new UserError(`There is no answer ${path}${name}. Did you mean ${meant}?`);
   }
 }

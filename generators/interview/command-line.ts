@@ -5,7 +5,7 @@ import { type Flag, longFlag, rowsOf, type Value } from "../../helpers/interview
 import { STORY_QUESTIONS } from "../../helpers/interview/stories.ts";
 import { numberIn } from "../../helpers/interview/validators.ts";
 import { looksLikeFlag, refuseMissingValues } from "../../helpers/terminal/flags.ts";
-import { nearest, slipFor } from "../../helpers/text/nearest.ts";
+import { misspellingOf, nearest } from "../../helpers/text/nearest.ts";
 import { listOf } from "../../helpers/text/wording.ts";
 import type { RalphAnswers } from "../answers.ts";
 import { FLAGS } from "../flags.ts";
@@ -107,13 +107,13 @@ function valueFrom(flag: Flag, typed: string | undefined, earlier: unknown): Val
   return flag.type === "number" ? numberIn(text) : text;
 }
 
-/** Another program has flags of its own, so there only a plain slip for one of ours is refused. */
+/** Another program has flags of its own, so there only a clear misspelling of one of ours is refused. */
 function refuseUnknown({ options }: Command, word: string, mayBeTheHosts: boolean): void {
   const [flag = word] = word.split("=");
   const known = options.flatMap(({ long }) => long?.slice(2) ?? []);
   const name = flag.replace(/^--?/, "");
   if (known.includes(name) && flag.startsWith("--")) throw new UserError(`${flag} takes no value.`);
-  if (mayBeTheHosts && !slipFor(name, known)) return;
+  if (mayBeTheHosts && !misspellingOf(name, known)) return;
   const guess = known.find((other) => other.startsWith(name)) ?? nearest(name, known, Math.ceil(name.length * 0.4));
   const advice = guess && name.length > 1 ? `Did you mean --${guess}?` : "--help lists the flags.";
   throw new UserError(`Unknown flag ${flag}. ${advice}`);

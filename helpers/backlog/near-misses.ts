@@ -2,7 +2,7 @@ import { nearest } from "../text/nearest.ts";
 import { SCHEMA } from "./schema.ts";
 import type { Prd } from "./types.ts";
 
-/** Warnings about unknown fields that look like a slip for a known one, and so have no effect. */
+/** Warnings about unknown fields that look like a misspelling of a known one, and so have no effect. */
 export function nearMisses(prd: Prd): string[] {
   const { properties, definitions } = SCHEMA;
   return [

@@ -36,7 +36,7 @@ export function fieldEdits(interviewer: Interviewer, story: Story, all: readonly
       if (cycle) throw new UserError(`Stories would depend on each other in a cycle: ${cycle.join(" -> ")}.`);
       return edited;
     } catch (error) {
-      // A slip here must not cost the user their other edits.
+      // A mistake here must not cost the user their other edits.
       if (!(error instanceof UserError)) throw error;
       interviewer.warn(`${error.message} That change is left out.`);
       return story;

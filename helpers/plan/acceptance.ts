@@ -31,7 +31,7 @@ export function requirementsOf({ feature, userStories }: Prd): string[] {
 }
 
 /** `code` names the files of the product, without the loop's own. */
-export function seenOf(code: string, prd: Prd): string {
+export function digestOfProduct(code: string, prd: Prd): string {
   return createHash("sha256")
     .update(JSON.stringify([code, requirementsOf(prd)]))
     .digest("hex")

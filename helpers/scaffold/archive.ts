@@ -4,7 +4,7 @@ import type { Write } from "../files/changes.ts";
 import { listIfFolder, refuseOddEntries } from "../files/read.ts";
 import { lastRunBranch } from "../history/journal.ts";
 import type { RepoSnapshot } from "./inspect.ts";
-import { ARCHIVE_FOLDER } from "./layout.ts";
+import { ARCHIVE_FOLDER, PRETTIER_OPT_OUT } from "./layout.ts";
 import { archiveFolder } from "./naming.ts";
 
 export interface Archive {
@@ -12,8 +12,7 @@ export interface Archive {
   writes: Write[];
 }
 
-// Prettier reads no nested .gitignore, so it is told separately to leave the folder alone.
-const SELF_IGNORING = { ".gitignore": "*\n", ".prettierrc": '{ "requirePragma": true }\n' };
+const SELF_IGNORING = { ".gitignore": "*\n", ".prettierrc": PRETTIER_OPT_OUT };
 
 /** A new archive of those `paths` that exist, or nothing when none does. */
 export function planArchive({ root, files, time }: RepoSnapshot, paths: string[]): Archive | undefined {

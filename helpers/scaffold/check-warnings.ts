@@ -1,5 +1,6 @@
-// Checks that would never end, or would not do what they say, in the shell that a driver gives them.
-import { posix } from "node:path";
+// Checks that would never end, would not do what they say in the loop's shell, or would fail on the loop's own files.
+import { join, posix } from "node:path";
+import { readText } from "../core/files.ts";
 import { readPackageJson, textAt } from "./manifests/read.ts";
 
 const QUOTED = /'[^']*'|"(?:\\.|[^"\\])*"/g;
@@ -24,6 +25,16 @@ export function checkWarnings(root: string, checks: readonly string[]): string[]
     const faults = [process.platform === "win32" ? cmdFault(unquoted) : shFault(unquoted), watchFault(root, unquoted)];
     return faults.flatMap((fault) => (fault ? `The check \`${check}\` ${fault}` : []));
   });
+}
+
+/** prd.json is outside .ralph/ and has no comments, so only the project's own settings can keep a formatter off it. */
+export function formatterWarnings(root: string): string[] {
+  const manifest = readText(join(root, "package.json"));
+  const [, indent = "  "] = /^([ \t]+)"/m.exec(manifest) ?? [];
+  if (indent === "  " || !/"(?:prettier|@biomejs\/biome|dprint)"/.test(manifest)) return [];
+  return [
+    "prd.json is indented with two spaces, and package.json is not. If a check runs your formatter, have it ignore prd.json and .ralph/.",
+  ];
 }
 
 function shFault(command: string): string | undefined {

@@ -6,6 +6,7 @@ import { RUNTIMES, type Runtime } from "../runtimes/index.ts";
 import { withAttributes, withIgnoreLines } from "./git-files.ts";
 import type { RepoSnapshot } from "./inspect.ts";
 import * as layout from "./layout.ts";
+import { normalizeText } from "./prompt/text.ts";
 
 export interface LoopFiles {
   runtime: Runtime;
@@ -41,6 +42,12 @@ export function loopChanges(repo: RepoSnapshot, loop: LoopFiles): { removals: Re
   const stale = RUNTIMES.flatMap(layout.ralphFilesOf).filter(
     (path) => files.get(path) && !layout.ralphFilesOf(runtime).includes(path),
   );
+  // One of these that has other text is the user's.
+  for (const { path, text, runtime: onlyFor = runtime.name } of layout.OPT_OUT_FILES) {
+    const found = files.get(path);
+    if (onlyFor === runtime.name && !found) writes.push(writeOf(files, path, text));
+    if (onlyFor !== runtime.name && found && normalizeText(String(found)) === text) stale.push(path);
+  }
   return { removals: stale.map((path) => ({ kind: "delete", path })), writes };
 }
 

@@ -9,6 +9,7 @@ import type { RepoSnapshot } from "./inspect.ts";
 const START =
   "<!-- The plan of this feature. The next feature drops it, so write lasting rules outside these marks. -->";
 const END = "<!-- End of the plan. -->";
+const NO_LINT = "<!-- markdownlint-disable-file -->";
 /** Greedy, since the plan may quote the closing mark. */
 const MARKED_PLAN = /^<!-- The plan of this feature\..*^<!-- End of the plan\. -->(?:\r?\n)?/ms;
 
@@ -38,7 +39,7 @@ export function canPutPlanInRules(repo: RepoSnapshot): boolean {
 /** The changes that put a new feature's plan, if it has one, in the place of the last. */
 export function replacePlanInRules(repo: RepoSnapshot, planText = ""): { removals: Removal[]; writes: Write[] } {
   if (!planText && !hasPlanInRules(repo)) return { removals: [], writes: [] };
-  const plan = planText && `${START}\n\n${planText.trimEnd()}\n\n${END}\n`;
+  const plan = planText && `${START}\n${NO_LINT}\n\n${planText.trimEnd()}\n\n${END}\n`;
   // Latin-1 keeps every byte of the user's part, whatever its encoding.
   const own = Buffer.from(withoutPlan(repo.files.get(RULES)?.toString("latin1") ?? ""), "latin1");
   if (!plan && !String(own).trim()) return { removals: [{ kind: "delete", path: RULES }], writes: [] };

@@ -9,9 +9,13 @@ const OPT_OUTS = `# ruff: noqa: PGH004
 # ruff: noqa
 # flake8: noqa
 # pylint: skip-file
+# isort: skip_file
 # mypy: ignore-errors
 # type: ignore
 # fmt: off`;
+
+/** Bandit reports every use of these, and has no comment for a whole file. */
+const STARTS_PROGRAMS = /^import subprocess$|^.*\b(?:subprocess\.(?:run|Popen)|os\.execv)\(.*/gm;
 
 /** What the modules import from the standard library, each name once. */
 function importsOf(modules: string[]): string[] {
@@ -66,5 +70,5 @@ ${imports.filter((line) => line !== "import sys").join("\n")}
 
 
 ${code}
-`;
+`.replace(STARTS_PROGRAMS, "$&  # nosec");
 }

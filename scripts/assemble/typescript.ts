@@ -7,9 +7,16 @@ import { tableJson } from "./table.ts";
 const IMPORT = /^import [^;]*? from "(.*)";\n/gm;
 const OPT_OUTS = `// @ts-nocheck
 /* eslint-disable */
+/* istanbul ignore file -- @preserve */
 // biome-ignore-all lint: generated
-// biome-ignore-all format: generated
 // biome-ignore-all assist: generated`;
+/** Biome overlooks a `biome-ignore-all format` that follows a shebang. */
+const KEEP_FORMAT = "// biome-ignore format: generated";
+
+/** c8 counts the lines that a comment ignores as covered. It leaves out a file whose map has sources but no text. */
+const EMPTY_MAP = JSON.stringify({ version: 3, sources: ["", ""], sourcesContent: [], names: [], mappings: "" });
+const COVERAGE_OPT_OUT = `// An empty source map keeps this file out of the project's coverage.
+//# sourceMappingURL=data:application/json;base64,${btoa(EMPTY_MAP)}`;
 
 /** The table goes in last, since the formatter would spread it over many more lines. */
 const TABLE_PLACE = "const TABLE = {};";
@@ -35,15 +42,18 @@ function assemble(shebang: string, importOf: (name: string) => string, convert: 
   return `#!/usr/bin/env ${shebang}
 ${NOTICE.map((line) => `// ${line}`).join("\n")}
 ${OPT_OUTS}
-${builtins.map((from) => importOf(from.slice("node:".length))).join("\n")}
+${builtins.map((from) => `${KEEP_FORMAT}\n${importOf(from.slice("node:".length))}`).join("\n")}
 
-// The braces let one comment keep Prettier off the whole file, whatever the project's settings.
+// The braces let one comment keep a formatter off the whole file, whatever the project's settings.
+${KEEP_FORMAT}
 // prettier-ignore
 {
 ${convert(code)
   .trim()
   .replace(TABLE_PLACE, () => table)}
 }
+
+${COVERAGE_OPT_OUT}
 `;
 }
 

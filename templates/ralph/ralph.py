@@ -6,6 +6,7 @@
 # ruff: noqa
 # flake8: noqa
 # pylint: skip-file
+# isort: skip_file
 # mypy: ignore-errors
 # type: ignore
 # fmt: off
@@ -34,7 +35,7 @@ import shutil
 import signal
 import socket
 import stat
-import subprocess
+import subprocess  # nosec
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -1335,7 +1336,7 @@ EDITED_ON_DISK = re.compile(r"1 \.M N\.\.\. \d+ (100\d+) \1 \w+ (\w+) (.+)", re.
 def try_git(repo: WorkTree, args: list[str], stdin: str = "") -> Answer:
     """Runs no hook, so nothing can hold it up."""
     try:
-        result = subprocess.run(
+        result = subprocess.run(  # nosec
             ["git", *GIT_SETTINGS, *args],
             # With surrogateescape, a file name that is not UTF-8 goes back to git as it came.
             input=stdin.encode(errors="surrogateescape") or None,
@@ -2299,7 +2300,7 @@ def listen_for_signals() -> Interruption:
 def output_of(*command: str) -> str:
     env = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
     try:
-        return decode(subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=env).stdout).strip()
+        return decode(subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=env).stdout).strip()  # nosec
     except OSError:
         return ""
 
@@ -2756,7 +2757,7 @@ class Relay:
 
 def spawn(launch: Launch, folder: str, env: dict[str, str], stdin: IO[bytes]) -> subprocess.Popen[bytes]:
     try:
-        return subprocess.Popen(
+        return subprocess.Popen(  # nosec
             popen_args(launch),
             bufsize=0,
             stdin=stdin,
@@ -4858,7 +4859,7 @@ def starting_environment(platform: str = sys.platform) -> dict[str, str]:
 def prepare_process() -> None:
     # In a locale that is not UTF-8, Python would garble arguments and file names.
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])  # nosec
     # The next file to be opened would take the number of a closed stdout, and get its output.
     while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(fd, True)

@@ -11,7 +11,12 @@ test("--version and --help answer outside a repo", async (context) => {
   const { version } = JSON.parse(fs.readFileSync(join(PROJECT_ROOT, "package.json"), "utf8"));
   expect(await sandbox.text("--version")).toBe(`${version}\n`);
   const help = await sandbox.text("--help");
-  for (const word of ["plop-ralph amend", "plop-ralph templates", "--story"]) expect(help).toContain(word);
+  for (const word of ["plop-ralph amend", "plop-ralph templates"]) expect(help).toContain(word);
+  expect(help).toMatch(/\nStart a feature:\n +plop-ralph plan .*\nBuild it:\n +plop-ralph run /s);
+  expect([help.includes("--story"), await sandbox.text("help", "scaffold")]).toEqual([
+    false,
+    expect.stringContaining("--story"),
+  ]);
   for (const command of ["status", "report", "stop"]) {
     expect(help).toContain(`plop-ralph ${command}`);
     expect(await sandbox.text(command, "--help")).toMatch(`Usage: plop-ralph ${command}`);

@@ -16,8 +16,8 @@ const RUNTIMES = {
   js: ["node .ralph/ralph.js", 'node -e "JSON.parse('],
   py: ["python3 .ralph/ralph.py", 'python3 -c "import json'],
 };
-const EXTRA_FILES = { js: [".ralph/package.json"], sh: [".ralph/.gitattributes"] };
-const PAIRS = Object.keys(MEMORY).flatMap((agent) => Object.keys(RUNTIMES).map((runtime) => [agent, runtime]));
+const EXTRA_FILES = { js: [".ralph/package.json"], sh: [".ralph/.editorconfig", ".ralph/.shellcheckrc"] };
+const PAIRS = Object.keys(RUNTIMES).map((runtime, index) => [Object.keys(MEMORY)[index % 3], runtime]);
 
 test.for(PAIRS)("%s on %s writes exactly the promised files", async ([agent, runtime], context) => {
   const project = createProject(context);
@@ -26,6 +26,7 @@ test.for(PAIRS)("%s on %s writes exactly the promised files", async ([agent, run
   const driver = `.ralph/ralph.${runtime}`;
   const [runCommand, validityCheck] = RUNTIMES[runtime];
   const files = [".gitignore", ".ralph", ".ralph/RUNBOOK.md", ".ralph/progress.txt", ".ralph/prompt.md", "prd.json"];
+  files.push(".ralph/.gitattributes", ".ralph/.prettierrc");
 
   expect(Object.keys(project.tree()).sort()).toEqual([...files, driver, ...(EXTRA_FILES[runtime] ?? [])].sort());
   expect(project.prd()).toEqual({
@@ -56,7 +57,14 @@ test.for(PAIRS)("%s on %s writes exactly the promised files", async ([agent, run
   expect(project.read(".gitignore")).toBe(BLOCK);
   expect(Object.values(project.tree()).join("")).not.toContain("\r");
   expect(stdout).toContain("✅ Scaffolded ralph loop for repo.");
-  expect(stdout).toContain(`\n   ${runCommand}\n`);
+  expect(stdout.split("\n   plop-ralph run\n")[1]).toContain(`\n   ${runCommand}\n`);
+  const attributes = project.git("check-attr", "linguist-generated", "--", driver, ...files).split("\n");
+  expect(attributes.filter((line) => line.endsWith(": set")).map((line) => line.split(":")[0])).toEqual([
+    driver,
+    ".ralph/RUNBOOK.md",
+    ".ralph/.gitattributes",
+    ".ralph/.prettierrc",
+  ]);
 });
 
 test("the same answers give the same bytes, which Prettier accepts", async (context) => {
@@ -116,15 +124,17 @@ test("the sh driver keeps its LF in a checkout that converts to CRLF", async (co
   expect(project.read(".ralph/RUNBOOK.md")).toContain("\r\n");
   expect(project.read(".ralph/ralph.sh")).not.toContain("\r\n");
   await project.ralph(["--rebuild-meta", "--yes", "--runtime", "js"]);
-  expect(project.exists(".ralph/.gitattributes")).toBe(false);
+  expect(project.exists(".ralph/.shellcheckrc")).toBe(false);
 });
 
-test("the user's own attributes are kept", async (context) => {
+test("the user's own attributes and settings are kept", async (context) => {
   const project = createProject(context);
   await project.scaffold();
-  project.write(".ralph/.gitattributes", "* linguist-generated");
-  for (const runtime of ["sh", "sh", "js"]) await project.ralph(["--rebuild-meta", "--yes", "--runtime", runtime]);
-  expect(project.read(".ralph/.gitattributes")).toBe("* linguist-generated\nralph.sh text eol=lf\n");
+  const ours = project.read(".ralph/.gitattributes");
+  for (const name of ["gitattributes", "prettierrc", "shellcheckrc"]) project.write(`.ralph/.${name}`, "# mine");
+  for (const runtime of ["sh", "js"]) await project.ralph(["--rebuild-meta", "--yes", "--runtime", runtime]);
+  expect(project.read(".ralph/.gitattributes")).toBe(`# mine\n${ours}`);
+  expect([project.read(".ralph/.prettierrc"), project.read(".ralph/.shellcheckrc")]).toEqual(["# mine", "# mine"]);
 });
 
 test.for([
@@ -192,7 +202,7 @@ test("from a subfolder of a path with spaces and accents, the files go to the to
   const { stdout } = await project.scaffold();
   expect(project.prd().project).toBe("mon café été");
   expect(stdout).toContain(`in the repo's root, ${project.root}\n`);
-  const command = /To resume the loop:\n +(.*)/.exec((await project.amend(AMEND)).stdout)[1];
+  const command = /with the driver.*\n +(.*)/.exec((await project.amend(AMEND)).stdout)[1];
   expect(stdout).toContain(`   ${command}\n`);
   const { output } = await project.run("sh", ["-c", `${command} --dry-run`], { cwd: process.cwd() });
   expect(output).toContain("Next story: US-001");

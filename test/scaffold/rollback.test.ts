@@ -1,7 +1,12 @@
 import * as fs from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
+import { binHost } from "../../cli/generate.ts";
+import { ACTIONS } from "../../generators/actions/index.ts";
+import { WORK } from "../../generators/actions/work.ts";
+import { ralph } from "../../generators/ralph/index.ts";
 import { STAGING } from "../../helpers/files/staging.ts";
+import { Transaction } from "../../helpers/files/transaction.ts";
 import { systemError, watchFileOperations } from "../support/file-faults.ts";
 import { AMEND, createProject, SCAFFOLD } from "../support/project.ts";
 
@@ -17,6 +22,19 @@ async function useLoop(project) {
   for (const [path, mode] of Object.entries(modes)) fs.chmodSync(project.path(path), mode);
 }
 
+/** Runs the prompts and the planning action once. Gives a function that runs the other actions, as often as it is called. */
+async function planActions(args, terminal) {
+  const generator = ralph(binHost(args, terminal));
+  const answers = await generator.prompts();
+  const [planning, ...others] = generator.actions(answers);
+  await ACTIONS[planning.type](answers, planning);
+  const work = WORK.get(answers);
+  return async () => {
+    WORK.set(answers, { ...work, files: new Transaction(work.plan.root) });
+    for (const action of others) await ACTIONS[action.type](answers, action);
+  };
+}
+
 test.for([
   ["a fresh scaffold", SCAFFOLD, (project) => project.write(".gitignore", "dist", 0o640)],
   ["an overwrite", [...SCAFFOLD, "--force", "--runtime", "ts"], useLoop],
@@ -26,25 +44,25 @@ test.for([
   const project = createProject(context);
   await setUp(project);
   const before = project.tree();
+  const warnings = [];
+  const carryOut = await planActions(args, { print() {}, printError: (text) => warnings.push(text) });
   const failed = [];
+  let count = 0;
+  watchFileOperations((name) => {
+    if (count++ !== failed.length) return;
+    failed.push(name);
+    count = Number.NaN;
+    throw systemError("EIO");
+  });
   for (;;) {
-    let count = 0;
-    const stop = watchFileOperations((name) => {
-      if (count++ !== failed.length) return;
-      failed.push(name);
-      count = Number.NaN;
-      throw systemError("EIO");
-    });
-    const { code, stderr } = await project.ralph(args);
-    stop();
-    if (code === 0) {
-      // Only the very last operation may fail and leave the work standing: removing the temporary files.
-      expect(stderr).toContain(`Could not remove ${STAGING} (EIO: injected). It is safe to delete.`);
-      break;
-    }
-    expect(stderr, failed.join()).toMatch(/Could not .*\(EIO: injected\).*\nNothing was changed\./);
+    count = 0;
+    const error = await carryOut().catch(({ message }) => message);
+    if (!error) break;
+    expect(error, failed.join()).toMatch(/Could not .*\(EIO: injected\).*\nNothing was changed\./);
     expect(project.tree(), failed.join()).toEqual(before);
   }
+  // Only the very last operation may fail and leave the work standing: removing the temporary files.
+  expect(warnings.at(-1)).toContain(`Could not remove ${STAGING} (EIO: injected). It is safe to delete.`);
   expect(failed).toEqual(
     expect.arrayContaining(["mkdirSync", "writeFileSync", "fsyncSync", "copyFileSync", "renameSync"]),
   );

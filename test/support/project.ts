@@ -9,7 +9,7 @@ import { createSandbox } from "./sandbox.ts";
 import { scriptedPrompter } from "./scripted-prompter.ts";
 import { PROJECT_ROOT } from "./tools.ts";
 
-export const BIN = join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
+export { BIN } from "./run.ts";
 export const PLOP = join(PROJECT_ROOT, "node_modules", "plop", "bin", "plop.js");
 
 /** The least that scaffolds with no questions, and the least that amends. */

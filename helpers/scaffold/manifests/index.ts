@@ -2,12 +2,12 @@ import { posix } from "node:path";
 import { parse } from "smol-toml";
 import { readJavaScript } from "./javascript.ts";
 import { readPython } from "./python.ts";
-import { at, foldersUpFrom, inFolder, naming, type ProjectFacts, type Reader, readText } from "./read.ts";
+import { at, foldersUpFrom, inFolder, nameAndDescription, type ProjectFacts, type Reader, readText } from "./read.ts";
 
 const readCargo: Reader = (root, folder) => {
   const text = readText(root, folder, "Cargo.toml");
   if (text === undefined) return undefined;
-  return { ...naming(at(parse(text), "package")), checks: ["cargo check", "cargo clippy", "cargo test"] };
+  return { ...nameAndDescription(at(parse(text), "package")), checks: ["cargo check", "cargo clippy", "cargo test"] };
 };
 
 const readGo: Reader = (root, folder) => {

@@ -2,7 +2,7 @@ import { join, posix } from "node:path";
 import { load } from "js-yaml";
 import { detect } from "package-manager-detector/detect";
 import { globSync } from "tinyglobby";
-import { at, inFolder, naming, type Reader, readPackageJson, readText, textAt } from "./read.ts";
+import { at, inFolder, nameAndDescription, type Reader, readPackageJson, readText, textAt } from "./read.ts";
 
 /** For each kind of check, the names that its script goes by. */
 const CHECK_SCRIPTS = [
@@ -37,7 +37,7 @@ export const readJavaScript: Reader = async (root, folder) => {
       return IN_EVERY_PACKAGE[manager]?.(script) ?? inFolder(member, runScript(manager, script));
     });
   });
-  return { ...naming(manifest), checks: [...new Set(checks)] };
+  return { ...nameAndDescription(manifest), checks: [...new Set(checks)] };
 };
 
 function scriptAmong(names: string[], manifest: unknown): string | undefined {

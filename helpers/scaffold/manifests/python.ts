@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { at, foldersUpFrom, naming, type Reader, readText, textAt } from "./read.ts";
+import { at, foldersUpFrom, nameAndDescription, type Reader, readText, textAt } from "./read.ts";
 
 /** A tool is in use if it has a table in pyproject.toml, one of these files, or a place among the dependency groups. */
 const TOOLS = [
@@ -39,7 +39,7 @@ export const readPython: Reader = (root, folder) => {
 
   const manager = managerOf(root, folder, manifest);
   return {
-    ...naming(at(manifest, "project") ?? at(manifest, "tool", "poetry")),
+    ...nameAndDescription(at(manifest, "project") ?? at(manifest, "tool", "poetry")),
     checks: checks.map((check) => (manager ? `${manager} run ${check}` : check)),
   };
 };

@@ -35,7 +35,7 @@ export function inFolder(folder: string, command: string): string {
   return `(cd "./${folder.replace(/["$`\\]/g, "\\$&")}" && ${command})`;
 }
 
-export function naming(table: unknown): Omit<ProjectFacts, "checks"> {
+export function nameAndDescription(table: unknown): Omit<ProjectFacts, "checks"> {
   return { name: textAt(table, "name"), description: textAt(table, "description") };
 }
 
