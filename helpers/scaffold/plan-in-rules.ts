@@ -9,11 +9,21 @@ import type { RepoSnapshot } from "./inspect.ts";
 const START =
   "<!-- The plan of this feature. The next feature drops it, so write lasting rules outside these marks. -->";
 const END = "<!-- End of the plan. -->";
+const NO_LINT = "<!-- markdownlint-disable-file -->";
 /** Greedy, since the plan may quote the closing mark. */
 const MARKED_PLAN = /^<!-- The plan of this feature\..*^<!-- End of the plan\. -->(?:\r?\n)?/ms;
 
 export function withoutPlan(rules: string): string {
   return rules.replace(MARKED_PLAN, "");
+}
+
+/** The rules after a merge with another feature's, whose plan stays out. `merged` is git's, if there was no conflict. */
+export function mergeRules(own: string, other: string, merged?: string): string {
+  const linesOf = (rules: string): string[] => withoutPlan(rules).trimEnd().split("\n");
+  const ownLines = linesOf(own);
+  const both = [...ownLines, ...linesOf(other).filter((line) => !ownLines.includes(line))];
+  const lasting = merged === undefined ? both.join("\n").replace(/^\n|\n$/g, "") : withoutPlan(merged).trimEnd();
+  return (MARKED_PLAN.exec(own)?.[0] ?? "") + (lasting && `${lasting}\n`);
 }
 
 /** A link leads to a file of the user's, such as AGENTS.md, which no generator changes. */
@@ -29,7 +39,7 @@ export function canPutPlanInRules(repo: RepoSnapshot): boolean {
 /** The changes that put a new feature's plan, if it has one, in the place of the last. */
 export function replacePlanInRules(repo: RepoSnapshot, planText = ""): { removals: Removal[]; writes: Write[] } {
   if (!planText && !hasPlanInRules(repo)) return { removals: [], writes: [] };
-  const plan = planText && `${START}\n\n${planText.trimEnd()}\n\n${END}\n`;
+  const plan = planText && `${START}\n${NO_LINT}\n\n${planText.trimEnd()}\n\n${END}\n`;
   // Latin-1 keeps every byte of the user's part, whatever its encoding.
   const own = Buffer.from(withoutPlan(repo.files.get(RULES)?.toString("latin1") ?? ""), "latin1");
   if (!plan && !String(own).trim()) return { removals: [{ kind: "delete", path: RULES }], writes: [] };

@@ -9,7 +9,7 @@ import { createSandbox } from "./sandbox.ts";
 import { scriptedPrompter } from "./scripted-prompter.ts";
 import { PROJECT_ROOT } from "./tools.ts";
 
-export const BIN = join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
+export { BIN } from "./run.ts";
 export const PLOP = join(PROJECT_ROOT, "node_modules", "plop", "bin", "plop.js");
 
 /** The least that scaffolds with no questions, and the least that amends. */
@@ -94,6 +94,8 @@ export async function runBin({ root, env }, args) {
       return true;
     }),
   );
+  for (const [method, stream] of Object.entries({ log: "stdout", error: "stderr" }))
+    spies.push(vi.spyOn(console, method).mockImplementation((line) => void process[stream].write(`${line}\n`)));
   const setEnvironment = (variables) => {
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, variables);
