@@ -29,3 +29,5 @@ install node22 nodejs=22
 install bash4 bash=4.4
 # It starts several times faster than jq 1.6, which the tests still meet where the system has it.
 install jq jq=1.8
+# The GitHub CLI, which the tests of `pr` run against a mock.
+install gh gh
