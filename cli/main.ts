@@ -13,6 +13,7 @@ import { addFollowUp } from "./follow-up.ts";
 import { COMMANDS, runGenerator } from "./generate.ts";
 import { addNext } from "./next.ts";
 import { addPlan } from "./plan/index.ts";
+import { addPr } from "./pr/index.ts";
 import { addRemove } from "./remove.ts";
 import { addReport } from "./report.ts";
 import { addRetry } from "./retry.ts";
@@ -33,6 +34,7 @@ const ADD_COMMANDS = [
   addAccept,
   addStatus,
   addReport,
+  addPr,
   addVerify,
   addStop,
   addAmend,

@@ -1,12 +1,18 @@
 import type { Command } from "commander";
 import { findStoryId } from "../helpers/backlog/story-id.ts";
 import { UserError } from "../helpers/core/user-error.ts";
+import { openRepo } from "../helpers/git/checkout.ts";
 import { findScaffold } from "../helpers/history/locate.ts";
+import type { LoopState } from "../helpers/history/summary.ts";
 import { readState } from "../helpers/history/summary.ts";
 import type { IterationEvent } from "../helpers/history/types.ts";
+import { secretsOfFeature } from "../helpers/run/secrets/of-feature.ts";
+import { safeText } from "../helpers/terminal/text.ts";
 import { json } from "./views/format.ts";
 import { writePage } from "./views/report/html/write.ts";
-import { backlogMarkdown, storyMarkdown } from "./views/report/markdown.ts";
+import { backlogMarkdown } from "./views/report/markdown.ts";
+import { storyMarkdown } from "./views/report/markdown-story.ts";
+import type { Report } from "./views/report/model.ts";
 import { reportOf } from "./views/report/model.ts";
 
 const EXAMPLES = `
@@ -35,9 +41,18 @@ async function writeReport(word: string | undefined, options: { json?: boolean; 
   const state = await readState(root, { onIteration: (iteration) => iterations.push(iteration) });
   const id = word === undefined ? undefined : findStoryId(word, state.summary.stories);
   const report = reportOf(state, iterations, id);
-  const story = id ? report.stories[0] : undefined;
 
   if (options.html) await writePage(root, options.html, report, options.json ? process.stderr : process.stdout);
   if (options.json) process.stdout.write(json(report));
-  else if (!options.html) process.stdout.write(story ? storyMarkdown(report, story) : backlogMarkdown(report));
+  else if (!options.html) await printMarkdown(state, report, id !== undefined);
+}
+
+/** The whole report is a pull request's body, so the warnings about this checkout go to stderr. */
+async function printMarkdown({ root, prd }: LoopState, unmasked: Report, isOneStory: boolean): Promise<void> {
+  const secrets = await secretsOfFeature(await openRepo(root), prd);
+  const report = secrets.maskAll(unmasked);
+  const [story] = report.stories;
+  if (isOneStory && story) return void process.stdout.write(storyMarkdown(report, story));
+  for (const warning of report.warnings) process.stderr.write(`Warning: ${safeText(warning)}\n`);
+  process.stdout.write(backlogMarkdown(report, { description: secrets.mask(prd.description) }));
 }

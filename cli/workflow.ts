@@ -36,7 +36,7 @@ export function addWorkflow(program: Command): void {
     .command("workflow")
     .summary("Print a GitHub Actions workflow that builds the stories on runners")
     .description(
-      "Prints a workflow for this repo's agent. Each round builds every ready story on a runner of its own, and opens or updates a pull request whose body is the report.",
+      "Prints a workflow for this repo's agent. Each round builds every ready story on a runner of its own, and opens or updates a pull request whose body is the report. Its input `feedback` first makes stories of the review.",
     )
     .option(
       "--package <SPEC>",

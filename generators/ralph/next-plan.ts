@@ -19,7 +19,7 @@ import { waysToRun } from "./messages.ts";
 
 function prdOf(old: Prd, { description = "", audience = "", branch = "", stories = [], feature }: RalphAnswers): Prd {
   const described = { description: withAudience(description, audience), audience: audience || undefined };
-  const { removedIds, feature: finished, ...kept } = old;
+  const { removedIds, takenFeedback, feature: finished, ...kept } = old;
   return withFeature({ ...kept, ...described, branchName: branch, userStories: storiesAfter([], stories) }, feature);
 }
 

@@ -14,6 +14,8 @@ export interface Story extends core.Story {
   merges?: string;
   /** It takes out the commits of this story, which git could not do alone. */
   reverts?: string;
+  /** The review thread, or the failed CI jobs, that it was made from. */
+  feedbackIds?: string[];
 }
 
 /** A story as a person or a program gives it. */
@@ -75,6 +77,8 @@ export interface Prd extends core.Prd {
   baseBranch?: string;
   loop?: LoopSettings;
   removedIds?: string[];
+  /** The `feedbackIds` of every story, also of those that were removed. */
+  takenFeedback?: string[];
   feature?: Feature;
   userStories: Story[];
 }

@@ -23,6 +23,12 @@ export async function remoteOf(place: GitPlace, branch: string): Promise<string 
   return [upstream, "origin", remotes.length === 1 ? remotes[0] : ""].find((name) => name && remotes.includes(name));
 }
 
+/** With a fork, git can be told to push to another remote than it pulls from. */
+export async function pushRemoteOf(place: GitPlace, branch: string): Promise<string | undefined> {
+  const own = await tryGit(place, ["config", `branch.${branch}.pushRemote`]);
+  return own.out || (await tryGit(place, ["config", "remote.pushDefault"])).out || remoteOf(place, branch);
+}
+
 /** `name` may also be a remote's branch, a tag or a commit. */
 export async function findBranch(place: GitPlace, name: string): Promise<BaseBranch | undefined> {
   if (name.startsWith("-")) return undefined;

@@ -9,7 +9,7 @@ import { runCommandOf } from "../runtimes/run-command.ts";
 import { countOf } from "../text/wording.ts";
 import { type FollowUp, openFollowUps } from "./follow-ups.ts";
 import { type History, readHistory } from "./history.ts";
-import { readBacklog } from "./locate.ts";
+import { type BacklogRead, readBacklog } from "./locate.ts";
 import { branchOfRun, inspectLock } from "./lock.ts";
 import { type Loop, loopOf, runningIterations, waitReasons } from "./loop.ts";
 import { type FlagCache, type Pass, passesOf } from "./passes.ts";
@@ -62,11 +62,16 @@ export interface LoopState {
 export interface ReadOptions {
   onIteration?(iteration: IterationEvent): void;
   flagCache?: FlagCache;
+  /** Takes the place of the backlog in the checkout. */
+  backlog?: BacklogRead;
 }
 
-export async function readState(root: string, { onIteration, flagCache }: ReadOptions = {}): Promise<LoopState> {
+export async function readState(
+  root: string,
+  { onIteration, flagCache, backlog }: ReadOptions = {},
+): Promise<LoopState> {
   const lock = inspectLock(root);
-  const { prd, revision, warning: fallback } = await readBacklog(root, lock);
+  const { prd, revision, warning: fallback } = backlog ?? (await readBacklog(root, lock));
   const history = readHistory(root, prd, onIteration);
   // A run that started while the journal was read would otherwise look crashed.
   const loop = loopOf(root, history, lock.state === "none" ? inspectLock(root) : lock);

@@ -7,7 +7,7 @@ import { storiesOfPlan } from "./plan-form.ts";
 
 /** They get its place, its dependencies and its requirements. Its own checks go to the last, which waits for the others. */
 export function successorsOf(prd: Prd, old: Story, stories: PlannedStory[]): Story[] {
-  const { priority, dependsOn = [], covers, milestone, model, checks } = old;
+  const { priority, dependsOn = [], covers, milestone, model, checks, source, feedbackIds } = old;
   const planned = storiesOfPlan({ stories }, withFormerStories(prd));
   const last = planned.findLast(({ id }) => !planned.some((other) => other.dependsOn?.includes(id)));
   return planned.map((story) => {
@@ -24,6 +24,9 @@ export function successorsOf(prd: Prd, old: Story, stories: PlannedStory[]): Sto
       model,
       dependsOn: all.length ? all : undefined,
       checks: hasChecks ? checks : undefined,
+      // By these a pull request knows which issue to close, and which thread to answer.
+      ...(source && { source, formerTitles: [...(old.formerTitles ?? []), old.title] }),
+      feedbackIds,
     };
   });
 }

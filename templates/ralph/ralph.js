@@ -579,6 +579,7 @@ const TABLE = {
         }
       },
       "removedIds": {"expected":"a list","type":"array","items":{"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"}},
+      "takenFeedback": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
       "userStories": {
         "expected": "a list, and not empty",
         "type": "array",
@@ -599,6 +600,7 @@ const TABLE = {
             "touches": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "merges": {"expected":"the id of a commit","type":"string","pattern":"^[0-9a-f]+$"},
             "reverts": {"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"},
+            "feedbackIds": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "dependsOn": {"expected":"a list","type":"array","items":{"expected":"US- and three or more digits","type":"string","pattern":"^US-[0-9]{3,}$"}},
             "checks": {"expected":"a list","type":"array","items":{"expected":"text, and not empty","type":"string","least":1}},
             "model": {"expected":"text, and not empty","type":"string","least":1},

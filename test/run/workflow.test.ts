@@ -4,21 +4,20 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
+import { TOKEN } from "../pr/mock-github.ts";
+import { addGitHub } from "../pr/support.ts";
 import { BRANCH } from "../support/loop.ts";
 import { BIN, createRun } from "../support/run.ts";
 
-const AGENT = `! grep -qsa push-token /proc/*/environ .git && [ "$CODEX_API_KEY" = the-key ] || exit 1
+const AGENT = `! grep -qsa ${TOKEN} /proc/*/environ .git && [ "$CODEX_API_KEY" = the-key ] || exit 1
 echo >$RALPH_STORY_ID && $RALPH mark $RALPH_STORY_ID passed && git add -A && git commit -qm "feat: add ($RALPH_STORY_ID)"`;
-/** Records its calls, and knows of a pull request once one was made. */
-const GH = `echo "$*" >>"$STAGE/gh"; for last; do :; done
-case "$1 $2" in "pr list") [ ! -e "$STAGE/body" ] || echo 7 ;; pr\\ *) cp "$last" "$STAGE/body" ;; esac`;
 
 /** Plays one job as a runner would: in a clone of its own, with each `run` step in order. Gives its outputs. */
 async function playJob(run, workflow, name, values) {
   const folder = fs.mkdtempSync(join(run.top, `${name}-`));
   const [cwd, outputs] = [join(folder, "work"), join(folder, "outputs")];
   const known = {
-    "github.token": "push-token",
+    "github.token": TOKEN,
     "github.repository": "an/example",
     "secrets.CODEX_API_KEY": "the-key",
     ...values,
@@ -31,8 +30,8 @@ async function playJob(run, workflow, name, values) {
   fs.mkdirSync(cwd);
   for (const step of workflow.jobs[name].steps) {
     if (step.uses?.startsWith("actions/checkout"))
-      run.git("clone", "-q", "--branch", workflow.env.BRANCH, join(run.top, "remote.git"), cwd);
-    if (!step.run) continue;
+      run.git("clone", "-q", "--branch", workflow.env.BRANCH, "https://github.com/acme/notes.git", cwd);
+    if (!step.run || (step.if && !known[step.if])) continue;
     const github = {
       GITHUB_OUTPUT: outputs,
       RUNNER_TEMP: folder,
@@ -63,10 +62,13 @@ test("the workflow passes actionlint, and its steps land the backlog round after
     stories: [{ title: "$(touch pwned) ${{ github.token }}" }, {}, { dependsOn: ["US-001", "US-002"] }],
     prd: { runner: { command: "codex", args: ["{PROMPT}"] } },
   });
-  // What installs software is only recorded, and GitHub's own CLI is a stand-in.
+  // What installs software is only recorded, and so is the start of another round.
   for (const program of ["npm", "corepack", "sudo"])
     run.addProgram(program, `echo "${program} $*" >>"$STAGE/installs"`);
-  for (const [program, script] of Object.entries({ codex: AGENT, gh: GH, "plop-ralph": `exec node ${BIN} "$@"` }))
+  const github = await addGitHub(context, run);
+  fs.renameSync(join(run.bin, "gh"), join(run.bin, "real-gh"));
+  const gh = `if [ "$1" = workflow ]; then echo "$*" >>"$STAGE/gh"; else exec real-gh "$@"; fi`;
+  for (const [program, script] of Object.entries({ codex: AGENT, gh, "plop-ralph": `exec node ${BIN} "$@"` }))
     run.addProgram(program, script);
   const { stdout } = await run.cli("workflow", "--package", "./tools/ralph");
   run.write(".github/workflows/ralph.yml", stdout);
@@ -79,23 +81,29 @@ test("the workflow passes actionlint, and its steps land the backlog round after
   const steps = Object.values(workflow.jobs).flatMap((job) => job.steps);
   expect(steps.filter((step) => step.run?.includes("${{"))).toEqual([]);
   expect(Object.values(workflow.jobs).map(({ permissions }) => permissions)).toEqual([
-    { contents: "read" },
+    { contents: "write", "pull-requests": "write", issues: "read", actions: "read", checks: "read", statuses: "read" },
     { contents: "write" },
-    { contents: "read", "pull-requests": "write" },
+    { contents: "write", "pull-requests": "write", issues: "read" },
     { actions: "write" },
   ]);
   const rounds = [];
   for (let again = "true"; again === "true" && rounds.length < 4; ) {
-    const { stories, tip } = await playJob(run, workflow, "plan");
+    const { stories, tip } = await playJob(run, workflow, "plan", { "inputs.feedback": rounds.length > 0 });
     rounds.push(JSON.parse(stories));
     await Promise.all(rounds.at(-1).map((id) => playJob(run, workflow, "build", { "matrix.story": id })));
     ({ again } = await playJob(run, workflow, "report", { "needs.plan.outputs.tip": tip }));
     if (again) await playJob(run, workflow, "again", { "inputs.rounds": "20" });
+    if (rounds.length === 1)
+      github.addThread(github.pullRequests()[0], { path: "US-001", comments: [{ body: "More." }] });
   }
-  expect(rounds).toEqual([["US-001", "US-002"], ["US-003"]]);
-  expect(run.staged("gh")).toMatch(
-    /pr create --head ralph\/test.*workflow run ralph --ref main --field rounds=19.*pr edit 7/s,
-  );
-  expect(run.staged("body")).toMatch(/3 of 3 passed.*Proven: checks/s);
+  expect(rounds).toEqual([
+    ["US-001", "US-002"],
+    ["US-003", "US-004"],
+  ]);
+  expect(run.staged("gh")).toBe("workflow run ralph --ref main --field rounds=19\n");
+  expect(github.pullRequests()).toMatchObject([
+    { isDraft: false, body: expect.stringMatching(/4 of 4 passed.*Proven: checks/s) },
+  ]);
+  expect(github.pullRequests()[0].threads[0].written[1].body).toMatch(/Fixed in \w+ \(US-004\)/);
   expect(run.staged("installs")).toMatch(/--install-links .\/tools\/ralph.*npm install -g @openai\/codex/s);
 });

@@ -1,104 +1,110 @@
-import { runningIterations } from "../../../helpers/history/loop.ts";
+// The whole backlog in Markdown, as the body of its pull request. It says nothing about the checkout that it came from.
+
+import { parseJson } from "../../../helpers/core/files.ts";
+import { shorten } from "../../../helpers/core/text.ts";
 import { byMilestone } from "../../../helpers/history/stories.ts";
-import { listOf } from "../../../helpers/text/wording.ts";
-import { dayAndClock, gapsIn, progress, spending } from "../format.ts";
-import { headlineOf } from "../headline.ts";
+import { dayAndClock, gapsIn, hasFigures, progress, spending } from "../format.ts";
 import { AGENT_HEADINGS, agentRows } from "./agents.ts";
 import { describeAcceptance, verdictOn } from "./feature.ts";
-import { describeFlake, whatLimitedIt } from "./limits.ts";
-import { code, codeBlock, table, text } from "./markdown-text.ts";
-import type { FlakeReport, IterationReport, Report, StoryReport } from "./model.ts";
+import { whatLimitedIt } from "./limits.ts";
+import type { Section } from "./markdown-sections.ts";
+import { paragraphs, shortenedDocument, wholeDocument } from "./markdown-sections.ts";
+import { attentionList, evidenceBlocks, flakeItem } from "./markdown-story.ts";
+import { code, quote, table, text } from "./markdown-text.ts";
+import type { Report, StoryReport } from "./model.ts";
 import * as words from "./words.ts";
 
-/** The whole backlog, for a pull request. */
-export function backlogMarkdown(report: Report): string {
-  const { project, branch, counts, totals, stories, milestones, runs } = report;
-  const { state, detail } = headlineOf(report);
-  const needy = stories.filter(words.needsYou);
-  const proven = stories.filter(({ proof }) => proof);
-  const milestoneRows = milestones.map(({ name, counts, totals }) => [
-    text(name ?? "No milestone"),
-    progress(counts),
-    ...words.totalsCells(totals),
-  ]);
-  const runRows = runs.map((run) => [
-    dayAndClock(run.started),
-    ...words.runCells(run).map((cell, at) => (at ? cell : text(cell))),
-  ]);
-  const byAgent = agentRows(report.agents).map(([name = "", ...figures]) => [text(name), ...figures]);
-  return document([
-    `## ${text(project)}: ${progress(counts)}`,
-    [`Branch ${code(branch)}`, totals.iterations > 0 && spending(totals)].filter(Boolean).join(" · "),
-    gapsIn(totals),
-    text(`${state}. ${detail}`),
-    ...warningsOf(report),
-    needy.length > 0 && "### Needs you",
-    ...needy.flatMap((story) => [`**${story.id}** ${text(story.title)}`, attentionList(story)]),
-    ...featureBlocks(report),
-    ...followUpBlocks(report),
-    ...[...byMilestone(stories)].flatMap(([name, members]) => [
-      `### ${text(name ?? (milestones.length > 0 ? "No milestone" : "Stories"))}`,
-      table(["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"], members.map(storyRow), [0, 1, 6]),
-    ]),
-    proven.length > 0 && "### Evidence",
-    ...proven.flatMap((story) => [`**${story.id}** ${text(story.title)}`, ...evidenceBlocks(story)]),
-    ...flakeBlocks(report.flakes),
-    milestones.length > 0 && "### Totals by milestone",
-    milestones.length > 0 && table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], milestoneRows, [0, 1]),
-    byAgent.length > 0 && "### Totals by agent",
-    byAgent.length > 0 && table(AGENT_HEADINGS, byAgent, [0]),
-    runs.length > 0 && "### Totals by run",
-    runs.length > 0 && table(["Started", ...words.RUN_HEADINGS], runRows, [0, 1]),
-    text(whatLimitedIt(report) ?? ""),
-  ]);
+export interface BodyOptions {
+  /** From the backlog. It says what was asked, where no plan kept the request. */
+  description: string;
+  /** The numbers of the issues that merging it is to close. */
+  closes?: number[];
+  /** The most characters that it may have. */
+  room?: number;
 }
 
-/** One story, attempt by attempt. */
-export function storyMarkdown(report: Report, story: StoryReport): string {
-  const { id, title, totals, iterations, milestone, commit } = story;
-  const running = runningIterations(report.loop).find((iteration) => iteration.story === id);
-  const facts = [
-    `**${text(words.verdictOf(story))}**`,
-    milestone && text(milestone),
-    commit && `commit ${text(words.shortCommit(commit))}`,
-    totals.iterations > 0 && spending(totals),
-  ];
-  return document([
-    `## ${id} ${text(title)}`,
-    facts.filter(Boolean).join(" · "),
-    gapsIn(totals),
-    ...warningsOf(report),
-    attentionList(story),
-    ...evidenceBlocks(story),
-    ...flakeBlocks(report.flakes.filter((flake) => flake.story === id)),
-    ...iterations.flatMap(iterationBlocks),
-    running &&
-      `### Attempt ${running.attempt}: ${report.loop.state === "crashed" ? "cut short by a crash" : "running"}`,
-    running && `- Log: ${code(running.log)}`,
-    !running && iterations.length === 0 && "No attempt is on record.",
-  ]);
+/** In a body that is too long, the last of these is cut first. */
+const RANK = { opening: 0, needsYou: 1, requirements: 2, remarks: 3, stories: 4, evidence: 5, totals: 6 };
+const LONGEST_REQUEST = 1500;
+const LONGEST_REASON_WHEN_SHORTENED = 500;
+/** `gh issue view` prints the title first, and then the labels and the like. */
+const ISSUE_HEADER = /^title:\t(.*)\n(?:[\w-]+:.*\n)+--$/m;
+
+export function backlogMarkdown(report: Report, options: BodyOptions): string {
+  const { room = Infinity } = options;
+  const whole = wholeDocument(sectionsOf(report, options));
+  if (whole.length <= room) return whole;
+  const stories = report.stories.map(withShortReason);
+  return shortenedDocument(sectionsOf({ ...report, stories }, options), room);
 }
 
-function document(blocks: (string | false | undefined)[]): string {
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+/** One long note must not crowd out the other stories that need a person. */
+function withShortReason(story: StoryReport): StoryReport {
+  const { blocked } = story;
+  if (!blocked?.reason) return story;
+  return { ...story, blocked: { ...blocked, reason: shorten(blocked.reason, LONGEST_REASON_WHEN_SHORTENED) } };
 }
 
-function warningsOf({ warnings }: Report): string[] {
-  return warnings.map((warning) => `> ${text(warning)}`);
-}
-
-// A bare commit id, since GitHub then links it.
-function storyRow(story: StoryReport): string[] {
-  const { id, title, totals, commit } = story;
+function sectionsOf(report: Report, options: BodyOptions): Section[] {
+  const proven = report.stories.filter(({ proof }) => proof);
+  const followUps = report.followUps.map(
+    (one) => `${text(one.text)} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
+  );
   return [
-    `${id} ${text(title)}`,
-    text(words.verdictOf(story)),
-    ...words.totalsCells(totals),
-    text(words.shortCommit(commit)),
+    opening(report, options),
+    needsYou(report),
+    ...requirements(report),
+    bullets("### Follow-ups", followUps, RANK.remarks),
+    ...storyTables(report),
+    { lead: "### Evidence", items: proven.map((story) => titled(story, evidenceBlocks(story))), rank: RANK.evidence },
+    { lead: "### Flaky checks", items: report.flakes.map(flakeItem), isList: true, rank: RANK.remarks },
+    ...totals(report),
   ];
 }
 
-function featureBlocks({ feature, stories }: Report): (string | false)[] {
+function bullets(lead: string, lines: string[], rank: number): Section {
+  return { lead, items: lines.map((line) => `- ${line}`), isList: true, rank };
+}
+
+function tableSection(heading: string, lines: string[], rank: number): Section {
+  return { lead: `### ${heading}\n\n${lines.slice(0, 2).join("\n")}`, items: lines.slice(2), isList: true, rank };
+}
+
+function titled({ id, title }: StoryReport, blocks: string[]): string {
+  return paragraphs([`**${id}** ${text(title)}`, ...blocks]);
+}
+
+function whatWasAsked({ feature }: Report, description: string): string {
+  const request = feature?.request ?? "";
+  const isExport = typeof parseJson(request) === "object";
+  const asked = request && !isExport ? request.replace(ISSUE_HEADER, "$1\n") : description;
+  return shorten(asked.trim(), LONGEST_REQUEST);
+}
+
+function opening(report: Report, { description, closes = [] }: BodyOptions): Section {
+  const asked = whatWasAsked(report, description);
+  const items = [
+    `## ${text(report.project)}: ${progress(report.counts)}`,
+    asked && quote(asked),
+    closes.map((number) => `Closes #${number}.`).join(" "),
+  ];
+  return { items: items.filter(Boolean), rank: RANK.opening };
+}
+
+function needsYou({ stories, feature }: Report): Section {
+  const unproven = (feature?.requirements ?? []).flatMap((one, index) =>
+    one.evidence !== null && !one.met ? `**Requirement ${index + 1}** ${text(one.text)} (${verdictOn(one)})` : [],
+  );
+  const assumed = (feature?.assumptions ?? []).map((one) => `- ${text(one)}`).join("\n");
+  const items = [
+    ...stories.filter(words.needsYou).map((story) => titled(story, [attentionList(story)])),
+    ...unproven,
+    assumed && `**Assumed**, and never confirmed by you:\n\n${assumed}`,
+  ];
+  return { lead: "### Needs you", items: items.filter(Boolean), rank: RANK.needsYou };
+}
+
+function requirements({ feature, stories }: Report): Section[] {
   if (!feature) return [];
   const withCommit = (id: string): string =>
     `${id} ${words.shortCommit(stories.find((story) => story.id === id)?.commit ?? null)}`.trim();
@@ -106,62 +112,45 @@ function featureBlocks({ feature, stories }: Report): (string | false)[] {
     const facts = [`**${verdictOn(one)}**`, ...one.stories.map(withCommit)].join(" · ");
     return `${index + 1}. ${text(one.text)}\n    - ${facts}${one.evidence ? `\n    - ${text(one.evidence)}` : ""}`;
   });
-  const list = (lead: string, lines: string[]): string | false =>
-    lines.length > 0 && `${lead}\n\n${lines.map((line) => `- ${text(line)}`).join("\n")}`;
+  const lead = paragraphs(["### Requirements", text(describeAcceptance(feature))]);
   return [
-    "### Requirements",
-    text(describeAcceptance(feature)),
-    items.join("\n"),
-    list("Assumed, and never confirmed by you:", feature.assumptions),
-    list("Not built, on purpose:", feature.nonGoals),
+    { lead, items, isList: true, rank: RANK.requirements },
+    bullets("Not built, on purpose:", feature.nonGoals.map(text), RANK.remarks),
   ];
 }
 
-function followUpBlocks({ followUps }: Report): string[] {
-  const items = followUps.map(
-    (one) => `- ${text(one.text)} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
-  );
-  return items.length ? ["### Follow-ups", items.join("\n")] : [];
-}
-
-function flakeBlocks(flakes: FlakeReport[]): string[] {
-  const items = flakes.map(
-    (flake) => `- ${code(flake.command)} ${describeFlake(flake)}. Logs: ${code(flake.redLog)}, ${code(flake.greenLog)}`,
-  );
-  return items.length ? ["### Flaky checks", items.join("\n")] : [];
-}
-
-function attentionList(story: StoryReport): string {
-  const { blocked, flags, suggestion } = story;
-  const diff = words.diffCommand(story);
-  const items = [
-    blocked && `Reason: ${text(blocked.reason ?? "none was given.")}`,
-    blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
-    suggestion && `Suggestion: ${text(suggestion)}`,
-    blocked?.retry && `Retry: ${code(blocked.retry)}`,
-    ...(flags ?? []).map(({ file, detail }) => `Review: ${file && `${code(file)} `}${text(detail)}.`),
-    diff && `See: ${code(diff)}`,
+function storyTables({ stories, milestones }: Report): Section[] {
+  const headings = ["Story", "Outcome", ...words.TOTALS_HEADINGS, "Commit"];
+  // A bare commit id, since GitHub then links it.
+  const rowOf = (story: StoryReport): string[] => [
+    `${story.id} ${text(story.title)}`,
+    text(words.verdictOf(story)),
+    ...words.totalsCells(story.totals),
+    text(words.shortCommit(story.commit)),
   ];
-  return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
-}
-
-function evidenceBlocks(story: StoryReport): string[] {
-  const answers = words.answersOf(story).map(({ text: question, holds, evidence }) => {
-    const mark = holds === null ? "" : holds ? "✓ " : "✗ ";
-    return `- ${mark}${text(question)}${evidence ? `\n  - ${text(evidence)}` : ""}`;
+  return [...byMilestone(stories)].map(([name, members]) => {
+    const heading = text(name ?? (milestones.length > 0 ? "No milestone" : "Stories"));
+    return tableSection(heading, table(headings, members.map(rowOf), [0, 1, headings.length - 1]), RANK.stories);
   });
-  return [text(words.proofWords(story)), answers.join("\n")];
 }
 
-function iterationBlocks(iteration: IterationReport): (string | undefined)[] {
-  const evidence = words.evidenceOf(iteration);
-  const facts = words.iterationFacts(iteration).map(([label, values]) => `- ${label}: ${values.map(code).join(", ")}`);
+function totals(report: Report): Section[] {
+  const byMilestones = report.milestones.map(({ name, counts, totals }) => [
+    text(name ?? "No milestone"),
+    progress(counts),
+    ...words.totalsCells(totals),
+  ]);
+  const byAgent = agentRows(report.agents).map(([name = "", ...figures]) => [text(name), ...figures]);
+  const byRun = report.runs.map((run) => {
+    const [ending = "", ...figures] = words.runCells(run);
+    return [dayAndClock(run.started), text(ending), ...figures];
+  });
+  const overall = [spending(report.totals), gapsIn(report.totals) ?? "", text(whatLimitedIt(report) ?? "")];
+  const rank = RANK.totals;
   return [
-    `### ${text(words.iterationTitle(iteration))}`,
-    `Ended ${dayAndClock(iteration.ended)} · ${words.iterationFigures(iteration)}`,
-    facts.join("\n"),
-    evidence &&
-      `${evidence.command ? `The check ${code(evidence.command)} ` : ""}${evidence.lead}${evidence.output ? ":" : "."}`,
-    evidence?.output && codeBlock(evidence.output),
+    { lead: "### Totals", items: hasFigures(report.totals) ? overall.filter(Boolean) : [], rank },
+    tableSection("By milestone", table(["Milestone", "Stories", ...words.TOTALS_HEADINGS], byMilestones, [0, 1]), rank),
+    tableSection("By agent", table(AGENT_HEADINGS, byAgent, [0]), rank),
+    tableSection("By run", table(["Started", ...words.RUN_HEADINGS], byRun, [0, 1]), rank),
   ];
 }

@@ -3,7 +3,7 @@
 import pLimit from "p-limit";
 import type { Context } from "../../core/context.ts";
 import { refuse } from "../../core/user-error.ts";
-import { remoteOf } from "../../git/base-branch.ts";
+import { pushRemoteOf } from "../../git/base-branch.ts";
 import { git, tryGit } from "../../git/client.ts";
 import { isAncestor, listRefs, resolveCommit, updateRefs } from "../../git/refs.ts";
 import type { PushTarget } from "../lanes/hooks.ts";
@@ -43,7 +43,7 @@ export class Origin {
   static async connect(context: Context, token: string | undefined, patience: Patience): Promise<Origin> {
     const { branch } = context;
     const name =
-      (await remoteOf(context, branch)) ??
+      (await pushRemoteOf(context, branch)) ??
       refuse(
         "The branch cannot be pushed, since this repo has no remote named origin.",
         "Add one: git remote add origin URL",

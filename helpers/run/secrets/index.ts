@@ -28,9 +28,12 @@ export class Secrets {
   private inText?: RegExp;
   private inBytes?: RegExp;
   private loading?: Promise<void>;
+  private published?: string[];
 
-  constructor(home: Repo & Pick<Context, "branch">) {
+  /** A value that one of the `published` commits tracks is no secret. The default is the branch's tip. */
+  constructor(home: Repo & Pick<Context, "branch">, published?: string[]) {
     this.home = home;
+    this.published = published;
   }
 
   load(): Promise<void> {
@@ -50,6 +53,11 @@ export class Secrets {
   /** For text that is the user's own, where a URL with a password is an example. */
   maskKnown(text: string): string {
     return withoutSecrets(text, this.inText);
+  }
+
+  /** A copy of plain data with every text masked. It comes before any escaping, which would disguise a secret. */
+  maskAll<Data>(data: Data): Data {
+    return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? this.mask(value) : value));
   }
 
   newMask(): OutputMask {
@@ -78,7 +86,7 @@ export class Secrets {
     if (!candidates.length) return;
 
     // A value that the repository already tracks, such as an example, is no secret.
-    const base = (await resolveCommit(home, `refs/heads/${home.branch}`)) || "HEAD";
+    const commits = this.published ?? [(await resolveCommit(home, `refs/heads/${home.branch}`)) || "HEAD"];
     const search = [
       "grep",
       "--no-color",
@@ -90,10 +98,10 @@ export class Secrets {
       "-F",
       "-f",
       "-",
-      base,
+      ...commits,
       "--",
     ];
-    const tracked = splitLines((await tryGit(home, search, candidates.join("\n"))).out);
+    const tracked = commits.length ? splitLines((await tryGit(home, search, candidates.join("\n"))).out) : [];
     for (const value of candidates) this.values.set(value, !tracked.some((found) => found.includes(value)));
     const secrets = [...this.values].flatMap(([value, isSecret]) => (isSecret ? value : []));
     [this.inText, this.inBytes] = [patternOf(secrets, "utf8"), patternOf(secrets, "latin1")];

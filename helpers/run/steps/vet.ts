@@ -50,7 +50,10 @@ export async function secretIn(
 }
 
 /** The run never pushes a submodule, and a branch that points at a commit which only this machine has cannot be cloned. */
-async function unpushedSubmodule(lane: Lane, { base, commit }: Work): Promise<Failure | undefined> {
+export async function unpushedSubmodule(
+  lane: Pick<Lane, "home" | "source">,
+  { base, commit }: Work,
+): Promise<Failure | undefined> {
   const pointers = (await changesBetween(lane.home, base, commit)).filter(({ mode }) => mode === GITLINK);
   for (const { file, hash } of pointers) {
     const theirs = lane.source.submodules.get(file)?.repo ?? lane.home;
