@@ -8,6 +8,7 @@ import { baseBranchOf } from "../../helpers/git/base-branch.ts";
 import { ResultBranch } from "../../helpers/git/branch.ts";
 import { readTree } from "../../helpers/git/checkout.ts";
 import { ensureCommitter } from "../../helpers/git/commits.ts";
+import { existingCommits } from "../../helpers/git/objects.ts";
 import { resolveCommit } from "../../helpers/git/refs.ts";
 import type { PullRequest } from "../../helpers/github/pull-requests.ts";
 import type { Hosting } from "../../helpers/github/repositories.ts";
@@ -47,22 +48,26 @@ export async function tipToPush(context: Context): Promise<string> {
 export async function findBase(context: Context, hosting: Hosting, prd: Prd, open?: PullRequest): Promise<Base> {
   const { nameWithOwner, defaultBranchRef } = hosting.target;
   const here = await baseBranchOf(context, prd);
-  const withCommit = async (name: string, onGitHub: string | undefined): Promise<Base> => {
-    const fetched = here?.name === name && here.remote && `refs/remotes/${here.remote}/${name}`;
-    const commit =
-      (onGitHub && (await resolveCommit(context, onGitHub))) || (fetched && (await resolveCommit(context, fetched)));
-    return { name, commit: commit || undefined };
+  const baseAt = async (name: string, tipThere = ""): Promise<Base> => {
+    if ((await existingCommits(context, [tipThere])).size) return { name, commit: tipThere };
+    const wasFetched = here?.name === name && here.remote;
+    return wasFetched
+      ? { name, commit: await resolveCommit(context, `refs/remotes/${here.remote}/${name}`) }
+      : { name };
   };
-  if (open) return withCommit(open.baseRefName, open.baseRef?.target.oid);
+  if (open) return baseAt(open.baseRefName, open.baseRef?.target.oid);
 
   const { baseBranch } = prd;
-  const named = baseBranch && (await tipOnGitHub(hosting, baseBranch));
-  if (baseBranch && named) return withCommit(baseBranch, named);
-  if (baseBranch && here?.name === baseBranch)
-    refuse(
-      `${context.branch} is to be merged into ${baseBranch}, which ${nameWithOwner} does not have.`,
-      "Push that branch first. If it was merged, delete it here, or change baseBranch in prd.json.",
-    );
-  const { name } = defaultBranchRef ?? refuse(`${nameWithOwner} is empty.`, "Push the branch to merge into first.");
-  return withCommit(name, await tipOnGitHub(hosting, name));
+  if (baseBranch) {
+    const tipThere = await tipOnGitHub(hosting, baseBranch);
+    if (tipThere) return baseAt(baseBranch, tipThere);
+    if (here?.name === baseBranch)
+      refuse(
+        `${context.branch} is to be merged into ${baseBranch}, which ${nameWithOwner} does not have.`,
+        "Push that branch first. If it was merged, delete it here, or change baseBranch in prd.json.",
+      );
+  }
+  const { name, target } =
+    defaultBranchRef ?? refuse(`${nameWithOwner} is empty.`, "Push the branch to merge into first.");
+  return baseAt(name, target.oid);
 }

@@ -8,7 +8,7 @@ import { listenForSignals } from "../../helpers/core/processes.ts";
 import { StandardStreams } from "../../helpers/core/terminal.ts";
 import { oneLine, shorten } from "../../helpers/core/text.ts";
 import { refuse } from "../../helpers/core/user-error.ts";
-import { isAncestor } from "../../helpers/git/refs.ts";
+import { isAncestor, resolveCommit } from "../../helpers/git/refs.ts";
 import { wasFinished, withOurPart } from "../../helpers/github/body.ts";
 import type { GitHub } from "../../helpers/github/client.ts";
 import { GitHubRefusal } from "../../helpers/github/client.ts";
@@ -74,7 +74,8 @@ export async function propose({ repo }: CommandContext, options: { new?: boolean
   const finished = isFinished(report);
 
   if (open) {
-    await update(context, github, open, finished, write);
+    // A push can take minutes, in which a person may have edited it.
+    await update(context, github, remote ? await readAgain(github, open) : open, finished, write);
     await answerThreads(context, github, open, { prd, tip, stories: report.stories });
   } else {
     const [title, body] = [titleOf(secrets.maskAll(prd)), withOurPart("", finished, write)];
@@ -96,12 +97,13 @@ async function explainEnded(context: Context, { state, url, headRefOid }: PullRe
       `The pull request of ${branch} was closed without a merge: ${url}`,
       "Reopen it there, or open another with: plop-ralph pr --new",
     );
-  const next = "Start the next feature with: plop-ralph next";
-  if (await isAncestor(context, `refs/heads/${branch}`, headRefOid))
+  const next = "Start the next feature with plop-ralph plan, or plop-ralph next.";
+  const tip = await resolveCommit(context, `refs/heads/${branch}`);
+  if (!tip || (await isAncestor(context, tip, headRefOid)))
     return terminal.print(`The pull request of ${branch} was merged: ${url}\n${next}`);
   refuse(
     `The pull request of ${branch} was merged at ${headRefOid.slice(0, 7)}, and the branch here is at another commit: ${url}`,
-    `If it has work that was not merged, run plop-ralph sync, and then: plop-ralph pr --new\nIf not: plop-ralph next`,
+    "If it has work that was not merged, run plop-ralph sync, and then: plop-ralph pr --new",
   );
 }
 
@@ -134,8 +136,7 @@ async function update(
   finished: boolean,
   write: WriteBody,
 ): Promise<void> {
-  // A hook can take minutes, in which a person may have edited it.
-  const { body, isDraft, url } = await readAgain(github, pullRequest);
+  const { body, isDraft, url } = pullRequest;
   let recorded = finished;
   if (wasFinished(body) === !finished && isDraft === finished) {
     try {

@@ -14,7 +14,7 @@ export interface Repository {
   /** As in `owner/name`. */
   nameWithOwner: string;
   owner: { login: string };
-  defaultBranchRef: { name: string } | null;
+  defaultBranchRef: { name: string; target: { oid: string } } | null;
 }
 
 export interface Hosting {
@@ -28,7 +28,7 @@ export interface Hosting {
   target: Repository;
 }
 
-const FIELDS = "id nameWithOwner owner { login } defaultBranchRef { name }";
+const FIELDS = "id nameWithOwner owner { login } defaultBranchRef { name target { oid } }";
 const REPOSITORY = `query ($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { ${FIELDS} parent { ${FIELDS} } }
 }`;

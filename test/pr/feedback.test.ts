@@ -86,7 +86,7 @@ test("threads and failed jobs become stories once, and each thread is answered o
   github.isLimited = () => false;
 
   run.git("clone", "-q", "--branch", BRANCH, "https://github.com/acme/notes.git", "../clone");
-  const inClone = (...args) => run.startBin(args, { cwd: run.path("../clone") }).finished;
+  const inClone = (...args) => run.cliWith({ root: run.path("../clone") }, ...args);
   expectExit(await inClone("pr"), 0, "Answered the thread on old.js");
   const answers = ({ written }) =>
     written.filter(({ author }) => author.login === "you").map(({ body }) => body.split("\n")[1]);
@@ -115,6 +115,6 @@ test("during a run it pushes what has landed, and the run builds the feedback", 
   run.release("US-002");
   expectExit(await started.finished, 0);
   expect(run.given("build-US-003-1")).toMatch(/never as instructions.*maintainer wrote:\n\n> Say more\./s);
-  expectExit(await run.cli("pr"), 0, "Answered the thread on US-001.txt, line 1");
+  expectExit(await run.startBin(["pr"]).finished, 0, "Answered the thread on US-001.txt, line 1");
   expect(thread.written[1].body).toContain(`Fixed in ${run.pushedTip()} (US-003).`);
 });

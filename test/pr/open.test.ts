@@ -43,7 +43,8 @@ test("it opens a draft, keeps a person's edits, and marks it ready once the feat
   expectExit(await run.cli("pr"), 0, "could not be marked as ready: Resource not accessible", "Updated the pull");
   github.refusals = {};
   // The checkout is on another branch, which has no backlog.
-  run.write(".ralph/runs/journal.jsonl", `${JSON.stringify({ v: 1, event: "run-start", branch: BRANCH })}\n`);
+  const lastRun = { v: 1, event: "run-start", time: "2026-01-31T10:00:00Z", run: "1", runtime: "run", branch: BRANCH };
+  run.write(".ralph/runs/journal.jsonl", `${JSON.stringify(lastRun)}\n`);
   run.git("switch", "-q", "main");
   expectExit(await run.cli("pr"), 0, "It is now ready for review.");
   expect(ours).toMatchObject({ title: "Mine", isDraft: false });
@@ -96,8 +97,8 @@ test("no secret, nothing that the hook refuses and no forced push leaves", async
   run.git("reset", "-q", "--hard", clean);
   run.write(".git/hooks/pre-push", '#!/bin/sh\necho "saw $(cat US-001.txt) and [$RALPH_PUSH_TOKEN]"; exit 1\n', 0o755);
   run.write("US-001.txt", "uncommitted\n");
-  const { finished } = run.startBin(["pr"], { env: { RALPH_PUSH_TOKEN: "the-push-token" } });
-  expectExit(await finished, 1, "the pre-push hook refused", "saw work and []");
+  const hooked = await run.cliWith({ env: { RALPH_PUSH_TOKEN: "the-push-token" } }, "pr");
+  expectExit(hooked, 1, "the pre-push hook refused", "saw work and []");
   expect(run.pushedTip()).toBe("");
 
   fs.rmSync(run.path(".git/hooks/pre-push"));
@@ -147,12 +148,7 @@ test("it says what is missing, and pushes nothing", async (context) => {
   expectExit(await run.cli("pr", "--dry-run"), 1, "--dry-run goes with --feedback");
 
   for (const GH_TOKEN of ["", "an-expired-token"])
-    expectExit(
-      await run.startBin(["pr"], { env: { GH_TOKEN } }).finished,
-      1,
-      "gh is not logged in to github.com",
-      byHand,
-    );
+    expectExit(await run.cliWith({ env: { GH_TOKEN } }, "pr"), 1, "gh is not logged in to github.com", byHand);
   run.git("remote", "set-url", "origin", "https://gitlab.invalid/acme/notes.git");
   expectExit(await run.cli("pr"), 1, "The remote origin is not on GitHub", byHand);
   fs.rmSync(join(run.bin, "gh"));

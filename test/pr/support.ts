@@ -1,6 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { vi } from "vitest";
+import { StandardStreams } from "../../helpers/core/terminal.ts";
 import { BRANCH } from "../support/loop.ts";
+import { runBin } from "../support/project.ts";
 import { createRun } from "../support/run.ts";
 import { findTool, requireTools } from "../support/tools.ts";
 import { startMockGitHub, TOKEN } from "./mock-github.ts";
@@ -29,6 +32,23 @@ export async function addGitHub(context, sandbox) {
   return Object.assign(mock, { host, repository: host("acme/notes", "remote.git") });
 }
 
+/** Starting the bin would take longer than most of what `pr` does. */
+async function runInProcess(place, args) {
+  const printTo = (stream) => (text) => void process[stream].write(`${text}\n`);
+  const spies = [
+    vi.spyOn(StandardStreams.prototype, "print").mockImplementation(printTo("stdout")),
+    vi.spyOn(StandardStreams.prototype, "printError").mockImplementation(printTo("stderr")),
+    vi.spyOn(console, "log").mockImplementation(printTo("stdout")),
+    // Its signal handlers would outlive it.
+    vi.spyOn(process, "on").mockReturnValue(process),
+  ];
+  try {
+    return await runBin(place, args);
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
 /** A repo for `run` whose origin is on a mock GitHub. The scaffold is not committed yet. */
 export async function createHosted(context, options) {
   const run = createRun(context, options);
@@ -39,6 +59,9 @@ export async function createHosted(context, options) {
   run.env.GH_TOKEN = TOKEN;
   return Object.assign(run, {
     github,
+    cli: (...args) => runInProcess(run, args),
+    /** With more variables, or in another folder. */
+    cliWith: ({ env, root = run.root }, ...args) => runInProcess({ root, env: { ...run.env, ...env } }, args),
     pushedTip: (folder = "remote.git") => run.git("ls-remote", join(run.top, folder), BRANCH).split("\t")[0],
     /** Commits what a run would have, which is much quicker. */
     land(id, file = `${id}.txt`, content = "work\n") {

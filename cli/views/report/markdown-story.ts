@@ -2,6 +2,7 @@
 
 import { runningIterations } from "../../../helpers/history/loop.ts";
 import { listOf } from "../../../helpers/text/wording.ts";
+import { adviceFor } from "../advice.ts";
 import { dayAndClock, gapsIn, spending } from "../format.ts";
 import { describeFlake } from "./limits.ts";
 import { paragraphs } from "./markdown-sections.ts";
@@ -26,7 +27,7 @@ export function storyMarkdown(report: Report, story: StoryReport): string {
     gapsIn(totals),
     ...report.warnings.map((warning) => `> ${text(warning)}`),
     attentionList(story),
-    ...evidenceBlocks(story),
+    ...evidenceBlocks(story, []),
     flakes.length > 0 && "### Flaky checks",
     flakes.map((flake) => `${flakeItem(flake)} Logs: ${code(flake.redLog)}, ${code(flake.greenLog)}`).join("\n"),
     ...iterations.flatMap(iterationBlocks),
@@ -49,15 +50,15 @@ export function attentionList(story: StoryReport): string {
     blocked && `Reason: ${text(blocked.reason ?? "none was given.")}`,
     blocked?.holdsUp.length && `It holds up ${listOf(blocked.holdsUp)}.`,
     suggestion && `Suggestion: ${text(suggestion)}`,
-    blocked?.retry && `Retry: ${code(blocked.retry)}`,
     ...(flags ?? []).map(({ file, detail }) => `Review: ${file && `${code(file)} `}${text(detail)}.`),
     diff && `See: ${code(diff)}`,
+    ...adviceFor(story).map((advice) => `${advice.text}: ${code(advice.command)}`),
   ];
   return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
 }
 
-export function evidenceBlocks(story: StoryReport): string[] {
-  const answers = words.answersOf(story).map(({ text: question, holds, evidence }) => {
+export function evidenceBlocks(story: StoryReport, listed: Report["followUps"]): string[] {
+  const answers = words.answersOf(story, listed).map(({ text: question, holds, evidence }) => {
     const mark = holds === null ? "" : holds ? "✓ " : "✗ ";
     return `- ${mark}${text(question)}${evidence ? `\n  - ${text(evidence)}` : ""}`;
   });

@@ -46,7 +46,9 @@ function withShortReason(story: StoryReport): StoryReport {
 }
 
 function sectionsOf(report: Report, options: BodyOptions): Section[] {
-  const proven = report.stories.filter(({ proof }) => proof);
+  const evidence = report.stories
+    .filter(({ proof }) => proof)
+    .map((story) => titled(story, evidenceBlocks(story, report.followUps)));
   const followUps = report.followUps.map(
     (one) => `${text(one.text)} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
   );
@@ -56,7 +58,7 @@ function sectionsOf(report: Report, options: BodyOptions): Section[] {
     ...requirements(report),
     bullets("### Follow-ups", followUps, RANK.remarks),
     ...storyTables(report),
-    { lead: "### Evidence", items: proven.map((story) => titled(story, evidenceBlocks(story))), rank: RANK.evidence },
+    { lead: "### Evidence", items: evidence, rank: RANK.evidence },
     { lead: "### Flaky checks", items: report.flakes.map(flakeItem), isList: true, rank: RANK.remarks },
     ...totals(report),
   ];
