@@ -192,7 +192,7 @@ test("a torn, damaged or missing journal costs only its figures", async (context
   const lines = [...damaged.map((event) => JSON.stringify(event)), JSON.stringify(pass).slice(0, 90)];
   fs.appendFileSync(night.path(JOURNAL), lines.join("\n"));
   expect(await night.text("status")).toMatch(/Skipped 7 unreadable lines.*· \$0.50/s);
-  expect(await night.text("report")).toContain("Skipped 7 unreadable lines");
+  expect((await night.cli(["report"])).stderr).toContain("Skipped 7 unreadable lines");
 
   fs.rmSync(night.path(".ralph/runs"), { recursive: true });
   expect(await night.text("status")).toMatch(/No run is on record.*1 of 1 passed/s);

@@ -129,7 +129,8 @@ describe.concurrent("a check that fails by chance", () => {
     context
       .expect([run.read(flakes[0].redLog), run.read(flakes[0].greenLog)])
       .toEqual([context.expect.stringMatching(/^ECONNRESET/m), context.expect.stringMatching(/^fine/m)]);
-    expectExit(await run.cli("report"), 0, "### Flaky checks", "failed on the commit of US-001", flakes[0].greenLog);
+    expectExit(await run.cli("report"), 0, "### Flaky checks", "failed on the commit of US-001");
+    expectExit(await run.cli("report", "1"), 0, flakes[0].greenLog);
   });
 
   test("is a finding if it is in the story's own test", async (context) => {
