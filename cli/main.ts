@@ -11,6 +11,7 @@ import { addEdit } from "./edit.ts";
 import { addFollowUp } from "./follow-up.ts";
 import { addNext } from "./next.ts";
 import { addPlan } from "./plan/index.ts";
+import { addPr } from "./pr/index.ts";
 import { addRemove } from "./remove.ts";
 import { addReport } from "./report.ts";
 import { addRetry } from "./retry.ts";
@@ -52,6 +53,7 @@ const ADD_COMMANDS = [
   addAccept,
   addVerify,
   addSync,
+  addPr,
 
   heading("Set up and maintain:"),
   addDoctor,

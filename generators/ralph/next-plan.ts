@@ -53,7 +53,7 @@ ${waysToStart({ root, prd, runtime }, commands)}`,
 
 function prdOf(old: Prd, answers: RalphAnswers): Prd {
   const { description = "", audience = "", branch = "", baseBranch, stories = [] } = answers;
-  const { project, branchName, baseBranch: oldBase, removedIds, feature, ...settings } = old;
+  const { project, branchName, baseBranch: oldBase, removedIds, takenFeedback, feature, ...settings } = old;
   const prd = {
     project,
     branchName: branch,
