@@ -131,7 +131,7 @@ function peakMemory(pid) {
 }
 
 const FLOOD = `flood() { dd if=/dev/zero bs=1000000 count=$1 2>/dev/null | tr '\\0' x; }
-  : >"$STAGE/hanging"; until [ -e "$STAGE/go" ]; do sleep 0.1; done
+  signal hanging; await go
   flood 90; printf '\\n{"type":"user","text":"'; flood 90; echo '"}'; flood 20 | fold -w 999; echo; finish`;
 
 scenario(

@@ -124,7 +124,7 @@ scenario(
   {
     checks: [],
     loop: { timeoutSeconds: 6, stuckThreshold: 1 },
-    moves: ['work; commit; : >"$STAGE/hanging"; until [ -e "$STAGE/go" ]; do sleep 0.1; done; sleep 0.5; echo Awake'],
+    moves: ["work; commit; signal hanging; await go; sleep 0.5; echo Awake"],
   },
   async (night) => {
     const { finished } = await night.launchUntilHanging();

@@ -46,7 +46,7 @@ def start(name):
 
 with ThreadPoolExecutor() as pool:
     (first, interrupted), (_, spared) = start("first"), start("second")
-    wait_until(120, lambda: bool(read_text("first/name") and read_text("second/name")))
+    assert wait_until(120, lambda: bool(read_text("first/name") and read_text("second/name")))
     first.interruption.abort(signal.SIGINT)
     interrupted.result()
     write_file("second/go", "")

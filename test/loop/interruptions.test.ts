@@ -188,7 +188,7 @@ scenario(
 
 scenario(
   "a loop that was taken for dead leaves the repo to the one that took over",
-  { moves: ['finish; : >"$STAGE/hanging"; until [ -e "$STAGE/go" ]; do sleep 0.05; done'] },
+  { moves: ["finish; signal hanging; await go"] },
   async (night) => {
     const { finished } = await night.launchUntilHanging();
     editLock(night, { run: "another" });

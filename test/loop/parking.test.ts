@@ -12,7 +12,7 @@ scenario(
   {
     loop: { stuckThreshold: 1 },
     moves: [
-      `work early; git add -A; git commit -qm wip; : >"$STAGE/hanging"; until [ -e "$STAGE/go" ]; do sleep 0.05; done
+      `work early; git add -A; git commit -qm wip; signal hanging; await go
       work broken; finish`,
     ],
   },

@@ -84,7 +84,7 @@ describe.concurrent("where Python's own habits differ from the other drivers'", 
   });
 
   test("an ignored HUP stays ignored, and a stdout that was never open is no error", async (context) => {
-    const move = ': >"$STAGE/waiting"; until [ -e "$STAGE/go" ]; do sleep 0.1; done; echo talk; finish';
+    const move = "signal waiting; await go; echo talk; finish";
     const night = createLoop(context, "py", { moves: [move] });
     const { child, finished } = night.start("sh", ["-c", "trap '' HUP; exec $RALPH <&- >&-"]);
     await until(() => existsSync(join(night.stage, "waiting")), "the agent");

@@ -19,7 +19,10 @@ export const RUNTIMES = ["js", "ts", "py", "sh"];
 export const BRANCH = "ralph/test";
 export const GITIGNORE = `# ralph runtime files\n${["progress.txt", ".lock", ".complete", ".commit-failure", ".stop"].map((name) => `.ralph/${name}\n`).join("")}`;
 
-/** The words that a move is written in. A move is a shell script, and the agent plays one each time it is started. */
+/**
+ * The words that a move is written in. A move is a shell script, and the agent plays one each time it is started.
+ * A run shrugs off an agent that fails, so `give_up` also leaves a note, and that fails the test.
+ */
 const VOCABULARY = `
 work() { echo "\${2:-work of call $CALL}" >>"\${1:-$RALPH_STORY_ID.txt}"; }
 mark() { $RALPH mark "$RALPH_STORY_ID" "$@" >/dev/null; }
@@ -27,7 +30,14 @@ commit() { git add -A && git commit -q --allow-empty -m "feat: $RALPH_STORY_ID";
 finish() { work && mark passed && commit; }
 edit() { sed "$2" "$1" >"$STAGE/edited" && cat "$STAGE/edited" >"$1"; }
 linger() { sleep 300 & echo $! >>"$STAGE/pids"; }
-hang() { echo $$ >>"$STAGE/pids"; linger; : >"$STAGE/hanging"; wait; }
+give_up() { echo "A script gave up waiting for $1." >>"$STAGE/gave-up"; exit 1; }
+hang() { echo $$ >>"$STAGE/pids"; linger; : >"$STAGE/hanging"; wait $! && give_up "a signal"; }
+wait_until() {
+  what=$1 tries=0; shift
+  until "$@"; do [ $((tries += 1)) -le "\${MOST_TRIES:-2000}" ] || give_up "$what"; sleep 0.05; done
+}
+signal() { : >"$STAGE/$1"; }
+await() { wait_until "$1" test -e "$STAGE/$1"; }
 `;
 
 export function story(number, fields = {}) {
@@ -129,6 +139,7 @@ export function createLoop(context, host, options = {}) {
   });
   context.onTestFinished(() => {
     for (const pid of night.survivors()) process.kill(pid, "SIGKILL");
+    if (fs.existsSync(join(stage, "gave-up"))) throw new Error(staged("gave-up").trim());
   });
 
   night.script(...moves);

@@ -14,10 +14,9 @@ const VOCABULARY = `
 answer() { sed -e "s/null/$1/" -e "s/\\"evidence\\": \\"\\"/\\"evidence\\": \\"$2\\"/" "$RALPH_VERDICT" >"$RALPH_VERDICT.new" && mv "$RALPH_VERDICT.new" "$RALPH_VERDICT"; }
 approve() { answer true "I ran it"; }
 reject() { answer false "\${1:-It is a stub}"; }
-signal() { : >"$STAGE/$1"; }
-await() { tries=0; until [ -e "$STAGE/$1" ] || [ $((tries += 1)) -gt 3000 ]; do sleep 0.04; done; }
 pause() { signal "at-\${1:-$ID}"; await "go-\${1:-$ID}"; }
-landed() { tries=0; until git -C "$STAGE/../repo" log --format=%B ${BRANCH} | grep -q "Ralph-Story: $1" || [ $((tries += 1)) -gt 1200 ]; do sleep 0.1; done; }
+has_landed() { [ -n "$(git -C "$STAGE/../repo" rev-list --grep="Ralph-Story: $1" ${BRANCH})" ]; }
+landed() { wait_until "$1 to land" has_landed "$1"; }
 `;
 
 /** What a call was given is kept under `<role>-<story>-<call>`, and its move is the one of that name, or the last. */

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { findTool } from "./tools.ts";
 
 // POSIX tools only, so a driver that reaches for anything else fails here as it would on macOS.
@@ -76,17 +77,20 @@ export function createSandbox(context, { tools = ["node"], folder = "repo", init
   };
 
   context.onTestFinished(async () => {
-    await Promise.all([...running].map(end));
+    const endings = await Promise.allSettled([...running].map(end));
     fs.rmSync(top, { recursive: true, force: true, maxRetries: 5 });
+    for (const { reason } of endings) if (reason) throw reason;
   });
   if (init) sandbox.git("init", "--quiet");
   return sandbox;
 }
 
 async function end(child) {
-  const lastResort = setTimeout(() => child.kill("SIGKILL"), 15_000);
-  if (child.kill("SIGTERM")) await once(child, "exit");
-  clearTimeout(lastResort);
+  if (!child.kill("SIGTERM")) return;
+  await once(child, "exit", { signal: AbortSignal.timeout(30_000) }).catch(() => {
+    child.kill("SIGKILL");
+    throw new Error(`Gave up waiting for the end of ${child.spawnargs.join(" ")}.`);
+  });
 }
 
 function buildPath(bin, tools) {
@@ -100,9 +104,11 @@ function buildPath(bin, tools) {
 
 /** Waits for something that another process does. */
 export async function until(condition, what) {
-  for (let tries = 0; tries < 6000; tries++) {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; ) {
+    const began = Date.now();
     if (await condition()) return;
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    // A condition that starts a process must leave the others some time.
+    await sleep(Math.max(20, Date.now() - began));
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
