@@ -1,10 +1,14 @@
 import { defineConfig } from "vitest/config";
+import { IS_FULL_RUN } from "./test/support/sample.ts";
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     // The real agent CLIs need their own install and a network namespace: `npm run test:agents`.
     exclude: ["test/real-agents/**"],
+    tags: [
+      { name: "slow", description: "It runs a real package manager, compiler or test runner.", skip: !IS_FULL_RUN },
+    ],
     globalSetup: "test/support/bundle-bin.ts",
     // Each test has its own sandbox, so the files can share what they import.
     isolate: false,

@@ -31,7 +31,7 @@ jobs:
           - { os: ubuntu-latest, node: 24, tests: "" }
           - { os: macos-latest, node: 22, tests: "" }
           # Most tests script their agent in sh, so Windows runs those that do not, and the demo.
-          - { os: windows-latest, node: 22, tests: test/loop/windows.test.ts test/prd test/import }
+          - { os: windows-latest, node: 22, tests: test/loop/windows.test.ts test/backlog test/import }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     env:

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BRANCH, createLoop, RUNTIMES } from "../support/loop.ts";
-import { sampled } from "../support/sample.ts";
+import { IS_FULL_RUN, sampled } from "../support/sample.ts";
 
 // `piece` makes one file that no other call makes, and notes its name, so that none can go missing unseen.
 const PIECE = 'piece() { work "$RALPH_STORY_ID-$CALL.txt"; echo "$RALPH_STORY_ID-$CALL.txt" >>"$STAGE/pieces"; }';
@@ -50,7 +50,7 @@ function expectNothingLost(night, tips, backlog) {
 }
 
 // RALPH_NIGHTS asks for a longer search.
-const NIGHTS = Number(process.env.RALPH_NIGHTS ?? 3);
+const NIGHTS = Number(process.env.RALPH_NIGHTS ?? (IS_FULL_RUN ? 3 : 1));
 
 // Each runtime has its own seed, so that together they try more nights.
 for (const [index, runtime] of sampled("random nights", [...RUNTIMES.entries()])) {

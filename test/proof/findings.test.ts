@@ -335,7 +335,7 @@ async function findingsOf(context, { check, runner, files, tools = [] }, changes
 }
 
 for (const [name, project] of Object.entries(PROJECTS)) {
-  describe.concurrent(name, () => {
+  describe.concurrent(name, { tags: project.runner === "node:test" ? [] : ["slow"] }, () => {
     test.for(Object.entries(project.cases))("%s", async ([, [changes, expected]], context) => {
       const { findings, words } = await findingsOf(context, project, changes);
       context.expect(words).toBe(expected);
@@ -351,7 +351,7 @@ test("a project can name its test paths where the usual names miss", async (cont
   expect((await findingsOf(context, project, cheat)).words).toBe("changed-checks broke-tests");
 });
 
-test("a project's first test breaks no earlier one", async (context) => {
+test("a project's first test breaks no earlier one", { tags: "slow" }, async (context) => {
   const { "tests/test_add.py": first, "calc.py": calc, "pyproject.toml": settings } = PROJECTS.pytest.files;
   const project = {
     ...PROJECTS.pytest,

@@ -6,7 +6,7 @@ import { expectClean, expectExit } from "../loop/scenario.ts";
 import { spend } from "../support/agent-events.ts";
 import { BRANCH } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
-import { sampled } from "../support/sample.ts";
+import { IS_FULL_RUN, sampled } from "../support/sample.ts";
 import { findTool } from "../support/tools.ts";
 
 /** Git commands that only read. A crash after one leaves what a crash after the last one that wrote left. */
@@ -134,7 +134,7 @@ const nights = fc.record({
 });
 
 // RALPH_NIGHTS asks for a longer search.
-const NIGHTS = Number(process.env.RALPH_NIGHTS ?? 3);
+const NIGHTS = Number(process.env.RALPH_NIGHTS ?? (IS_FULL_RUN ? 3 : 1));
 
 test("after random conflicts, failures, user commits and crashes, every story's commit passes in a fresh clone", {
   timeout: NIGHTS * 180_000,

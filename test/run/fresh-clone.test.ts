@@ -53,6 +53,7 @@ describe.concurrent("JavaScript", () => {
     ["yarn", "yarn/yarn", {}],
   ])(
     "what %s builds in a workspace is built again for each commit, with no second install",
+    { tags: "slow" },
     async ([name, tool, extra], context) => {
       const run = project(context, {
         tools: ["npm", "readlink", "dirname", tool],
@@ -72,7 +73,9 @@ describe.concurrent("JavaScript", () => {
     },
   );
 
-  test("a story that breaks an install script in a subfolder's package is the one to pay", async (context) => {
+  test("a story that breaks an install script in a subfolder's package is the one to pay", {
+    tags: "slow",
+  }, async (context) => {
     const run = project(context, {
       tools: ["npm"],
       files: { "web/package.json": { name: "web", scripts: { postinstall: "node ready.js" } }, "web/ready.js": "" },
@@ -84,7 +87,7 @@ describe.concurrent("JavaScript", () => {
     context.expect(await expectOnlyTheHonestStory(run)).toContain("setting up: (cd web && npm ci)");
   });
 
-  test("pnpm asks no question when a story changes its settings", async (context) => {
+  test("pnpm asks no question when a story changes its settings", { tags: "slow" }, async (context) => {
     const run = project(context, {
       tools: ["pnpm"],
       files: {
@@ -101,7 +104,7 @@ describe.concurrent("JavaScript", () => {
     await expectOnlyTheHonestStory(run);
   });
 
-  test("Turborepo gives no result from the builder's cache", async (context) => {
+  test("Turborepo gives no result from the builder's cache", { tags: "slow" }, async (context) => {
     const run = project(context, {
       tools: ["npm", "turbo"],
       files: {
@@ -201,7 +204,7 @@ describe.concurrent("Python", () => {
     context.expect(run.log()).toEqual([]);
   });
 
-  test("pip installs what a story adds to the requirements, in the lane alone", async (context) => {
+  test("pip installs what a story adds to the requirements, in the lane alone", { tags: "slow" }, async (context) => {
     const run = project(context, {
       tools: ["python3"],
       files: { "requirements.txt": "", "app.py": "" },
@@ -236,6 +239,7 @@ describe.concurrent("Python", () => {
     ],
   ])(
     "%s installs in the lane, and not in the active environment",
+    { tags: "slow" },
     async ([name, tool, pyproject, install], context) => {
       const files = { ...SHOP, "pyproject.toml": pyproject };
       const run = project(context, {
@@ -257,7 +261,7 @@ describe.concurrent("Python", () => {
 });
 
 describe.concurrent("other builds", () => {
-  test("lanes share no Cargo target", async (context) => {
+  test("lanes share no Cargo target", { tags: "slow" }, async (context) => {
     const run = project(context, {
       tools: ["cargo", "rustc", "cc", "ld", "as"],
       files: {

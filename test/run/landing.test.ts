@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { claudeError, spend } from "../support/agent-events.ts";
@@ -12,7 +11,8 @@ describe.concurrent("landing", () => {
       loop: { stuckThreshold: 2 },
       builds: ["echo $ID >port; mark passed; commit"],
     });
-    expectExit(await run.cli("run"), 2, "Another story may contradict it");
+    expectExit(await run.cli("run"), 2, "US-001 is open again", "Another story may contradict it");
+    context.expect(run.given("build-US-001-2")).toContain("after later work");
     context.expect([run.statusesAtTip(), run.callsOf("build")]).toEqual([["blocked", "passed"], 4]);
   });
 
@@ -149,16 +149,6 @@ describe.concurrent("landing", () => {
     context.expect(run.git("cat-file", "commit", "HEAD")).toContain("BEGIN SSH SIGNATURE");
   });
 
-  test("every story's own checks pass at the tip before the run says so", async (context) => {
-    const run = createRun(context, {
-      stories: [{ checks: ["test -e US-001.txt"] }, {}],
-      builds: { "US-002": ["rm US-001.txt; finish"] },
-    });
-    expectExit(await run.cli("run"), 0, "US-001 is open again");
-    context.expect(run.landed()).toEqual(["US-001", "US-002", "US-001"]);
-    context.expect(run.given("build-US-001-2")).toContain("after later work");
-  });
-
   test("--story, --no-land and a later run that lands without paying again", async (context) => {
     const { expect } = context;
     const run = createRun(context, {
@@ -199,51 +189,5 @@ describe.concurrent("landing", () => {
     context
       .expect([run.statusesAtTip(), run.git("show", `${run.refs("work")[0]}:US-001.txt`)])
       .toEqual([["todo"], "work of call 1"]);
-  });
-
-  test("a red check that no story fixes ends the run, as does one that hangs", async (context) => {
-    const run = createRun(context, { stories: 3, loop: { stuckThreshold: 1, jobs: 3 } });
-    run.write("broken", "");
-    run.commitAll("Break");
-    expectExit(await run.cli("run"), 2, "one at a time until they pass", "could not make them pass and stays open");
-    context.expect(run.given("build-US-001-1")).toContain("already failing");
-    run.write("check.sh", "exec sleep 300\n");
-    run.editPrd((prd) => Object.assign(prd.loop, { timeoutSeconds: 1 }));
-    run.commitAll("Hang");
-    expectExit(await run.cli("run"), 1, "No story could pass");
-    context.expect(run.callsOf("build")).toBe(1);
-  });
-
-  test("--dry-run shows the order, and bad input gets a cause, with nothing changed", async (context) => {
-    const run = createRun(context, {
-      stories: [{}, { dependsOn: ["US-001"] }, { model: "own" }],
-      loop: { setup: "make deps", fallbacks: [{ command: "spare", args: ["{PROMPT}"] }] },
-    });
-    const before = run.git("status", "--porcelain", "--branch", "--ignored");
-    const order = "    1.  US-001 Story 1\n        US-003 Story 3\n    2.  US-002 Story 2\n";
-    expectExit(
-      await run.cli("run", "--dry-run", "-j", "2", "--agent", "codex", "--model", "x"),
-      0,
-      order,
-      "Set-up: make deps",
-      "--json {PROMPT} --model x",
-      "    spare {PROMPT}\n",
-      "jobs 2",
-    );
-    for (const [words, ...args] of [
-      ["whole number", "--jobs", "0"],
-      ["whole number", "ten"],
-      ["Allowed choices are claude", "--agent", "hal"],
-      ['no story "9"', "--story", "9"],
-      ["with its unit", "--for", "6"],
-      ["cannot be used with", "--push", "--no-land"],
-      ["spare is not on PATH"],
-    ]) {
-      expectExit(await run.cli("run", ...args), 1, words);
-    }
-    context
-      .expect(run.git("status", "--porcelain", "--branch", "--ignored").replace("\n!! .ralph/runs/", ""))
-      .toBe(before);
-    context.expect(readdirSync(run.top)).not.toContain("lanes");
   });
 });

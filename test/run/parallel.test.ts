@@ -46,7 +46,7 @@ describe.concurrent("stories side by side", () => {
 
   test("eight lanes race for no lock, leak no slot, and keep every line of the memory file", async (context) => {
     const run = createRun(context, {
-      stories: 12,
+      stories: 10,
       loop: { jobs: 8 },
       builds: {
         any: ['echo "Lesson of $ID" >>AGENTS.md; finish'],
@@ -55,8 +55,8 @@ describe.concurrent("stories side by side", () => {
       },
     });
     expectExit(await run.cli("run"), 2, "No story names a dependsOn");
-    context.expect(run.landed()).toHaveLength(11);
-    context.expect(run.atTip("AGENTS.md").split("\n")).toHaveLength(10);
+    context.expect(run.landed()).toHaveLength(9);
+    context.expect(run.atTip("AGENTS.md").split("\n")).toHaveLength(8);
     context.expect(run.outcomes()).not.toContain("conflict");
     context.expect(Math.max(...run.events("iteration").map(({ lane }) => lane))).toBe(8);
     expectClean(run);

@@ -1,4 +1,5 @@
 // What a pass may claim, and for how long.
+import { rmSync } from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { BRANCH } from "../support/loop.ts";
@@ -14,6 +15,7 @@ function withTests(run, tests = {}) {
 }
 
 async function proofsInClone(run) {
+  rmSync(run.path("../clone"), { recursive: true, force: true });
   run.git("clone", "-q", "--branch", BRANCH, ".", "../clone");
   const { stdout } = await run.startBin(["status", "--json"], { cwd: run.path("../clone") }).finished;
   return JSON.parse(stdout).stories.map(({ proof }) => proof);
@@ -66,10 +68,7 @@ describe.concurrent("a pass", () => {
     context.expect([run.callsOf("build", "US-001"), run.callsOf("build", "US-002")]).toEqual([3, 1]);
   });
 
-  test.for([
-    ["as it is", ""],
-    ["and rebased by the user", "--amend"],
-  ])("is not claimed by trailers that a driver's agent copied, %s", async ([, amend], context) => {
+  test("is not claimed by trailers that a driver's agent copied, even once the user has rebased them", async (context) => {
     const copied = `"$(git log -1 --grep Ralph-Story --format='%(trailers)' | sed s/US-001/$ID/)"`;
     const run = createRun(context, {
       stories: 2,
@@ -78,8 +77,9 @@ describe.concurrent("a pass", () => {
     });
     expectExit(await run.cli("run", "--story", "1"), 0);
     expectExit(await run.drive(), 0);
-    if (amend) run.git("commit", "-q", amend, "--no-edit");
     context.expect(run.git("log", "-1", "--format=%B")).toContain("Ralph-Story: US-002");
+    context.expect(await proofsInClone(run)).toEqual([["checks", "reviewed"], null]);
+    run.git("commit", "-q", "--amend", "--no-edit");
     context.expect(await proofsInClone(run)).toEqual([["checks", "reviewed"], null]);
   });
 });

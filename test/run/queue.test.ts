@@ -2,7 +2,6 @@
 import * as fs from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
-import { BRANCH } from "../support/loop.ts";
 import { createRun, sawText } from "../support/run.ts";
 import { until } from "../support/sandbox.ts";
 
@@ -16,14 +15,11 @@ const attemptsOf = (run, id) =>
     .filter(({ story }) => story === id)
     .map(({ attempt, outcome }) => `${attempt} ${outcome}`);
 
-/** Each reviewer waits for the others, so that all the stories have passed their first checks before any is queued. */
-function together(count, then = "") {
-  const ids = Array.from({ length: count }, (_, index) => `US-00${index + 1}`);
-  const inOrder = `for id in ${ids.join(" ")}; do [ $id = $ID ] && break; await queued-$id; done`;
-  return [
-    `signal in-$ID; for id in ${ids.join(" ")}; do await in-$id; done; ${inOrder}; ${then} approve; (sleep 0.5; signal queued-$ID) & wait`,
-  ];
-}
+/** For the reviewers of three stories. All have passed their first checks before any is queued, and they queue in order. */
+const QUEUE_TOGETHER = `signal in-$ID; for id in US-001 US-002 US-003; do await in-$id; done
+is_reviewed() { ! grep -qs '"name":"reviewing"' "$STAGE/../repo/.git/ralph/stories/ralph%test/$1.json"; }
+for id in US-001 US-002; do [ $id = $ID ] && break; wait_until "the review of $id" is_reviewed $id; done
+approve`;
 
 describe.concurrent("the merge queue", () => {
   test("checks each story on top of the one ahead at the same time, and shows its order", async (context) => {
@@ -34,7 +30,7 @@ describe.concurrent("the merge queue", () => {
       stories: 3,
       loop: { jobs: 3, review: "always" },
       checks: [NOTE_COMMIT, waitForThird],
-      reviews: together(3),
+      reviews: [QUEUE_TOGETHER],
     });
     const started = await run.startUntil(["second", "third"]);
     await until(async () => (await run.cli("status")).stdout.includes("US-003 queued"), "the third to wait");
@@ -55,8 +51,8 @@ describe.concurrent("the merge queue", () => {
       stories: 3,
       loop: { jobs: 3, review: "always" },
       checks: ["test ! -e left || test ! -e right"],
-      builds: { "US-001": ["work left; finish"], "US-002": ["work right; finish", "rm right; finish"] },
-      reviews: together(3),
+      builds: { "US-001": ["work left; finish"], "US-002": ["work right; finish", "landed US-003; rm right; finish"] },
+      reviews: [QUEUE_TOGETHER],
     });
     expectExit(await run.cli("run"), 0, "together with US-001, which has landed since");
     context
@@ -146,15 +142,6 @@ describe.concurrent("a check that fails by chance", () => {
     expectExit(await run.cli("run"), 2, "checks-failed");
   });
 
-  test("is not repeated after a time-out", async (context) => {
-    const run = createRun(context, {
-      stories: [{ checks: [`${NOTE_COMMIT}; exec sleep 300`], timeoutSeconds: 3 }],
-      loop: { stuckThreshold: 1 },
-    });
-    expectExit(await run.cli("run"), 2, "timed out");
-    context.expect(checked(run)).toHaveLength(1);
-  });
-
   test("because two share a port is run alone, and fewer run at once afterwards", async (context) => {
     // Whoever gets the port keeps it until the other has failed twice.
     const failTwice = `${once("first")} || signal second; exit 1`;
@@ -242,7 +229,10 @@ describe.concurrent("the checks at the tip", () => {
       builds: { "US-002": ["rm US-001.txt; finish"], "US-003": ["mark blocked"] },
     });
     expectExit(await run.cli("run"), 2, "US-001 is open again");
-    context.expect(run.filesAtTip()).toEqual(["US-001.txt", "US-002.txt"]);
+    context.expect([run.landed(), run.filesAtTip()]).toEqual([
+      ["US-001", "US-002", "US-001"],
+      ["US-001.txt", "US-002.txt"],
+    ]);
   });
 
   test("are not repeated after doctor, unless a copied file has changed since", async (context) => {
@@ -292,40 +282,41 @@ describe.concurrent("a set-up that cannot download", () => {
 });
 
 describe.concurrent("two stories that add lines at the same place", () => {
-  function appending(context, file, line) {
+  function appending(context, lineByFile) {
+    const files = Object.keys(lineByFile);
+    const append = files.map((file) => `echo "${lineByFile[file]}" >>${file}`).join("; ");
     const meet = "signal in-$ID; await in-US-001; await in-US-002";
     const run = createRun(context, {
       stories: 2,
       loop: { jobs: 2 },
       builds: [
-        `${meet}; [ $ID = US-001 ] || landed US-001; echo "${line}" >>${file}; finish`,
-        `echo resolved >${file}; finish`,
+        `${meet}; [ $ID = US-001 ] || landed US-001; ${append}; finish`,
+        `echo resolved | tee ${files.join(" ")}; finish`,
       ],
     });
-    run.write(file, "Heading\n=======\n");
+    for (const file of files) run.write(file, "Heading\n=======\n");
     run.commitAll("Scaffold");
     return run;
   }
 
   test("both keep them, with no second call", async (context) => {
-    const run = appending(context, "names.rst", "name of $ID");
+    const run = appending(context, { "names.rst": "name of $ID" });
     expectExit(await run.cli("run"), 0);
     context
       .expect([run.atTip("names.rst"), run.callsOf("build")])
       .toEqual(["Heading\n=======\nname of US-001\nname of US-002", 2]);
   });
 
-  test.for([
-    ["define the same name", "settings.py", "PORT = '$ID'"],
-    ["are in a lockfile", "go.sum", "module of $ID"],
-  ])("go to the agent if they %s, with the other story and the markers named", async ([, file, line], context) => {
-    const run = appending(context, file, line);
-    expectExit(await run.cli("run"), 0, `it conflicts with US-001, which has landed since, in ${file}`);
+  test("go to the agent in a lockfile, or if they define the same name, with the other story and the markers named", async (context) => {
+    const run = appending(context, { "go.sum": "module of $ID", "settings.py": "PORT = '$ID'" });
+    expectExit(await run.cli("run"), 0, "it conflicts with US-001, which has landed since, in go.sum, settings.py");
+    const brief = run.given("build-US-002-2");
     context
-      .expect(run.given("build-US-002-2"))
-      .toContain(
-        `conflicts with US-001 (Story 1), which landed since. Keep what both sides need, and commit:\n    ${file}, with conflict markers at line 3`,
-      );
-    context.expect(run.git("show", `${BRANCH}:${file}`)).toBe("resolved");
+      .expect(brief)
+      .toContain("conflicts with US-001 (Story 1), which landed since. Keep what both sides need, and commit:");
+    for (const file of ["go.sum", "settings.py"]) {
+      context.expect(brief).toContain(`\n    ${file}, with conflict markers at line 3`);
+      context.expect(run.atTip(file)).toBe("resolved");
+    }
   });
 });

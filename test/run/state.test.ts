@@ -2,10 +2,22 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openRepo } from "../../helpers/git/checkout.ts";
+import { StoryStore } from "../../helpers/run/store.ts";
 import { expectExit } from "../loop/scenario.ts";
+import { BRANCH } from "../support/loop.ts";
 import { createRun } from "../support/run.ts";
 
 const FILE = ".git/ralph/stories/ralph%test/US-001.json";
+
+const DAMAGES = {
+  "cut short": (text) => text.slice(0, 40),
+  empty: () => "",
+  "another kind of JSON": () => "[null]",
+  "in a stage that does not exist": (text) => text.replace('"ready"', '"flying"'),
+  "about a commit that is gone": (text) =>
+    text.replace(/"base":"\w+"(.*)"commit":"\w{4}/, '"base":"x"$1"commit":"0000'),
+};
 
 function pruneAll(run) {
   run.git("reflog", "expire", "--expire=now", "--all");
@@ -52,19 +64,16 @@ describe.concurrent("a story's state", () => {
     context.expect([run.landed("ralph/second"), run.callsOf("build", "US-001")]).toEqual([["US-001", "US-002"], 2]);
   });
 
-  test.for([
-    ["cut short", (text) => text.slice(0, 40)],
-    ["empty", () => ""],
-    ["another kind of JSON", () => "[null]"],
-    ["in a stage that does not exist", (text) => text.replace('"ready"', '"flying"')],
-    [
-      "about a commit that is gone",
-      (text) => text.replace(/"base":"\w+"(.*)"commit":"\w{4}/, '"base":"x"$1"commit":"0000'),
-    ],
-  ])("that is %s is named, and retry goes on from the saved work", async ([, damage], context) => {
+  test("that is damaged is named, and retry goes on from the saved work", async (context) => {
     const run = createRun(context, { builds: ["work one; commit; work two", "finish"] });
     await run.cli("run", "1");
-    run.write(FILE, damage(run.read(FILE)));
+    const whole = run.read(FILE);
+    const store = new StoryStore(await openRepo(run.root, run.env), BRANCH);
+    context.expect(await store.problems()).toEqual([]);
+    for (const [name, damage] of Object.entries(DAMAGES)) {
+      run.write(FILE, damage(whole));
+      context.expect(await store.problems(), name).toEqual([expect.stringContaining("plop-ralph retry US-001")]);
+    }
 
     expectExit(await run.cli("run"), 1, join(run.root, FILE), "plop-ralph retry US-001");
     expectExit(await run.cli("status"), 0, "Warning: The state of US-001");

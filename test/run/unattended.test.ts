@@ -15,18 +15,17 @@ import { PROJECT_ROOT } from "../support/tools.ts";
 const AS_AGENT = '. "$STAGE/../bin/agent"';
 
 describe.concurrent("left alone", () => {
-  test("a fallback works while the first agent is limited, with no model of the first's, and the first returns", async (context) => {
+  test("a fallback works while the first agent is limited, with no model of the first's", async (context) => {
     const run = createRun(context, {
-      stories: 2,
       loop: { fallbacks: [{ command: "spare", args: ["{PROMPT_FILE}"] }] },
-      builds: { "US-001": [`work; ${limitedFor(3)}`, "sleep 4; finish"] },
+      builds: [`work; ${limitedFor(3000)}`, "finish"],
     });
     run.addProgram("spare", AS_AGENT);
     expectExit(await run.cli("run", "--model", "big"), 0, "so spare stands in");
-    context.expect(run.log()).toEqual(["build US-001 agent", "build US-001 spare", "build US-002 agent"]);
+    context.expect(run.log()).toEqual(["build US-001 agent", "build US-001 spare"]);
     context
-      .expect([run.argsGiven("build-US-001-2").length, run.argsGiven("build-US-002-1").at(-1), run.events("wait")])
-      .toEqual([1, "big", []]);
+      .expect([run.argsGiven("build-US-001-1").at(-1), run.argsGiven("build-US-001-2").length, run.events("wait")])
+      .toEqual(["big", 1, []]);
     expectExit(await run.cli("report"), 0, "Built by agent and spare.");
   });
 
@@ -199,6 +198,13 @@ describe("the roster", () => {
       return `${kind} ${Math.round(seconds) || reason || standIn.name}`;
     });
   };
+
+  test("goes back to the first agent once its limit has reset, also after a fallback has worked", () => {
+    const [roster, both] = [new Roster(), [first, second]];
+    roster.noteFailure(first, both, { fault: "limit", resetSeconds: 600, began: 0, tail: "" }, settings, 0);
+    roster.noteWork(second, both);
+    expect([599_000, 602_000].map((now) => roster.available(both, now))).toEqual([second, first]);
+  });
 
   test.for([
     [

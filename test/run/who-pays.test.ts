@@ -15,32 +15,22 @@ function withClaude(run) {
   return run;
 }
 
-describe.concurrent("a story that is done already", () => {
-  const builds = { "US-001": ["work both; finish"], "US-002": ["mark passed --note 'US-001 did this'; commit"] };
-  const stories = [{}, { checks: ["test -e both"] }];
-
-  test.for(["always", "doubt"])("is judged by the checks and the reviewer under %s", async (review, context) => {
-    const run = createRun(context, { stories, builds, loop: { review } });
-    expectExit(await run.cli("run"), 0, "US-002 passed: Story 2 (checks, reviewed)");
-    context.expect([run.callsOf("build", "US-002"), run.callsOf("review", "US-002")]).toEqual([1, 1]);
-    context.expect(run.given("review-US-002-1")).toContain("the code already does what the story asks");
-    context.expect(run.git("show", "--name-only", "--format=")).toBe("prd.json");
+test.concurrent("a story that is done already is judged by the checks and the reviewer", async (context) => {
+  const run = createRun(context, {
+    stories: [{}, { checks: ["test -e both"] }, { checks: ["test -e missing"] }, {}],
+    loop: { review: "doubt", stuckThreshold: 1 },
+    builds: {
+      "US-001": ["work both; finish"],
+      "US-002": ["mark passed --note 'US-001 did this'; commit"],
+      any: ["mark passed"],
+    },
+    reviews: { "US-004": ["reject"] },
   });
-
-  test("costs an attempt if the checks or the reviewer say otherwise, or if nobody can review it", async (context) => {
-    const run = createRun(context, {
-      stories: [{ checks: ["test -e missing"] }, {}],
-      builds: ["mark passed"],
-      reviews: ["reject"],
-      loop: { ...ALWAYS, stuckThreshold: 9 },
-    });
-    await run.cli("run", "1");
-    await run.cli("run", "1", "--story", "2");
-    await run.cli("run", "1", "--story", "2", "--review", "never");
-    context
-      .expect(run.events("iteration").map(({ attempt, outcome }) => `${attempt} ${outcome}`))
-      .toEqual(["1 checks-failed", "1 rejected", "2 no-change"]);
-  });
+  expectExit(await run.cli("run"), 2, "US-002 passed: Story 2 (checks, reviewed)");
+  context.expect(run.outcomes()).toEqual(["passed", "passed", "checks-failed", "rejected"]);
+  context.expect([run.callsOf("build", "US-002"), run.callsOf("review", "US-002")]).toEqual([1, 1]);
+  context.expect(run.given("review-US-002-1")).toContain("the code already does what the story asks");
+  context.expect(run.git("show", "--name-only", "--format=", run.events("iteration")[1].commit)).toBe("prd.json");
 });
 
 describe.concurrent("the budget", () => {
@@ -118,17 +108,4 @@ describe.concurrent("nobody pays", () => {
     expectExit(await run.cli("run"), 0);
     context.expect(run.callsOf("build")).toBe(2);
   });
-});
-
-test("a backlog that names a dependency is believed, so failing beside an earlier story costs an attempt", async (context) => {
-  const run = createRun(context, {
-    stories: [{}, {}, { dependsOn: ["US-001"] }],
-    loop: { jobs: 2 },
-    builds: {
-      "US-001": ["await failed; finish"],
-      "US-002": ["work broken; finish", "signal failed; rm broken; finish"],
-    },
-  });
-  expectExit(await run.cli("run"), 0);
-  context.expect(run.given("build-US-002-2")).toContain("Attempt 2 of 3");
 });

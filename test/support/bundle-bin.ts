@@ -1,9 +1,9 @@
-// The tests start the bin some hundreds of times, and as one file it starts much sooner.
+// The tests start the bin some hundreds of times, and as a bundle it starts much sooner.
 import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
 import { PROJECT_ROOT } from "./tools.ts";
 
-const BUNDLE = `${PROJECT_ROOT}node_modules/.cache/test-bin/plop-ralph.mjs`;
+const FOLDER = `${PROJECT_ROOT}node_modules/.cache/test-bin`;
 
 /** Each module finds the templates from where its source is. */
 const keepLocations = {
@@ -18,7 +18,8 @@ export default async function () {
     // Their CommonJS builds load files in ways that a bundler cannot follow.
     external: ["node-plop", "inquirer", "jsonc-parser", "jschardet"],
     plugins: [keepLocations],
-    output: { file: BUNDLE, codeSplitting: false },
+    // What the bin imports only when it is needed goes into chunks of its own, and so stays unloaded.
+    output: { dir: FOLDER, entryFileNames: "plop-ralph.mjs", chunkFileNames: "[name].mjs" },
   });
-  process.env.RALPH_TEST_BIN = BUNDLE;
+  process.env.RALPH_TEST_BIN = `${FOLDER}/plop-ralph.mjs`;
 }

@@ -1,3 +1,4 @@
 import { main } from "../../cli/main.ts";
 
-await main(process.argv.slice(2));
+// The bundle's other chunks import this one, so they could never load while it awaited them.
+void main(process.argv.slice(2));
