@@ -6,7 +6,7 @@ import { StoryStore } from "../helpers/run/store.ts";
 import { json } from "./views/format.ts";
 import { wrapLine } from "./views/status/fitting.ts";
 import { type Line, paint } from "./views/status/lines.ts";
-import { seenFromHere, statusLines } from "./views/status/view.ts";
+import { relativeToCwd, statusLines } from "./views/status/view.ts";
 import { watch } from "./views/status/watch.ts";
 
 export function addStatus(program: Command): void {
@@ -29,8 +29,12 @@ async function showStatus(options: { watch?: boolean; json?: boolean }): Promise
   }
   const { summary } = await readState(root);
   summary.warnings.push(...(await new StoryStore(await openRepo(root), summary.branch).problems()));
-  const lines = options.json ? undefined : wrapped(statusLines(seenFromHere(root, summary)));
-  process.stdout.write(lines ? `${lines.map(paint).join("\n")}\n` : json(summary));
+  if (options.json) {
+    process.stdout.write(json(summary));
+    return;
+  }
+  const lines = wrapped(statusLines(relativeToCwd(root, summary)));
+  process.stdout.write(`${lines.map(paint).join("\n")}\n`);
 }
 
 function wrapped(lines: Line[]): Line[] {

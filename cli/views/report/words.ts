@@ -1,11 +1,14 @@
 // What the Markdown and the HTML report both say. It is all raw text, which each escapes in its own way.
+
+import { duration } from "../../../helpers/core/text.ts";
+import { asFollowUp, type FollowUp } from "../../../helpers/history/follow-ups.ts";
 import type { Totals } from "../../../helpers/history/totals.ts";
 import { isAttempt } from "../../../helpers/history/totals.ts";
 import type { Outcome } from "../../../helpers/history/types.ts";
 import { safeOutput } from "../../../helpers/terminal/text.ts";
 import { countOf, listOf } from "../../../helpers/text/wording.ts";
-import { dollars, duration, figures, reviewShare, STATUS_WORDS, tokenCount } from "../format.ts";
-import type { IterationReport, RunReport, StoryReport } from "./model.ts";
+import { dollars, figures, STATUS_WORDS, tokenCount } from "../format.ts";
+import type { AcceptanceReport, IterationReport, RunReport, StoryReport } from "./model.ts";
 
 const OUTCOME_WORDS: Record<Outcome, string> = {
   passed: "passed",
@@ -20,7 +23,7 @@ const OUTCOME_WORDS: Record<Outcome, string> = {
   unfinished: "unfinished",
   interrupted: "interrupted",
   strayed: "left the branch",
-  conflict: "clashed with other work",
+  conflict: "conflicted with other work",
   findings: "weakened the tests",
   rejected: "sent back by the review",
   unreviewed: "the review gave no verdict",
@@ -65,18 +68,25 @@ function outcomeWords(outcome: Outcome): string {
   return OUTCOME_WORDS[outcome] ?? outcome;
 }
 
-export function runCells({ started, ended, reason, passed, waits, totals }: RunReport): string[] {
-  const waited = waits.reduce((sum, wait) => sum + waitSeconds(wait, reason, ended), 0);
-  const length = duration((Date.parse(ended) - Date.parse(started)) / 1000);
+export const RUN_HEADINGS = ["Ending", "Waited", "Passed", "Attempts", "On the clock", "Tokens", "Cost"];
+
+export function endingWords(reason: RunReport["reason"]): string {
+  return ENDING_WORDS[reason] ?? reason;
+}
+
+export function runCells(run: RunReport): string[] {
+  const waited = waitedIn(run);
   return [
-    ENDING_WORDS[reason] ?? reason,
-    length,
+    endingWords(run.reason),
     waited > 0 ? duration(waited) : "",
-    String(passed.length),
-    ...totalsCells(totals),
+    String(run.passed.length),
+    ...totalsCells(run.totals),
   ];
 }
-export const RUN_HEADINGS = ["Ending", "Length", "Waited", "Passed", ...TOTALS_HEADINGS];
+
+export function waitedIn({ waits, reason, ended }: RunReport): number {
+  return waits.reduce((sum, wait) => sum + waitSeconds(wait, reason, ended), 0);
+}
 
 /** The journal has how long a wait was to last. A stop cuts it short. */
 export function waitSeconds(wait: RunReport["waits"][number], reason: RunReport["reason"], ended: string): number {
@@ -119,12 +129,18 @@ export function proofWords({ proof, builders, reviewer }: StoryReport): string {
     .join(" ");
 }
 
-/** Each criterion and each reviewed finding, with the reviewer's answer if there is one, and then its concerns. */
-export function answersOf({
-  criteria,
-  reviewedFindings,
-  concerns,
-}: StoryReport): { text: string; holds: boolean | null; evidence: string | null }[] {
+export interface Answer {
+  text: string;
+  holds: boolean | null;
+  evidence: string | null;
+}
+
+/**
+ * Each criterion and each reviewed finding, with the reviewer's answer if there is one, and then its concerns.
+ * A concern is left out if it is among the follow-ups that the report lists.
+ */
+export function answersOf({ criteria, reviewedFindings, concerns }: StoryReport, listed: FollowUp[]): Answer[] {
+  const unlisted = concerns.filter((concern) => !listed.some(({ text }) => text === asFollowUp(concern)));
   return [
     ...criteria.map(({ text, met, evidence }) => ({ text, holds: met, evidence })),
     ...reviewedFindings.map(({ kind, text, justified, evidence }) => ({
@@ -132,7 +148,7 @@ export function answersOf({
       holds: justified,
       evidence,
     })),
-    ...concerns.map((text) => ({ text: `The reviewer's concern: ${text}`, holds: null, evidence: null })),
+    ...unlisted.map((text) => ({ text: `The reviewer's concern: ${text}`, holds: null, evidence: null })),
   ];
 }
 
@@ -141,29 +157,30 @@ export function iterationTitle(iteration: IterationReport): string {
   return isAttempt(iteration) ? `Attempt ${iteration.attempt}: ${outcome}` : `Not counted: ${outcome}`;
 }
 
-export function iterationFigures({ seconds, tokens, costUsd, agent, review }: IterationReport): string {
-  return [
-    agent,
-    seconds === null ? "time unknown" : duration(seconds),
-    tokens === null ? "tokens unknown" : `${tokenCount(tokens)} tokens`,
-    costUsd === null ? "cost unknown" : dollars(costUsd),
-    review && reviewShare(review),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+export function acceptanceTitle({ unmet }: AcceptanceReport): string {
+  if (!unmet) return "No verdict";
+  return unmet.length > 0 ? `${countOf(unmet.length, "requirement")} not met` : "No gap found";
 }
 
-export function iterationFacts({
-  outcome,
-  commit,
-  files,
-  restored,
-  log,
-  parked,
-  leftovers,
-  ignored,
-}: IterationReport): Facts {
-  // The driver lists no more than this.
+/** Of an iteration or an acceptance, as far as they are known. */
+export function iterationFigures({
+  agent,
+  seconds,
+  tokens,
+  costUsd,
+}: Pick<IterationReport, "agent" | "seconds" | "tokens" | "costUsd">): string {
+  const parts = [
+    agent,
+    seconds !== null && duration(seconds),
+    tokens && `${tokenCount(tokens)} tokens`,
+    costUsd && dollars(costUsd),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function iterationFacts(iteration: IterationReport): Facts {
+  const { outcome, commit, files, restored, log, parked, leftovers, ignored } = iteration;
+  // The journal lists no more than this.
   const count = files.length >= 200 ? "The first 200 files" : countOf(files.length, "file");
   const facts: [string, (string | null)[]][] = [
     ["Commit", outcome === "passed" ? [shortCommit(commit)] : []],

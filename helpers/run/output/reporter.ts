@@ -8,6 +8,7 @@ import type { Context } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { makeRunsFolder } from "../../core/files.ts";
 import { duration, oneLine, timestamp } from "../../core/text.ts";
+import type { Colour } from "../../core/types.ts";
 import { PhaseLog } from "../../history/phases.ts";
 import { isAttempt } from "../../history/totals.ts";
 import { describeFinding } from "../../proof/finding.ts";
@@ -132,7 +133,9 @@ export class Reporter implements Output {
       entry.blocked && "is blocked.",
       entry.parked && `  ${NOTES.parked(entry.parked)}`,
     ];
-    const colour = isGood ? (flags.length ? "yellow" : "green") : isAttempt(entry) ? "red" : "yellow";
+    let colour: Colour = "yellow";
+    if (isGood && !flags.length) colour = "green";
+    if (!isGood && isAttempt(entry)) colour = "red";
     this.terminal.print(lines.flatMap((line) => (line ? `${id} ${line}` : [])).join("\n"), colour);
 
     if (!flags.length) return;
