@@ -22,6 +22,8 @@ install poetry poetry
 install yarn yarn
 # Yarn is a CommonJS file, and Node would go by this project's package.json.
 echo '{}' >.tools/yarn/package.json
+# The oldest Python that the driver supports, in a build that starts quickly. The tests still meet the system's too.
+install python python=3.11
 install node18 nodejs=18
 # For pi, one of the real agent CLIs.
 install node22 nodejs=22

@@ -1,5 +1,5 @@
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { RUNTIMES } from "../../helpers/runtimes/index.ts";
 import { mustGenerate } from "../prompt/generate.ts";
@@ -55,7 +55,7 @@ test.skipIf(process.platform === "win32").for(sampled("linters", RUNTIMES))(
     );
     await expectGreen(repo, "after the scaffold");
 
-    const RALPH = `${tools[0]} ${driver}`;
+    const RALPH = `${basename(tools[0])} ${driver}`;
     const { code, output } = await repo.run("sh", ["-c", RALPH], { env: { RALPH } });
     expect(code, output).toBe(2);
     expect(repo.readJson("prd.json").userStories).toMatchObject([{ status: "passed" }, { status: "blocked" }]);

@@ -1,5 +1,5 @@
 import { copyFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { createLoop, HOSTS, RUNTIMES } from "../support/loop.ts";
 import { PROJECT_ROOT } from "../support/tools.ts";
@@ -13,7 +13,7 @@ test("each driver resumes the attempts and the uncommitted work that another lef
     copyFileSync(join(PROJECT_ROOT, `templates/ralph/ralph.${runtime}`), night.path(`.ralph/ralph.${runtime}`));
   }
   for (const runtime of RUNTIMES) {
-    const result = await night.run(HOSTS[runtime].tools[0], [`.ralph/ralph.${runtime}`, "1"]);
+    const result = await night.run(basename(HOSTS[runtime].tools[0]), [`.ralph/ralph.${runtime}`, "1"]);
     expectExit(result, 1, "uncommitted", "iteration limit");
   }
   expectExit(await night.drive(), 0);

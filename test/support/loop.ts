@@ -4,14 +4,17 @@ import { formatPrd } from "../../helpers/core/prd.ts";
 import { createSandbox, until } from "./sandbox.ts";
 import { findTool, PROJECT_ROOT, requireTools } from "./tools.ts";
 
+/** The program in .tools where it is installed, which starts sooner than the system's. */
+const preferPinned = (tool) => (findTool(tool) ? tool : basename(tool));
+
 /** Each way to start a driver. The first four are the runtimes; the rest are their oldest or other hosts. */
 export const HOSTS = {
   js: { driver: "js", tools: ["node"] },
   ts: { driver: "ts", tools: ["bun"], before: ["run"] },
-  py: { driver: "py", tools: ["python3"] },
-  // The newer jq starts much faster. The oldest bash keeps the system's.
-  sh: { driver: "sh", tools: ["bash", findTool("jq/jq") ? "jq/jq" : "jq"] },
+  py: { driver: "py", tools: [preferPinned("python/python3")] },
+  sh: { driver: "sh", tools: ["bash", preferPinned("jq/jq")] },
   node18: { driver: "js", tools: ["node18/node"] },
+  // These two keep the system's Python and jq.
   uv: { driver: "py", tools: ["uv", "python3"], before: ["run"], env: { UV_OFFLINE: "1" } },
   bash4: { driver: "sh", tools: ["bash4/bash", "jq"] },
 };
