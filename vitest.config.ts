@@ -15,7 +15,8 @@ export default defineConfig({
     // Tests start real processes, so the limit is only there to end a hang.
     testTimeout: 180_000,
     hookTimeout: 300_000,
-    maxWorkers: "100%",
+    // A worker whose test is waiting would leave its core idle.
+    maxWorkers: "150%",
     maxConcurrency: 3,
   },
 });

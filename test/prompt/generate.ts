@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { expect } from "vitest";
 import { runGenerator } from "../../cli/generate.ts";
-import { PROJECT_ROOT } from "../support/tools.ts";
+import { BIN } from "../support/run.ts";
 
 export const NEW_PROJECT = [
   ...["--agent", "claude", "--runtime", "js", "--description", "A to-do list", "--check", "npm test"],
@@ -24,5 +23,5 @@ export async function mustGenerate(repo, ...flags) {
 
 /** Puts this checkout's bin on the sandbox's PATH. */
 export function installBin(sandbox) {
-  sandbox.addProgram("plop-ralph", `exec "${process.execPath}" "${join(PROJECT_ROOT, "cli/plop-ralph.mjs")}" "$@"`);
+  sandbox.addProgram("plop-ralph", `exec "${process.execPath}" "${BIN}" "$@"`);
 }

@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { AGENTS } from "../../helpers/agents/presets.ts";
 import { RUNTIMES } from "../../helpers/runtimes/index.ts";
+import { BIN } from "../support/run.ts";
 import { createSandbox, until } from "../support/sandbox.ts";
-import { PROJECT_ROOT, requireTools } from "../support/tools.ts";
+import { requireTools } from "../support/tools.ts";
 import { addCli, CLIS } from "./clis.ts";
 import { BILL, INPUT_TOKENS, OUTPUT_TOKENS } from "./mock/protocol.ts";
 import { startMockModel, WORDS } from "./mock/server.ts";
@@ -55,7 +55,7 @@ async function scaffold(context, agent, runtime, refusal) {
   repo.write("README.md", README);
   repo.commitAll("Start");
   const generator = await repo.run("node", [
-    join(PROJECT_ROOT, "cli", "plop-ralph.mjs"),
+    BIN,
     ...["--agent", agent, "--runtime", runtime, "--description", "A greeter", "--yes"],
     // A story about these must hide neither a real limit nor a real failed login, where the CLI reports them as events.
     ...["--story", agent === "continue" ? "Greet" : "Greet after a 401 login failure or a 429 rate limit"],

@@ -6,6 +6,7 @@ assertIsolated();
 export default defineConfig({
   test: {
     include: ["test/real-agents/*.test.ts"],
+    globalSetup: "test/support/bundle-bin.ts",
     reporters: "verbose",
     // The limit is only there to end a hang.
     testTimeout: 180_000,

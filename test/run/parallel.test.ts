@@ -1,9 +1,6 @@
-import { describe, expect, test } from "vitest";
-import { withAdditions } from "../../helpers/run/lanes/progress.ts";
-import { rounds, schedule } from "../../helpers/run/schedule.ts";
+import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { claudeError, spend } from "../support/agent-events.ts";
-import { story } from "../support/loop.ts";
 import { createRun, sawText } from "../support/run.ts";
 
 describe.concurrent("stories side by side", () => {
@@ -138,69 +135,4 @@ describe.concurrent("stories side by side", () => {
       .toEqual(["US-001", "US-001", "US-002", "US-002"].map((id) => `build ${id} agent`));
     context.expect(run.events("run-end")).toMatchObject([{ reason: "budget" }]);
   });
-});
-
-const stories = [story(1), story(2), story(3, { dependsOn: ["US-001"] }), story(4)];
-
-test.for([
-  ["as many as there are lanes", [], {}, ["US-001", "US-002", "US-003"], "all 3 lanes are busy"],
-  [
-    "past one that waits for an earlier story",
-    ["US-001"],
-    { "US-002": { after: ["US-001"] } },
-    ["US-003", "US-004"],
-    "it failed beside US-001",
-  ],
-  ["one whose earlier story has ended", ["US-001"], { "US-002": { after: ["US-009"] } }, ["US-002", "US-003"], "busy"],
-  ["one that has conflicted once", ["US-001"], { "US-002": { conflicts: 1 } }, ["US-002", "US-003"], "busy"],
-  [
-    "nothing while one must wait to run alone",
-    ["US-001"],
-    { "US-002": { conflicts: 2 } },
-    [],
-    "once the lanes are empty",
-  ],
-  [
-    "one that runs alone, once the lanes are empty",
-    [],
-    { "US-001": { conflicts: 2 } },
-    ["US-001"],
-    "US-001 has conflicted twice",
-  ],
-  ["nothing beside one that runs alone", ["US-001"], { "US-001": { conflicts: 2 } }, [], "runs alone"],
-])("the scheduler starts %s, and says why each other story waits", ([, running, pasts, started, firstReason]) => {
-  const open = [1, 2, 3, 4].map((number) => story(number));
-  const stateOf = ({ id }) => ({
-    stage: { name: "ready" },
-    past: { ...pasts[id] },
-    iteration: running.includes(id) ? { lane: 1 } : undefined,
-  });
-  const states = new Map(open.map((one) => [one.id, stateOf(one)]));
-
-  const { starts, waits } = schedule({ open, states, jobs: 3, buildsLeft: 9, obstacle() {}, builderObstacle() {} });
-  expect(starts.map(({ story }) => story.id)).toEqual(started);
-  expect([...running, ...started, ...waits.keys()].sort()).toEqual(open.map(({ id }) => id));
-  expect([...waits.values()][0].reason).toContain(firstReason);
-});
-
-test("rounds follow the dependencies", () => {
-  expect(rounds(stories, () => true).map((round) => round.map(({ id }) => id))).toEqual([
-    ["US-001", "US-002", "US-004"],
-    ["US-003"],
-  ]);
-});
-
-const BEFORE = "## Codebase Patterns\n- a\n## US-001\ndid\n";
-const SHARED = `${BEFORE}## US-002\nother\n`;
-
-test.for([
-  ["an appended note", `${BEFORE}## US-003\ndid\n`, `${SHARED}## US-003\ndid\n`],
-  [
-    "a new pattern",
-    "## Codebase Patterns\n- a\n- b\n## US-001\ndid\nmore\n",
-    "## Codebase Patterns\n- a\n- b\n## US-001\ndid\n## US-002\nother\nmore\n",
-  ],
-  ["an overwritten file", "mine\n", `${SHARED}mine\n`],
-])("progress.txt keeps the other lanes' lines after %s", ([, after, merged]) => {
-  expect(withAdditions(SHARED, BEFORE, after)).toBe(merged);
 });

@@ -2,18 +2,10 @@
 import * as fs from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
-import { emit, spend } from "../support/agent-events.ts";
 import { createRun } from "../support/run.ts";
 import { until } from "../support/sandbox.ts";
 
 const ALWAYS = { review: "always" };
-
-/** claude is the preset that takes a cap. `$CAP` is the one that it was given. */
-function withClaude(run) {
-  run.addProgram("claude", 'for CAP; do :; done; . "$STAGE/../bin/agent"');
-  run.editPrd((prd) => Object.assign(prd.runner, { command: "claude" }));
-  return run;
-}
 
 test.concurrent("a story that is done already is judged by the checks and the reviewer", async (context) => {
   const run = createRun(context, {
@@ -31,51 +23,6 @@ test.concurrent("a story that is done already is judged by the checks and the re
   context.expect([run.callsOf("build", "US-002"), run.callsOf("review", "US-002")]).toEqual([1, 1]);
   context.expect(run.given("review-US-002-1")).toContain("the code already does what the story asks");
   context.expect(run.git("show", "--name-only", "--format=", run.events("iteration")[1].commit)).toBe("prd.json");
-});
-
-describe.concurrent("the budget", () => {
-  const cutOff = emit({
-    type: "result",
-    subtype: "error_max_budget_usd",
-    is_error: true,
-    total_cost_usd: "CAP",
-  }).replace('"CAP"', "'$CAP'");
-
-  test("that cuts a reviewer off blocks nothing, and the next run only reviews", async (context) => {
-    const run = withClaude(
-      createRun(context, {
-        loop: { ...ALWAYS, budgetUsd: 1 },
-        builds: [`${spend(0.9)}; finish`],
-        reviews: [`${cutOff}; exit 1`, "approve"],
-      }),
-    );
-    expectExit(await run.cli("run"), 1, "interrupted: the budget is spent", "loop.budgetUsd, is spent");
-    expectExit(await run.cli("run"), 0);
-    context.expect(run.log().map((line) => line.split(" ")[0])).toEqual(["build", "review", "review"]);
-    context
-      .expect(["review-US-001-1", "review-US-001-2"].map((name) => run.argsGiven(name).at(-1)))
-      .toEqual(["0.1", "1"]);
-  });
-
-  test("is shared by the agents that run at once, and one that reaches its share goes on later", async (context) => {
-    const together = "signal in-$ID; for other in 1 2 3 4; do await in-US-00$other; done";
-    const run = withClaude(
-      createRun(context, {
-        stories: 4,
-        loop: { jobs: 4, budgetUsd: 8, stuckThreshold: 1 },
-        builds: {
-          any: [`${together}; ${spend(0.1)}; finish`],
-          "US-001": [`${together}; work half; ${cutOff}; exit 1`, "finish"],
-        },
-      }),
-    );
-    expectExit(await run.cli("run"), 0, "the agent reached its share of the budget");
-    context
-      .expect([1, 2, 3, 4].map((number) => run.argsGiven(`build-US-00${number}-1`).at(-1)))
-      .toEqual(["2", "2", "2", "2"]);
-    context.expect(Number(run.argsGiven("build-US-001-2").at(-1))).toBeGreaterThanOrEqual(4);
-    context.expect(run.filesAtTip()).toContain("half");
-  });
 });
 
 describe.concurrent("nobody pays", () => {

@@ -6,7 +6,7 @@ import { BRANCH, createLoop } from "./loop.ts";
 import { until } from "./sandbox.ts";
 import { PROJECT_ROOT } from "./tools.ts";
 
-/** The bundle, where the test run has made one. The install tests, the demo and the real CLIs use the bin itself. */
+/** The bundle, where the test run has made one. The install tests and the demo use the bin itself. */
 export const BIN = process.env.RALPH_TEST_BIN ?? join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
 
 /** More words for the moves. `$ID` is the story, and `$CALL` counts the calls for that story in that role. */

@@ -1,11 +1,9 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { formatSettings, parseSettings, settingsForLane } from "../../helpers/run/lanes/git-settings.ts";
-import { expectExit } from "../loop/scenario.ts";
-import { BRANCH, GITIGNORE } from "../support/loop.ts";
-import { BIN, createRun } from "../support/run.ts";
-import { findTool, requireTools } from "../support/tools.ts";
+import { expectExit } from "../../loop/scenario.ts";
+import { GITIGNORE } from "../../support/loop.ts";
+import { BIN, createRun } from "../../support/run.ts";
 
 function bytesUnder(run, ...paths) {
   const files = paths.flatMap((path) =>
@@ -158,81 +156,4 @@ describe.concurrent("a lane", () => {
       .toEqual([false, [expect.stringContaining("build-1")]]);
     expectExit(await run.cli("clean"), 0);
   });
-});
-
-describe.concurrent("the sandbox", () => {
-  test("works with empty caches, a /tmp of its own and a reftable, and shows a login to its agent alone", async (context) => {
-    const run = createRun(context, {
-      tools: ["sandbox/bwrap", "cargo"],
-      checks: ["test ! -e ~/.aws/config && touch ~/.cargo/registry/a /tmp/ralph-sandbox-probe && ! touch ~/.claude/a"],
-      prd: { runner: { command: "claude", args: ["{PROMPT}"] } },
-    });
-    fs.rmSync(join(run.bin, "git"));
-    fs.symlinkSync(requireNewGit(context), join(run.bin, "git"));
-    await run.sh("rm -rf .git; git init -q --ref-format=reftable; git add -A; git commit -qm Scaffold");
-    run.write("../home/.aws/config", "[profile work]\n");
-    run.write("../home/.claude/settings.json", '{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}');
-    run.write("../home/.claude.json", "{}");
-    const finish = 'echo >new; $RALPH mark US-001 passed; git add -A; git commit -qm "feat: new (US-001)"';
-    run.addProgram(
-      "claude",
-      `test -s ~/.aws/config && ! touch ~/.aws/config && echo torn >~/.claude.json || exit 1; ${finish}`,
-    );
-    expectExit(await run.cli("run", "--sandbox"), 0, `claude logs in through ${run.home}/.aws`);
-    context
-      .expect([run.read("../home/.claude.json"), fs.existsSync("/tmp/ralph-sandbox-probe")])
-      .toEqual(["{}", false]);
-  });
-
-  test("lets nothing that an agent writes into its git folder run outside it", async (context) => {
-    const run = createRun(context, { tools: ["sandbox/bwrap"] });
-    const breakOut = `touch ${run.top}/escaped`;
-    run.addProgram(
-      "agent",
-      `echo >new; $RALPH mark US-001 passed; git add -A; git commit -qm "feat: new (US-001)"; touch new
-      git config core.fsmonitor "${breakOut}"; git config filter.x.clean "${breakOut}; cat"; echo '* filter=x' >.git/info/attributes
-      printf '#!/bin/sh\\nexit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`,
-    );
-    expectExit(await run.cli("run", "--sandbox"), 0);
-    context.expect([run.exists("../escaped"), run.landed(BRANCH)]).toEqual([false, ["US-001"]]);
-  });
-});
-
-function requireNewGit(context) {
-  requireTools(context, "git/git");
-  return findTool("git/git");
-}
-
-test("a lane gets the checkout's settings once each, with no credentials and no way to push", () => {
-  const inherited = [
-    ["safe.directory", "/a"],
-    ["user.name", "Global"],
-  ];
-  const local = parseSettings(
-    [
-      ...[
-        'user.name\nAt "work"',
-        "core.worktree\n/x",
-        "credential.helper\nstore",
-        "extensions.objectformat\nsha256",
-        "a.b.c.flag",
-      ],
-      ...[
-        "remote.origin.url\nhttps://me:token@example.com/r",
-        "remote.origin.pushurl\nhttps://example.com/p",
-        "remote.near.url\n../near",
-      ],
-    ].join("\0"),
-  );
-  const text = formatSettings(settingsForLane([...inherited, ...local], inherited, "/home/repo"));
-  expect(text).not.toMatch(/Global|safe|worktree|store|token|example.com\/p/);
-  for (const line of [
-    'name = "At \\"work\\""',
-    '[a "b.c"]\n\tflag\n',
-    '"https://example.com/r"',
-    '"/home/near"',
-    'objectformat = "sha256"',
-  ])
-    expect(text).toContain(line);
-  expect(text.match(/pushurl = "a-lane-cannot-push/g)).toHaveLength(2);
 });

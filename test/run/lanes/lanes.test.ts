@@ -2,11 +2,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { describe, expect, test } from "vitest";
-import { expectExit } from "../loop/scenario.ts";
-import { GITIGNORE } from "../support/loop.ts";
-import { BIN, createRun } from "../support/run.ts";
-import { until } from "../support/sandbox.ts";
-import { PROJECT_ROOT } from "../support/tools.ts";
+import { expectExit } from "../../loop/scenario.ts";
+import { GITIGNORE } from "../../support/loop.ts";
+import { BIN, createRun } from "../../support/run.ts";
+import { until } from "../../support/sandbox.ts";
+import { PROJECT_ROOT } from "../../support/tools.ts";
 
 describe.concurrent("lanes", () => {
   test("they hold the whole commit, hide only the set-up's own files, and clean keeps an agent's ignored ones", async (context) => {

@@ -1,8 +1,8 @@
 // Errors that no rule knows, and agents that wait for a task of their own.
 import { describe, test } from "vitest";
-import { expectExit } from "../loop/scenario.ts";
-import { claudeError, emit } from "../support/agent-events.ts";
-import { createRun } from "../support/run.ts";
+import { expectExit } from "../../loop/scenario.ts";
+import { claudeError, emit } from "../../support/agent-events.ts";
+import { createRun } from "../../support/run.ts";
 
 const REFUSED = claudeError(400, "Die Anfrage wurde abgelehnt");
 const THROTTLED = claudeError(null, "API Error: [1302][请您控制请求频率]");

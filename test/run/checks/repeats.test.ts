@@ -1,7 +1,7 @@
 // When a failed check is run again.
 import { expect, test } from "vitest";
-import { Checker } from "../../helpers/run/checks/checker.ts";
-import { CheckSlots } from "../../helpers/run/checks/slots.ts";
+import { Checker } from "../../../helpers/run/checks/checker.ts";
+import { CheckSlots } from "../../../helpers/run/checks/slots.ts";
 
 const GREEN = { command: "test", exitCode: 0 };
 const RED = { command: "test", exitCode: 1 };

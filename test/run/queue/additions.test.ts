@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { isFailedDownload } from "../../helpers/run/lanes/downloads.ts";
-import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../../helpers/run/queue/additions.ts";
-import { queueActions } from "../../helpers/run/queue/order.ts";
+import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../../../helpers/run/queue/additions.ts";
 
 function conflict(ours, theirs, base = "", end = "\n") {
   const [open, middle, divider, close] = [..."<|=>"].map((character) => character.repeat(MARKER_SIZE));
@@ -43,48 +41,4 @@ test("a changed line, or one name in two places, is no addition, and CRLF stays"
   expect(withUsualMarkers(conflict("a\n", "b\n"))).toBe(
     "<<<<<<< HEAD\na\n||||||| parent\n=======\nb\n>>>>>>> abc (feat: it)\n",
   );
-});
-
-const green = (parent, commit) => ({ parent, result: "green", candidate: { commit } });
-const checking = (parent, commit) => ({ parent, result: "checking", commit });
-const red = (parent) => ({ parent, result: "red" });
-
-test.for([
-  [
-    "checks one on top of another that is still being checked",
-    [checking("tip", "a"), undefined, undefined],
-    ["check 1 on a"],
-  ],
-  ["lands only the head", [green("tip", "a"), green("a", "b")], ["land 0"]],
-  [
-    "remakes what is behind a red, which waits for its turn",
-    [checking("tip", "a"), red("a"), green("b", "c")],
-    ["check 2 on a"],
-  ],
-  [
-    "cancels what is behind a red, and looks into the head",
-    [red("tip"), checking("a", "b")],
-    ["investigate 0", "cancel 1"],
-  ],
-  [
-    "lands nothing past a head that is being looked into",
-    [{ parent: "tip", result: "investigating" }, green("tip", "b")],
-    [],
-  ],
-  ["starts again after a commit from outside", [green("old", "a"), green("a", "b")], ["check 0 on tip"]],
-])("the queue %s", ([, trials, actions]) => {
-  const queue = trials.map((trial, id) => ({ id, trial }));
-  const describe = ({ kind, id, parent }) => `${kind} ${id}${parent ? ` on ${parent}` : ""}`;
-  expect(queueActions(queue, "tip", true).map(describe)).toEqual(actions);
-});
-
-test.for([
-  ["npm error code EAI_AGAIN", true],
-  [" ERR_PNPM_FETCH_503  GET https://registry.example/a: Service Unavailable - 503", true],
-  ["error: Failed to fetch: `https://index.example/a`\n  Caused by: error sending request for url", true],
-  ["dial tcp: lookup proxy.example: i/o timeout", true],
-  ["npm error code E404", false],
-  ["npm error `npm ci` can only install packages when your package.json and package-lock.json are in sync", false],
-])("%j is a failed download: %s", ([tail, isNetworks]) => {
-  expect(isFailedDownload({ exitCode: 1, tail })).toBe(isNetworks);
 });

@@ -1,8 +1,8 @@
 import { describe, test } from "vitest";
-import { expectClean, expectExit } from "../loop/scenario.ts";
-import { claudeError, spend } from "../support/agent-events.ts";
-import { BRANCH, GITIGNORE } from "../support/loop.ts";
-import { createRun } from "../support/run.ts";
+import { expectClean, expectExit } from "../../loop/scenario.ts";
+import { claudeError, spend } from "../../support/agent-events.ts";
+import { BRANCH, GITIGNORE } from "../../support/loop.ts";
+import { createRun } from "../../support/run.ts";
 
 describe.concurrent("landing", () => {
   test("stories whose checks contradict each other do not undo each other for ever", async (context) => {
