@@ -2,11 +2,11 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { describe, expect, test } from "vitest";
-import { expectExit } from "../loop/scenario.ts";
-import { GITIGNORE } from "../support/loop.ts";
-import { BIN, createRun } from "../support/run.ts";
-import { until } from "../support/sandbox.ts";
-import { PROJECT_ROOT } from "../support/tools.ts";
+import { expectExit } from "../../loop/scenario.ts";
+import { GITIGNORE } from "../../support/loop.ts";
+import { BIN, createRun } from "../../support/run.ts";
+import { until } from "../../support/sandbox.ts";
+import { PROJECT_ROOT } from "../../support/tools.ts";
 
 describe.concurrent("lanes", () => {
   test("they hold the whole commit, hide only the set-up's own files, and clean keeps an agent's ignored ones", async (context) => {
@@ -102,7 +102,9 @@ describe.concurrent("lanes", () => {
 
   // The packages come from tarballs of the installed husky and of a small library, so no registry is needed.
   for (const manager of ["npm", "pnpm"]) {
-    test(`a real ${manager} project has its dependencies installed, and husky's hook runs`, async (context) => {
+    test(`a real ${manager} project has its dependencies installed, and husky's hook runs`, {
+      tags: "slow",
+    }, async (context) => {
       const run = createRun(context, {
         tools: ["npm", "pnpm", "tar", "gzip"],
         checks: [`node -e 'require("greet")'`],
