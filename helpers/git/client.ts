@@ -1,7 +1,6 @@
 // The one way in which the package starts git. It is asynchronous, so a big checkout stalls nothing else.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { execa } from "execa";
 import pLimit from "p-limit";
 import { GIT_SETTINGS } from "../core/git-output.ts";
 import { WINDOWS } from "../core/paths.ts";
@@ -30,40 +29,32 @@ export function tryGit(place: GitPlace, args: string[], input?: string | Buffer)
 }
 
 /** With none of the user's settings overridden, for a question about those. */
-export async function tryGitAsUser(place: GitPlace, args: string[], input?: string | Buffer): Promise<GitResult> {
-  await oneAtATime(nextTurn);
-  return spawnGit(place, args, input).catch(({ message }: Error) => ({
-    ok: false,
-    out: "",
-    bytes: Buffer.alloc(0),
-    error: message,
-  }));
-}
-
-/** It rejects if git cannot start. A story needs some forty of these, and through execa a run took a fifth more CPU. */
-async function spawnGit(
+export async function tryGitAsUser(
   { root, env = process.env }: GitPlace,
   args: string[],
   input?: string | Buffer,
 ): Promise<GitResult> {
-  const child = spawn("git", args, {
+  await oneAtATime(nextTurn);
+  const result = await execa("git", args, {
     cwd: root,
     // Some of git's errors are read, so they must be in English.
     env: { ...env, LC_ALL: "C" },
-    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
+    extendEnv: false,
+    ...(input ? { input } : { stdin: "ignore" }),
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    reject: false,
     // In its own process group, Ctrl-C cannot stop git halfway.
     detached: !WINDOWS,
-    windowsHide: true,
   });
-  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  child.stdout?.on("data", (chunk) => stdout.push(chunk));
-  child.stderr?.on("data", (chunk) => stderr.push(chunk));
-  // Git may fail before it has read its input, and then says why.
-  child.stdin?.on("error", () => {}).end(input);
-  const [exitCode] = await once(child, "close");
-  const bytes = Buffer.concat(stdout);
-  const error = Buffer.concat(stderr).toString().trim();
-  return { ok: exitCode === 0, out: bytes.toString().replace(/\n$/, ""), bytes, error };
+  const bytes = Buffer.from(result.stdout ?? []);
+  const error =
+    Buffer.from(result.stderr ?? [])
+      .toString()
+      .trim() ||
+    (result.originalMessage ?? "");
+  return { ok: result.exitCode === 0, out: bytes.toString().replace(/\n$/, ""), bytes, error };
 }
 
 /** What git printed. A failure is an error for the user. */
