@@ -5,7 +5,7 @@ import { createSandbox } from "../support/sandbox.ts";
 import { generate, mustGenerate, NEW_PROJECT } from "./generate.ts";
 import { blockWith } from "./pages.ts";
 
-const PAGE = "docs/customizing.md";
+const PAGE = "docs/scaffolding.md";
 const OWN_FILES = {
   ".ralph/rules.md": blockWith(PAGE, "All code goes under"),
   ".ralph/roles.md": blockWith(PAGE, "## Add:"),
