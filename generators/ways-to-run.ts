@@ -26,9 +26,10 @@ ${driver}
 
 With the package installed, plop-ralph run also has each story reviewed, and builds them side by side.`;
   }
+  const faster = prd.loop?.jobs ? "" : " Add --jobs 3 to build three stories at once.";
   return `To build the stories in private clones, and land only proven work:
    ${inRepo(run, root)}
-It commits these files. Add --jobs 3 to build three stories at once.
+It commits these files.${faster}
 
 Or use the driver, which works in this checkout and has no review.
 To start the loop that way (${defaults}):
