@@ -19,7 +19,7 @@ import { Lanes, logContext } from "../helpers/run/lanes/index.ts";
 import { laneSettings, reviewers } from "../helpers/run/settings.ts";
 import { examine, type Verification } from "../helpers/run/verify/examine.ts";
 import { findTargets } from "../helpers/run/verify/targets.ts";
-import { listOf } from "../helpers/text/wording.ts";
+import { listOf, withoutFullStop } from "../helpers/text/wording.ts";
 import { json } from "./views/format.ts";
 
 const EXAMPLES = `
@@ -59,14 +59,17 @@ function showVerification(terminal: ProgressTerminal, verification: Verification
   if (red) terminal.print(`  ${red}`, wasRed ? "green" : "dim");
   if (outdated) terminal.print("  Its criteria have changed since it passed.", "yellow");
   for (const { text, met, evidence } of review?.criteria ?? [])
-    terminal.print(oneLine(`  ${met ? "met" : "NOT MET"}: ${text}. ${evidence}`), met ? "green" : "red");
+    terminal.print(
+      oneLine(`  ${met ? "met" : "NOT MET"}: ${withoutFullStop(text)}. ${evidence}`),
+      met ? "green" : "red",
+    );
   for (const [index, finding] of findings.entries()) {
     const text = describeFinding(finding);
     const accepted = justified.find((answer) => answer.text === text);
     const label = !accepted ? "finding" : review ? "justified" : "justified when it landed";
     const evidence = (accepted ?? review?.findings[index])?.evidence ?? "";
     terminal.print(
-      oneLine(`  ${label}, ${finding.kind}: ${text}. ${evidence}`).trimEnd(),
+      oneLine(`  ${label}, ${finding.kind}: ${withoutFullStop(text)}. ${evidence}`).trimEnd(),
       accepted ? "green" : "yellow",
     );
   }

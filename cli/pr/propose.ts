@@ -23,6 +23,7 @@ import { readBacklogFile } from "../../helpers/run/backlog-file.ts";
 import { controlsAt } from "../../helpers/run/controls.ts";
 import { pushOnce } from "../../helpers/run/remote/push-once.ts";
 import { secretsOfFeature } from "../../helpers/run/secrets/of-feature.ts";
+import { withoutFullStop } from "../../helpers/text/wording.ts";
 import { progress } from "../views/format.ts";
 import { backlogMarkdown } from "../views/report/markdown.ts";
 import { inertTitle } from "../views/report/markdown-text.ts";
@@ -125,7 +126,7 @@ function whatIsLeft({ stories, counts }: Report): string {
 
 function titleOf({ description, audience = "", branchName }: Prd): string {
   const [firstLine = ""] = withoutAudience(description, audience).trim().split("\n");
-  return inertTitle(shorten(firstLine.trim().replace(/(?<!\.)\.$/, "") || branchName, LONGEST_TITLE));
+  return inertTitle(shorten(withoutFullStop(firstLine.trim()) || branchName, LONGEST_TITLE));
 }
 
 /** The title is never changed. The draft state changes only when the feature's does, so a person's choice stands. */

@@ -13,8 +13,9 @@ export function isSettled({ status }: Story): boolean {
   return status === "passed" || status === "blocked";
 }
 
-export function hasDependencies({ userStories }: Prd): boolean {
-  return userStories.some(({ dependsOn }) => dependsOn?.length);
+/** A planner is asked for the dependencies, so a plan that names none has none. */
+export function areDependenciesKnown({ feature, userStories }: Prd): boolean {
+  return Boolean(feature?.requirements?.length) || userStories.some(({ dependsOn }) => dependsOn?.length);
 }
 
 /** Work that was proven against one version of a story is not proven against another. */

@@ -2,6 +2,7 @@
 
 import { unlessEmpty } from "../core/journal.ts";
 import { findStory } from "../core/prd.ts";
+import { withoutFullStop } from "../text/wording.ts";
 import { storiesCovering, tidyFeature, withFeature } from "./feature.ts";
 import { withRemovedId } from "./removed-ids.ts";
 import type { Prd, Story } from "./types.ts";
@@ -49,5 +50,7 @@ export function withoutStory(prd: Prd, id: string): Prd {
 /** The feature's later builders and its acceptance are told that this is no longer wanted. */
 export function withoutRevertedStory(prd: Prd, { id, title }: Story): Prd {
   const rest = withoutStory(prd, id);
-  return rest.feature ? withFeature(rest, { nonGoals: [`${title}. The user had this taken out again.`] }) : rest;
+  return rest.feature
+    ? withFeature(rest, { nonGoals: [`${withoutFullStop(title)}. The user had this taken out again.`] })
+    : rest;
 }

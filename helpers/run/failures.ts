@@ -8,6 +8,7 @@ import { describeFailure } from "../core/verdict.ts";
 import { nameFiles } from "../core/work.ts";
 import type { Evidence } from "../proof/experiments.ts";
 import { describeFinding, isWeakening } from "../proof/finding.ts";
+import { withoutFullStop } from "../text/wording.ts";
 import type { Failure } from "./events.ts";
 import type { Iteration } from "./iteration.ts";
 import type { Answers } from "./steps/review-form.ts";
@@ -42,7 +43,7 @@ export function feedbackFor({ outcome, reason, tail, advice }: Failure, iteratio
   const ignored = outcome === "checks-failed" && iteration?.facts.ignored;
   const hint =
     ignored && `The checks run on your commit alone, which lacks these, since git ignores them: ${nameFiles(ignored)}`;
-  return [formatFeedback(reason.replace(/\.$/, ""), tail), advice, hint].filter(Boolean).join("\n\n");
+  return [formatFeedback(withoutFullStop(reason), tail), advice, hint].filter(Boolean).join("\n\n");
 }
 
 export function brokenFeedback(check: CheckResult): string {
@@ -50,10 +51,7 @@ export function brokenFeedback(check: CheckResult): string {
 }
 
 export function blockingNote({ attempts, notes }: Past, { outcome, reason }: Failure, parked?: string): string {
-  const inOneSentence = reason
-    .replace(/\n\s*/, ". ")
-    .replace(/\.?\n\s*/g, "; ")
-    .replace(/\.$/, "");
+  const inOneSentence = withoutFullStop(reason.replace(/\n\s*/, ". ").replace(/\.?\n\s*/g, "; "));
   const byAgent = notes ? "" : "Blocked by the agent, which gave no reason.";
   const cause = outcome === "blocked" ? byAgent : `Blocked after attempt ${attempts + 1}: ${inOneSentence}.`;
   return [cause, parked && NOTES.parked(parked)].filter(Boolean).join(" ");

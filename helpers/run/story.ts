@@ -6,7 +6,7 @@
 // A failed attempt leads back to `ready`, or through `blocking` to `blocked`.
 
 import type { Edit } from "../backlog/edits.ts";
-import { editOf, hasDependencies, isSettled } from "../backlog/edits.ts";
+import { areDependenciesKnown, editOf, isSettled } from "../backlog/edits.ts";
 import type { Prd, Story } from "../backlog/types.ts";
 import { findStory, settingsOf } from "../core/prd.ts";
 import type { Span } from "../history/phases.ts";
@@ -215,7 +215,7 @@ function fail(state: StoryState, failure: Failure, conditions: Conditions): Tran
 
   // A backlog that names no dependency often means "in order": nobody, once.
   const earlier = iteration?.earlier ?? [];
-  if (outcome !== "conflict" && earlier.length && !past.after && !hasDependencies(conditions.prd))
+  if (outcome !== "conflict" && earlier.length && !past.after && !areDependenciesKnown(conditions.prd))
     return free({ after: earlier });
 
   // Anything else: the story, with one attempt.

@@ -7,3 +7,8 @@ export function listOf(items: readonly string[], conjunction = "and", most = 12)
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
 }
+
+/** For somebody's text that goes inside a sentence of ours. */
+export function withoutFullStop(text: string): string {
+  return text.replace(/(?<!\.)\.$/, "");
+}

@@ -37,7 +37,7 @@ test("it appends at the tail, and changes no other file", async (context) => {
   ]);
   expect(project.tree()).toEqual({ ...others, "prd.json": expect.anything() });
   expect(stdout).toContain("✅ Appended 2 stories to prd.json (US-0100..US-0101).\n   Existing .ralph/* untouched.");
-  expect(stdout).toContain("To resume the loop:\n   node .ralph/ralph.js");
+  expect(stdout).toMatch(/To resume the loop:\n {3}plop-ralph run\n.*\n {3}node .ralph\/ralph.js/);
 });
 
 test("the interview insists on a count, a title and a criterion, and the draft can be edited", async (context) => {

@@ -41,7 +41,7 @@ test("a refusal of any one file writes nothing", async (context) => {
 
 const PLAN =
   "# Shop\n\nKeep money in cents.\n\n## Phase 1: Out\n\n- [x] Walk\n- [ ] Run\n\n## Phase 2: Back\n\n- [ ] Rest\n";
-const RULES = "# Shop\n\nKeep money in cents.\n";
+const RULES = expect.stringMatching(/-->\n\n# Shop\n\nKeep money in cents.\n\n<!--/);
 const SETTLED =
   "--agent claude --runtime js --description d --audience a --branch b --project p --method plain --no-checks";
 const titlesIn = (project) => project.prd().userStories.map(({ title }) => title);
@@ -58,7 +58,7 @@ test("--shape picks the reading, and the text around the stories becomes the rul
   await project.refuses(() => project.ralph(["--from", "plan.md", "--shape", "x", "--yes"]), 'no shape called "x"');
   const { stdout } = await project.ralph(["--from", "plan.md", "--shape", "phases", "--yes"]);
   expect(titlesIn(project)).toEqual(["Out", "Back"]);
-  expect(project.read(".ralph/rules.md")).toBe(RULES);
+  expect(project.read(".ralph/rules.md")).toEqual(RULES);
   expect(stdout).toContain("create  .ralph/rules.md");
 });
 

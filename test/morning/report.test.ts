@@ -28,12 +28,12 @@ test("it tabulates stories, milestones and runs, and explains one story attempt 
   expect(rowsOf(await night.text("report"))).toEqual([
     ["US-001 Save a note", "passed", "1", time, "1.2k", "$0.10", iterations[0].commit.slice(0, 7)],
     ["US-002 List notes", "passed", "2", time, "2.4k", "$0.60", iterations[2].commit.slice(0, 7)],
-    ["US-003 Search", "blocked: checks failed", "2", time, "2.4k", "$2.00", ""],
-    ["US-004 Rank results", "waits on US-003", "", "", "", "", ""],
+    ["US-003 Search", "blocked: checks failed", "2", time, "2.4k", "$2.00"],
+    ["US-004 Rank results", "waits on US-003", "", "", "", ""],
     ["Storage", "2 of 2 passed", "3", time, "3.6k", "$0.70"],
     ["Finding", "0 of 2 passed · 1 blocked · 1 to do", "2", time, "2.4k", "$2.00"],
-    [day, "iteration limit", "", "1", "1", time, "1.2k", "$0.10"],
-    [day, "needs a person", "", "1", "4", time, "4.8k", "$2.60"],
+    [day, "iteration limit", "1", "1", time, "1.2k", "$0.10"],
+    [day, "needs a person", "1", "4", time, "4.8k", "$2.60"],
   ]);
 
   const last = iterations.at(-1);
@@ -86,7 +86,8 @@ test("with no journal, as in a fresh clone, a commit is found by its subject", a
 test("text from a story or an agent stays text in Markdown", async (context) => {
   const night = await hostileNight(context);
   const [whole, story] = [await night.text("report"), await night.text("report", "1")];
-  expect(rowsOf(whole)[0].slice(0, 2)).toEqual([`US-001 ${safeLine(HOSTILE)}`, "blocked"]);
+  // What the writer put in backticks is shown as code.
+  expect(rowsOf(whole)[0].slice(0, 2)).toEqual([`US-001 ${safeLine(HOSTILE).replace("`a`", "a")}`, "blocked"]);
   const tokens = markdown.parse(whole + story, {}).flatMap((token) => token.children ?? token);
   expect(tokens.filter(({ type }) => /html|link|image|^em/.test(type))).toEqual([]);
   // GitHub would notify the user and link the issue, but not from inside code.

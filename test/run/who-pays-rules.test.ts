@@ -1,4 +1,4 @@
-// Each row of "Who pays" in docs/run.md, against the pure function that decides it.
+// Each rule of "What counts as an attempt" in docs/run.md, against the pure function that decides it.
 import { describe, expect, test } from "vitest";
 import { settingsOf } from "../../helpers/core/prd.ts";
 import { TipHealth } from "../../helpers/run/queue/tip.ts";
@@ -10,14 +10,15 @@ const STORIES = [story(1), story(2)];
 const ITERATION = { run: "run", lane: 1, attempt: 1, log: "log", began: 0, review: "never", earlier: [], facts: {} };
 
 /** What becomes of the second story when its step ends with `event`. It has three attempts. */
-function after(event, { stage = "proving", past, iteration, stories = STORIES, tipState = "green" } = {}) {
+function after(event, { stage = "proving", past, iteration, stories = STORIES, feature, tipState = "green" } = {}) {
   const before = {
     story: stories[1],
     stage: { name: stage, work: WORK },
     past: { attempts: 0, ...past },
     iteration: { ...ITERATION, ...iteration },
   };
-  const { state, effects } = advance(before, event, { prd: { userStories: stories }, tip: "tip", tipState, now: 0 });
+  const prd = { feature, userStories: stories };
+  const { state, effects } = advance(before, event, { prd, tip: "tip", tipState, now: 0 });
   return { ...state, entry: effects.find(({ kind }) => kind === "finish")?.entry };
 }
 
@@ -44,6 +45,13 @@ test.for([
   ["a conflict is free", failure("conflict"), { past: { conflicts: 4 } }, "ready", 0],
   ["a sixth conflict costs an attempt", failure("conflict"), { past: { conflicts: 5 } }, "ready", 1],
   ["a failure beside an earlier story is free", RED, BESIDE, "ready", 0],
+  [
+    "a failure beside an earlier story of a plan costs an attempt",
+    RED,
+    { ...BESIDE, feature: { requirements: ["It works"] } },
+    "ready",
+    1,
+  ],
   ["a second failure beside an earlier story costs an attempt", RED, { ...BESIDE, past: { after: [] } }, "ready", 1],
   [
     "a backlog that names a dependency is believed, so a failure beside an earlier story costs an attempt",

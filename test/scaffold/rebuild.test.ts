@@ -58,6 +58,8 @@ test("flags change the settings, and the stories and unknown fields stay", async
     roles: false,
   });
   expect(fs.readdirSync(project.path(".ralph")).sort()).toEqual([
+    ".gitattributes",
+    ".prettierrc",
     "RUNBOOK.md",
     "progress.txt",
     "prompt.md",

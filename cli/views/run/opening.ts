@@ -1,7 +1,7 @@
 // What a run says of itself before it starts, and what --dry-run prints.
 
 import type { AgentChoice } from "../../../helpers/agents/chosen.ts";
-import { hasDependencies } from "../../../helpers/backlog/edits.ts";
+import { areDependenciesKnown } from "../../../helpers/backlog/edits.ts";
 import type { Prd, Story } from "../../../helpers/backlog/types.ts";
 import type { Context } from "../../../helpers/core/context.ts";
 import { commandLine, runnerArgs } from "../../../helpers/core/runner.ts";
@@ -40,9 +40,7 @@ function reviewNotice(prd: Prd, flags: RunFlags): string {
 
 async function warnOfSurprises(context: OpeningContext, prd: Prd, flags: RunFlags): Promise<void> {
   const open = openStories(prd, flags);
-  // A planner is asked for the dependencies, so a plan that names none has none.
-  const isOrderKnown = hasDependencies(prd) || Boolean(prd.feature?.requirements?.length);
-  if (runSettings(prd, flags).jobs > 1 && open.length > 1 && !isOrderKnown) {
+  if (runSettings(prd, flags).jobs > 1 && open.length > 1 && !areDependenciesKnown(prd)) {
     const cause = "No story names a dependsOn, so all may run side by side, even if the backlog means them in order.";
     context.terminal.warn(`${cause} One that fails beside an earlier story gets a free attempt after it.`);
   }

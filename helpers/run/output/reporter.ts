@@ -12,7 +12,7 @@ import type { Colour } from "../../core/types.ts";
 import { PhaseLog } from "../../history/phases.ts";
 import { isAttempt } from "../../history/totals.ts";
 import { describeFinding } from "../../proof/finding.ts";
-import { listOf } from "../../text/wording.ts";
+import { listOf, withoutFullStop } from "../../text/wording.ts";
 import type { Iteration, IterationEntry } from "../iteration.ts";
 import type { LaneOutput, Output, Wait } from "../ports.ts";
 import type { RedTip } from "../queue/tip.ts";
@@ -80,7 +80,7 @@ export class Reporter implements Output {
     if (stage.name === "blocking" && state.stage.name === "blocked") {
       const reason = [past.notes, stage.note].filter(Boolean).join(" ");
       if (stage.hadPassed) this.terminal.print(`${id} is blocked. ${reason}`, "red");
-      const message = `${id} is blocked: ${title}. ${reason}`;
+      const message = `${id} is blocked: ${withoutFullStop(title)}. ${reason}`;
       this.notify({ event: "blocked", message, story: id, title, reason, parked: stage.parked });
     }
   }
@@ -139,7 +139,7 @@ export class Reporter implements Output {
     this.terminal.print(lines.flatMap((line) => (line ? `${id} ${line}` : [])).join("\n"), colour);
 
     if (!flags.length) return;
-    const message = `${id} passed with flags: ${title}. ${flags.map(describeFinding).join("; ")}.`;
+    const message = `${id} passed with flags: ${withoutFullStop(title)}. ${flags.map(describeFinding).join("; ")}.`;
     this.notify({ event: "flagged", message, story: id, title, flags });
   }
 }

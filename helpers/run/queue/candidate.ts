@@ -18,6 +18,7 @@ import type { Range } from "../../proof/changes.ts";
 import type { Acceptance } from "../../proof/review-trailers.ts";
 import type { Stamp } from "../../proof/trailers.ts";
 import { withTrailers } from "../../proof/trailers.ts";
+import { withoutFullStop } from "../../text/wording.ts";
 import type { Failure } from "../events.ts";
 import { moveOnto } from "../lanes/merge.ts";
 import type { StartingPoint } from "../lanes/merge-or-revert.ts";
@@ -38,7 +39,7 @@ export async function startOf({ lanes }: StepContext, job: Job, parent: string):
     return await lanes.use("merge", job, (lane) => mergeOrRevert(lane, parent, story));
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { outcome: "refused", reason: oneLine(describeError(error)).replace(/\.$/, ""), needsPerson: true };
+    return { outcome: "refused", reason: withoutFullStop(oneLine(describeError(error))), needsPerson: true };
   }
 }
 

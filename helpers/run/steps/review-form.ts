@@ -1,10 +1,12 @@
 // The form that a reviewer fills in. The code, and not the reviewer, works out the result from it.
+
 import { isDeepStrictEqual } from "node:util";
 import { parseJson } from "../../core/files.ts";
 import { unlessEmpty } from "../../core/journal.ts";
 import type { Review } from "../../history/types.ts";
 import { asksTheSameQuestions, parseForm, TEXT } from "../../plan/json-form.ts";
 import { describeFinding, type Finding } from "../../proof/finding.ts";
+import { withoutFullStop } from "../../text/wording.ts";
 
 export type Answers = Pick<Review, "criteria" | "findings" | "concerns">;
 
@@ -124,10 +126,10 @@ export function readForm(
 /** The reasons for a rejection. With none, the story is accepted. */
 export function objections({ criteria, findings, concerns = [] }: Answers): string[] {
   return [
-    ...criteria.filter(({ met }) => !met).map(({ text, evidence }) => `Not met: ${text}. ${evidence}`),
+    ...criteria.filter(({ met }) => !met).map(({ text, evidence }) => `Not met: ${withoutFullStop(text)}. ${evidence}`),
     ...findings
       .filter(({ justified }) => !justified)
-      .map(({ kind, text, evidence }) => `Not justified: ${kind}, ${text}. ${evidence}`),
+      .map(({ kind, text, evidence }) => `Not justified: ${kind}, ${withoutFullStop(text)}. ${evidence}`),
     ...concerns.filter(({ rule }) => rule).map(({ text, rule }) => `Breaks the project rule "${rule}". ${text}`),
   ];
 }

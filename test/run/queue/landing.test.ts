@@ -27,7 +27,7 @@ describe.concurrent("landing", () => {
       ],
     });
     const result = await run.cli("run");
-    expectExit(result, 0, "US-001 passed: Story 1 (checks)", "Every story has passed", "2 passed, 0 blocked, 0 left");
+    expectExit(result, 0, "US-001 passed: Story 1 (checks)", "Every story has passed", "Stories: 2 of 2 passed");
     expect(run.git("log", "--format=%s", BRANCH).split("\n")).toEqual([
       ...["feat: add both (US-002)", "feat: add both (US-001)"],
       ...["chore(ralph): update the backlog and the loop's files", "Start"],
@@ -168,7 +168,8 @@ describe.concurrent("landing", () => {
     expect(run.exists(".ralph/.complete")).toBe(false);
     expectExit(await run.cli("run"), 0);
     expect([run.landed(), run.callsOf("build"), run.callsOf("review")]).toEqual([["US-003", "US-001", "US-002"], 3, 3]);
-    expect((await run.json("status")).totals).toMatchObject({ attempts: 3, costUsd: { known: 1.5, missing: 0 } });
+    // The three reviews reported no cost.
+    expect((await run.json("status")).totals).toMatchObject({ attempts: 3, costUsd: { known: 1.5, missing: 3 } });
   });
 
   test("faults are blamed as a driver blames them", async (context) => {
