@@ -40,7 +40,7 @@ test("two features run at once in two worktrees, are merged in turn, and each is
   await succeed("Paths", ["status"], "ralph/urls-2", "Paths");
   run.release("Ports", "Paths", "Dates");
   for (const { finished } of runs) expectExit(await finished, 0);
-  await succeed("Ports", ["report"], "ralph/urls", "Ports works");
+  await succeed("Ports", ["report"], "1 of 1 passed", "Ports works");
   expect(run.staged("Ports")).toContain("Nothing may change.");
   expect(run.git("log", "--format=%s", "main..ralph/urls").split("\n")).toHaveLength(2);
 

@@ -1,7 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
-import { StandardStreams } from "../../helpers/core/terminal.ts";
 import { BRANCH } from "../support/loop.ts";
 import { runBin } from "../support/project.ts";
 import { createRun } from "../support/run.ts";
@@ -34,18 +33,12 @@ export async function addGitHub(context, sandbox) {
 
 /** Starting the bin would take longer than most of what `pr` does. */
 async function runInProcess(place, args) {
-  const printTo = (stream) => (text) => void process[stream].write(`${text}\n`);
-  const spies = [
-    vi.spyOn(StandardStreams.prototype, "print").mockImplementation(printTo("stdout")),
-    vi.spyOn(StandardStreams.prototype, "printError").mockImplementation(printTo("stderr")),
-    vi.spyOn(console, "log").mockImplementation(printTo("stdout")),
-    // Its signal handlers would outlive it.
-    vi.spyOn(process, "on").mockReturnValue(process),
-  ];
+  // Its signal handlers would outlive it.
+  const spy = vi.spyOn(process, "on").mockReturnValue(process);
   try {
     return await runBin(place, args);
   } finally {
-    for (const spy of spies) spy.mockRestore();
+    spy.mockRestore();
   }
 }
 

@@ -40,7 +40,7 @@ describe.concurrent("nobody pays", () => {
     await until(() => run.statusesAtTip()[3] === "blocked", "the third question");
     context.expect((await run.json("status")).stories[1].blocked.reason).toBe("Which currency?");
     run.release("US-001", "US-005");
-    expectExit(await started.finished, 2, "2 passed, 3 blocked");
+    expectExit(await started.finished, 2, "2 of 5 passed · 3 blocked");
     context.expect(run.callsOf("build")).toBe(5);
   });
 

@@ -19,6 +19,7 @@ const DAMAGE = {
   ".ralph/progress.txt starts with its heading": replace(".ralph/progress.txt", "##", ""),
   ".gitignore has the five runtime lines": replace(".gitignore", ".ralph/.stop", ""),
   ".ralph/package.json pins CommonJS": replace(".ralph/package.json", "commonjs", "module"),
+  ".ralph/.gitattributes marks the generated files": replace(".ralph/.gitattributes", /linguist-generated/g, ""),
   ".ralph/RUNBOOK.md is filled in": append(".ralph/RUNBOOK.md", "{{RUN_COMMAND}}"),
 };
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { runGenerator } from "../../cli/generate.ts";
 import { main } from "../../cli/main.ts";
+import { StandardStreams } from "../../helpers/core/terminal.ts";
 import { startTimeOf } from "../../helpers/history/lock.ts";
 import { createSandbox } from "./sandbox.ts";
 import { scriptedPrompter } from "./scripted-prompter.ts";
@@ -94,8 +95,13 @@ export async function runBin({ root, env }, args) {
       return true;
     }),
   );
-  for (const [method, stream] of Object.entries({ log: "stdout", error: "stderr" }))
-    spies.push(vi.spyOn(console, method).mockImplementation((line) => void process[stream].write(`${line}\n`)));
+  const printTo = (stream) => (line) => void process[stream].write(`${line}\n`);
+  spies.push(
+    vi.spyOn(console, "log").mockImplementation(printTo("stdout")),
+    vi.spyOn(console, "error").mockImplementation(printTo("stderr")),
+    vi.spyOn(StandardStreams.prototype, "print").mockImplementation(printTo("stdout")),
+    vi.spyOn(StandardStreams.prototype, "printError").mockImplementation(printTo("stderr")),
+  );
   const setEnvironment = (variables) => {
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, variables);

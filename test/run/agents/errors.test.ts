@@ -18,7 +18,7 @@ describe.concurrent("an unknown error", () => {
         any: [jobs > 1 ? "await refused; finish" : "finish"],
       },
     });
-    expectExit(await run.cli("run"), 2, "1 passed, 1 blocked");
+    expectExit(await run.cli("run"), 2, "1 of 2 passed · 1 blocked");
     context.expect(run.statusesAtTip()).toEqual(["blocked", "passed"]);
     context
       .expect(run.outcomesOf("US-001").filter((outcome) => outcome !== "agent-error"))
