@@ -23,6 +23,11 @@ function isOld(path: string): boolean {
   return Date.now() - modifiedAt(path) > KEPT_MS;
 }
 
+/** Each use rewrites files in `.git`. Any one of them, or `.git` itself, may be missing just then, so the folders tell. */
+function isIdle(lane: string): boolean {
+  return isOld(lane) && isOld(join(lane, ".git"));
+}
+
 /** The newest stay. The journal is no log, and is never cut. */
 async function removeOldLogs(home: Repo): Promise<void> {
   const logs = (await pathsIn(at(home, RUNS))).filter((file) => /\d{8}-\d{6}-\d+-[^/\\]*\.log$/.test(file));
@@ -38,9 +43,7 @@ async function removeOldLogs(home: Repo): Promise<void> {
 export async function removeOldFiles(home: Repo, lanesFolder: string): Promise<void> {
   await removeOldLogs(home);
   for (const folder of await pathsIn(dirname(lanesFolder))) {
-    const idle = lanesIn(folder).filter(
-      (lane) => isOld(join(lane, ".git", "config")) && !existsSync(assignmentFile(lane)),
-    );
+    const idle = lanesIn(folder).filter((lane) => isIdle(lane) && !existsSync(assignmentFile(lane)));
     const aside = existsSync(join(folder, "owner")) ? (await pathsIn(ignoredFolder(folder))).filter(isOld) : [];
     for (const path of [...idle, ...aside]) await removeTree(path);
   }

@@ -149,11 +149,15 @@ describe.concurrent("a lane", () => {
     other.env.RALPH_LANES_DIR = run.env.RALPH_LANES_DIR;
     const [oldLog, idle] = [".ralph/runs/20200101-000000-1-1-US-001.log", run.lanes()];
     other.write(oldLog, "");
-    for (const file of [other.path(oldLog), ...idle.map((lane) => `${lane}/.git/config`)]) fs.utimesSync(file, 0, 0);
+    for (const path of [other.path(oldLog), ...idle, ...idle.map((lane) => `${lane}/.git`)]) fs.utimesSync(path, 0, 0);
+    // As another repo's run leaves them for a moment: one is being made, and one gets its settings again.
+    const [made, reused] = ["check-2", "check-3"].map((name) => join(idle[0], "..", name));
+    for (const folder of [made, `${reused}/.git`]) fs.mkdirSync(folder, { recursive: true });
+    fs.utimesSync(reused, 0, 0);
     expectExit(await other.cli("run"), 0);
     context
-      .expect([other.exists(oldLog), idle.filter(fs.existsSync)])
-      .toEqual([false, [expect.stringContaining("build-1")]]);
+      .expect([other.exists(oldLog), [...idle, made, reused].filter(fs.existsSync)])
+      .toEqual([false, [expect.stringContaining("build-1"), made, reused]]);
     expectExit(await run.cli("clean"), 0);
   });
 });
