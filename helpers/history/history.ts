@@ -19,7 +19,7 @@ export interface History {
   /** By id, for each story that has an iteration. */
   stories: Record<string, { totals: Totals; last: IterationEvent }>;
   last?: IterationEvent;
-  /** Iterations on this branch that are not counted: of an earlier backlog, or of a story since renamed or removed. */
+  /** Iterations on this branch that are not counted: of an earlier backlog, or of a story renamed or deleted by hand. */
   leftOut: IterationEvent[];
   unreadableLines: number;
 }
@@ -37,8 +37,10 @@ export function readHistory(root: string, prd: Prd, onIteration?: (iteration: It
     if (event.branch !== prd.branchName) return;
     const run = addToRun(history.runs, event);
     if (event.event !== "iteration") return;
-    if (titles.get(event.story)?.includes(event.title)) {
-      addToStory(history, event);
+    const isOfStory = titles.get(event.story)?.includes(event.title);
+    if (isOfStory) addToStory(history, event);
+    // What a removed story cost was still spent on this backlog.
+    if (isOfStory || prd.removedIds?.includes(event.story)) {
       run.iterationTotals = addUp([run.iterationTotals, totalsOf(event)]);
       onIteration?.(event);
     } else {

@@ -177,6 +177,18 @@ test("an earlier backlog with the same ids is not counted", async (context) => {
   });
 });
 
+test("what a removed story cost stays in the totals", async (context) => {
+  const night = createNight(context, { stories: 2, moves: [`${spend(5)}; finish`, `${spend(0.5)}; finish`] });
+  await night.drive();
+  await night.text("remove", "1", "--yes");
+  expect(await night.json("report")).toMatchObject({
+    totals: { attempts: 2, costUsd: { known: 5.5 } },
+    stories: [{ id: "US-002" }],
+    warnings: [],
+  });
+  await night.text("report", "--html", ".ralph/runs/report.html");
+});
+
 test("a torn, damaged or missing journal costs only its figures", async (context) => {
   const night = createNight(context, { moves: [`${spend(0.5)}; finish`] });
   await night.drive();

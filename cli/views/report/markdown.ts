@@ -3,6 +3,7 @@
 import { parseJson } from "../../../helpers/core/files.ts";
 import { shorten } from "../../../helpers/core/text.ts";
 import { byMilestone } from "../../../helpers/history/stories.ts";
+import { withoutFullStop } from "../../../helpers/text/wording.ts";
 import { dayAndClock, gapsIn, hasFigures, progress, spending } from "../format.ts";
 import { AGENT_HEADINGS, agentRows } from "./agents.ts";
 import { describeAcceptance, verdictOn } from "./feature.ts";
@@ -50,7 +51,8 @@ function sectionsOf(report: Report, options: BodyOptions): Section[] {
     .filter(({ proof }) => proof)
     .map((story) => titled(story, evidenceBlocks(story, report.followUps)));
   const followUps = report.followUps.map(
-    (one) => `${text(one.text)} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
+    (one) =>
+      `${text(withoutFullStop(one.text))} (${text(one.story)}). To build it: ${code(`plop-ralph follow-up ${one.number}`)}`,
   );
   return [
     opening(report, options),
