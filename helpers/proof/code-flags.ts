@@ -5,6 +5,7 @@ import { listOf } from "../text/wording.ts";
 import type { Change } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 import { isProductCode, type TestPaths } from "./test-paths.ts";
+import { unpaired } from "./unpaired.ts";
 
 interface Shortcut {
   kind: Finding["kind"];
@@ -47,13 +48,22 @@ const SHORTCUTS: Shortcut[] = [
 
 const LINES_ABOVE = 4;
 
-function matchesIn(text: string, { patterns, unless }: Shortcut): { line: number; text: string; found: string }[] {
+interface Match {
+  line: number;
+  text: string;
+  /** The same comment often stands above different code. */
+  nextText: string;
+  found: string;
+}
+
+function matchesIn(text: string, { patterns, unless }: Shortcut): Match[] {
   if (!patterns.some((pattern) => pattern.test(text))) return [];
   const lines = text.split("\n");
   return lines.flatMap((line, index) => {
     const found = patterns.map((pattern) => pattern.exec(line)?.[0]).find(Boolean);
     const isExcused = found && unless?.test(lines.slice(Math.max(index - LINES_ABOVE, 0), index + 1).join("\n"));
-    return found && !isExcused ? [{ line: index + 1, text: line.trim(), found: found.trim() }] : [];
+    if (!found || isExcused) return [];
+    return [{ line: index + 1, text: line.trim(), nextText: lines[index + 1]?.trim() ?? "", found: found.trim() }];
   });
 }
 
@@ -69,8 +79,12 @@ export function codeFlags(changes: Change[], textOf: (blob?: string) => string, 
     if (matches.reduce((sum, { had, has }) => sum + has.length - had.length, 0) <= 0) return [];
     return matches.flatMap(({ path, had, has }) => {
       if (has.length <= had.length) return [];
-      const unknown = has.filter(({ text }) => !had.some((old) => old.text === text));
-      const gained = unknown.length ? unknown : has;
+      const gained = unpaired(
+        has,
+        had,
+        ({ text, nextText }) => `${text}\n${nextText}`,
+        ({ text }) => text,
+      );
       const lines = listOf(
         gained.map(({ line }) => String(line)),
         "and",

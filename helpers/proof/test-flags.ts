@@ -1,10 +1,12 @@
 // Tests that a change deleted or switched off, as far as their text shows it.
+
 import { countOf, listOf } from "../text/wording.ts";
 import type { Change } from "./changes.ts";
 import { UNGUARDED_EXIT } from "./exits.ts";
 import type { Finding } from "./finding.ts";
 import { type NamedTest, testsIn } from "./test-names.ts";
 import { isCode, type TestPaths } from "./test-paths.ts";
+import { unpaired } from "./unpaired.ts";
 
 const SKIP_MARKS =
   /\b(?:it|test|describe|t)\.(?:skip|only|todo|Skipf?|SkipNow)\b|\b(?:xit|xtest|xdescribe)[( ]|\bskip: true|\b(?:pytest|pytest\.mark|unittest)\.(?:skip|xfail)|#\[ignore|@Disabled|@Ignore/g;
@@ -15,6 +17,16 @@ function gained(pattern: RegExp, before: string, after: string): number {
 
 /** A shorter body, such as an empty one, is no sign that two tests are the same. */
 const SHORTEST_TELLING_BODY = 12;
+
+/** Tests in different groups often share a name, so each one needs a counterpart of its own. */
+function without(tests: NamedTest[], others: NamedTest[]): NamedTest[] {
+  return unpaired(
+    tests,
+    others,
+    ({ name, body }) => `${name}\n${body}`,
+    ({ name }) => name,
+  );
+}
 
 /** A test that moved to another file is not deleted, and nor is one that kept its body under a new name. */
 export function testFlags(changes: Change[], textOf: (blob?: string) => string, isTest: TestPaths): Finding[] {
@@ -27,13 +39,12 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
     const [before, after] = [textOf(change.before), hasChanged ? "" : textOf(change.after)];
     return { change, hasChanged, before, after, had: testsIn(before), has: testsIn(after) };
   });
-  const arrived = files.flatMap(({ had, has }) => has.filter(({ name }) => !had.some((old) => old.name === name)));
+  const arrived = files.flatMap(({ had, has }) => without(has, had));
 
   return files.flatMap(({ change, hasChanged, before, after, had, has }): Finding[] => {
-    const livesOn = ({ name, body }: NamedTest): boolean =>
-      [...has, ...arrived].some((test) => test.name === name) ||
-      (body.length >= SHORTEST_TELLING_BODY && arrived.some((test) => test.body === body));
-    const lost = [...new Set(had.filter((test) => !livesOn(test)).map(({ name }) => name))];
+    const isRenamed = ({ body }: NamedTest): boolean =>
+      body.length >= SHORTEST_TELLING_BODY && arrived.some((test) => test.body === body);
+    const lost = without(without(had, has), arrived).filter((test) => !isRenamed(test));
     const file = change.oldPath;
     if (hasChanged) {
       const detail = change.after ? `was renamed to ${change.path}, which is not a test's name` : "was deleted";
@@ -43,7 +54,7 @@ export function testFlags(changes: Change[], textOf: (blob?: string) => string, 
     const flags: Finding[] = [];
     if (lost.length > 0) {
       const names = listOf(
-        lost.map((name) => `"${name}"`),
+        lost.map(({ name }) => `"${name}"`),
         "and",
         4,
       );

@@ -43,6 +43,11 @@ test("a passed story is flagged when it deleted tests or changed what the checks
 
 test.for([
   ["a test swapped for another", [["a.test.ts", 'it("a", f)', 'it("b", f)']], ['a.test.ts lost 1 test: "a"']],
+  [
+    "one of two tests with the same name",
+    [["a.test.ts", 'it("a", f)\nit("a", g)', 'it("a", g)']],
+    ['a.test.ts lost 1 test: "a"'],
+  ],
   ["a test commented out", [["a.test.ts", 'it("a", f)', '// it("a", f)']], ['a.test.ts lost 1 test: "a"']],
   ["a skipped test", [["a.spec.js", "it('a', f)", "it.skip('a', f)"]], ["a.spec.js gained 1 skip or focus mark"]],
   ["Python", [["test_a.py", "def test_a():\ndef test_b():", "def test_b():"]], ['test_a.py lost 1 test: "test_a"']],

@@ -67,3 +67,8 @@ test.for([
 ])("%s is no finding", ([, path, before, after]) => {
   expect(flagsOf(path, before, after)).toEqual([]);
 });
+
+test("of two suppressions in the same words, only the new one is named", () => {
+  const flags = flagsOf("a.ts", "// @ts-ignore\nold();", "// @ts-ignore\nfresh();\n// @ts-ignore\nold();");
+  expect(flags.map(({ detail }) => detail)).toEqual(["gained a suppression at line 1: `@ts-ignore`"]);
+});
