@@ -2,7 +2,6 @@
 
 import { unlessEmpty } from "../core/journal.ts";
 import { findStory } from "../core/prd.ts";
-import { withoutFullStop } from "../text/wording.ts";
 import { storiesCovering, tidyFeature, withFeature } from "./feature.ts";
 import { withRemovedId } from "./removed-ids.ts";
 import type { Prd, Story } from "./types.ts";
@@ -51,6 +50,6 @@ export function withoutStory(prd: Prd, id: string): Prd {
 export function withoutRevertedStory(prd: Prd, { id, title }: Story): Prd {
   const rest = withoutStory(prd, id);
   return rest.feature
-    ? withFeature(rest, { nonGoals: [`${withoutFullStop(title)}. The user had this taken out again.`] })
+    ? withFeature(rest, { nonGoals: [`What the story "${title}" built, which the user had taken out again`] })
     : rest;
 }

@@ -46,8 +46,10 @@ export async function findBranch(place: GitPlace, name: string): Promise<BaseBra
 
 /** The remote's default branch, else a branch with one of the usual names. */
 export async function defaultBranch(place: GitPlace, except: string): Promise<BaseBranch | undefined> {
-  const prefix = `refs/remotes/${await remoteOf(place, except)}/`;
-  const ofRemote = (await tryGit(place, ["symbolic-ref", "--quiet", `${prefix}HEAD`])).out.slice(prefix.length);
+  const remote = await remoteOf(place, except);
+  const prefix = `refs/remotes/${remote}/`;
+  const ofRemote =
+    remote && (await tryGit(place, ["symbolic-ref", "--quiet", `${prefix}HEAD`])).out.slice(prefix.length);
   for (const name of [ofRemote, "main", "master", "trunk", "develop"]) {
     const found = name && name !== except && (await findBranch(place, name));
     if (found) return found;

@@ -30,9 +30,9 @@ test("the run's last lines, its notice, status, the live view and both reports g
   const { text, json } = withBin(run);
   const summary = await json("status");
   const [{ seconds }] = run.events("run-end");
-  expect(summary.totals).toMatchObject({ iterations: 3, attempts: 2, clockSeconds: { known: seconds, missing: 0 } });
+  expect(summary.totals).toMatchObject({ iterations: 3, attempts: 3, clockSeconds: { known: seconds, missing: 0 } });
   const figures = [
-    "2 attempts (+1 not counted)",
+    "3 attempts",
     `${duration(seconds)} on the clock`,
     "8.4k tokens",
     "$5.80 spent (of which reviews $0.30, acceptance $0.50)",

@@ -39,7 +39,7 @@ const STAY = "Your working directory is a clone of your own. Work and commit the
 const REVIEWED = "A second agent will then review your change against each criterion, and look at how it is tested.";
 const ALREADY_DONE = "If the code already does all that the story asks, with tests, change nothing and mark it passed.";
 const BEGUN_BY_GIT =
-  "Git has done what it could of this, and that is committed here. Do not run git merge or git revert: fix what is left in an ordinary commit. It needs no new test.";
+  "Git has done what it could of this, and that is committed here. Do not run git merge or git revert: fix what is left in an ordinary commit. Whatever is said below, it needs no new test, and tests of code that is taken out go with that code.";
 const EXPLAIN =
   'If the story needs you to delete, skip or change an existing test, or to change what the checks run, add --note "<why>" to that command. Without a reason, such a change fails the attempt.';
 

@@ -95,7 +95,9 @@ function describeEarlierReview({ answers, since }: NonNullable<Material["earlier
   return paragraphs(
     "A review has sent this story back, for these reasons alone:",
     reasons.join("\n"),
-    since.stat ? `This has changed since:\n\n${showDiff(since, LONGEST_PASTED_UPDATE)}` : "Nothing has changed since.",
+    since.stat
+      ? `Its files have changed since, perhaps through other stories too:\n\n${showDiff(since, LONGEST_PASTED_UPDATE)}`
+      : "Nothing has changed since.",
     "See whether those reasons still hold, and whether what changed broke anything. The rest was accepted. To object to a criterion that has a `failingInput` in the form, give there an input that you saw fail.",
   );
 }
