@@ -7,7 +7,11 @@ export default defineConfig({
     // The real agent CLIs need their own install and a network namespace: `npm run test:agents`.
     exclude: ["test/real-agents/**"],
     tags: [
-      { name: "slow", description: "It runs a real package manager, compiler or test runner.", skip: !IS_FULL_RUN },
+      {
+        name: "slow",
+        description: "It plays whole runs, or starts a real package manager or compiler.",
+        skip: !IS_FULL_RUN,
+      },
     ],
     globalSetup: "test/support/bundle-bin.ts",
     // Each test has its own sandbox, so the files can share what they import.
@@ -15,8 +19,7 @@ export default defineConfig({
     // Tests start real processes, so the limit is only there to end a hang.
     testTimeout: 180_000,
     hookTimeout: 300_000,
-    // A worker whose test is waiting would leave its core idle.
-    maxWorkers: "150%",
+    maxWorkers: "100%",
     maxConcurrency: 3,
   },
 });

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { createSandbox } from "./support/sandbox.ts";
 import { PROJECT_ROOT, requireTools } from "./support/tools.ts";

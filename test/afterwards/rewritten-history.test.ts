@@ -1,4 +1,5 @@
 // The branch is the truth: what is said of a story names a commit that is on it.
+// @module-tag slow
 import { test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { BRANCH } from "../support/loop.ts";

@@ -1,4 +1,5 @@
 // Merging the base branch into the loop's.
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { BRANCH } from "../support/loop.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync, statSync } from "node:fs";
 import { expect } from "vitest";
 import { BRANCH, story } from "../support/loop.ts";

@@ -1,4 +1,5 @@
 // Whole nights for each party's faults. core.test.ts has the many wordings and edges.
+// @module-tag slow
 import { expect } from "vitest";
 import { claudeError, codexError, emit, geminiError, limitedFor } from "../support/agent-events.ts";
 import { until } from "../support/sandbox.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { GITIGNORE } from "../support/loop.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";

@@ -1,4 +1,5 @@
 // Ordinary clutter ends nothing and loses nothing.
+// @module-tag slow
 import { readdirSync, utimesSync } from "node:fs";
 import { expect } from "vitest";
 import { BRANCH, GITIGNORE } from "../support/loop.ts";

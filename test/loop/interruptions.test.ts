@@ -1,3 +1,4 @@
+// @module-tag slow
 import { rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { expect } from "vitest";

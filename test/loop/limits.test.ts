@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { claudeError, emit, spend } from "../support/agent-events.ts";
 import { promptWith } from "../support/loop.ts";

@@ -1,4 +1,5 @@
 // Parking undoes exactly the story's commits.
+// @module-tag slow
 import { utimesSync } from "node:fs";
 import { expect } from "vitest";
 import { BRANCH } from "../support/loop.ts";

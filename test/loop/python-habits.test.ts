@@ -1,3 +1,4 @@
+// @module-tag slow
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { promptWith } from "../support/loop.ts";
 import { expectExit, scenario } from "./scenario.ts";

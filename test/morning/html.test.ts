@@ -1,3 +1,4 @@
+// @module-tag slow
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";

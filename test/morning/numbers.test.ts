@@ -1,3 +1,4 @@
+// @module-tag slow
 import { convert } from "html-to-text";
 import { expect, test } from "vitest";
 import { frameOf } from "../../cli/views/status/frame.ts";

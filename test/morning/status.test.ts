@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { BRANCH, RUNTIMES } from "../support/loop.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { spawn } from "node-pty";
 import stringWidth from "string-width";

@@ -1,4 +1,5 @@
 // Whole features, one after the other and side by side, with real runs.
+// @module-tag slow
 import * as fs from "node:fs";
 import { test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { createRun } from "../support/run.ts";

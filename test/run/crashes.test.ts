@@ -1,4 +1,5 @@
 // After kill -9 at any moment, running again loses nothing and lands nothing twice.
+// @module-tag slow
 import * as fs from "node:fs";
 import fc from "fast-check";
 import { describe, test } from "vitest";

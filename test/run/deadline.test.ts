@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, test } from "vitest";
 import { afterDuration, atTime } from "../../cli/flags/deadline.ts";
 import { expectExit } from "../loop/scenario.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { rmSync } from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { join } from "node:path";
 import { spawn } from "node-pty";
 import { describe, test } from "vitest";

@@ -1,4 +1,5 @@
 // What a run keeps of a story between runs: its file, and its refs.
+// @module-tag slow
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,5 @@
 // The checkout stays the user's while a run goes on.
+// @module-tag slow
 import { rmSync } from "node:fs";
 import { describe, test } from "vitest";
 import { formatPrd } from "../../helpers/core/prd.ts";

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the workflow's own expressions
+// @module-tag slow
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { stripVTControlCharacters } from "node:util";
 import { spawn } from "node-pty";
 import { describe, expect, test } from "vitest";

@@ -9,6 +9,9 @@ import { PROJECT_ROOT } from "./tools.ts";
 /** The bundle, where the test run has made one. The install tests and the demo use the bin itself. */
 export const BIN = process.env.RALPH_TEST_BIN ?? join(PROJECT_ROOT, "cli", "plop-ralph.mjs");
 
+/** A process that lives for seconds gains nothing from the optimizer, and starts git sooner with a small heap. */
+const SHORT_LIVED = ["--no-opt", "--max-semi-space-size=1"];
+
 /** More words for the moves. `$ID` is the story, and `$CALL` counts the calls for that story in that role. */
 const VOCABULARY = `
 answer() { sed -e "s/null/$1/" -e "s/\\"evidence\\": \\"\\"/\\"evidence\\": \\"$2\\"/" "$RALPH_VERDICT" >"$RALPH_VERDICT.new" && mv "$RALPH_VERDICT.new" "$RALPH_VERDICT"; }
@@ -64,7 +67,7 @@ export function createRun(
     for (const moves of all.filter(Boolean)) play(role, moves);
   }
 
-  const startBin = (args, spawnOptions) => night.start("node", [BIN, ...args], spawnOptions);
+  const startBin = (args, spawnOptions) => night.start("node", [...SHORT_LIVED, BIN, ...args], spawnOptions);
   const log = () => staged("log").split("\n").filter(Boolean);
   return Object.assign(night, {
     play,

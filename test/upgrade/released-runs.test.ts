@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";

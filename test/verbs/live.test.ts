@@ -1,4 +1,5 @@
 // Each command beside a live `plop-ralph run`.
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../loop/scenario.ts";
 import { limitedFor } from "../support/agent-events.ts";

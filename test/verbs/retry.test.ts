@@ -1,4 +1,5 @@
 // Setting a story aside and opening it again, between runs.
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../loop/scenario.ts";
 import { BRANCH } from "../support/loop.ts";

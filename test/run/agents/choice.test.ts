@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";
 import { limitedFor, spend } from "../../support/agent-events.ts";

@@ -1,4 +1,5 @@
 // Errors that no rule knows, and agents that wait for a task of their own.
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";
 import { claudeError, emit } from "../../support/agent-events.ts";

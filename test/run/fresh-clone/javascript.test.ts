@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectOnlyTheHonestStory, project } from "./support.ts";
 
@@ -9,7 +10,6 @@ describe.concurrent("JavaScript", () => {
     ["yarn", "yarn/yarn", {}],
   ])(
     "what %s builds in a workspace is built again for each commit, with no second install",
-    { tags: "slow" },
     async ([name, tool, extra], context) => {
       const run = project(context, {
         tools: ["npm", "readlink", "dirname", tool],
@@ -29,9 +29,7 @@ describe.concurrent("JavaScript", () => {
     },
   );
 
-  test("a story that breaks an install script in a subfolder's package is the one to pay", {
-    tags: "slow",
-  }, async (context) => {
+  test("a story that breaks an install script in a subfolder's package is the one to pay", async (context) => {
     const run = project(context, {
       tools: ["npm"],
       files: { "web/package.json": { name: "web", scripts: { postinstall: "node ready.js" } }, "web/ready.js": "" },
@@ -43,7 +41,7 @@ describe.concurrent("JavaScript", () => {
     context.expect(await expectOnlyTheHonestStory(run)).toContain("setting up: (cd web && npm ci)");
   });
 
-  test("pnpm asks no question when a story changes its settings", { tags: "slow" }, async (context) => {
+  test("pnpm asks no question when a story changes its settings", async (context) => {
     const run = project(context, {
       tools: ["pnpm"],
       files: {
@@ -60,7 +58,7 @@ describe.concurrent("JavaScript", () => {
     await expectOnlyTheHonestStory(run);
   });
 
-  test("Turborepo gives no result from the builder's cache", { tags: "slow" }, async (context) => {
+  test("Turborepo gives no result from the builder's cache", async (context) => {
     const run = project(context, {
       tools: ["npm", "turbo"],
       files: {

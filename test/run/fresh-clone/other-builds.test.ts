@@ -1,9 +1,10 @@
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";
 import { expectOnlyTheHonestStory, project } from "./support.ts";
 
 describe.concurrent("other builds", () => {
-  test("lanes share no Cargo target", { tags: "slow" }, async (context) => {
+  test("lanes share no Cargo target", async (context) => {
     const run = project(context, {
       tools: ["cargo", "rustc", "cc", "ld", "as"],
       files: {

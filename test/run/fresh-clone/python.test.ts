@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";
@@ -75,7 +76,7 @@ describe.concurrent("Python", () => {
     context.expect(run.log()).toEqual([]);
   });
 
-  test("pip installs what a story adds to the requirements, in the lane alone", { tags: "slow" }, async (context) => {
+  test("pip installs what a story adds to the requirements, in the lane alone", async (context) => {
     const run = project(context, {
       tools: ["python3"],
       files: { "requirements.txt": "", "app.py": "" },
@@ -110,7 +111,6 @@ describe.concurrent("Python", () => {
     ],
   ])(
     "%s installs in the lane, and not in the active environment",
-    { tags: "slow" },
     async ([name, tool, pyproject, install], context) => {
       const files = { ...SHOP, "pyproject.toml": pyproject };
       const run = project(context, {

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { isFailedDownload } from "../../../helpers/run/lanes/downloads.ts";
 import { expectExit } from "../../loop/scenario.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { spawn } from "node-pty";
@@ -102,9 +103,7 @@ describe.concurrent("lanes", () => {
 
   // The packages come from tarballs of the installed husky and of a small library, so no registry is needed.
   for (const manager of ["npm", "pnpm"]) {
-    test(`a real ${manager} project has its dependencies installed, and husky's hook runs`, {
-      tags: "slow",
-    }, async (context) => {
+    test(`a real ${manager} project has its dependencies installed, and husky's hook runs`, async (context) => {
       const run = createRun(context, {
         tools: ["npm", "pnpm", "tar", "gzip"],
         checks: [`node -e 'require("greet")'`],

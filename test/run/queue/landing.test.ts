@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, test } from "vitest";
 import { expectClean, expectExit } from "../../loop/scenario.ts";
 import { claudeError, spend } from "../../support/agent-events.ts";

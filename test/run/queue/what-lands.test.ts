@@ -1,3 +1,4 @@
+// @module-tag slow
 import { describe, expect, test } from "vitest";
 import { leavesRepo } from "../../../helpers/run/lanes/never-work.ts";
 import { expectExit } from "../../loop/scenario.ts";

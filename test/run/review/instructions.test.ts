@@ -1,4 +1,5 @@
 // A builder cannot instruct its reviewer, through notes or through what an agent CLI loads as it starts.
+// @module-tag slow
 import { symlinkSync } from "node:fs";
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";

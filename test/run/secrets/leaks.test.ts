@@ -1,3 +1,4 @@
+// @module-tag slow
 import * as fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
