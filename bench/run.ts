@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FINISH } from "./agents.ts";
 import { type Comparison, milliseconds } from "./comparison.ts";
-import { BIN, gapsBetweenAgents, type LoopRepo, loopRepo, run, STAMP, write } from "./workspace.ts";
+import { BIN, gapsBetweenAgents, type LoopRepo, loopRepo, run, SCRATCH, STAMP, write } from "./workspace.ts";
 
 function repoWith(options: Partial<LoopRepo> & Pick<LoopRepo, "storyCount" | "agent">): string {
   return loopRepo({ runtime: "js", checks: ["true"], ...options });
@@ -32,12 +32,13 @@ function peakMemory(megabytes: number): () => number {
     message: { content: [{ type: "tool_result", content: "x".repeat(9900) }] },
   });
   const noise = `yes '${event}' | head -c ${megabytes / 2}MB; echo; yes ${"y".repeat(99)} | head -c ${megabytes / 2}MB`;
-  const peak = `awk '/VmHWM/ { print $2 / 1024 }' /proc/$PPID/status >>"$(git rev-parse --git-common-dir)/peaks"`;
+  const peak = `awk '/VmHWM/ { print $2 / 1024 }' /proc/$PPID/status >>"$HOME/peaks"`;
   return () => {
     const root = repoWith({ storyCount: 8, agent: `${noise}; ${peak}; ${FINISH}` });
+    write(SCRATCH, "peaks", "");
     withRun(root, ["--jobs", "8"]);
     run(root, ["rm", "-rf", ".ralph/runs"]);
-    return Math.max(...readFileSync(join(root, ".git/peaks"), "utf8").trim().split("\n").map(Number));
+    return Math.max(...readFileSync(join(SCRATCH, "peaks"), "utf8").trim().split("\n").map(Number));
   };
 }
 
