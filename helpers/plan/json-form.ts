@@ -1,5 +1,6 @@
 // Reading a form that an agent has filled in. This is pure.
 
+import { stripVTControlCharacters } from "node:util";
 import { Ajv } from "ajv";
 import { parseJson } from "../core/files.ts";
 
@@ -14,10 +15,18 @@ export function problemOf(problems: string[]): Problem | undefined {
   return problems.length ? { problem: problems.slice(0, MOST_PROBLEMS).join("; ") + more } : undefined;
 }
 
+/** Evidence is often a program's output, pasted with its colour codes. */
+function withoutColours(form: unknown): unknown {
+  return JSON.parse(JSON.stringify(form), (_, value) =>
+    typeof value === "string" ? stripVTControlCharacters(value) : value,
+  );
+}
+
 /** A model sometimes writes the file as it would a chat message, inside a code fence. */
 export function parseForm<Form>(text: string, schema: object): { form: Form } | Problem {
-  const form = parseJson<unknown>(text) ?? parseJson<unknown>(FENCED.exec(text)?.[2] ?? "");
-  if (form === undefined) return { problem: text.trim() ? "it is not valid JSON, or is cut short" : "it is missing" };
+  const json = parseJson<unknown>(text) ?? parseJson<unknown>(FENCED.exec(text)?.[2] ?? "");
+  if (json === undefined) return { problem: text.trim() ? "it is not valid JSON, or is cut short" : "it is missing" };
+  const form = withoutColours(json);
   if (ajv.validate<Form>(schema, form)) return { form };
   const problems = (ajv.errors ?? []).map(
     ({ instancePath, keyword, message }) =>
@@ -34,7 +43,8 @@ export function listOfItems(items: object): object {
 
 /** Text that a reader would take for the same. */
 export function isSameText(one: string, other: string): boolean {
-  return one.trim().split(/\s+/).join(" ") === other.trim().split(/\s+/).join(" ");
+  const words = (text: string): string => stripVTControlCharacters(text).trim().split(/\s+/).join(" ");
+  return words(one) === words(other);
 }
 
 export function asksTheSameQuestions(asked: { text: string }[], answered: { text: string }[]): boolean {

@@ -33,6 +33,11 @@ test.for(["```json\nFORM\n```\n", "Here it is:\n\n~~~\nFORM\n~~~"])("a whole for
   expect(readForm(text.replace("FORM", filled({})), BLANK)).toEqual(read({}));
 });
 
+test("evidence that was pasted from a terminal loses its colour codes", () => {
+  const pasted = met("Two", { met: false, evidence: "Tests \x1b[1m\x1b[31m1 failed\x1b[39m" });
+  expect(objections(read({ criteria: [met("One"), pasted] }))).toEqual(["Not met: Two. Tests 1 failed"]);
+});
+
 test("a concern sends the story back only if it quotes a rule that the project has", () => {
   const concerns = [
     { text: "It uses floats.", rule: "money is in whole cents" },
