@@ -17,17 +17,18 @@ export interface TestCommand {
 const LAUNCHERS =
   /^((\w+=\S*|cross-env|env|npx|bunx|uvx|(pnpm|npm|yarn|bundle) (exec|dlx)|(uv|poetry|pipenv|pdm) run|python[\d.]* -m)( +-\S+)* +|\S*\/\.?bin\/)+/;
 const INSPECTORS = [
-  /^(eslint|oxlint|biome|prettier|standard|xo|stylelint|markdownlint\S*|knip|commitlint|cspell|publint|svelte-check)( |$)/,
-  /^(vue-)?tsc .*--noEmit|^deno (lint|fmt|check)|^(next|ng) lint|^(npm|pnpm|yarn) audit/,
-  /^(ruff|black|isort|flake8|pylint|pycodestyle|mypy|pyright|bandit|codespell|pre-commit)( |$)|^coverage report/,
-  /^(go (vet|fmt)|gofmt|golangci-lint|staticcheck|cargo (clippy|fmt|check|audit|deny|doc))( |$)/,
-  /^(rubocop|shellcheck|actionlint|hadolint|yamllint|phpstan|phpcs|git (log|diff|status|show|grep|rev-\w+))( |$)/,
+  // Most say what they are, as eslint, gofmt, clang-format and `deno lint` do.
+  /^([\w-]*(lint|fmt|format)(-cli2?)?|(deno|next|ng|go|cargo) (lint|fmt))( |$)|^\S+ .*--noEmit/,
+  /^(biome|prettier|dprint|standard|xo|knip|cspell|svelte-check|deno check|(npm|pnpm|yarn) audit)( |$)/,
+  /^(ruff|black|isort|flake8|pycodestyle|mypy|(based)?pyright|pyrefly|ty|bandit|pre-commit|coverage report)( |$)/,
+  /^(go vet|gofumpt|staticcheck|cargo (clippy|check|audit|deny|doc))( |$)/,
+  /^(rubocop|shellcheck|codespell|typos|phpstan|phpcs|git (log|diff|status|show|grep|rev-\w+))( |$)/,
 ];
-const BUILDERS = /^((vue-)?tsc|tsup|esbuild|rollup|webpack|(vite|next|go|cargo) build|cd|export|source|\.)( |$)/;
+const BUILDERS = /^((vue-)?tsc|tsgo|tsup|esbuild|rollup|webpack|(vite|next|go|cargo) build|cd|export|source|\.)( |$)/;
 /** These judge what comes down a pipe, and test nothing by themselves. */
 const FILTERS = /^(grep|head|tail|wc|sort|tee|cat)( |$)/;
 const RUNS_A_SCRIPT = /^(npm|pnpm|yarn|bun|turbo|make|just)(?: +-\S+)*(?: +run)?(?: +-\S+)* +([\w:.-]+)(?: +-\S*)*$/;
-/** For a script that is defined where this does not look. */
+/** Such a name is believed, since the script may run a program that is not known here. */
 const INSPECTING_NAME = /^(lint|format|fmt|type-?check|check-types)(:|$)/;
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g;
 
@@ -50,10 +51,11 @@ function strongest(roles: Role[]): Role {
 function roleOfProgram(text: string, scripts: Scripts): Role {
   const program = text.replace(LAUNCHERS, "");
   const [, runner, name = ""] = RUNS_A_SCRIPT.exec(program) ?? [];
+  if (INSPECTING_NAME.test(name)) return "inspects";
   const { [name]: script, ...others } = scripts;
   if (typeof script === "string" && runner !== "make" && runner !== "just") return roleOf(script, others);
   const direct = program.replace(/^(pnpm|yarn) +(?!audit)/, "");
-  if (INSPECTING_NAME.test(name) || INSPECTORS.some((pattern) => pattern.test(direct))) return "inspects";
+  if (INSPECTORS.some((pattern) => pattern.test(direct))) return "inspects";
   return BUILDERS.test(direct) ? "builds" : "tests";
 }
 
@@ -78,7 +80,7 @@ function withoutInspectors(command: string, scripts: Scripts): string {
   const kept = parts
     .filter((part) => roleOf(part, known) !== "inspects")
     // tsc may be the build, and writes its files whatever it finds. `cd .` is a success in every shell.
-    .map((part) => (/^tsc\b[^&|;]*$/.test(part.replace(LAUNCHERS, "")) ? `(${part} || cd .)` : part));
+    .map((part) => (/^(tsc|tsgo)\b[^&|;]*$/.test(part.replace(LAUNCHERS, "")) ? `(${part} || cd .)` : part));
   return String(kept) === String(parts) ? command : kept.join(" && ");
 }
 

@@ -47,7 +47,13 @@ test.for([
 });
 
 const PACKAGE = JSON.stringify({
-  scripts: { style: "eslint . && prettier -c .", pretest: "npm run style", test: "tsc && jest", build: "tsup" },
+  scripts: {
+    style: "eslint . && prettier -c .",
+    lint: "node house-rules.js",
+    pretest: "npm run style",
+    test: "tsc && jest",
+    build: "tsup",
+  },
 });
 
 test.for([
@@ -60,6 +66,11 @@ test.for([
   [
     ["sh check.sh", "make check", "eslint .; jest"],
     ["sh check.sh", "make check", "eslint .; jest"],
+  ],
+  [["pnpm lint && oxfmt --check . && tsgo --noEmit && clang-format -n a.c && vitest"], ["vitest"]],
+  [
+    ["pytest tests/format", "node test/lint", "./test-format"],
+    ["pytest tests/format", "node test/lint", "./test-format"],
   ],
   [["cd web && npm run style"], ["cd web && npm run style"]],
 ])("of the checks %j, an experiment runs %j", ([checks, expected]) => {
