@@ -19,7 +19,7 @@ const MARK = "<!-- plop-ralph plan -->";
 const SECTIONS = ["request", "requirements", "non-goals", "decisions", "assumptions", "notes", "finished", "stories"];
 
 export function isPlanFile(text: string): boolean {
-  return text.slice(0, 2000).includes(MARK);
+  return asLine(text.slice(0, 2000)).includes(MARK);
 }
 
 /** Free text is quoted, so that no line of it is taken for the plan's own. */
@@ -69,8 +69,8 @@ export function formatPlanFile({ title, feature, stories, finished }: Plan): str
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
-const ITEM = /^ ?(?:[-*+]|(\d+)[.)])\s+(?:\[[ xX]?\]\s+)?(.*)/;
-const FIELD = /^\**(Depends on|Covers|Touches)\**:\**\s*(.*)/i;
+const ITEM = /^\s?(?:[-*+]|(\d+)[.)])\s+(?:\[[\sxX]?\]\s+)?(.*)/;
+const FIELD = /^\**(Depends\son|Covers|Touches)\**:\**\s*(.*)/i;
 
 interface Item {
   number?: number;
@@ -97,12 +97,12 @@ function splitItems(body: string): { items: Item[]; prose: string } {
 }
 
 function unquote(text: string): string {
-  return text.replace(/^> ?/gm, "").trim();
+  return text.replace(/^>[^\S\n]?/gm, "").trim();
 }
 
 /** Each heading of this level, with what follows it. */
 function splitAt(marks: string, text: string): [heading: string, body: string][] {
-  const [, ...parts] = text.split(new RegExp(`^${marks} +`, "m"));
+  const [, ...parts] = text.split(new RegExp(`^${marks}[^\\S\\n]+`, "m"));
   return parts.map((part) => [
     asLine(part.split("\n", 1)[0] ?? ""),
     part.includes("\n") ? part.slice(part.indexOf("\n") + 1) : "",
@@ -127,7 +127,7 @@ function parseStory(
   const fields = new Map<string, string>();
   for (const line of body.split("\n")) {
     const [, name, value = ""] = FIELD.exec(line) ?? [];
-    if (name) fields.set(name.toLowerCase(), value);
+    if (name) fields.set(asLine(name).toLowerCase(), value);
   }
   const { items, prose } = splitItems(body);
   const paths = fields.get("touches")?.match(/`[^`]+`|[^\s,`][^,`]*/g) ?? [];

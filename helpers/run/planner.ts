@@ -58,7 +58,7 @@ export interface Planned {
 }
 
 const TEMPLATE = `${OVERRIDES_FOLDER}/plan.md.hbs`;
-const PLAN_COMMANDS = { run: "the same command", retry: () => "" };
+const PLAN_COMMANDS = { run: "plop-ralph plan, with the same arguments", retry: () => "" };
 
 function poolFor({ prd, terminal, interruption }: Planning, onEnd: (ending: Ending) => void): AgentPool {
   const settings = laneSettings({ prd, checks: [] });

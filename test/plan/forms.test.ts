@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readAcceptanceForm, withAcceptance } from "../../helpers/plan/acceptance.ts";
-import { formatPlanFile, parsePlanFile } from "../../helpers/plan/plan-file.ts";
+import { formatPlanFile, isPlanFile, parsePlanFile } from "../../helpers/plan/plan-file.ts";
 import { readPlanForm } from "../../helpers/plan/plan-form.ts";
 import { successorsOf, withSuccessors } from "../../helpers/plan/replace-story.ts";
 import { schedule } from "../../helpers/run/schedule.ts";
@@ -88,6 +88,13 @@ test("a plan's file may be edited, and saved as any editor does", () => {
   const { stories } = parsePlanFile(`\ufeff${edited.replaceAll("\n", " \r\n")}`, "plan.md");
   expect(stories).toEqual([planned(2, { covers: [1] }), planned(3, { covers: [2], dependsOn: [1] })]);
   expect(() => parsePlanFile(edited.replace("Covers: 2", ""), "plan.md")).toThrow("no story covers requirement 2");
+});
+
+test("a plan file that was pasted from a web page, with no-break spaces, reads the same", () => {
+  const file = formatPlanFile(fileOf({ stories: [planned(1), planned(2, { dependsOn: [1] })] }));
+  const pasted = file.replaceAll(" ", "\u00a0");
+  expect(isPlanFile(pasted)).toBe(true);
+  expect(formatPlanFile(parsePlanFile(pasted, "plan.md")).replaceAll("\u00a0", " ")).toBe(file);
 });
 
 test("a replaced story hands on its place, its dependencies and its checks", () => {
