@@ -31,6 +31,13 @@ describe("sync", { concurrent: true }, () => {
     expectExit(await run.cli("sync", "no-such"), 1, 'no branch "no-such"');
   });
 
+  test("lines that both sides added are a conflict too, since no review has seen them together", async (context) => {
+    const builds = { "US-001": ["echo ours >>shared.txt; finish"], "US-002": [RESOLVE] };
+    const run = await finishedFeature(context, { builds });
+    await run.onMain("echo theirs >>shared.txt");
+    expectExit(await run.cli("sync"), 0, "conflicts in shared.txt", "US-002");
+  });
+
   test("a conflict is announced, goes to an agent, and lands as a merge once it is reviewed", async (context) => {
     const { expect } = context;
     const builds = { "US-001": [CHANGE_TWO], "US-002": ["mark passed; commit", RESOLVE] };

@@ -10,7 +10,7 @@ import { git, tryGit } from "../../git/client.ts";
 import { authorshipOf, commitAs, makeCommit } from "../../git/commits.ts";
 import { stageFiles, treeOf } from "../../git/trees.ts";
 import { LOCKFILES } from "../../proof/manifests.ts";
-import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../queue/additions.ts";
+import { keepAllNotes, keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../queue/additions.ts";
 import type { Work } from "../work.ts";
 import { checkOut } from "./checkout.ts";
 import type { Lane } from "./index.ts";
@@ -19,12 +19,13 @@ import { refuseIfFailed, setUp } from "./setup.ts";
 import { checkOutSubmodules, unpackSubmoduleDrafts } from "./submodules.ts";
 import { bringHome } from "./transfer.ts";
 
-/** Runs a git command that merges into the lane's files and index, and gives the files that conflict. */
-export async function mergeWith(lane: Lane, command: string[]): Promise<string[]> {
-  // Lines that several agents add to a memory file are all kept.
+/**
+ * Runs a git command that merges into the lane's files and index, and gives the files that conflict.
+ * With `joinsAdditions`, lines that both sides added at the same place are no conflict. In a memory file they never are.
+ */
+export async function mergeWith(lane: Lane, command: string[], { joinsAdditions = false } = {}): Promise<string[]> {
   const attributes = `${lane.stateFolder}/attributes`;
-  const rules = [`* conflict-marker-size=${MARKER_SIZE}`, ...MEMORY_FILES.map((name) => `${name} merge=union`)];
-  writeFileSync(attributes, `${rules.join("\n")}\n`);
+  writeFileSync(attributes, `* conflict-marker-size=${MARKER_SIZE}\n`);
   const settings = [`core.attributesFile=${attributes}`, "rerere.enabled=false", "merge.conflictStyle=diff3"];
   const { ok, error } = await tryGit(lane, [...settings.flatMap((one) => ["-c", one]), ...command]);
   if (ok) return [];
@@ -36,22 +37,24 @@ export async function mergeWith(lane: Lane, command: string[]): Promise<string[]
   const conflicts: string[] = [];
   for (const file of new Set(stages)) {
     const isOnAllSides = stages.filter((other) => other === file).length === 3;
-    if (!(await resolveAdditions(lane, file, isOnAllSides))) conflicts.push(file);
+    const mayJoin = joinsAdditions && isOnAllSides && !LOCKFILES.includes(basename(file));
+    const resolve = MEMORY_FILES.includes(basename(file)) ? keepAllNotes : mayJoin ? keepBothAdditions : undefined;
+    if (!(await resolveFile(lane, file, resolve))) conflicts.push(file);
   }
   return conflicts;
 }
 
 export function pick(lane: Lane, commit: string): Promise<string[]> {
-  return mergeWith(lane, ["cherry-pick", "--no-commit", commit]);
+  return mergeWith(lane, ["cherry-pick", "--no-commit", commit], { joinsAdditions: true });
 }
 
 /** Tells whether the file is resolved. If not, it is left with git's usual markers. */
-async function resolveAdditions(lane: Lane, file: string, isOnAllSides: boolean): Promise<boolean> {
+async function resolveFile(lane: Lane, file: string, resolve?: (text: string) => string | undefined): Promise<boolean> {
   const path = at(lane, file);
   if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return false;
   // Latin-1 gives every byte back as it was.
   const text = readFileSync(path, "latin1");
-  const resolved = isOnAllSides && !LOCKFILES.includes(basename(file)) ? keepBothAdditions(text) : undefined;
+  const resolved = resolve?.(text);
   writeFileSync(path, resolved ?? withUsualMarkers(text), "latin1");
   if (resolved !== undefined) await stageFiles(lane, [file]);
   return resolved !== undefined;

@@ -48,6 +48,19 @@ export function keepBothAdditions(text: string): string | undefined {
   return text.replace(CONFLICT, "$1$3");
 }
 
+/** For a file of notes, where no line hides another. Gives nothing if either side changed or removed a line. */
+export function keepAllNotes(text: string): string | undefined {
+  const linesOf = (side: string): string[] => side.split(/(?<=\n)/).filter(Boolean);
+  const conflicts = [...text.matchAll(CONFLICT)];
+  const isOnlyAdded = ([, ours = "", base = "", theirs = ""]: string[]): boolean =>
+    linesOf(base).every((line) => linesOf(ours).includes(line) && linesOf(theirs).includes(line));
+  if (!conflicts.length || !conflicts.every(isOnlyAdded)) return undefined;
+  return text.replace(CONFLICT, (_, ours: string, base: string, theirs: string) => {
+    const added = linesOf(theirs).filter((line) => !linesOf(base).includes(line));
+    return ours + added.join("");
+  });
+}
+
 /** The same text with the markers that people and agents know. */
 export function withUsualMarkers(text: string): string {
   return text.replace(new RegExp(`^([<|=>])\\1{${MARKER_SIZE - 1}}(?=[ \\r\\n])`, "gm"), (_, character) =>

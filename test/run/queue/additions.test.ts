@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { keepBothAdditions, MARKER_SIZE, withUsualMarkers } from "../../../helpers/run/queue/additions.ts";
+import {
+  keepAllNotes,
+  keepBothAdditions,
+  MARKER_SIZE,
+  withUsualMarkers,
+} from "../../../helpers/run/queue/additions.ts";
 
 function conflict(ours, theirs, base = "", end = "\n") {
   const [open, middle, divider, close] = [..."<|=>"].map((character) => character.repeat(MARKER_SIZE));
@@ -41,4 +46,10 @@ test("a changed line, or one name in two places, is no addition, and CRLF stays"
   expect(withUsualMarkers(conflict("a\n", "b\n"))).toBe(
     "<<<<<<< HEAD\na\n||||||| parent\n=======\nb\n>>>>>>> abc (feat: it)\n",
   );
+});
+
+test("a memory file keeps all that was added, and never gets back a line that was changed or removed", () => {
+  expect(keepAllNotes(conflict("Tests: a\n", "Tests: b\n"))).toBe("Tests: a\nTests: b\n");
+  expect(keepAllNotes(conflict("last\na\n", "last\nb\n", "last\n"))).toBe("last\na\nb\n");
+  expect(keepAllNotes(conflict("two\n", "one\n2\n", "one\ntwo\n"))).toBeUndefined();
 });
