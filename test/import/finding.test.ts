@@ -352,3 +352,13 @@ finds("plan.json", [
   ["a sentence as a key", { ways_to_sort_the_tasks: ["By age"] }, "none"],
   ["a task's key over its fields", { task: { title: "Shop", owner: "Ann" } }, "none"],
 ]);
+
+// biome-ignore format: a row on each line
+finds("issue.txt", [
+  ["gh's header is no story", "title:\tDue dates / state:\tOPEN / number:\t12 / -- / Tasks need one.", "none"],
+  ["but an issue's tasks are", "title:\tDue dates / state:\tOPEN / number:\t12 / -- / - [ ] Walk / - [ ] Run", "checklist: Walk, Run"],
+  ["a template's boxes are not", "# Due dates / Tasks need one. / - [x] I searched for duplicates / - [ ] I am willing to submit a PR", "none"],
+  ["nor beside tasks", "# Due dates / - [x] I searched for duplicates / - [ ] Walk / - [ ] Run", "checklist: Walk, Run"],
+  ["wrapped prose is not", "Add due dates to tasks, so that a person can see / what is late. The list should be sorted, and / late tasks should be red.", "none"],
+  ["nor is a letter", "Hi, / Could you add due dates to the tasks? / Thanks, / Bob", "none"],
+]);

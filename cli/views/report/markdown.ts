@@ -3,6 +3,7 @@
 import { parseJson } from "../../../helpers/core/files.ts";
 import { shorten } from "../../../helpers/core/text.ts";
 import { byMilestone } from "../../../helpers/history/stories.ts";
+import { withHeaderAsTitle } from "../../../helpers/text/issue-header.ts";
 import { withoutFullStop } from "../../../helpers/text/wording.ts";
 import { dayAndClock, gapsIn, hasFigures, progress, spending } from "../format.ts";
 import { AGENT_HEADINGS, agentRows } from "./agents.ts";
@@ -28,8 +29,6 @@ export interface BodyOptions {
 const RANK = { opening: 0, needsYou: 1, requirements: 2, remarks: 3, stories: 4, evidence: 5, totals: 6 };
 const LONGEST_REQUEST = 1500;
 const LONGEST_REASON_WHEN_SHORTENED = 500;
-/** `gh issue view` prints the title first, and then the labels and the like. */
-const ISSUE_HEADER = /^title:\t(.*)\n(?:[\w-]+:.*\n)+--$/m;
 
 export function backlogMarkdown(report: Report, options: BodyOptions): string {
   const { room = Infinity } = options;
@@ -81,7 +80,7 @@ function titled({ id, title }: StoryReport, blocks: string[]): string {
 function whatWasAsked({ feature }: Report, description: string): string {
   const request = feature?.request ?? "";
   const isExport = typeof parseJson(request) === "object";
-  const asked = request && !isExport ? request.replace(ISSUE_HEADER, "$1\n") : description;
+  const asked = request && !isExport ? withHeaderAsTitle(request) : description;
   return shorten(asked.trim(), LONGEST_REQUEST);
 }
 

@@ -2,6 +2,7 @@
 import { extname } from "node:path";
 import { isRecord } from "../../backlog/foreign.ts";
 import { UserError } from "../../core/user-error.ts";
+import { withHeaderAsTitle } from "../../text/issue-header.ts";
 import { most } from "../collections.ts";
 import type { Remark } from "../draft.ts";
 import { MAX_PIECES, tooManyPieces } from "../limits.ts";
@@ -44,8 +45,9 @@ export interface Document {
 export async function parseDocument(bytes: Buffer, path: string, remarks: Remark[]): Promise<Document> {
   const extension = extname(path).toLowerCase();
   if (EXTENSIONS.Excel.includes(extension)) return { format: "Excel", text: "", sheets: await parseWorkbook(bytes) };
-  const file = decode(bytes, remarks);
-  const format = formatOf(file, extension);
+  const decoded = decode(bytes, remarks);
+  const file = withHeaderAsTitle(decoded, "# ");
+  const format = file === decoded ? formatOf(file, extension) : "Markdown";
   if (format === "JSON") return { format, text: file, data: parseJson(unfenced(file), remarks) };
   if (file.split("\n", MAX_PIECES + 1).length > MAX_PIECES) throw tooManyPieces("lines");
   if (format === "YAML") return { format, text: file, data: parseYaml(unfenced(file)) };

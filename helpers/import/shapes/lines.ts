@@ -97,7 +97,8 @@ function isProse(kept: string[]): boolean {
   const isCapitalised = sample.some((line) => /^\p{Lu}/u.test(line));
   const running = sample.filter((line, at) => {
     const previous = sample[at - 1] ?? "";
-    const runsOn = isCapitalised && previous.length > 50 && !/[.!?:]$/.test(previous) && /^\p{Ll}/u.test(line);
+    const isWrapped = isCapitalised && previous.length > 40 && !/[.!?:]$/.test(previous) && /^\p{Ll}/u.test(line);
+    const runsOn = isWrapped || (previous.endsWith(",") && !line.endsWith(","));
     return runsOn || (wordCount(line) > 20 && /\p{Ll}[.!?] \p{Lu}|。./u.test(line)) || /[{}]$|\);$/.test(line);
   });
   return running.join("").length * 4 > sample.join("").length;

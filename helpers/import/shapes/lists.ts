@@ -7,6 +7,7 @@ import { seriesTest } from "../story/label.ts";
 import { fold } from "../strings.ts";
 import { fieldOf } from "../words/fields.ts";
 import { isAside, namesBacklog, namesGroup } from "../words/headings.ts";
+import { isDeclaration } from "../words/trackers.ts";
 import { namesCriteria } from "./sections.ts";
 
 export interface List {
@@ -21,7 +22,7 @@ export function listsIn(holder: Block): List[] {
   const lists: List[][] = [];
   let open: List | undefined;
   for (const [at, block] of holder.children.entries()) {
-    if (isPlaceholder(block)) continue;
+    if (isNoWork(block)) continue;
     const previous = holder.children[at - 1];
     // Markdown joins a list under a lead-in and the checklist after it into one list.
     const startsChecklist = open?.over[0]?.kind === "text" && hasCheckbox(block) && !open.items[0]?.box;
@@ -37,9 +38,11 @@ export function listsIn(holder: Block): List[] {
   return lists.flat();
 }
 
-/** `- [ ] ...` has nothing to build. */
-const isPlaceholder = (block: Block): boolean =>
-  isItem(block) && block.children.length === 0 && /^[\p{P}\s]*$/u.test(block.plain);
+/** `- [ ] ...` has nothing to build, and neither has an issue template's `- [x] I searched for duplicates`. */
+const isNoWork = (block: Block): boolean =>
+  isItem(block) &&
+  block.children.length === 0 &&
+  (/^[\p{P}\s]*$/u.test(block.plain) || (hasCheckbox(block) && isDeclaration(block.plain)));
 
 /** `- Backend` over checkboxes, or `- [ ] Phase 1` over anything. */
 function isGroup(block: Block): boolean {
