@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { listStories } from "../helpers/backlog/dependents.ts";
 import { NOTES, refsInNotes } from "../helpers/backlog/notes.ts";
-import { requirementsOnlyOf } from "../helpers/backlog/removal.ts";
+import { requirementsLostWith } from "../helpers/backlog/removal.ts";
 import type { Prd, Story } from "../helpers/backlog/types.ts";
 import { only } from "../helpers/core/paths.ts";
 import { indented, oneLine } from "../helpers/core/text.ts";
@@ -45,12 +45,12 @@ export function addRemove(program: Command): void {
 function describeConsequences(prd: Prd, { id, status }: Story, reverts: boolean): string {
   const dependents = prd.userStories.filter(({ dependsOn }) => dependsOn?.includes(id));
   const fate = reverts ? "must do without its code" : "will no longer wait for it";
-  const dropped = requirementsOnlyOf(prd, id).map(oneLine);
+  const dropped = requirementsLostWith(prd, id, reverts).map(oneLine);
   const lines = [
     dependents.length
       ? `These depend on ${id}, and ${fate}:\n${listStories(dependents)}`
       : `No story depends on ${id}.`,
-    dropped.length > 0 && `No other story serves these requirements, so they go too:\n${indented(dropped)}`,
+    dropped.length > 0 && `These requirements need it, so they go too:\n${indented(dropped)}`,
     status === "passed" &&
       !reverts &&
       `${id} has passed, and its work stays on the branch. --revert would take that out.`,

@@ -32,6 +32,8 @@ export function adviceToSync(base: Base | null): Advice[] {
   return [{ text, command: "plop-ralph sync" }];
 }
 
+export const TO_ACCEPT_AGAIN: Advice = { text: "Have the feature tried again", command: "plop-ralph accept" };
+
 export const WHEN_STILL_UNMET: Advice[] = [
   { text: "Add a story that meets it", command: "plop-ralph amend" },
   { text: "Then carry on", command: "plop-ralph run" },

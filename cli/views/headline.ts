@@ -2,7 +2,7 @@ import { duration } from "../../helpers/core/text.ts";
 import { type Loop, runningIterations } from "../../helpers/history/loop.ts";
 import type { Summary } from "../../helpers/history/summary.ts";
 import { countOf } from "../../helpers/text/wording.ts";
-import { type Advice, adviceToRun, adviceWhenFinished, WHEN_STILL_UNMET } from "./advice.ts";
+import { type Advice, adviceToRun, adviceWhenFinished, TO_ACCEPT_AGAIN, WHEN_STILL_UNMET } from "./advice.ts";
 import { clock, dayAndClock, secondsAgo, storyCount } from "./format.ts";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "quiet";
@@ -89,6 +89,10 @@ function idle(summary: Summary): Headline {
 
   if (!ending)
     return { tone: isFinished ? "good" : "quiet", state: "Not running", detail: "No run is on record.", advice };
+  if (isFinished && summary.isAcceptanceOutdated && !summary.base?.isMerged) {
+    const detail = "Every story has passed. The code or the requirements have changed since the acceptance.";
+    return { tone: "good", state: "Finished", detail, advice: [TO_ACCEPT_AGAIN, ...advice] };
+  }
   const { words, requirements } = describeEnding(ending, hasAllPassed);
   const detail = `The last run ended ${dayAndClock(ending.time)}. ${words}`;
   if (isFinished) return { tone: "good", state: "Finished", detail, requirements, advice };

@@ -6,11 +6,14 @@ import { storiesCovering, tidyFeature, withFeature } from "./feature.ts";
 import { withRemovedId } from "./removed-ids.ts";
 import type { Prd, Story } from "./types.ts";
 
-/** The requirements that no other story serves. If they stayed, the acceptance would have the story built again. */
-export function requirementsOnlyOf(prd: Prd, id: string): string[] {
+/**
+ * The requirements that go with a story. If they stayed, the acceptance would have it built again.
+ * Those are the ones that no other story serves, and all that it serves if its code goes too.
+ */
+export function requirementsLostWith(prd: Prd, id: string, isReverted: boolean): string[] {
   return (prd.feature?.requirements ?? []).filter((_, index) => {
     const serving = storiesCovering(prd, index + 1);
-    return serving.length === 1 && serving[0]?.id === id;
+    return serving.some((story) => story.id === id) && (isReverted || serving.length === 1);
   });
 }
 
@@ -33,13 +36,13 @@ function withoutRequirements(prd: Prd, dropped: string[]): Prd {
   };
 }
 
-export function withoutStory(prd: Prd, id: string): Prd {
+export function withoutStory(prd: Prd, id: string, { isReverted = false } = {}): Prd {
   if (!findStory(prd, id)) return prd;
   const withoutDependency = (story: Story): Story =>
     story.dependsOn?.includes(id)
       ? { ...story, dependsOn: unlessEmpty(story.dependsOn.filter((other) => other !== id)) }
       : story;
-  const rest = withoutRequirements(prd, requirementsOnlyOf(prd, id));
+  const rest = withoutRequirements(prd, requirementsLostWith(prd, id, isReverted));
   return withRemovedId(
     { ...rest, userStories: rest.userStories.filter((story) => story.id !== id).map(withoutDependency) },
     id,
@@ -48,7 +51,7 @@ export function withoutStory(prd: Prd, id: string): Prd {
 
 /** The feature's later builders and its acceptance are told that this is no longer wanted. */
 export function withoutRevertedStory(prd: Prd, { id, title }: Story): Prd {
-  const rest = withoutStory(prd, id);
+  const rest = withoutStory(prd, id, { isReverted: true });
   return rest.feature
     ? withFeature(rest, { nonGoals: [`What the story "${title}" built, which the user had taken out again`] })
     : rest;

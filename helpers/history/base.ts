@@ -7,6 +7,7 @@ import type { GitPlace } from "../git/client.ts";
 import { tryGit } from "../git/client.ts";
 import { resolveCommit } from "../git/refs.ts";
 import { isMergedInto } from "./merged.ts";
+import { finishedBranchAt } from "./other-branch.ts";
 
 export interface Base {
   /** As in `main` or `origin/main`. */
@@ -25,15 +26,20 @@ async function conflictsBetween(place: GitPlace, one: string, other: string): Pr
   return tree ? files : null;
 }
 
-/** Null until the loop's branch exists, and in a repo that has no other. */
+/** Null until the loop's branch exists or is merged, and in a repo that has no other. */
 export async function baseOf(place: GitPlace, prd: Prd): Promise<Base | null> {
   const [tip, base] = await Promise.all([
     resolveCommit(place, `refs/heads/${prd.branchName}`),
     baseBranchOf(place, prd),
   ]);
-  if (!tip || !base) return null;
-  const count = await tryGit(place, ["rev-list", "--count", `${tip}..${base.commit}`, "--"]);
+  if (!base) return null;
   const isFinished = prd.userStories.every(({ status }) => status === "passed");
+  if (!tip) {
+    // The branch was deleted after its merge, or was never fetched.
+    const isMerged = isFinished && (await finishedBranchAt(place.root, base.commit)) === prd.branchName;
+    return isMerged ? { name: base.ref, newCommits: 0, conflicts: [], isMerged } : null;
+  }
+  const count = await tryGit(place, ["rev-list", "--count", `${tip}..${base.commit}`, "--"]);
   const isMerged = isFinished && (await isMergedInto(place, prd.branchName, base.commit));
   const newCommits = Number(count.out);
   const conflicts = newCommits && !isMerged ? await conflictsBetween(place, tip, base.commit) : [];

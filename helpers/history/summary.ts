@@ -38,6 +38,8 @@ export interface Summary {
   runCommand: string | null;
   /** Whether the running loop, or else the last, was `plop-ralph run` and not a driver. */
   usesRun: boolean;
+  /** The code or the requirements have changed since the feature's last acceptance. */
+  isAcceptanceOutdated: boolean;
   loop: Loop;
   counts: Record<Status, number>;
   next: string | null;
@@ -98,6 +100,7 @@ export async function readState(
     retry,
     waitReasons(lock, loop, ready),
   );
+  const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
   const summary: Summary = {
     version: 1,
     project: prd.project,
@@ -105,6 +108,7 @@ export async function readState(
     base: await baseOf({ root }, prd),
     runCommand,
     usesRun,
+    isAcceptanceOutdated: product !== prd.feature?.acceptance?.seen,
     loop,
     counts: countsOf(stories),
     next: nextOf(stories, loop.state === "crashed" ? [] : running)?.id ?? null,
@@ -115,7 +119,6 @@ export async function readState(
     followUps: openFollowUps(root, prd),
     warnings: fallback ? [fallback] : [],
   };
-  const product = prd.feature?.acceptance && (await productAt({ root }, revision, prd));
   const state = { root, product, summary, history, prd, passes, revision };
   summary.warnings.push(...(await warningsAbout(state, Boolean(canMark))));
   return state;

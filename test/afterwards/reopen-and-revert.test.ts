@@ -1,6 +1,6 @@
 // Changing one's mind about a story that has landed.
 import { describe, expect, test } from "vitest";
-import { withoutRevertedStory } from "../../helpers/backlog/removal.ts";
+import { withoutRevertedStory, withoutStory } from "../../helpers/backlog/removal.ts";
 import { reopenedIfChanged } from "../../helpers/backlog/revision.ts";
 import { expectExit } from "../loop/scenario.ts";
 import { story } from "../support/loop.ts";
@@ -92,9 +92,15 @@ test.for([
   expect(reopenedIfChanged(old, { ...old, ...fields }).status).toBe(status);
 });
 
-test("a requirement goes with the only story that serves it, so that no acceptance has that built again", () => {
+test("a story takes its requirements with it, so that no acceptance has it built again", () => {
   const userStories = [story(1, { covers: [1, 2] }), story(2, { covers: [2, 3] })];
-  const prd = withoutRevertedStory({ feature: { requirements: ["A", "B", "C"] }, userStories }, userStories[0]);
-  expect(prd.feature).toEqual({ requirements: ["B", "C"], nonGoals: [expect.stringContaining("Story 1")] });
-  expect(prd.userStories).toEqual([story(2, { covers: [1, 2] })]);
+  const prd = { feature: { requirements: ["A", "B", "C"] }, userStories };
+  expect(withoutStory(prd, "US-001")).toMatchObject({
+    feature: { requirements: ["B", "C"] },
+    userStories: [story(2, { covers: [1, 2] })],
+  });
+  expect(withoutRevertedStory(prd, userStories[0])).toMatchObject({
+    feature: { requirements: ["C"], nonGoals: [expect.stringContaining("Story 1")] },
+    userStories: [story(2, { covers: [1] })],
+  });
 });

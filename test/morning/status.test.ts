@@ -37,6 +37,7 @@ test("after a night it shows what passed, what it cost and what needs a person",
     branch: BRANCH,
     runCommand: "node .ralph/ralph.js",
     usesRun: false,
+    isAcceptanceOutdated: false,
     ready: [],
     followUps: [],
     loop: {

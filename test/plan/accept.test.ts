@@ -39,6 +39,22 @@ describe.concurrent("the acceptance", () => {
       acceptance: { isCurrent: false },
       requirements: [{ met: true, stories: ["US-001", "US-002"] }],
     });
+    expectExit(await run.cli("status"), 0, "changed since the acceptance.\nHave the feature tried again");
+
+    // The story for the gap serves the same requirement, and must not bring the reverted one back.
+    expectExit(await run.cli("remove", "1", "--revert", "--yes"), 0, "they go too:\n    The command greets");
+    context.expect(run.prd().feature.requirements).toBeUndefined();
+  });
+
+  test("is asked for again by `accept` only if something could not be tried", async (context) => {
+    const run = plannedRun(context, { accepts: ['answer null "No database"', "approve"] });
+    expectExit(await run.cli("run"), 0, "could not be tried");
+    expectExit(await run.cli("accept"), 0, "saw 1 of 1");
+    expectExit(await run.cli("accept"), 0, "its result stands");
+    context.expect(run.callsOf("accept")).toBe(2);
+
+    await run.sh("git switch -q main; git merge -q ralph/test; git branch -qd ralph/test");
+    expectExit(await run.cli("status"), 0, "It is merged into main");
   });
 
   test("ends the run after two rounds, which a clone counts too", async (context) => {

@@ -55,7 +55,13 @@ export async function accept({ home, lanes, flags }: StepContext, job: AcceptJob
   const { tip, controls } = job;
   const { prd } = controls;
   const seen = await productAt(home, tip, prd);
-  if (prd.feature?.acceptance?.seen === seen) return { kind: "known", acceptance: prd.feature.acceptance };
+  const last = prd.feature?.acceptance;
+  // What kept the agent from trying something, such as a missing database, may have changed outside the code.
+  const triesAgain = flags.acceptOnly && last?.requirements.some(({ met }) => met === null);
+  if (last?.seen === seen && !triesAgain) {
+    home.terminal.print("The code and the requirements are as the last acceptance saw them, so its result stands.");
+    return { kind: "known", acceptance: last };
+  }
 
   const requirements = requirementsOf(prd);
   const choices = reviewers(prd, flags);
