@@ -1,13 +1,16 @@
 // Whether a plan starts a loop, starts the next feature, or adds to the backlog that is there.
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { storiesBehind } from "../../helpers/backlog/dependents.ts";
 import { isSettled } from "../../helpers/backlog/edits.ts";
 import type { Prd } from "../../helpers/backlog/types.ts";
-import { PRD } from "../../helpers/core/paths.ts";
+import { JOURNAL, PRD } from "../../helpers/core/paths.ts";
 import type { BaseBranch } from "../../helpers/git/base-branch.ts";
 import { isMergedInto } from "../../helpers/history/merged.ts";
 import { backlogBranch, readBacklogFile } from "../../helpers/run/backlog-file.ts";
 import { isRunLive } from "../../helpers/run/mailbox.ts";
+import type { RepoSnapshot } from "../../helpers/scaffold/inspect.ts";
 import { refuseIfLocked } from "../../helpers/scaffold/locked.ts";
 import { findMergedBase } from "../../helpers/scaffold/starting-point.ts";
 import { fetchMergedBase, planSwitch } from "../next.ts";
@@ -34,16 +37,23 @@ async function isLastFeatureOver(
   otherBranch: string | undefined,
   base: BaseBranch | undefined,
 ): Promise<boolean> {
-  const { currentBranch, checkedOutElsewhere } = repo.git;
+  const { currentBranch } = repo.git;
   const isOnUnpulledBase = base !== undefined && base.name === currentBranch;
   if (isOnUnpulledBase && !otherBranch) return true;
 
   const { prd } = await readBacklogFile(place.repo);
-  if (repo.files.get(PRD) && checkedOutElsewhere.includes(prd.branchName)) return true;
+  if (repo.files.get(PRD) && belongsToAnotherWorktree(repo, prd)) return true;
   if (!isFinished(prd)) return false;
   // What was merged into the base may be somebody else's feature.
   if (otherBranch) return base !== undefined && isMergedInto(repo, otherBranch, base.commit);
   return base !== undefined || prd.branchName !== currentBranch;
+}
+
+/** A new worktree has the prd.json that was committed where it started, and is there for a feature of its own. */
+function belongsToAnotherWorktree({ root, git }: RepoSnapshot, { branchName }: Prd): boolean {
+  if (git.checkedOutElsewhere.includes(branchName)) return true;
+  const isInUseHere = git.currentBranch === branchName || existsSync(join(root, JOURNAL));
+  return git.mainWorktreesBranch === branchName && !isInUseHere;
 }
 
 /** A story that was skipped, or waits for one, does not keep a merged feature open. */

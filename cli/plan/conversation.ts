@@ -11,6 +11,7 @@ import type { Plan } from "../../helpers/plan/plan-file.ts";
 import { formatPlanFile } from "../../helpers/plan/plan-file.ts";
 import type { PlanForm } from "../../helpers/plan/plan-form.ts";
 import { asLine } from "../../helpers/plan/plan-form.ts";
+import { withCriteria } from "../../helpers/plan/replace-story.ts";
 import type { Planning, PlanQuestion } from "../../helpers/run/planner.ts";
 import { askPlanner } from "../../helpers/run/planner.ts";
 import type { Request } from "./request.ts";
@@ -102,7 +103,13 @@ export class Conversation {
       assumptions: this.assumptions,
       notes,
     };
-    const plan = { title, feature, stories, finished: this.request.finished };
+    const { areCriteria, requirements: given, finished } = this.request;
+    const plan = {
+      title,
+      feature,
+      stories: areCriteria ? withCriteria(stories, given, requirements) : stories,
+      finished,
+    };
     this.savedAt = join(this.planning.repo.stateFolder, "last-plan.md");
     writeFileSync(this.savedAt, formatPlanFile(plan));
     return plan;

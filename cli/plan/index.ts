@@ -1,10 +1,11 @@
 // `plop-ralph plan`: has the user's agent turn an idea into requirements and stories, which the generators then write.
 
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import type { Command } from "commander";
 import type { RalphAnswers } from "../../generators/answers.ts";
-import { readCommandLine } from "../../generators/interview/command-line.ts";
+import { readCommandLine, writeCommandLine } from "../../generators/interview/command-line.ts";
 import { readPlanFiles } from "../../generators/interview/plan-files.ts";
 import { readText } from "../../helpers/core/files.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
@@ -15,7 +16,7 @@ import { inspectRepo } from "../../helpers/scaffold/inspect.ts";
 import { refuseIfDriverLocked } from "../../helpers/scaffold/locked.ts";
 import { asksForHelp } from "../../helpers/terminal/flags.ts";
 import { processTerminal } from "../../helpers/terminal/process-terminal.ts";
-import { shellWord } from "../../helpers/terminal/shell-words.ts";
+import { shellLine } from "../../helpers/terminal/shell-words.ts";
 import { Interrupted } from "../../helpers/terminal/terminal.ts";
 import { addGeneratorCommand, COMMANDS } from "../generate.ts";
 import { chooseTarget } from "./choose-target.ts";
@@ -91,6 +92,11 @@ function refuseUnusable({ out, story }: OwnFlags, answers: RalphAnswers, canAsk:
     throw new UserError(`${out} is there already, and is no plan.`, "Name another file.");
 }
 
+/** With the settings that were given, since the file holds none. */
+function commandToGoOn(file: string, { from, shape, yes, dryRun, ...settings }: RalphAnswers): string {
+  return shellLine(["plop-ralph", "plan", "--from", file, ...writeCommandLine(settings)]);
+}
+
 async function plan(argv: string[]): Promise<void> {
   const terminal = processTerminal();
   if (asksForHelp(argv)) return terminal.print(USAGE);
@@ -108,18 +114,18 @@ async function plan(argv: string[]): Promise<void> {
   let conversation: Conversation | undefined;
   const howToResume = (): string => {
     if (!conversation?.savedAt) return "";
-    const file = shellWord(relative(".", conversation.savedAt));
-    return `\nThe plan is kept. To go on with it: plop-ralph plan --from ${file}${answers.next ? " --next" : ""}`;
+    return `\nThe plan is kept. To go on with it: ${commandToGoOn(relative(".", conversation.savedAt), answers)}`;
   };
   try {
     if (own.story) return await replanStory(place, interviewer, own.story, { words, sandbox, isDryRun });
     const target = await chooseTarget({ place, repo, interviewer, given: answers });
     const paths = [answers.from ?? []].flat();
-    let draft = await readPlanFiles(paths, process.cwd());
+    const { prd, revision, rules, context, existing } = target;
+    const reading = { root: repo.root, existing, shape: answers.shape, standardInput: interviewer.standardInput };
+    let draft = await readPlanFiles(paths, reading);
     if (draft) interviewer.ignoreHint(words.join(" "));
     else {
-      const { prd, revision, rules, context, existing } = target;
-      const request = await readRequest(interviewer, words, paths, { root: repo.root, existing, shape: answers.shape });
+      const request = await readRequest(interviewer, words, paths, reading);
       const planning = { repo: place.repo, prd, revision, rules, sandbox };
       conversation = new Conversation(interviewer, planning, request, context);
       draft = await conversation.start();
@@ -129,8 +135,10 @@ async function plan(argv: string[]): Promise<void> {
     const approved = await approvedPlan(interviewer, draft, { ...drafting, conversation, isDryRun });
     if (isDryRun) return terminal.print(`This was a dry run. Nothing was written.${howToResume()}`);
     if (!own.out) return await target.write(approved);
-    writeFileSync(own.out, formatPlanFile(approved));
-    terminal.print(`Wrote ${own.out}. Edit it as you like, then: plop-ralph plan --from ${shellWord(own.out)}`);
+    await writeFile(own.out, formatPlanFile(approved)).catch(({ code }) => {
+      throw new UserError(`${own.out} cannot be written (${code}).`);
+    });
+    terminal.print(`Wrote ${own.out}. Edit it as you like, then: ${commandToGoOn(own.out, answers)}`);
   } catch (error) {
     if (error instanceof UserError) error.message += howToResume();
     if (!(error instanceof Interrupted)) throw error;

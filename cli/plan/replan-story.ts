@@ -61,6 +61,7 @@ export async function replanStory(
     text: joinParagraphs(title, description, options.words.join(" ")),
     requirements: acceptanceCriteria.map(asLine),
     finished: [],
+    areCriteria: true,
   };
   const others = { ...prd, userStories: prd.userStories.filter((other) => other !== story) };
   const { checks, rules } = await controlsOf(scaffold);

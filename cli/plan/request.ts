@@ -1,10 +1,9 @@
 // What the user asks to have planned: their words, and the files that they name.
 
-import { replayable } from "../../generators/interview/import-stories.ts";
 import { lacksCriterion } from "../../helpers/backlog/story-warnings.ts";
 import type { Story } from "../../helpers/backlog/types.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
-import type { ImportOptions } from "../../helpers/import/index.ts";
+import type { ImportedBacklog, ImportOptions } from "../../helpers/import/index.ts";
 import type { Interviewer } from "../../helpers/interview/interviewer.ts";
 import { notEmpty } from "../../helpers/interview/validators.ts";
 import { asLine } from "../../helpers/plan/plan-form.ts";
@@ -15,6 +14,8 @@ export interface Request {
   /** The open items of a backlog that the importer could read, and those that were done already. */
   requirements: string[];
   finished: string[];
+  /** The requirements are the criteria of a story that is being replaced, and must stay criteria. */
+  areCriteria?: boolean;
 }
 
 const LONGEST_REQUEST = 200_000;
@@ -28,16 +29,24 @@ function requirementsOf(story: Story): string[] {
     : acceptanceCriteria.map((criterion) => asLine(`${title}: ${criterion}`));
 }
 
+/** The importer takes each line of plain text for a story. A planner must keep those, so sentences are left to it. */
+function isProse({ shapes, stories }: ImportedBacklog, text = ""): boolean {
+  return (
+    shapes[0]?.name === "lines" && /[.,!?。]\s*$/m.test(text) && stories.every(({ status }) => status !== "passed")
+  );
+}
+
 async function readFiles(interviewer: Interviewer, paths: string[], options: ImportOptions): Promise<Request> {
   const { importBacklog, NoStoriesError, readAsText } = await import("../../helpers/import/index.ts");
   const request: Request = { text: "", requirements: [], finished: [] };
-  const standardInput = interviewer.standardInput && replayable(interviewer.standardInput);
+  const { standardInput } = interviewer;
   for (const path of paths) {
     const text = await readAsText(path, { ...options, standardInput });
-    const backlog = await importBacklog([path], { ...options, standardInput }).catch((error) => {
+    const read = await importBacklog([path], { ...options, standardInput }).catch((error) => {
       if (error instanceof NoStoriesError && text !== undefined) return undefined;
       throw error;
     });
+    const backlog = read && !options.shape && isProse(read, text) ? undefined : read;
     const stories = backlog?.stories ?? [];
     const open = stories.filter(({ status }) => status !== "passed");
     if (backlog && !open.length)

@@ -47,6 +47,17 @@ export function readCommandLine({ argv, kind }: Pick<Host, "argv" | "kind">): Co
   return { answers: dest ? { ...answers, dest } : answers, words: words.filter(Boolean) };
 }
 
+/** The other way round, without any stories. */
+export function writeCommandLine(answers: RalphAnswers): string[] {
+  return rowsOf<string, Flag>(FLAGS).flatMap(([name, flag]) => {
+    const value = (answers as Record<string, Value | undefined>)[name];
+    if (value === undefined) return [];
+    if (value === true) return longFlag(flag);
+    const values = value === false ? [] : [value].flat();
+    return values.length ? values.flatMap((one) => [longFlag(flag), String(one)]) : (flag.negation?.flag ?? []);
+  });
+}
+
 export function describeFlags(flags: Record<string, Flag>): string {
   const command = commandWith(flags).configureHelp({ helpWidth: 80, minWidthToWrap: 20 });
   return command

@@ -42,7 +42,8 @@ export async function importStories(
   if (paths.length === 0 && answers.shape)
     throw new UserError("--shape says how to read a file. Name one with --from.");
   if (paths.length === 0) return undefined;
-  const plan = await readPlanFiles(paths, options.cwd ?? ".");
+  const { standardInput } = interviewer;
+  const plan = await readPlanFiles(paths, { ...options, standardInput });
   if (plan) {
     const stories = backlogOfPlan(plan, options.existing ?? []).map((story) => ({ source: paths[0], ...story }));
     return {
@@ -57,8 +58,7 @@ export async function importStories(
   }
   // The importer and its parsers are half of the package, and most runs have no file for them.
   const { importBacklog, NoStoriesError, withStoryCommands } = await import("../../helpers/import/index.ts");
-  const piped = interviewer.standardInput && replayable(interviewer.standardInput);
-  const read = (shape?: string) => importBacklog(paths, { ...options, shape, standardInput: piped });
+  const read = (shape?: string) => importBacklog(paths, { ...options, shape, standardInput });
   let backlog = await read(answers.shape).catch((error) => {
     if (!(error instanceof NoStoriesError && interviewer.isAttended)) throw error;
     interviewer.warn(error.message);
@@ -84,20 +84,6 @@ export async function importStories(
   const stories = adopted ? withStoryCommands(backlog) : backlog.stories;
   const placed = await placePlanText(interviewer, answers, canWriteRules, { stories, planText: backlog.planText });
   return { ...placed, paths, shape, prefill: backlog.prefill, adopted, checks: adopted ? checks : [] };
-}
-
-/** A pipe gives its bytes once, and another shape needs them again. */
-export function replayable(stream: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  return {
-    async *[Symbol.asyncIterator]() {
-      if (chunks.length > 0) return yield* chunks;
-      for await (const chunk of stream) {
-        chunks.push(chunk);
-        yield chunk;
-      }
-    },
-  };
 }
 
 async function askForOtherShape(interviewer: Interviewer, { shapes }: ImportedBacklog): Promise<string | undefined> {

@@ -40,6 +40,15 @@ function linesStarting({ notes = "" }: Story, start: string): number {
   return notes.split("\n").filter((line) => line.startsWith(start)).length;
 }
 
+/** What the user has told the story's agent. */
+export function hintsIn({ notes = "" }: Story): string[] {
+  const starts = [NOTES.hint(""), NOTES.answer(""), NOTES.foundWrong("")];
+  return notes.split("\n").flatMap((line) => {
+    const start = starts.find((one) => line.startsWith(one));
+    return start ? NOTES.hint(line.slice(start.length)) : [];
+  });
+}
+
 export function wasFoundWrong(story: Story): boolean {
   return linesStarting(story, NOTES.foundWrong("")) > 0;
 }

@@ -31,6 +31,7 @@ export class Interviewer {
   readonly commands: Commands;
   /** A question that has a default is not asked. */
   readonly takesDefaults: boolean;
+  readonly standardInput: InteractiveTerminal["standardInput"];
   hasAsked = false;
 
   constructor(
@@ -42,6 +43,7 @@ export class Interviewer {
     this.#source = source;
     this.commands = commands;
     this.takesDefaults = takesDefaults;
+    this.standardInput = terminal.standardInput && replayable(terminal.standardInput);
   }
 
   /** The same conversation, for questions that are not worth asking. */
@@ -52,10 +54,6 @@ export class Interviewer {
   /** Somebody is there, and wants to be asked. */
   get isAttended(): boolean {
     return this.#terminal.prompter !== undefined && !this.takesDefaults;
-  }
-
-  get standardInput(): InteractiveTerminal["standardInput"] {
-    return this.#terminal.standardInput;
   }
 
   prompterFor({ topic, name, flags, hasDefault }: OpenQuestion): Prompter {
@@ -102,4 +100,18 @@ export class Interviewer {
 
 export function cancelled(): UserError {
   return new UserError("Cancelled. Nothing was written.");
+}
+
+/** A pipe gives its bytes once, and they are read more than once. */
+function replayable(stream: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  return {
+    async *[Symbol.asyncIterator]() {
+      if (chunks.length > 0) return yield* chunks;
+      for await (const chunk of stream) {
+        chunks.push(chunk);
+        yield chunk;
+      }
+    },
+  };
 }

@@ -1,11 +1,41 @@
 // Putting several stories in the place of one. This is pure.
 
+import { hintsIn } from "../backlog/notes.ts";
 import { withFormerStories } from "../backlog/removed-ids.ts";
 import type { Prd, Story } from "../backlog/types.ts";
+import { isSameText } from "./json-form.ts";
 import type { PlannedStory } from "./plan-form.ts";
 import { storiesOfPlan } from "./plan-form.ts";
 
-/** They get its place, its dependencies and its requirements. Its own checks go to the last, which waits for the others. */
+/**
+ * The stories with each of the old story's `criteria`, which their `covers` name among the form's `requirements`.
+ * Of several that cover one, it goes to the last to be built, which then waits for the others.
+ */
+export function withCriteria(planned: PlannedStory[], criteria: string[], requirements: string[]): PlannedStory[] {
+  const stories = structuredClone(planned);
+  for (const criterion of criteria) {
+    const isIt = (text: string): boolean => isSameText(text, criterion);
+    if (stories.some(({ acceptanceCriteria }) => acceptanceCriteria.some(isIt))) continue;
+    const covering = stories.filter(({ covers }) => covers.includes(requirements.findIndex(isIt) + 1));
+    const last = covering.findLast((story) => !covering.some((other) => waitsFor(other, story, stories)));
+    if (!last) continue;
+    const others = covering.filter((story) => story !== last && !waitsFor(last, story, stories));
+    last.acceptanceCriteria.push(criterion);
+    last.dependsOn.push(...others.map((story) => stories.indexOf(story) + 1));
+  }
+  return stories;
+}
+
+function waitsFor(story: PlannedStory, other: PlannedStory, stories: PlannedStory[]): boolean {
+  const places = new Set(story.dependsOn);
+  for (const place of places) for (const earlier of stories[place - 1]?.dependsOn ?? []) places.add(earlier);
+  return places.has(stories.indexOf(other) + 1);
+}
+
+/**
+ * They get its place, its dependencies, its requirements and the user's hints.
+ * Its own checks go to the last, which waits for the others.
+ */
 export function successorsOf(prd: Prd, old: Story, stories: PlannedStory[]): Story[] {
   const { priority, dependsOn = [], covers, milestone, model, checks, source, feedbackIds } = old;
   const planned = storiesOfPlan({ stories }, withFormerStories(prd));
@@ -27,6 +57,7 @@ export function successorsOf(prd: Prd, old: Story, stories: PlannedStory[]): Sto
       // By these a pull request knows which issue to close, and which thread to answer.
       ...(source && { source, formerTitles: [...(old.formerTitles ?? []), old.title] }),
       feedbackIds,
+      notes: hintsIn(old).join("\n") || undefined,
     };
   });
 }

@@ -19,6 +19,8 @@ export interface GitFacts {
   takenBranches: string[];
   /** The branches that other worktrees have checked out. */
   checkedOutElsewhere: string[];
+  /** In a linked worktree: the branch that the main worktree's backlog names. */
+  mainWorktreesBranch?: string;
   /** The loop's files that git would leave out of a commit. */
   ignoredFiles: string[];
   /** The branch that HEAD's backlog names, if every story of that backlog has passed. */
@@ -46,6 +48,7 @@ export async function readGitFacts(root: string): Promise<GitFacts> {
     localBranches: names(/^refs\/heads\//),
     takenBranches: [...names(/^refs\/(heads|remotes\/[^/]+)\//), ...worktrees.flatMap(({ planned }) => planned ?? [])],
     checkedOutElsewhere: worktrees.flatMap(({ checkedOut }) => checkedOut ?? []),
+    mainWorktreesBranch: worktrees.find(({ isMain }) => isMain)?.planned,
     ignoredFiles,
     mergedBranch,
     backlogElsewhere: elsewhere,
@@ -53,13 +56,13 @@ export async function readGitFacts(root: string): Promise<GitFacts> {
   };
 }
 
-async function readOtherWorktrees(root: string): Promise<{ checkedOut?: string; planned?: string }[]> {
+async function readOtherWorktrees(root: string): Promise<{ isMain: boolean; checkedOut?: string; planned?: string }[]> {
   const { out } = await tryGit({ root }, ["worktree", "list", "--porcelain"]);
-  return out.split("\n\n").flatMap((entry) => {
+  return out.split("\n\n").flatMap((entry, index) => {
     const folder = /^worktree (.*)/.exec(entry)?.[1];
     if (!folder || resolve(folder) === root) return [];
     const planned = parseJson<Prd>(readText(join(folder, PRD)))?.branchName;
     const checkedOut = /^branch refs\/heads\/(.*)/m.exec(entry)?.[1];
-    return { checkedOut, planned: typeof planned === "string" ? planned : undefined };
+    return { isMain: index === 0, checkedOut, planned: typeof planned === "string" ? planned : undefined };
   });
 }

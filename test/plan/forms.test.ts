@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readAcceptanceForm, withAcceptance } from "../../helpers/plan/acceptance.ts";
 import { formatPlanFile, isPlanFile, parsePlanFile } from "../../helpers/plan/plan-file.ts";
 import { readPlanForm } from "../../helpers/plan/plan-form.ts";
-import { successorsOf, withSuccessors } from "../../helpers/plan/replace-story.ts";
+import { successorsOf, withCriteria, withSuccessors } from "../../helpers/plan/replace-story.ts";
 import { schedule } from "../../helpers/run/schedule.ts";
 import { story } from "../support/loop.ts";
 import { PLAN, planned } from "./plans.ts";
@@ -95,6 +95,42 @@ test("a plan file that was pasted from a web page, with no-break spaces, reads t
   const pasted = file.replaceAll(" ", "\u00a0");
   expect(isPlanFile(pasted)).toBe(true);
   expect(formatPlanFile(parsePlanFile(pasted, "plan.md")).replaceAll("\u00a0", " ")).toBe(file);
+});
+
+test("what a person adds to a plan's file is kept, or refused by name", () => {
+  const file = formatPlanFile(fileOf({ stories: [planned(1), planned(2), planned(3, { covers: [] })] }));
+  const edited = file
+    .replace("## Request", "Under the title.\n\n## Notes\n\nEarlier notes.\n\n$&")
+    .replace("- Reminders", "$&\n\nBeside a list.")
+    .replace("## Stories", "$&\n\nOver the stories.")
+    .concat("\n### 4. Last\n\n- [ ] It gives 4\n\nDepends on: 1-2\n\nDepends on: US-003\n");
+  const { feature, stories } = parsePlanFile(edited, "plan.md");
+  expect(feature.notes.split("\n\n")).toEqual([
+    "Earlier notes.",
+    PLAN.notes,
+    "Under the title.",
+    "Beside a list.",
+    "Over the stories.",
+  ]);
+  expect(stories[3].dependsOn).toEqual([1, 2, 3]);
+  expect(() => parsePlanFile(`${file}\nDepends on: Part 1\n`, "plan.md")).toThrow(
+    '"Depends on: Part 1" must give only',
+  );
+});
+
+test("each criterion of a replaced story goes to the last of the stories that cover it, which waits for the others", () => {
+  const stories = [planned(1, { dependsOn: [3] }), planned(2, { covers: [1, 2] }), planned(3, { covers: [1] })];
+  const kept = withCriteria(stories, ["Whole", "Part 2 gives 2"], ["Whole", "Part 2 gives 2"]);
+  expect(kept).toEqual([
+    stories[0],
+    { ...stories[1], acceptanceCriteria: ["Part 2 gives 2", "Whole"], dependsOn: [1, 3] },
+    stories[2],
+  ]);
+});
+
+test("a replaced story hands on the user's hints, and not its agent's notes", () => {
+  const old = story(1, { notes: "It is too big\nA hint from the user: Use UTC" });
+  expect(successorsOf({ userStories: [old] }, old, [planned(1)])[0].notes).toBe("A hint from the user: Use UTC");
 });
 
 test("a replaced story hands on its place, its dependencies and its checks", () => {

@@ -127,8 +127,11 @@ describe.concurrent("plan", () => {
     expectExit(
       await run.cli("plan", "due dates", ...SETTINGS, "--dry-run"),
       0,
-      "plop-ralph plan --from .git/ralph/last-plan.md",
+      "plop-ralph plan --from .git/ralph/last-plan.md --agent-command 'agent {PROMPT}' --runtime js --check 'sh check.sh'",
     );
+    const piped = { input: run.read(".git/ralph/last-plan.md") };
+    const unwritable = ["plan", "--from", "-", ...SETTINGS, "--out", "check.sh/plan.md"];
+    expectExit(await run.startBin(unwritable, piped).finished, 1, "check.sh/plan.md cannot be written");
     expectExit(await run.cli("plan", "--from", ".git/ralph/last-plan.md", ...SETTINGS, "--out", "plan.md"), 0);
     context.expect(run.git("status", "--porcelain", "--ignored")).toBe("?? plan.md");
     expectExit(await run.cli("--from", "plan.md", ...SETTINGS, "--yes"), 0);
@@ -136,6 +139,7 @@ describe.concurrent("plan", () => {
       feature: { request: "due dates", notes: PLAN.notes },
       userStories: [{ touches: ["part 1.js"] }, { covers: [2] }],
     });
+    expectExit(await run.cli("plan", "--from", "plan.md", "--yes"), 1, "already, as US-001 and US-002");
     context.expect(run.callsOf("plan")).toBe(1);
   });
 
@@ -148,6 +152,14 @@ describe.concurrent("plan", () => {
     context
       .expect(run.prd().userStories.map(({ title, status }) => `${title} ${status}`))
       .toEqual(["Log in passed", "Part 1 todo", "Part 2 todo"]);
+  });
+
+  test("takes sentences for a request, and in a new worktree starts a feature of its own", async (context) => {
+    const run = withLoop(context, { plans: [fill()] });
+    run.git("worktree", "add", "-q", "--detach", "../second");
+    const options = { cwd: run.path("../second"), input: "We want due dates.\nIt is a pain today.\n" };
+    expectExit(await run.startBin(["plan", "--from", "-", "--yes"], options).finished, 0, "next feature");
+    context.expect(JSON.parse(run.staged("plan-all-1.form")).requirements).toEqual([""]);
   });
 
   test("adds to a backlog that is open, also beside a run, and starts the next feature after a merge", async (context) => {
@@ -186,6 +198,7 @@ describe.concurrent("plan", () => {
     expectExit(await run.cli("report"), 0, "plan --story US-001");
     expectExit(await run.cli("plan", "--story", "1", "--yes"), 0, "US-001 is replaced by US-003 and US-004");
     context.expect(run.given("plan-all-1")).toMatch(/This is too big.*git show \w{40}/s);
+    context.expect(run.prd().userStories[1].acceptanceCriteria).toEqual(["Part 2 gives 2", "Part 1 works"]);
     expectExit(await run.cli("run"), 0);
     context.expect(run.landed()).toEqual(["US-003", "US-004", "US-002"]);
   });
