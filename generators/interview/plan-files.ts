@@ -6,8 +6,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { Story } from "../../helpers/backlog/types.ts";
 import { UserError } from "../../helpers/core/user-error.ts";
 import type { ImportOptions } from "../../helpers/import/index.ts";
+import { parsePlanFile } from "../../helpers/plan/parse-plan-file.ts";
 import type { Plan } from "../../helpers/plan/plan-file.ts";
-import { isPlanFile, parsePlanFile } from "../../helpers/plan/plan-file.ts";
+import { isPlanFile } from "../../helpers/plan/plan-file.ts";
 import { listOf } from "../../helpers/text/wording.ts";
 
 /** Nothing if none of the paths is such a file. */

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readAcceptanceForm, withAcceptance } from "../../helpers/plan/acceptance.ts";
-import { formatPlanFile, isPlanFile, parsePlanFile } from "../../helpers/plan/plan-file.ts";
+import { parsePlanFile } from "../../helpers/plan/parse-plan-file.ts";
+import { formatPlanFile, isPlanFile } from "../../helpers/plan/plan-file.ts";
 import { readPlanForm } from "../../helpers/plan/plan-form.ts";
 import { successorsOf, withCriteria, withSuccessors } from "../../helpers/plan/replace-story.ts";
 import { schedule } from "../../helpers/run/schedule.ts";
