@@ -161,6 +161,17 @@ describe.concurrent("while it runs", () => {
     context.expect([run.landed(), run.callsOf("build")]).toEqual([["US-001"], 1]);
   });
 
+  test("the branch follows the base branch that it was merged into, and no branch of the user's", async (context) => {
+    const run = createRun(context, { stories: 3 });
+    run.commitAll("Scaffold");
+    await run.cli("run", "1");
+    await run.sh("git switch -qc experiment; echo mine >scratch.txt; git add -A; git commit -qm Scratch");
+    expectExit(await run.cli("run", "1"), 1, "lacks 1 commit of experiment");
+    await run.sh(`git switch -q main; git merge -q ${BRANCH}; echo fix >fix.txt; git add -A; git commit -qm Fix`);
+    expectExit(await run.cli("run"), 0, "now level with main");
+    context.expect(run.filesAtTip()).toEqual(["US-001.txt", "US-002.txt", "US-003.txt", "fix.txt"]);
+  });
+
   test("edits that keep git from switching are no obstacle", async (context) => {
     const run = createRun(context, { stories: 2, builds: ["work notes.txt; finish"] });
     run.commitAll("Scaffold");

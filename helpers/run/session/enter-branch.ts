@@ -1,17 +1,19 @@
 // Getting onto the backlog's branch, and committing the scaffold there. The user's uncommitted work is left alone.
 
 import { existsSync } from "node:fs";
+import type { Prd } from "../../backlog/types.ts";
 import type { Context, Repo } from "../../core/context.ts";
 import { at } from "../../core/context.ts";
 import { readText } from "../../core/files.ts";
 import type { Tree } from "../../core/git-output.ts";
-import { only, PRD, withoutScaffoldLines } from "../../core/paths.ts";
+import { only, PRD, WORK_PATHS, withoutScaffoldLines } from "../../core/paths.ts";
 import { countMissing, nameOfHead, refuseToLeaveChanges, warnIfBehind } from "../../core/switching.ts";
 import { refuse } from "../../core/user-error.ts";
 import { nameFiles } from "../../core/work.ts";
+import { baseBranchOf, defaultBranch } from "../../git/base-branch.ts";
 import type { ResultBranch } from "../../git/branch.ts";
 import { ignoredPaths, readTree } from "../../git/checkout.ts";
-import { tryGit } from "../../git/client.ts";
+import { git, tryGit } from "../../git/client.ts";
 import { ensureCommitter, makeCommit } from "../../git/commits.ts";
 import { readBlob } from "../../git/objects.ts";
 import { changedBetween, isAncestor, listRefs, mergeBase } from "../../git/refs.ts";
@@ -42,8 +44,23 @@ async function tryToSwitch(repo: Repo, ...args: string[]): Promise<string | unde
   return ok ? undefined : error;
 }
 
-/** For a branch that has commits which the checkout lacks. */
-async function switchToDiverged(context: Context, tree: Tree, target: string): Promise<string | undefined> {
+/**
+ * A branch that was merged goes on from the base branch, and a scaffold that was committed here belongs on it.
+ * Any other commit is the user's own, and --push would publish it.
+ */
+async function mayFastForward(repo: Repo, prd: Prd, target: string, head: string): Promise<boolean> {
+  if (!head || !(await isAncestor(repo, target, head))) return false;
+  const bases = await Promise.all([baseBranchOf(repo, prd), defaultBranch(repo, prd.branchName)]);
+  const copies = bases.flatMap((base) => (base ? [base.commit, `refs/heads/${base.name}`] : []));
+  const ownWork = await git(repo, [
+    ...["rev-list", "-1", "--full-history", "--ignore-missing", head, "--not", target, ...copies],
+    ...["--", ...WORK_PATHS, ":(exclude).gitignore"],
+  ]);
+  return !ownWork;
+}
+
+/** Takes the branch as it stands. */
+async function switchToExisting(context: Context, tree: Tree, target: string): Promise<string | undefined> {
   const { branch, terminal } = context;
   const source = nameOfHead(tree);
   const here = await treeWithFiles(context, tree.head, tree.control);
@@ -73,11 +90,11 @@ async function switchToDiverged(context: Context, tree: Tree, target: string): P
   return undefined;
 }
 
-async function switchBranch(context: Context, tree: Tree): Promise<string | undefined> {
+async function switchBranch(context: Context, prd: Prd, tree: Tree): Promise<string | undefined> {
   const { branch, terminal } = context;
   const target = await findBranch(context, branch);
-  if (target && !(tree.head && (await isAncestor(context, target, tree.head))))
-    return switchToDiverged(context, tree, target);
+  if (target && !(await mayFastForward(context, prd, target, tree.head)))
+    return switchToExisting(context, tree, target);
 
   // Unlike `switch -C`, this refuses a branch that another worktree has.
   const reset = target ? await tryGit(context, ["branch", "--force", "--no-track", branch, tree.head]) : undefined;
@@ -90,14 +107,14 @@ async function switchBranch(context: Context, tree: Tree): Promise<string | unde
   return error;
 }
 
-export async function enterBranch(context: Context, results: ResultBranch): Promise<void> {
+export async function enterBranch(context: Context, prd: Prd, results: ResultBranch): Promise<void> {
   const { branch, terminal } = context;
   if ((await ignoredPaths(context, [PRD])).length)
     refuse("git ignores prd.json, and the loop needs it tracked.", "Run: git add --force prd.json");
 
   let tree = await readCheckout(context);
   if (tree.branch !== branch) {
-    const error = await switchBranch(context, tree);
+    const error = await switchBranch(context, prd, tree);
     if (error && !(await results.tip())) refuse(`git switch failed: ${error}`);
     // The user's edits, or another worktree, keep git from switching. The run needs only the branch.
     if (error)

@@ -105,7 +105,7 @@ async function assemble(
 
   const results = new ResultBranch(context, context.branch);
   const isNewBranch = !(await results.tip()) && !origin;
-  await enterBranch(context, results);
+  await enterBranch(context, controls.prd, results);
   ensureProgressFile(context.root);
   const tip = await results.tip();
   local = new LiveBacklog(
