@@ -134,6 +134,19 @@ describe.concurrent("--push", () => {
     context.expect([run.callsOf("build"), remote("for-each-ref", "refs/ralph")]).toEqual([1, ""]);
   });
 
+  test("a story whose push got through as the run died has simply landed", async (context) => {
+    const run = createRun(context, { stories: 2, loop: { review: "always" }, reviews: ["await backup; approve"] });
+    const remote = run.addRemote();
+    const hook = "read old new ref; case $ref in refs/ralph/*) signal backup ;; *) pause push ;; esac";
+    run.write("../remote.git/hooks/post-receive", `#!/bin/sh\n. "$STAGE/vocabulary"\n${hook}\n`, 0o755);
+    await run.crash(await run.startUntil(["push"], "--push"));
+    run.release("push");
+    const result = await run.cli("run", "--push");
+    expectExit(result, 0, "1 story to build");
+    context.expect(result.output).not.toContain("US-001");
+    context.expect([run.callsOf("build"), remote("for-each-ref", "refs/ralph")]).toEqual([2, ""]);
+  });
+
   test("the branch can be cloned with its LFS content, and a prune in a lane harms nothing", async (context) => {
     const run = createRun(context, {
       tools: ["git/git-lfs"],

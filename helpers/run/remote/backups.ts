@@ -9,6 +9,7 @@ import type { Context } from "../../core/context.ts";
 import { findStory } from "../../core/prd.ts";
 import { oneLine } from "../../core/text.ts";
 import { describeError } from "../../core/user-error.ts";
+import { backlogAtEach } from "../../git/backlog-history.ts";
 import { isAncestor, resolveCommit, updateRefs } from "../../git/refs.ts";
 import { runPrePush } from "../lanes/hooks.ts";
 import type { Lanes } from "../lanes/index.ts";
@@ -50,7 +51,13 @@ export class Backups {
   /** Takes up the work that another machine left. It is checked and reviewed here afresh. */
   async adopt(ledger: Ledger, stories: Story[]): Promise<void> {
     const { context, origin } = this;
-    for (const story of stories.filter((story) => !isSettled(story) && !ledger.states.has(story.id))) {
+    if (!origin.backups.length) return;
+    // A backup outlives its story's landing until that run ends, and the user's edits may keep the branch here behind.
+    const theirs = (await backlogAtEach(context, [origin.trackingRef])).get(origin.trackingRef)?.userStories;
+    const hasLanded = ({ id }: Story): boolean =>
+      Array.isArray(theirs) && theirs.some((story) => story?.id === id && story.status === "passed");
+    const isOpen = (story: Story): boolean => !isSettled(story) && !hasLanded(story) && !ledger.states.has(story.id);
+    for (const story of stories.filter(isOpen)) {
       const refs = origin.backups.filter((ref) => ref.startsWith(this.prefixOf(story)));
       const ref = refs.find((name) => name.includes("-built-")) ?? refs[0];
       if (!ref) continue;

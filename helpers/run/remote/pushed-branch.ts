@@ -3,7 +3,7 @@
 import type { Prd } from "../../backlog/types.ts";
 import type { Context } from "../../core/context.ts";
 import { indentedText, oneLine } from "../../core/text.ts";
-import { refuse } from "../../core/user-error.ts";
+import { refuse, UserError } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
 import type { Move } from "../../git/branch.ts";
 import { backlogCommit } from "../../git/branch.ts";
@@ -48,6 +48,15 @@ export class PushedBranch implements Branch {
     const move = await this.catchUp();
     if (move.kind === "moved") return news;
     return { ...news, heldBy: move.kind === "held" ? move.by : "your commits to end" };
+  }
+
+  /** So that a run starts from what has landed. `follow` meets any obstacle again, and then ends the run in the usual way. */
+  async tryToCatchUp(): Promise<void> {
+    try {
+      await this.catchUp();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+    }
   }
 
   async land({ parent, commit }: Candidate, toBlock: BlockingChange): Promise<Landing> {

@@ -125,7 +125,9 @@ async function assemble(
   }
   await adoptDriversStory(context, local, ledger);
 
-  const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
+  const pushed = origin && new PushedBranch(context, local, origin, lanes);
+  await pushed?.tryToCatchUp();
+  const branch = pushed ?? local;
   const backups = origin && new Backups(context, origin, lanes, branch);
   await backups?.adopt(ledger, wantedStories(prd(), flags));
   ledger.onTransition = (transition) => backups?.noteTransition(transition);
