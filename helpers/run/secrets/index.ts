@@ -9,7 +9,7 @@ import { tryGit } from "../../git/client.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
 import { secretsAmong, secretsInFile } from "./find.ts";
-import { masked, newMask, patternOf, withoutSecrets } from "./mask.ts";
+import { masked, newMask, patternOf, withoutCodes, withoutSecrets } from "./mask.ts";
 
 const LARGEST_FILE = 2 ** 16;
 /** Agents keep keys in these. They are copied without being listed. */
@@ -69,7 +69,12 @@ export class Secrets {
   }
 
   areIn(content: Buffer): boolean {
-    return [...this.values].some(([value, isSecret]) => isSecret && content.includes(value));
+    // Output that was saved to a file may have a colour code inside a secret.
+    const hasColours = content.includes("\x1b[") || content.includes("\\u001b[");
+    const visible = hasColours ? Buffer.from(withoutCodes(content.toString("latin1")), "latin1") : undefined;
+    return [...this.values].some(
+      ([value, isSecret]) => isSecret && (content.includes(value) || visible?.includes(value)),
+    );
   }
 
   private async learn(): Promise<void> {

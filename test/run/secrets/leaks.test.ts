@@ -6,9 +6,10 @@ import { BRANCH, GITIGNORE } from "../../support/loop.ts";
 import { createRun } from "../../support/run.ts";
 
 const SECRET = '"$(cat "$STAGE/secrets")"';
+const COLOURED = `sed "s/^.../&$(printf '\\033')[m/" "$STAGE/secrets"`;
 const CARELESS = {
-  "prints it": `echo ${SECRET}; echo ${SECRET} >&2; finish`,
-  "commits it": `work leak ${SECRET}; finish`,
+  "prints it": `echo ${SECRET}; echo ${SECRET} >&2; ${COLOURED}; finish`,
+  "commits it": `${COLOURED} | cut -d" " -f1 >leak; finish`,
   "copies .env": "cp .env .env.example2; finish",
   "puts it in the message": `work; mark passed; git add -A; git commit -qm "feat: it ($ID)" -m ${SECRET}`,
   "asks about it": `work; commit; work draft ${SECRET}; mark blocked --note ${SECRET}`,
