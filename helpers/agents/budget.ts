@@ -19,6 +19,7 @@ export function addUsage(one: Usage = {}, other: Usage = {}): Usage | undefined 
 }
 
 export class Budget {
+  /** What counts against the budget. It may be more than the agents reported. */
   spent: Usage = {};
   private shares = new Set<Share>();
   private costliest: Record<AgentRole, number> = { build: 0, review: 0, plan: 0, accept: 0, doctor: 0 };
@@ -44,6 +45,12 @@ export class Budget {
     this.shares.delete(share);
     this.spent = addUsage(this.spent, usage) ?? {};
     this.costliest[share.role] = Math.max(this.costliest[share.role], usage.costUsd ?? 0);
+  }
+
+  /** For a call whose cost is unknown. Caps are rounded down, so this rounds up, and leaves no remainder to offer. */
+  countAtCap(capUsd: number): void {
+    const units = Math.ceil(((this.spent.costUsd ?? 0) + capUsd) / SMALLEST_SHARE - 1e-6);
+    this.spent = { ...this.spent, costUsd: units / (1 / SMALLEST_SHARE) };
   }
 
   /** The same share would stop the next such call at the same place. */

@@ -80,6 +80,20 @@ function capFlagOf(runner: Runner): string | undefined {
   return budgetFlag && !runner.args.some((arg) => arg.startsWith(budgetFlag)) ? budgetFlag : undefined;
 }
 
+/** The dollars that these arguments limit the agent to, whether the run or the user set them. */
+function capOf(runner: Runner): number | undefined {
+  const { budgetFlag } = agentOfRunner(runner);
+  const words = runner.args.flatMap((arg) => arg.split("="));
+  return budgetFlag && words.includes(budgetFlag)
+    ? Number(words[words.lastIndexOf(budgetFlag) + 1]) || undefined
+    : undefined;
+}
+
+/** It was at work when it ended, and so never came to report its cost. One that its provider refused spent nothing. */
+function wasCutOff({ timedOut, symptoms, usage }: AgentResult): boolean {
+  return timedOut || (!symptoms.sentFinalEvent && Boolean(usage.inputTokens || usage.outputTokens));
+}
+
 export class AgentPool {
   private owner: PoolOwner;
   private roster = new Roster();
@@ -169,14 +183,15 @@ export class AgentPool {
     problem: string | undefined,
   ): Promise<Call & { reading: Reading<Answer> }> {
     const began = Date.now();
+    const runner = { ...agent.runner, args: [...agent.runner.args, ...cap] };
     let result: AgentResult | undefined;
     try {
-      result = await task.run({ ...agent, runner: { ...agent.runner, args: [...agent.runner.args, ...cap] } }, problem);
+      result = await task.run({ ...agent, runner }, problem);
     } finally {
       this.budget.release(share, result?.usage ?? {});
     }
     const { symptoms, usage } = result;
-    if (symptoms.exitCode === 0) warnOfBlindBudget(this.owner.terminal, this.owner.settings(), usage);
+    this.noteMissingFigures(result, capOf(runner));
 
     const reading = await task.read(result);
     if (task.interruption.aborted) return { result, reading, reachedShare: false };
@@ -206,6 +221,20 @@ export class AgentPool {
       this.noteSetback(agent, task.choices, { fault, began, resetSeconds, unknownTries, tail: result.tail, login });
     }
     return { result, reading, fault, reachedShare };
+  }
+
+  /** A call that was cut off may have spent all of its cap. */
+  private noteMissingFigures(result: AgentResult, capUsd: number | undefined): void {
+    const [{ terminal }, settings] = [this.owner, this.owner.settings()];
+    let { usage } = result;
+    if (settings.budgetUsd && capUsd && !usage.costUsd && wasCutOff(result)) {
+      this.budget.countAtCap(capUsd);
+      terminal.warn(
+        `The agent ended before it reported a cost, so its cap of $${capUsd} counts against loop.budgetUsd.`,
+      );
+      usage = { ...usage, costUsd: capUsd };
+    }
+    if (result.symptoms.exitCode === 0 || wasCutOff(result)) warnOfBlindBudget(terminal, settings, usage);
   }
 
   private noteSetback(agent: AgentChoice, choices: AgentChoice[], failure: AgentFailure): void {

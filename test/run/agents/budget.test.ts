@@ -1,7 +1,7 @@
 // @module-tag slow
 import { describe, test } from "vitest";
 import { expectExit } from "../../loop/scenario.ts";
-import { emit, spend } from "../../support/agent-events.ts";
+import { claudeError, emit, spend } from "../../support/agent-events.ts";
 import { createRun } from "../../support/run.ts";
 
 /** claude is the preset that takes a cap. `$CAP` is the one that it was given. */
@@ -33,6 +33,18 @@ describe.concurrent("the budget", () => {
     context
       .expect(["review-US-001-1", "review-US-001-2"].map((name) => run.argsGiven(name).at(-1)))
       .toEqual(["0.1", "1"]);
+  });
+
+  test("counts a call that timed out at its cap, and one that was refused as nothing", async (context) => {
+    const run = withClaude(
+      createRun(context, {
+        loop: { budgetUsd: 1, timeoutSeconds: 2, retrySeconds: 0.005 },
+        builds: [claudeError(529, "Overloaded"), spend(0.12345), "work; await never"],
+      }),
+    );
+    expectExit(await run.cli("run"), 1, "its cap of $0.8765 counts", "loop.budgetUsd, is spent", "$0.12");
+    context.expect(run.callsOf("build")).toBe(3);
+    context.expect(run.events("iteration").flatMap(({ usage }) => usage?.costUsd ?? [])).toEqual([0.12345]);
   });
 
   test("is shared by the agents that run at once, and one that reaches its share goes on later", async (context) => {
