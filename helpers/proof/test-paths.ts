@@ -11,6 +11,19 @@ const TEST_DATA = /(^|\/)(__snapshots__|__mocks__|__fixtures__|testdata)\/|\.sna
 /** A folder named specs often holds plans, and a file named test.yml a workflow. */
 const NOT_TESTS = /(^|\/)specs?\/.*\.md$|^\.github\//;
 
+/** The names by which runners find a test. A folder such as tests/ also holds files that they pass over. */
+const COLLECTED_NAMES = [
+  /(^|\/)(test_\w*|tests|\w+_test)\.py$/,
+  /(^|\/)[^/_.][^/]*_test\.go$/,
+  /([._-](test|spec|cy)|(^|\/)(test|test-[^/]*|__tests__\/.*))\.[cm]?[jt]sx?$/,
+  /(_test|_spec|(^|\/)test_\w+)\.(rb|exs|dart)$/,
+  /(Tests?|IT|(^|\/)Test\w*)\.(java|php)$/,
+];
+
+export function hasCollectedName(path: string): boolean {
+  return COLLECTED_NAMES.some((name) => name.test(path));
+}
+
 /** Code that nobody ships, and so nobody tests. */
 const BESIDE_THE_PRODUCT = /(^|\/)(docs?|examples?|bench(es|marks?)?)\/|(^|\/)\.|\.(config|bench|d)\.\w+$/;
 

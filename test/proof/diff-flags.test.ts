@@ -7,8 +7,8 @@ import { testFlags } from "../../helpers/proof/test-flags.ts";
 import { testPaths } from "../../helpers/proof/test-paths.ts";
 
 /** A blob's id is its text. */
-function flagsOf(path, before, after) {
-  const changes = [{ path, oldPath: path, before, after }];
+function flagsOf(path, before, after, oldPath = path) {
+  const changes = [{ path, oldPath, before, after }];
   return [codeFlags, settingFlags, testFlags].flatMap((find) => find(changes, (blob = "") => blob, testPaths()));
 }
 
@@ -66,6 +66,46 @@ test.for([
   ],
 ])("%s is no finding", ([, path, before, after]) => {
   expect(flagsOf(path, before, after)).toEqual([]);
+});
+
+const TESTS = {
+  "a.test.js": 'test("adds", () => {\n  const sum = add(1, 2);\n  equal(sum, 3);\n});\n',
+  "test_a.py": "class TestA:\n    def test_adds(self):\n        total = add(1, 2)\n        assert total == 3\n",
+  "a_test.go": "func TestAdds(t *testing.T) {\n\tcheck(t, add(1, 2))\n}\n",
+};
+const MARK = ["gained 1 skip or focus mark"];
+
+test.for([
+  ["a.test.js", "() =>", '{ skip: "flaky" }, $&', MARK],
+  ["a.test.js", "() =>", "{ timeout: 9, todo: true }, $&", MARK],
+  ["a.test.js", "() =>", "{ skip: true }, $&", MARK],
+  ["a.test.js", "() =>", "{ skip: false }, $&", []],
+  ["a.test.js", "1, 2", '{ todo: "buy milk", skip: 10 }', []],
+  ["a.test.js", "{\n", "{ return;\n", ['now returns early from "adds"']],
+  ["a.test.js", "  equal", "  return; // later\n$&", ['now returns early from "adds"']],
+  ["a.test.js", "  equal", "  if (!sum)\n    return;\n  return equal", []],
+  ["a_test.go", "\tcheck", "\treturn\n$&", ['now returns early from "TestAdds"']],
+  ["test_a.py", "total =", '"""Adds."""\n        return\n        $&', ['now returns early from "test_adds"']],
+  ["test_a.py", "assert", "def stub():\n            return\n        $&", []],
+  ["test_a.py", "class", 'pytest.importorskip("nope")\n$&', MARK],
+  ["test_a.py", "class", "__test__ = False\n$&", MARK],
+  ["test_a.py", "    def", "    __test__ = False\n\n$&", MARK],
+  ["test_a.py", "class", "class TestHelper:\n    __test__ = False\n\n$&", []],
+])("in %s, %j becoming %j gives %j", ([path, from, to, details]) => {
+  const flags = flagsOf(path, TESTS[path], TESTS[path].replace(from, to));
+  expect(flags).toEqual(details.map((detail) => ({ kind: "skipped-tests", file: path, detail })));
+});
+
+test.for([
+  ["test_a.py", "a_old.py", ["deleted-tests"]],
+  ["test_a.py", "unit/a_test.py", []],
+  ["a.test.js", "a.old.js", ["deleted-tests"]],
+  ["a.test.js", "b.spec.ts", []],
+  ["a_test.go", "a.go", ["deleted-tests"]],
+  ["test_helpers.py", "helpers.py", []],
+])("renaming %s to %s in tests/ gives %j", ([from, to, kinds]) => {
+  const text = TESTS[from] ?? "def helper(): pass";
+  expect(flagsOf(`tests/${to}`, text, text, `tests/${from}`).map(({ kind }) => kind)).toEqual(kinds);
 });
 
 test("of two suppressions in the same words, only the new one is named", () => {
