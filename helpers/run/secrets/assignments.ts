@@ -49,7 +49,10 @@ function assignmentsInData(name: string, data: unknown): Assignment[] {
   if (Array.isArray(data)) return data.flatMap((item) => assignmentsInData("", item));
   if (typeof data === "object") return Object.entries(data ?? {}).flatMap((entry) => assignmentsInData(...entry));
   if (typeof data !== "string") return [];
-  const lines = data.trim().split(/\s*\n\s*/);
+  const lines = data
+    .trim()
+    .split("\n")
+    .map((line) => line.trim());
   if (lines.length === 1) return [[name, data]];
   // A block may be a key, a whole file or prose. Only a key has lines with no spaces.
   return [...lines.map((line): Assignment => [/\s/.test(line) ? "" : name, line]), ...matchesOf(ON_A_LINE, data)];

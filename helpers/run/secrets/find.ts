@@ -18,7 +18,7 @@ export const URL_WITH_PASSWORD = /(:\/\/[^\s:@/"']*:)([^\s/"']+)(?=@)/g;
 /** It stands for a value that is kept elsewhere, as `${API_KEY}` and `<your key>` do. */
 const PLACEHOLDER = /^(\$[A-Z_][A-Z\d_]*|\$\(.*\)|\$?\{\{.*\}\}|\$\{.*\}|<.*>)$/;
 /** A value that another assignment follows on its line. */
-const FIRST_OF_SEVERAL = /^[^\s;=]+={0,2}(?=[;&\s]{1,9}[\w ]{1,40}=|;$)/;
+const FIRST_OF_SEVERAL = /^(?!\$[{(])[^\s;=]+={0,2}(?=[;&\s]{1,9}[\w ]{1,40}=|;$)/;
 /** The token in an Authorization header. Only "Bearer" tells of one under any name. */
 const BEARER_TOKEN = /(?<=\bBearer )[\w.~+/=-]+/gi;
 const ANY_TOKEN = /(?<=\b(?:Bearer|Basic|Token|Bot|ApiKey) )[\w.~+/=-]+/gi;
