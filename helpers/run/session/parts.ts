@@ -105,7 +105,7 @@ async function assemble(
 
   const results = new ResultBranch(context, context.branch);
   const isNewBranch = !(await results.tip()) && !origin;
-  await enterBranch(context, results);
+  await enterBranch(context, controls.prd, results);
   ensureProgressFile(context.root);
   const tip = await results.tip();
   local = new LiveBacklog(
@@ -125,7 +125,9 @@ async function assemble(
   }
   await adoptDriversStory(context, local, ledger);
 
-  const branch = origin ? new PushedBranch(context, local, origin, lanes) : local;
+  const pushed = origin && new PushedBranch(context, local, origin, lanes);
+  await pushed?.tryToCatchUp();
+  const branch = pushed ?? local;
   const backups = origin && new Backups(context, origin, lanes, branch);
   await backups?.adopt(ledger, wantedStories(prd(), flags));
   ledger.onTransition = (transition) => backups?.noteTransition(transition);
