@@ -18,11 +18,17 @@ export function addUsage(one: Usage = {}, other: Usage = {}): Usage | undefined 
   return sums.length ? Object.fromEntries(sums) : undefined;
 }
 
+function tokensOf({ inputTokens = 0, outputTokens = 0 }: Usage): number {
+  return inputTokens + outputTokens;
+}
+
 export class Budget {
   /** What counts against the budget. It may be more than the agents reported. */
   spent: Usage = {};
   private shares = new Set<Share>();
   private costliest: Record<AgentRole, number> = { build: 0, review: 0, plan: 0, accept: 0, doctor: 0 };
+  /** In dollars for a token. */
+  private highestPrice = 0;
 
   /** What an agent that starts now may spend, when up to `slots` run at once. Nothing if it must wait for another. */
   offer(role: AgentRole, limitUsd: number, slots: number): number | undefined {
@@ -45,12 +51,16 @@ export class Budget {
     this.shares.delete(share);
     this.spent = addUsage(this.spent, usage) ?? {};
     this.costliest[share.role] = Math.max(this.costliest[share.role], usage.costUsd ?? 0);
+    if (tokensOf(usage)) this.highestPrice = Math.max(this.highestPrice, (usage.costUsd ?? 0) / tokensOf(usage));
   }
 
-  /** For a call whose cost is unknown. Caps are rounded down, so this rounds up, and leaves no remainder to offer. */
-  countAtCap(capUsd: number): void {
-    const units = Math.ceil(((this.spent.costUsd ?? 0) + capUsd) / SMALLEST_SHARE - 1e-6);
+  /** Counts a call that reported no cost: its tokens at the highest price so far, or else its cap. Gives the dollars. */
+  countUnreported(usage: Usage, capUsd: number): number {
+    const usd = this.highestPrice ? Math.min(tokensOf(usage) * this.highestPrice, capUsd) : capUsd;
+    // Caps are rounded down, so this rounds up, and leaves no remainder to offer.
+    const units = Math.ceil(((this.spent.costUsd ?? 0) + usd) / SMALLEST_SHARE - 1e-6);
     this.spent = { ...this.spent, costUsd: units / (1 / SMALLEST_SHARE) };
+    return usd;
   }
 
   /** The same share would stop the next such call at the same place. */

@@ -223,15 +223,13 @@ export class AgentPool {
     return { result, reading, fault, reachedShare };
   }
 
-  /** A call that was cut off may have spent all of its cap. */
+  /** A call that was cut off has spent money too. */
   private noteMissingFigures(result: AgentResult, capUsd: number | undefined): void {
     const [{ terminal }, settings] = [this.owner, this.owner.settings()];
     let { usage } = result;
     if (settings.budgetUsd && capUsd && !usage.costUsd && wasCutOff(result)) {
-      this.budget.countAtCap(capUsd);
-      terminal.warn(
-        `The agent ended before it reported a cost, so its cap of $${capUsd} counts against loop.budgetUsd.`,
-      );
+      const usd = this.budget.countUnreported(usage, capUsd).toFixed(2);
+      terminal.warn(`The agent ended before it reported a cost, so $${usd} counts against loop.budgetUsd for it.`);
       usage = { ...usage, costUsd: capUsd };
     }
     if (result.symptoms.exitCode === 0 || wasCutOff(result)) warnOfBlindBudget(terminal, settings, usage);

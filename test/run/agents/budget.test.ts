@@ -1,5 +1,6 @@
 // @module-tag slow
 import { describe, test } from "vitest";
+import { Budget } from "../../../helpers/agents/budget.ts";
 import { expectExit } from "../../loop/scenario.ts";
 import { claudeError, emit, spend } from "../../support/agent-events.ts";
 import { createRun } from "../../support/run.ts";
@@ -39,12 +40,20 @@ describe.concurrent("the budget", () => {
     const run = withClaude(
       createRun(context, {
         loop: { budgetUsd: 1, timeoutSeconds: 2, retrySeconds: 0.005 },
-        builds: [claudeError(529, "Overloaded"), spend(0.12345), "work; await never"],
+        builds: [claudeError(529, "Overloaded"), "work; await never"],
       }),
     );
-    expectExit(await run.cli("run"), 1, "its cap of $0.8765 counts", "loop.budgetUsd, is spent", "$0.12");
-    context.expect(run.callsOf("build")).toBe(3);
-    context.expect(run.events("iteration").flatMap(({ usage }) => usage?.costUsd ?? [])).toEqual([0.12345]);
+    expectExit(await run.cli("run"), 1, "so $1.00 counts", "loop.budgetUsd, is spent");
+    context.expect(run.callsOf("build")).toBe(2);
+    context.expect(run.events("iteration").flatMap(({ usage }) => usage?.costUsd ?? [])).toEqual([]);
+  });
+
+  test("counts such a call by its tokens once it knows their price, so one hang does not spend it all", (context) => {
+    const budget = new Budget();
+    budget.release(budget.reserve("build", 50), { costUsd: 2, inputTokens: 900, outputTokens: 100 });
+    context.expect(budget.countUnreported({ inputTokens: 3000 }, 48)).toBe(6);
+    context.expect(budget.offer("build", 50, 1)).toBe(42);
+    context.expect(budget.countUnreported({ inputTokens: 1e6 }, 42)).toBe(42);
   });
 
   test("is shared by the agents that run at once, and one that reaches its share goes on later", async (context) => {
