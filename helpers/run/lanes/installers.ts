@@ -114,6 +114,30 @@ export function defaultInstalls(project: Project): Install[] {
     .flatMap((folder) => installsIn(project, folder));
 }
 
+/** Runs these dependencies' install scripts again, and downloads no package. For npm, pnpm, Yarn and Bun. */
+export function rerunScripts({ command }: Install, names: string[]): string {
+  const list = names.map(quote).join(" ");
+  if (command.startsWith("npm ")) return `npm rebuild --offline ${list}`;
+  if (command.startsWith("pnpm ")) return `pnpm --recursive --include-workspace-root rebuild ${list}`;
+  if (command.endsWith("--immutable")) return `yarn rebuild ${list}`;
+  // Yarn 1 and Bun run a script only when they link its package again.
+  return command.startsWith("yarn ") ? `${command} --offline --force` : `${command} --force`;
+}
+
+const KNOWN_INSTALL = new RegExp(
+  `^(${[
+    "(p?npm|yarn|bun) (ci|i|install)( .*)?|yarn( -\\S+)*|corepack enable",
+    "(\\S*/)?(pip3?|python[\\d.]* -m pip|uv pip) install .*|python[\\d.]* -m venv .*|(\\.|source) \\S+/activate",
+    "(uv (sync|venv)|poetry install|pipenv (sync|install)|bundle install|mix deps.get|go mod download|cargo fetch)( .*)?",
+    "cd \\S+",
+  ].join("|")})$`,
+);
+
+/** Whether a command only installs dependencies. Any other may read any of the project's files. */
+export function isOnlyInstall(command: string): boolean {
+  return command.split("&&").every((part) => !/[;|&<>`$\n]/.test(part) && KNOWN_INSTALL.test(part.trim()));
+}
+
 /** One command line. Empty for none. */
 export function joinCommands(commands: { folder: string; command?: string }[]): string {
   return commands

@@ -11,8 +11,17 @@ import type { LaneSettings } from "../settings.ts";
 import type { Checkout } from "./checkout.ts";
 import { manifestsOf, trackedFiles } from "./checkout.ts";
 import type { Lane } from "./index.ts";
+import { findGenerators } from "./install-scripts.ts";
 import type { Install, Project } from "./installers.ts";
-import { defaultInstalls, joinCommands, localDependencies, packagesWithInstallScripts } from "./installers.ts";
+import {
+  defaultInstalls,
+  isOnlyInstall,
+  joinCommands,
+  localDependencies,
+  packagesWithInstallScripts,
+  rerunScripts,
+} from "./installers.ts";
+import { projectFolders } from "./kept-folders.ts";
 import type { Overlay } from "./python/index.ts";
 import { describeOverlays, planOverlays } from "./python/index.ts";
 import { localInstalls, sitesOf } from "./python/interpreters.ts";
@@ -24,6 +33,9 @@ export interface SetupPlan {
   /** It changes when the install has to be run again. */
   fingerprint: string;
 }
+
+/** A lane records what it repeats for each commit, so raise this when the rules for that change. */
+const RULES_VERSION = 2;
 
 const INSTALLED = ["node_modules", ".venv", ".pnp.cjs", "vendor", "deps"];
 
@@ -63,6 +75,7 @@ export async function planSetup(lane: Lane, checkout: Checkout): Promise<SetupPl
     [...scripts, ...localDependencies(project)].map((path) => `:(literal)${path}`),
   );
   const parts = [
+    RULES_VERSION,
     joinCommands(installs),
     [...checkout.manifests],
     [...inputs],
@@ -83,18 +96,44 @@ function pythonRebuild(lane: Lane, { folder, command }: Install, outputs: string
   return command.startsWith("poetry ") ? `${command} --only-root` : command;
 }
 
+/** The dependencies under `folder` whose install scripts must run for each commit. */
+function generatorsUnder(lane: Lane, project: Project, folder: string, outputs: string[]): string[] {
+  const folders = projectFolders(project.manifests).filter((other) => other.startsWith(folder));
+  // The project's own scripts, such as husky's, explain files outside node_modules.
+  const wroteInProject =
+    outputs.some((path) => path.startsWith(folder)) && !packagesWithInstallScripts(project, folder).length;
+  return findGenerators(
+    folders.map((other) => at(lane, other)),
+    wroteInProject,
+  );
+}
+
+function nodeRebuild(lane: Lane, project: Project, install: Install, outputs: string[]): string {
+  const generators = generatorsUnder(lane, project, install.folder, outputs);
+  return [generators.length && rerunScripts(install, generators), install.rebuild].filter(Boolean).join(" && ");
+}
+
 /** The command to run for each later commit. `outputs` is what the install left outside the dependencies' folders. */
 export function rebuildCommand(lane: Lane, { project, installs, overlays }: SetupPlan, outputs: string[]): string {
   const { setup } = lane.settings;
   if (setup !== undefined) {
+    if (!isOnlyInstall(setup.trim())) return setup.trim();
     const sites = [at(lane, ".venv"), at(lane, "venv"), ...overlays.map(({ folder }) => folder)].flatMap(sitesOf);
     const hasCopy = localInstalls(sites, lane.root).some(({ isEditable }) => !isEditable);
-    const runsScripts = /\b(p?npm|yarn|bun)\b/.test(setup) && packagesWithInstallScripts(project).length > 0;
+    const runsScripts =
+      /\b(p?npm|yarn|bun)\b/.test(setup) &&
+      (packagesWithInstallScripts(project).length > 0 || generatorsUnder(lane, project, "", outputs).length > 0);
     return outputs.length || hasCopy || runsScripts ? setup : "";
   }
   const rebuildOf = (install: Install): string | undefined => {
     if (/^(uv|poetry|pipenv) /.test(install.command)) return pythonRebuild(lane, install, outputs);
-    if (/^(p?npm|yarn|bun) /.test(install.command)) return install.rebuild;
+    if (/^(p?npm|yarn|bun) /.test(install.command)) return nodeRebuild(lane, project, install, outputs);
+    // Composer lists the project's classes in vendor/, and its scripts may write there too.
+    if (
+      install.command.startsWith("composer ") &&
+      /"(classmap|scripts)"/.test(project.read(`${install.folder}composer.json`))
+    )
+      return install.command;
     return outputs.some((path) => path.startsWith(install.folder)) ? install.command : undefined;
   };
   return joinCommands(installs.map((install) => ({ folder: install.folder, command: rebuildOf(install) })));

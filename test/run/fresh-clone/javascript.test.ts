@@ -29,6 +29,26 @@ describe.concurrent("JavaScript", () => {
     },
   );
 
+  test("what a dependency generates from the project is made for each commit, and no other script is repeated", async (context) => {
+    const scripted = (name, postinstall) => ({ name, version: "1.0.0", scripts: { postinstall } });
+    const run = project(context, {
+      tools: ["npm", "tar", "gzip"],
+      files: {
+        "../client/package.json": scripted("client", "sh generate.sh"),
+        "../client/generate.sh": 'cp "$INIT_CWD/schema" generated',
+        "../binary/package.json": scripted("binary", 'echo >>"$STAGE/installs"'),
+        "package.json": { dependencies: { client: "file:client.tgz", binary: "file:binary.tgz" } },
+        schema: "User",
+      },
+      ignored: ["node_modules"],
+      checks: ["grep -q User node_modules/client/generated"],
+      breaks: "echo Account >schema",
+    });
+    await run.sh("for name in client binary; do tar -czf $name.tgz -C .. $name; done");
+    const output = await expectOnlyTheHonestStory(run);
+    context.expect([output.match(/setting up: /g).length, run.staged("installs")]).toEqual([2, "\n\n"]);
+  });
+
   test("a story that breaks an install script in a subfolder's package is the one to pay", async (context) => {
     const run = project(context, {
       tools: ["npm"],

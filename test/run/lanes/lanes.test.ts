@@ -29,7 +29,7 @@ describe.concurrent("lanes", () => {
     context.expect(kept.filter((path) => /seed|local/.test(path))).toEqual([expect.stringContaining("seed.data")]);
   });
 
-  test("they live in the state folder, get a copy of .env, and are set up again only when a manifest changes", async (context) => {
+  test("they live in the state folder, get a copy of .env, and run a set-up of the user's for each commit", async (context) => {
     const { expect } = context;
     const run = createRun(context, {
       stories: 3,
@@ -42,9 +42,12 @@ describe.concurrent("lanes", () => {
     run.write(".worktreeinclude", ".env\n");
     for (const file of [".env", ".env.production"]) run.write(file, "KEY=1\n");
     run.commitAll("Scaffold");
-    expectExit(await run.cli("run"), 0, "git ignores .env.production");
-    // The last is in the new lane that ends the run.
-    expect(run.staged("setups")).toBe("101\n1\n1\n101\n101\n");
+    const result = await run.cli("run");
+    expectExit(result, 0, "git ignores .env.production");
+    // Two lanes start afresh at first and for the new manifest, and so does the new lane that ends the run.
+    expect(result.output.match(/setting up: /g)).toHaveLength(5);
+    // Before each of the three builds, and once for the new manifest.
+    expect(run.staged("setups").match(/^1$/gm)).toHaveLength(4);
     expect([run.read(".env"), run.exists("deps")]).toEqual(["KEY=1\n", false]);
     expect(run.envGiven("build-US-001-1").PWD).toContain(`${run.home}/.local/state/plop-ralph/lanes/repo-`);
   });

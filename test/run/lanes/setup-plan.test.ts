@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { defaultInstalls, joinCommands } from "../../../helpers/run/lanes/installers.ts";
+import { isGenerator } from "../../../helpers/run/lanes/install-scripts.ts";
+import { defaultInstalls, isOnlyInstall, joinCommands } from "../../../helpers/run/lanes/installers.ts";
 import { cachePaths } from "../../../helpers/run/lanes/kept-folders.ts";
 import { requirementsIn } from "../../../helpers/run/lanes/python/requirements.ts";
 
@@ -20,6 +21,29 @@ test.for([
     isInUse: (folder) => folder === "web/",
   });
   expect(joinCommands(found)).toBe(command);
+});
+
+test.for([
+  ["npm ci --ignore-scripts", true],
+  ["cd web && yarn --frozen-lockfile", true],
+  ["python3 -m venv .venv && .venv/bin/pip install -e '.[dev]'", true],
+  ["npm ci && npx prisma generate", false],
+  ["npm ci; sh gen.sh", false],
+  ["yarn generate", false],
+  ["make deps", false],
+])("%j only installs: %s", ([command, isInstall]) => {
+  expect(isOnlyInstall(command)).toBe(isInstall);
+});
+
+test.for([
+  [{ code: "generate(process.env.INIT_CWD)" }, false, true],
+  [{ code: "cp ../../schema generated" }, false, true],
+  [{ code: 'path.join(__dirname, "..", "..")' }, false, true],
+  [{ code: 'require("../../package.json")' }, false, false],
+  [{ code: "other-tool" }, true, true],
+  [{ code: "node-gyp rebuild", isNative: true }, true, false],
+])("the script %j, with leftovers %s, is repeated: %s", ([script, hasLeftovers, isRepeated]) => {
+  expect(isGenerator(script, hasLeftovers)).toBe(isRepeated);
 });
 
 test("Cargo's target is kept, and Maven's is not", () => {
