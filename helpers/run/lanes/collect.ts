@@ -168,7 +168,7 @@ export async function collect(lane: Lane, { story, past, tip, conflicted = [] }:
     work: { ...work, files, conflicted: uncommitted ? unlessEmpty(conflicted) : undefined },
     isClaimed: isReadyForChecks({ status, hasWork, uncommitted, timedOut: false }),
     facts: { base, commit: work.commit, files, leftovers },
-    ignored: agentsIgnoredFiles(lane, tree.ignored),
+    ignored: await agentsIgnoredFiles(lane, tree.ignored),
     ...{ status, note, hasWork, uncommitted, tree },
   };
 }

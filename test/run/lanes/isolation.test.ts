@@ -83,6 +83,21 @@ describe.concurrent("a lane", () => {
     context.expect(run.filesAtTip()).not.toContain("CLAUDE.md");
   });
 
+  test("gives an agent's ignored files back, even where they look like build output or lie among a set-up's", async (context) => {
+    const files = ["src/build/plan", "sample.log", "out/mine"];
+    const run = createRun(context, {
+      loop: { setup: "mkdir -p out; : >out/generated" },
+      builds: [
+        `mkdir -p src/build; ${files.map((file) => `work ${file}; `).join("")} work`,
+        `cat ${files.join(" ")} >"$STAGE/seen"; mark blocked`,
+      ],
+    });
+    run.write(".gitignore", `${GITIGNORE}build/\nout/\n*.log\n`);
+    run.commitAll("Scaffold");
+    expectExit(await run.cli("run"), 2);
+    context.expect(run.staged("seen")).toBe("work of call 1\n".repeat(3));
+  });
+
   test("passes on nothing that a story left uncommitted in a folder named like a dependency's", async (context) => {
     const run = createRun(context, {
       stories: 2,
