@@ -12,6 +12,7 @@ import { splitNul } from "../../core/git-output.ts";
 import { isInside } from "../../files/is-inside.ts";
 import { git } from "../../git/client.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
+import { pathsInVariables } from "./environment.ts";
 import type { Lane } from "./index.ts";
 import { overlook } from "./repository.ts";
 
@@ -26,6 +27,21 @@ async function ignoredInstructions(home: Repo): Promise<string[]> {
     (await glob("**", { cwd: at(home, folder), dot: true, ignore })).map((file) => folder + file);
   const files = await Promise.all(paths.map((path) => (path.endsWith("/") ? filesIn(path) : [path])));
   return files.flat().filter((file) => !AGENTS_OWN_STATE.test(file));
+}
+
+/** They are copied for each commit, so a big database is not. */
+const MOST_NAMED_BYTES = 50 * 2 ** 20;
+
+/** The untracked files that a variable names, such as a key. In a lane the variable leads to the copy. */
+async function filesInVariables(home: Repo): Promise<string[]> {
+  const isInstalled = (file: string): boolean =>
+    /(^|[/\\])node_modules[/\\]/.test(file) || existsSync(at(home, join(file, "../../pyvenv.cfg")));
+  const files = pathsInVariables(home).filter((file) => {
+    const stats = existsSync(at(home, file)) ? statSync(at(home, file)) : undefined;
+    return stats?.isFile() && stats.size <= MOST_NAMED_BYTES && !isInstalled(file);
+  });
+  if (!files.length) return [];
+  return splitNul(await git(home, ["ls-files", "-z", "--others", "--", ...files.map((file) => `:(literal)${file}`)]));
 }
 
 /** A virtual environment leads back to the checkout, so a lane gets one of its own. */
@@ -56,12 +72,16 @@ function isOutdated(home: Repo, lane: Repo, file: string): boolean {
 export async function copyIgnoredFiles(lane: Lane, kept: string[]): Promise<void> {
   const { home, source } = lane;
   const hasAgent = lane.kind === "build" || lane.kind === "review";
-  const [included, instructions] = await Promise.all([includedFiles(home), hasAgent ? ignoredInstructions(home) : []]);
+  const [included, named, instructions] = await Promise.all([
+    includedFiles(home),
+    filesInVariables(home),
+    hasAgent ? ignoredInstructions(home) : [],
+  ]);
   // husky keeps its hooks in a folder that git ignores.
   const hooks = source.hooksPath && !existsSync(at(lane, source.hooksPath)) ? [`${source.hooksPath}/`] : [];
 
   const copied: string[] = [];
-  for (const file of new Set([...withoutVirtualEnvironments(included), ...instructions, ...hooks])) {
+  for (const file of new Set([...withoutVirtualEnvironments(included), ...named, ...instructions, ...hooks])) {
     const folder = kept.find((path) => file.startsWith(path));
     const isThere = lstatSync(at(lane, file), { throwIfNoEntry: false }) !== undefined;
     if (isThere && !(folder && isOutdated(home, lane, file))) continue;

@@ -1,11 +1,10 @@
 // A lane's variables. None leads back to the user's checkout, or to output that lanes would share.
 
-import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import type { Repo } from "../../core/context.ts";
 import { readText } from "../../core/files.ts";
-import { isInside } from "../../files/is-inside.ts";
+import { namesOfCheckout, pathsNamedIn, withPathsIn } from "./checkout-paths.ts";
 import { AGENT_STATE_VARIABLES } from "./sandbox/paths.ts";
 
 /** These name the user's own folders, even where the checkout holds them. */
@@ -28,11 +27,12 @@ export function privateFolder(laneRoot: string): string {
   return join(laneRoot, ".git", "lane");
 }
 
-/** A single file that only the checkout has, such as a key, is still read there. */
-function pathInLane(home: Repo, laneRoot: string, path: string): string {
-  if (!isAbsolute(path) || !isInside(home.root, path)) return path;
-  const own = join(laneRoot, relative(home.root, path));
-  return existsSync(path) && statSync(path).isFile() && !existsSync(own) ? path : own;
+/** The paths in the checkout that a lane's variables name, and so need in the lane. */
+export function pathsInVariables(home: Repo): string[] {
+  const roots = namesOfCheckout(home);
+  return Object.entries(home.env)
+    .filter(([name]) => !SHARED_OUTPUT.includes(name) && !PERSONAL.test(name))
+    .flatMap(([, value = ""]) => pathsNamedIn(roots, value));
 }
 
 function cargoFolders({ env }: Repo, laneRoot: string): NodeJS.ProcessEnv {
@@ -47,13 +47,10 @@ function cargoFolders({ env }: Repo, laneRoot: string): NodeJS.ProcessEnv {
 }
 
 export function laneEnvironment(home: Repo, laneRoot: string, own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const roots = namesOfCheckout(home);
   const inherited = Object.entries(home.env)
     .filter(([name]) => !SHARED_OUTPUT.includes(name))
-    .map(([name, value = ""]) => {
-      if (PERSONAL.test(name) || !value.includes(home.root)) return [name, value];
-      const paths = value.split(delimiter).map((path) => pathInLane(home, laneRoot, path));
-      return [name, paths.join(delimiter)];
-    });
+    .map(([name, value = ""]) => [name, PERSONAL.test(name) ? value : withPathsIn(laneRoot, roots, value)]);
   const trusted = [home.env.MISE_TRUSTED_CONFIG_PATHS, dirname(laneRoot)].filter(Boolean).join(delimiter);
   return {
     ...Object.fromEntries(inherited),

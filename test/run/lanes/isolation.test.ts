@@ -98,6 +98,19 @@ describe.concurrent("a lane", () => {
     context.expect(run.staged("seen")).toBe("work of call 1\n".repeat(3));
   });
 
+  test("has its own copy of a file that a variable names", async (context) => {
+    const run = createRun(context, {
+      checks: ['grep -q mine "$DB_FILE" && echo wiped | tee "$DB_FILE" >"$(echo "$DB_URL" | cut -d: -f2)"'],
+      tools: ["tee", "cut"],
+    });
+    run.write(".gitignore", `${GITIGNORE}*.db\n`);
+    for (const file of ["a.db", "b.db"]) run.write(file, "mine");
+    run.commitAll("Scaffold");
+    Object.assign(run.env, { DB_FILE: run.path("a.db"), DB_URL: `sqlite:${run.path("b.db")}` });
+    expectExit(await run.cli("run"), 0);
+    context.expect([run.read("a.db"), run.read("b.db")]).toEqual(["mine", "mine"]);
+  });
+
   test("passes on nothing that a story left uncommitted in a folder named like a dependency's", async (context) => {
     const run = createRun(context, {
       stories: 2,
