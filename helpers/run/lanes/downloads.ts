@@ -1,12 +1,13 @@
-// A set-up that cannot download is tried again. That is never a story's fault.
+// A set-up that cannot download is tried again. A story is at fault only if the set-up works without it.
 
-import { runQuietly } from "../../core/checks.ts";
 import { waitUntil } from "../../core/clock.ts";
 import { backoffSeconds } from "../../core/decide.ts";
-import { throughShell } from "../../core/programs.ts";
 import { duration, indented, secondsSince } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
+import { mergeBase, resolveCommit } from "../../git/refs.ts";
+import type { Checkout } from "./checkout.ts";
+import { checkOut } from "./checkout.ts";
 import type { Lane } from "./index.ts";
 
 /** As npm, pnpm, Yarn, pip, uv, Poetry, Go, Cargo, Maven, curl and git say it. */
@@ -26,24 +27,81 @@ export function isFailedDownload({ exitCode, tail = "" }: CheckResult): boolean 
   return exitCode !== 0 && NETWORK_FAULT.test(tail);
 }
 
-/** Gives the command's last result. It refuses if the network stays out of reach. */
-export async function runWithDownloads(lane: Lane, command: string): Promise<CheckResult> {
-  const { timeoutSeconds, retrySeconds, maxWaitSeconds } = lane.settings;
+/** One go at a set-up. It gives the command's result if one failed. */
+type SetupTry = () => Promise<CheckResult | undefined>;
+
+/** How often a story's set-up is repeated before the story is suspected. */
+const REPEATS_BEFORE_BLAME = 2;
+
+function needsRepeat(lane: Lane, result: CheckResult | undefined): result is CheckResult & { tail: string } {
+  return result !== undefined && isFailedDownload(result) && !lane.interruption.aborted;
+}
+
+function refuseDownload(lane: Lane, { command, tail = "" }: CheckResult): never {
+  refuse(
+    `\`${command}\` could not download:\n${indented(tail.split("\n").slice(-10))}`,
+    `Check the network and the address that it names, then run this again. The whole output is in ${lane.log}`,
+  );
+}
+
+/** Gives the last result, once it is no failed download or the repeats or the time are used up. */
+async function repeat(
+  lane: Lane,
+  setUp: SetupTry,
+  first: CheckResult | undefined,
+  mostRepeats: number,
+): Promise<CheckResult | undefined> {
+  const { retrySeconds, maxWaitSeconds } = lane.settings;
+  const mustStop = (): boolean => lane.interruption.aborted || !lane.mayWait?.();
   const began = Date.now();
   for (let waits = 0; ; waits++) {
-    const result = await runQuietly(lane, command, throughShell(command), timeoutSeconds, lane.log);
-    if (!isFailedDownload(result) || lane.interruption.aborted) return result;
-
+    const result = waits ? await setUp() : first;
     const seconds = Math.min(backoffSeconds(retrySeconds, waits), maxWaitSeconds - secondsSince(began));
-    const mustStop = (): boolean => lane.interruption.aborted || !lane.mayWait?.();
-    if (seconds > 0 && !mustStop()) {
-      lane.terminal.warn(`\`${command}\` could not download. It is tried again in ${duration(seconds)}.`);
+    if (!needsRepeat(lane, result) || waits >= mostRepeats || seconds <= 0) return result;
+    if (!mustStop()) {
+      lane.terminal.warn(`\`${result.command}\` could not download. It is tried again in ${duration(seconds)}.`);
       if (!(await waitUntil(seconds, mustStop))) continue;
     }
-    if (lane.interruption.aborted) return result;
-    refuse(
-      `\`${command}\` could not download:\n${indented((result.tail ?? "").split("\n").slice(-10))}`,
-      `Check the network and the address that it names, then run this again. The whole output is in ${lane.log}`,
-    );
+    return lane.interruption.aborted ? result : refuseDownload(lane, result);
   }
+}
+
+/** For a set-up that no story is to blame for. It refuses if the network stays out of reach. */
+export async function waitForDownloads(
+  lane: Lane,
+  setUp: SetupTry,
+  first?: CheckResult,
+): Promise<CheckResult | undefined> {
+  const result = await repeat(lane, setUp, first ?? (await setUp()), Infinity);
+  return needsRepeat(lane, result) ? refuseDownload(lane, result) : result;
+}
+
+/** The commit of the branch on which this one is built. Empty if the branch has this very commit. */
+async function withoutStory(lane: Lane, commit: string): Promise<string> {
+  const tip = await resolveCommit(lane.home, `refs/heads/${lane.branch}`);
+  const base = tip && (await mergeBase(lane, tip, commit));
+  return base === commit ? "" : base;
+}
+
+/**
+ * Sets up a checkout that may hold a story. It gives a failed download only if that is the story's doing: it has been
+ * repeated, and it fails both before and after a set-up without the story has worked.
+ */
+export async function setUpWithDownloads(
+  lane: Lane,
+  checkout: Checkout,
+  setUp: (checkout: Checkout) => Promise<CheckResult | undefined>,
+): Promise<CheckResult | undefined> {
+  const first = await setUp(checkout);
+  if (!needsRepeat(lane, first)) return first;
+  const setUpAt = async (commit: string): Promise<CheckResult | undefined> => setUp(await checkOut(lane, commit));
+  const base = await withoutStory(lane, checkout.commit);
+  const again = (): Promise<CheckResult | undefined> => setUpAt(checkout.commit);
+  if (!base) return waitForDownloads(lane, again, first);
+
+  const repeated = await repeat(lane, again, first, REPEATS_BEFORE_BLAME);
+  if (!needsRepeat(lane, repeated)) return repeated;
+  lane.terminal.print("  Running the set-up without the story.", "dim");
+  const failedWithout = await waitForDownloads(lane, () => setUpAt(base));
+  return failedWithout ? waitForDownloads(lane, again) : again();
 }

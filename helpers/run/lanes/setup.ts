@@ -2,8 +2,10 @@
 
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { runQuietly } from "../../core/checks.ts";
 import { at } from "../../core/context.ts";
 import { parseJson, readText, remove } from "../../core/files.ts";
+import { throughShell } from "../../core/programs.ts";
 import { indentedText } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
@@ -13,7 +15,7 @@ import { INCLUDE_FILE } from "../../git/worktree-include.ts";
 import type { Checkout } from "./checkout.ts";
 import { checkOut, cleanLane } from "./checkout.ts";
 import { copiedFiles } from "./copied-files.ts";
-import { runWithDownloads } from "./downloads.ts";
+import { setUpWithDownloads, waitForDownloads } from "./downloads.ts";
 import type { Lane } from "./index.ts";
 import { joinCommands } from "./installers.ts";
 import { cachePaths, dependencyPaths } from "./kept-folders.ts";
@@ -66,7 +68,7 @@ function isCurrent(lane: Lane, plan: SetupPlan, record: Installed | undefined): 
 /** Gives the command's result if it failed, and otherwise the paths that it wrote beside the dependencies. */
 async function runSetup(lane: Lane, plan: SetupPlan, command: string): Promise<CheckResult | string[]> {
   if (!command) return [];
-  const result = await runWithDownloads(lane, command);
+  const result = await runQuietly(lane, command, throughShell(command), lane.settings.timeoutSeconds, lane.log);
   await keepInstalledHooks(lane);
   restoreRepository(lane);
   if (result.exitCode !== 0) return result;
@@ -126,12 +128,16 @@ async function planIn(lane: Lane, checkout: Checkout): Promise<SetupPlan> {
   return plan;
 }
 
-/** For a lane that has just been checked out. Gives the command's result if one failed. */
-export async function setUp(lane: Lane, checkout: Checkout): Promise<CheckResult | undefined> {
+async function setUpOnce(lane: Lane, checkout: Checkout): Promise<CheckResult | undefined> {
   const failed = await checkOutSubmodules(lane);
   if (failed) return failed;
   const [plan, record] = [await planIn(lane, checkout), readRecord(lane)];
   return isCurrent(lane, plan, record) ? rebuild(lane, plan, record) : install(lane, checkout, plan);
+}
+
+/** For a lane that has just been checked out. Gives the command's result if one failed. */
+export function setUp(lane: Lane, checkout: Checkout): Promise<CheckResult | undefined> {
+  return setUpWithDownloads(lane, checkout, (one) => setUpOnce(lane, one));
 }
 
 /** Checks out a variant of a commit, with that commit's dependencies. Gives the result if building the variant failed. */
@@ -142,7 +148,7 @@ export async function setUpVariant(lane: Lane, original: string, variant: string
   const record = readRecord(lane);
   const { manifests } = await checkOut(lane, variant);
   if (!record) return undefined;
-  const failed = (await checkOutSubmodules(lane)) ?? (await rebuild(lane, plan, record));
+  const failed = (await checkOutSubmodules(lane)) ?? (await waitForDownloads(lane, () => rebuild(lane, plan, record)));
   // A package manager that is given other manifests changes what is installed.
   if (record.rebuild && String([...manifests]) !== String([...checkout.manifests])) forgetSetup(lane);
   return failed;

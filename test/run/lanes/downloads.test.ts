@@ -15,14 +15,24 @@ describe.concurrent("a set-up that cannot download", () => {
     expectExit(await run.cli("run"), 0, "could not download. It is tried again");
   });
 
-  test("for a story's new dependency ends the run, and costs the story nothing", async (context) => {
+  test("because of a story's own change sends that back with the output, but only after repeats", async (context) => {
+    const run = createRun(context, {
+      loop: { setup: `[ ! -e bad ] && { [ ! -e good ] || ! ${once("struck")}; } || { ${offline}; }` },
+      builds: ["work bad; finish", 'cp "$RALPH_BRIEF" "$STAGE/brief"; git mv bad good; finish'],
+    });
+    expectExit(await run.cli("run"), 0, "Running the set-up without the story");
+    context.expect(attemptsOf(run, "US-001")).toEqual(["1 checks-failed", "2 passed"]);
+    context.expect(run.staged("brief")).toContain("ECONNRESET");
+  });
+
+  test("with or without the story ends the run, and costs the story nothing", async (context) => {
     const run = createRun(context, {
       loop: {
-        setup: `test ! -e package.json || test -e "$STAGE/online" || { ${offline}; }`,
+        setup: `test ! -e "$STAGE/outage" || test -e "$STAGE/online" || { ${offline}; }`,
         maxWaitSeconds: 1,
         stuckThreshold: 1,
       },
-      builds: ["echo {} >package.json; finish"],
+      builds: ['echo {} >package.json; finish; : >"$STAGE/outage"'],
     });
     expectExit(await run.cli("run"), 1, "could not download", "Check the network");
     run.write("../stage/online", "");
