@@ -58,7 +58,7 @@ async function runHook(
 }
 
 /** Some hooks fix a file and then fail, so a refusal is tried again with what it changed. */
-async function runPreCommit(lane: Lane): Promise<CheckResult | undefined> {
+export async function runPreCommit(lane: Lane): Promise<CheckResult | undefined> {
   const once = async (): Promise<CheckResult | undefined> => {
     const refusal = await runHook(lane, "pre-commit", []);
     await git(lane, ["add", "--update"]);
@@ -66,6 +66,15 @@ async function runPreCommit(lane: Lane): Promise<CheckResult | undefined> {
   };
   const refusal = await once();
   return refusal && !refusal.timedOut && !lane.interruption.aborted ? once() : refusal;
+}
+
+function messageFileOf(lane: Lane): string {
+  return inGitFolder(lane, "COMMIT_EDITMSG");
+}
+
+export function runCommitMsg(lane: Lane, message: string): Promise<CheckResult | undefined> {
+  writeFileSync(messageFileOf(lane), message);
+  return runHook(lane, "commit-msg", [messageFileOf(lane)]);
 }
 
 /** Gives the work with whatever the hooks changed, or the result of the one that refused it. */
@@ -79,16 +88,14 @@ export async function runCommitHooks(lane: Lane, work: Work): Promise<Work | Che
   if (refusal) return refusal;
 
   const { message, env } = await authorshipOf(lane, work.commit);
-  const messageFile = inGitFolder(lane, "COMMIT_EDITMSG");
-  writeFileSync(messageFile, message);
-  const objection = await runHook(lane, "commit-msg", [messageFile]);
+  const objection = await runCommitMsg(lane, message);
   if (objection) return objection;
 
   const staged = await git(lane, ["write-tree"]);
   const foreign = await neverWorkAmong(lane, base, await changesBetween(lane, base, staged));
   const tree = await treeOfWork(lane, base, await treeWithout(lane, base, staged, foreign));
   const commit = await commitAs(lane, base, tree, {
-    message: withoutRepeatedSignOffs(readFileSync(messageFile, "utf8")),
+    message: withoutRepeatedSignOffs(readFileSync(messageFileOf(lane), "utf8")),
     env,
   });
   await bringHome(lane, [commit], [base]);

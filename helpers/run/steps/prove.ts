@@ -16,7 +16,9 @@ import type { Checker } from "../checks/checker.ts";
 import type { Failure, StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import type { Facts } from "../iteration.ts";
+import { refusalWithoutStory, refuseBrokenHook } from "../lanes/broken-hook.ts";
 import { checksFor, storyOnlyChecks } from "../lanes/checks.ts";
+import type { Lane } from "../lanes/index.ts";
 import type { Job } from "../ports.ts";
 import { stampOf } from "../proven.ts";
 import { commitCandidate, mergeOnto } from "../queue/candidate.ts";
@@ -41,10 +43,33 @@ function showEvidence({ terminal }: Job, evidence: Evidence): void {
   for (const finding of findings) terminal.print(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 }
 
+/** A hook that refuses without the story too ends the run. With `mayMove`, it first gets a try on a newer tip. */
+async function vetWork(context: StepContext, job: Job, work: Work, mayMove: boolean): Promise<Work | Failure> {
+  const inLane = <Value>(act: (lane: Lane) => Promise<Value>): Promise<Value> =>
+    context.lanes.use("build", job, act, { number: job.lane });
+  const vetted = await inLane((lane) => vet(lane, work, context.flags.push === true));
+  if (!("outcome" in vetted)) return vetted;
+  const { hook, ...failure } = vetted;
+
+  // A hook may run the checks, and a tip that was red from the start is what this story has to fix.
+  const broken = hook && !job.redCheck && (await inLane((lane) => refusalWithoutStory(lane, work.base, hook)));
+  if (job.interruption.aborted) return INTERRUPTED;
+  if (!broken) {
+    for (const line of (failure.tail ?? "").split("\n").filter(Boolean).slice(-10))
+      job.terminal.print(`    ${line}`, "dim");
+    return failure;
+  }
+  if (!mayMove || work.base === job.tip) refuseBrokenHook(job.log, broken);
+
+  // The user may have fixed the hook with a commit.
+  const merged = await mergeOnto(context, job, work, job.tip);
+  if ("outcome" in merged) return merged;
+  return vetWork(context, job, { ...work, base: merged.base, commit: merged.commit }, false);
+}
+
 export async function prove(context: StepContext, job: Job, work: Work): Promise<StepResult> {
   job.setPhase("checking");
-  const isPushed = context.flags.push === true;
-  const vetted = await context.lanes.use("build", job, (lane) => vet(lane, work, isPushed), { number: job.lane });
+  const vetted = await vetWork(context, job, work, true);
   if ("outcome" in vetted) return { kind: "failed", failure: vetted };
   return checkWork(context, job, checkerFor(context, job), vetted, true);
 }

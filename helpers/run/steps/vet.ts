@@ -73,20 +73,28 @@ export async function unpushedSubmodule(
   return undefined;
 }
 
+/** With `hook`, it is a hook that refused. */
+export type Refusal = Failure & { hook?: CheckResult };
+
 /** Gives the work as the hooks left it. */
-export async function vet(lane: Lane, work: Work, isPushed: boolean): Promise<Work | Failure> {
+export async function vet(lane: Lane, work: Work, isPushed: boolean): Promise<Work | Refusal> {
   const accepted = await runCommitHooks(lane, work);
   if (lane.interruption.aborted) return INTERRUPTED;
   if ("command" in accepted) {
     const advice = accepted.command.includes("commit-msg") ? "Change the message with git commit --amend." : undefined;
-    return { outcome: "refused", reason: describeRefusal(accepted), tail: accepted.tail, advice };
+    const hook = isOfHook(accepted) ? accepted : undefined;
+    return { outcome: "refused", reason: describeRefusal(accepted), tail: accepted.tail, advice, hook };
   }
   return (
     (await secretIn(lane, accepted)) ?? (isPushed ? await unpushedSubmodule(lane, accepted) : undefined) ?? accepted
   );
 }
 
+function isOfHook({ command }: Pick<CheckResult, "command">): boolean {
+  return command.endsWith(" hook");
+}
+
 export function describeRefusal({ command, timedOut }: CheckResult): string {
-  if (!command.endsWith(" hook")) return `the set-up \`${command}\` failed on its commit`;
+  if (!isOfHook({ command })) return `the set-up \`${command}\` failed on its commit`;
   return `${command} ${timedOut ? "timed out on" : "refused"} its commit`;
 }
