@@ -83,6 +83,34 @@ describe.concurrent("a lane", () => {
     context.expect(run.filesAtTip()).not.toContain("CLAUDE.md");
   });
 
+  test("gives an agent's ignored files back, even where they look like build output or lie among a set-up's", async (context) => {
+    const files = ["src/build/plan", "sample.log", "out/mine"];
+    const run = createRun(context, {
+      loop: { setup: "mkdir -p out; : >out/generated" },
+      builds: [
+        `mkdir -p src/build; ${files.map((file) => `work ${file}; `).join("")} work`,
+        `cat ${files.join(" ")} >"$STAGE/seen"; mark blocked`,
+      ],
+    });
+    run.write(".gitignore", `${GITIGNORE}build/\nout/\n*.log\n`);
+    run.commitAll("Scaffold");
+    expectExit(await run.cli("run"), 2);
+    context.expect(run.staged("seen")).toBe("work of call 1\n".repeat(3));
+  });
+
+  test("has its own copy of a file that a variable names", async (context) => {
+    const run = createRun(context, {
+      checks: ['grep -q mine "$DB_FILE" && echo wiped | tee "$DB_FILE" >"$(echo "$DB_URL" | cut -d: -f2)"'],
+      tools: ["tee", "cut"],
+    });
+    run.write(".gitignore", `${GITIGNORE}*.db\n`);
+    for (const file of ["a.db", "b.db"]) run.write(file, "mine");
+    run.commitAll("Scaffold");
+    Object.assign(run.env, { DB_FILE: run.path("a.db"), DB_URL: `sqlite:${run.path("b.db")}` });
+    expectExit(await run.cli("run"), 0);
+    context.expect([run.read("a.db"), run.read("b.db")]).toEqual(["mine", "mine"]);
+  });
+
   test("passes on nothing that a story left uncommitted in a folder named like a dependency's", async (context) => {
     const run = createRun(context, {
       stories: 2,
