@@ -33,7 +33,7 @@ async function ignoredInstructions(home: Repo): Promise<string[]> {
 const MOST_NAMED_BYTES = 50 * 2 ** 20;
 
 /** The untracked files that a variable names, such as a key. In a lane the variable leads to the copy. */
-async function filesInVariables(home: Repo): Promise<string[]> {
+export async function filesInVariables(home: Repo): Promise<string[]> {
   const isInstalled = (file: string): boolean =>
     /(^|[/\\])node_modules[/\\]/.test(file) || existsSync(at(home, join(file, "../../pyvenv.cfg")));
   const files = pathsInVariables(home).filter((file) => {

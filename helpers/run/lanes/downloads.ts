@@ -1,10 +1,11 @@
-// A set-up that cannot download is tried again. A story is at fault only if the set-up works without it.
+// A set-up that cannot download is tried again. A story is at fault only for a host that it brought in.
 
 import { waitUntil } from "../../core/clock.ts";
 import { backoffSeconds } from "../../core/decide.ts";
 import { duration, indented, secondsSince } from "../../core/text.ts";
 import { refuse } from "../../core/user-error.ts";
 import type { CheckResult } from "../../core/verdict.ts";
+import { tryGit } from "../../git/client.ts";
 import { mergeBase, resolveCommit } from "../../git/refs.ts";
 import type { Checkout } from "./checkout.ts";
 import { checkOut } from "./checkout.ts";
@@ -22,6 +23,9 @@ const NETWORK_FAULT = new RegExp(
   ].join("|"),
   "i",
 );
+
+/** In a URL, or after the words for a failed look-up. */
+const HOST = /(?<=:\/\/|@|\b(?:ENOTFOUND|EAI_AGAIN|lookup|host)[:= ]+['"]?)[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}\b/gi;
 
 export function isFailedDownload({ exitCode, tail = "" }: CheckResult): boolean {
   return exitCode !== 0 && NETWORK_FAULT.test(tail);
@@ -83,9 +87,19 @@ async function withoutStory(lane: Lane, commit: string): Promise<string> {
   return base === commit ? "" : base;
 }
 
+/** An outage also fails only with the story if the rest is cached. But then the host is no new one. */
+async function namesNewHost(lane: Lane, output: string, base: string, commit: string): Promise<boolean> {
+  const isIn = async (revision: string, host: string): Promise<boolean> =>
+    (await tryGit(lane, ["grep", "--quiet", "-I", "-F", "-e", host, revision, "--"])).ok;
+  for (const host of new Set(output.match(HOST))) {
+    if ((await isIn(commit, host)) && !(await isIn(base, host))) return true;
+  }
+  return false;
+}
+
 /**
- * Sets up a checkout that may hold a story. It gives a failed download only if that is the story's doing: it has been
- * repeated, and it fails both before and after a set-up without the story has worked.
+ * Sets up a checkout that may hold a story. It gives a failed download only if that is the story's doing: its host is
+ * new, and it fails both before and after a set-up without the story has worked.
  */
 export async function setUpWithDownloads(
   lane: Lane,
@@ -97,7 +111,8 @@ export async function setUpWithDownloads(
   const setUpAt = async (commit: string): Promise<CheckResult | undefined> => setUp(await checkOut(lane, commit));
   const base = await withoutStory(lane, checkout.commit);
   const again = (): Promise<CheckResult | undefined> => setUpAt(checkout.commit);
-  if (!base) return waitForDownloads(lane, again, first);
+  if (!base || !(await namesNewHost(lane, first.tail, base, checkout.commit)))
+    return waitForDownloads(lane, again, first);
 
   const repeated = await repeat(lane, again, first, REPEATS_BEFORE_BLAME);
   if (!needsRepeat(lane, repeated)) return repeated;

@@ -8,6 +8,7 @@ import { splitLines } from "../../core/git-output.ts";
 import { tryGit } from "../../git/client.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
+import { filesInVariables } from "../lanes/copied-files.ts";
 import { secretsAmong, secretsInFile } from "./find.ts";
 import { masked, newMask, patternOf, withoutCodes, withoutSecrets } from "./mask.ts";
 
@@ -81,7 +82,7 @@ export class Secrets {
     const { home } = this;
     const isReadable = (file: string): boolean =>
       existsSync(at(home, file)) && statSync(at(home, file)).size <= LARGEST_FILE;
-    const copied = [...(await includedFiles(home)), ...AGENTS_SETTINGS].filter(
+    const copied = [...(await includedFiles(home)), ...(await filesInVariables(home)), ...AGENTS_SETTINGS].filter(
       (file) => !/(^|\/)(node_modules|\.?venv|vendor)\//.test(file),
     );
     const candidates = [

@@ -6,7 +6,7 @@ import { createRun } from "../../support/run.ts";
 import { attemptsOf, once } from "../checks/support.ts";
 
 describe.concurrent("a set-up that cannot download", () => {
-  const offline = "echo 'npm error code ECONNRESET'; exit 1";
+  const offline = "echo 'npm error code ECONNRESET'; echo https://new.$(echo example)/a; exit 1";
 
   test("is tried again", async (context) => {
     const run = createRun(context, {
@@ -15,24 +15,24 @@ describe.concurrent("a set-up that cannot download", () => {
     expectExit(await run.cli("run"), 0, "could not download. It is tried again");
   });
 
-  test("because of a story's own change sends that back with the output, but only after repeats", async (context) => {
+  test("from a host that a story brought in sends that back with the output, but only after repeats", async (context) => {
     const run = createRun(context, {
       loop: { setup: `[ ! -e bad ] && { [ ! -e good ] || ! ${once("struck")}; } || { ${offline}; }` },
-      builds: ["work bad; finish", 'cp "$RALPH_BRIEF" "$STAGE/brief"; git mv bad good; finish'],
+      builds: ["echo new.example >bad; finish", 'cp "$RALPH_BRIEF" "$STAGE/brief"; git mv bad good; finish'],
     });
     expectExit(await run.cli("run"), 0, "Running the set-up without the story");
     context.expect(attemptsOf(run, "US-001")).toEqual(["1 checks-failed", "2 passed"]);
     context.expect(run.staged("brief")).toContain("ECONNRESET");
   });
 
-  test("with or without the story ends the run, and costs the story nothing", async (context) => {
+  test("from any other host ends the run, and costs the story nothing", async (context) => {
     const run = createRun(context, {
       loop: {
-        setup: `test ! -e "$STAGE/outage" || test -e "$STAGE/online" || { ${offline}; }`,
+        setup: `test ! -e package.json || test -e "$STAGE/online" || { ${offline}; }`,
         maxWaitSeconds: 1,
         stuckThreshold: 1,
       },
-      builds: ['echo {} >package.json; finish; : >"$STAGE/outage"'],
+      builds: ["echo {} >package.json; finish"],
     });
     expectExit(await run.cli("run"), 1, "could not download", "Check the network");
     run.write("../stage/online", "");

@@ -111,6 +111,15 @@ describe.concurrent("a lane", () => {
     context.expect([run.read("a.db"), run.read("b.db")]).toEqual(["mine", "mine"]);
   });
 
+  test("masks the secrets in such a file", async (context) => {
+    const run = createRun(context, { builds: ['cat "$LOGIN_FILE"; finish'] });
+    run.write(".gitignore", `${GITIGNORE}login.json\n`);
+    run.write("login.json", '{"token":"made-up-0123456789"}\n');
+    run.commitAll("Scaffold");
+    run.env.LOGIN_FILE = run.path("login.json");
+    expectExit(await run.cli("run"), 0, '{"token":"***"}');
+  });
+
   test("passes on nothing that a story left uncommitted in a folder named like a dependency's", async (context) => {
     const run = createRun(context, {
       stories: 2,
