@@ -16,7 +16,7 @@ import type { Checker } from "../checks/checker.ts";
 import type { Failure, StepResult } from "../events.ts";
 import { INTERRUPTED } from "../events.ts";
 import type { Facts } from "../iteration.ts";
-import { refusalWithoutStory, refuseBrokenHook } from "../lanes/broken-hook.ts";
+import { failureWithoutStory, refuseBrokenHook } from "../lanes/broken-hook.ts";
 import { checksFor, storyOnlyChecks } from "../lanes/checks.ts";
 import type { Lane } from "../lanes/index.ts";
 import type { Job } from "../ports.ts";
@@ -43,7 +43,7 @@ function showEvidence({ terminal }: Job, evidence: Evidence): void {
   for (const finding of findings) terminal.print(`  finding, ${finding.kind}: ${describeFinding(finding)}`, "yellow");
 }
 
-/** A hook that refuses without the story too ends the run. With `mayMove`, it first gets a try on a newer tip. */
+/** A hook that cannot run without the story either ends the run. With `mayMove`, it first gets a try on a newer tip. */
 async function vetWork(context: StepContext, job: Job, work: Work, mayMove: boolean): Promise<Work | Failure> {
   const inLane = <Value>(act: (lane: Lane) => Promise<Value>): Promise<Value> =>
     context.lanes.use("build", job, act, { number: job.lane });
@@ -51,8 +51,8 @@ async function vetWork(context: StepContext, job: Job, work: Work, mayMove: bool
   if (!("outcome" in vetted)) return vetted;
   const { hook, ...failure } = vetted;
 
-  // A hook may run the checks, and a tip that was red from the start is what this story has to fix.
-  const broken = hook && !job.redCheck && (await inLane((lane) => refusalWithoutStory(lane, work.base, hook)));
+  // Where the checks were red from the start, the missing program may be what this story has to add.
+  const broken = hook && !job.redCheck && (await inLane((lane) => failureWithoutStory(lane, work.base, hook)));
   if (job.interruption.aborted) return INTERRUPTED;
   if (!broken) {
     for (const line of (failure.tail ?? "").split("\n").filter(Boolean).slice(-10))

@@ -30,28 +30,26 @@ describe.concurrent("what lands", () => {
     const tidy = 'if grep -q untidy a.txt; then echo neat >a.txt; exit 1; fi; echo >>"$STAGE/passes"';
     run.write(".git/hooks/pre-commit", `#!/bin/sh\n! git diff --cached | grep +FORBIDDEN || exit 1\n${tidy}\n`, 0o755);
     expectExit(await run.cli("run"), 0, "the pre-commit hook refused its commit");
-    // It passes once without the story, and once with the second attempt.
     context
       .expect([run.outcomes(), run.atTip("a.txt"), run.staged("passes")])
-      .toEqual([["refused", "passed"], "neat", "\n\n"]);
+      .toEqual([["refused", "passed"], "neat", "\n"]);
   });
 
   test("waits, with its work, for a hook that no lane can run to be fixed", async (context) => {
     const run = createRun(context, { builds: ["work; mark passed; git add -A; git commit -qnm 'feat: it (US-001)'"] });
-    run.write("lint.sh", "echo The linter is missing; exit 1\n");
+    run.write("lint.sh", "tools/linter\n");
     run.commitAll("Scaffold");
     run.write(".git/hooks/pre-commit", "#!/bin/sh\nsh lint.sh\n", 0o755);
-    expectExit(await run.cli("run"), 1, "fails without the story too", "The linter is missing", "loop.setup");
+    expectExit(await run.cli("run"), 1, "fails without the story too", "tools/linter", "loop.setup");
     run.write("lint.sh", "true\n");
     run.commitAll("Fix the hook");
     expectExit(await run.cli("run"), 0);
     context.expect([run.outcomes(), run.atTip("US-001.txt")]).toEqual([["interrupted", "passed"], "work of call 1"]);
   });
 
-  test("is refused by a hook that wants more of every commit, and so refuses an empty one too", async (context) => {
+  test("is refused by a hook that wants more of every commit, though the project's last lacked that too", async (context) => {
     const skipping = "mark passed; git add -A; git commit -qnm 'feat: it (US-001)'";
     const run = createRun(context, { builds: [`work; ${skipping}`, `work NEWS; ${skipping}`] });
-    run.write("NEWS", "");
     run.commitAll("Scaffold");
     const hook = "git diff --cached --name-only | grep -q NEWS || { echo Add to NEWS; exit 1; }";
     run.write(".git/hooks/pre-commit", `#!/bin/sh\n${hook}\n`, 0o755);
