@@ -8,6 +8,7 @@ const SECRET_WORD =
   /^(\w*(key|token|secret|passw(or)?d)s?|(db|pg|sql|smtp|mail|ftp|admin|root|user)?pass|passphrase|pwd|pat|credentials?|auth|authorization|salt|cookie|dsn|webhook)$/i;
 /** These name a setting, or the folder that the shell is in. */
 const NOT_SECRET = /^GIT_CONFIG_KEY_\d+$|^PWD$/;
+const LOOKUP_KEY = /(partition|sort|shard|foreign|cache|routing|translation)[_-]?key$/i;
 /** As in AUTH_URL and COOKIE_NAME. A webhook's address is all that protects it. */
 const ABOUT_A_SECRET = /^(url|uri|host|domain|endpoint|name|type|provider|file|path|algorithm|issuer|audience)$/i;
 const NUMBER_OR_PATH = /^[\d.]+$|^(~|\.{1,2})?\/[\w./ @-]*$|^\w:\\/;
@@ -22,8 +23,8 @@ const FIRST_OF_SEVERAL = /^(?!\$[{(])[^\s;=]+={0,2}(?=[;&\s]{1,9}[\w ]{1,40}=|;$
 /** The token in an Authorization header. Only "Bearer" tells of one under any name. */
 const BEARER_TOKEN = /(?<=\bBearer )[\w.~+/=-]+/gi;
 const ANY_TOKEN = /(?<=\b(?:Bearer|Basic|Token|Bot|ApiKey) )[\w.~+/=-]+/gi;
-/** As in "Bearer authentication" and "Bearer YOUR_TOKEN". */
-const ONLY_WORDS = /^([A-Z]?[a-z_.-]+|[A-Z_.-]+)$/;
+/** As in "Bearer authentication", "Bearer YOUR_TOKEN" and "Bearer invalid-token-123". */
+const ONLY_WORDS = /^([A-Z]?[a-z_.-]+|[A-Z_.-]+)\d{0,3}$/;
 
 function wordsOf(name: string): string[] {
   return name.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).filter(Boolean);
@@ -32,7 +33,7 @@ function wordsOf(name: string): string[] {
 function marksSecret(name: string): boolean {
   const words = wordsOf(name);
   const isAbout = ABOUT_A_SECRET.test(words.at(-1) ?? "") && !/webhook/i.test(name);
-  return !NOT_SECRET.test(name) && !isAbout && words.some((word) => SECRET_WORD.test(word));
+  return !NOT_SECRET.test(name) && !LOOKUP_KEY.test(name) && !isAbout && words.some((word) => SECRET_WORD.test(word));
 }
 
 /** A connection string has ordinary options such as authMechanism, so there the last word decides. */

@@ -57,6 +57,7 @@ test.for([
   [".env", "URL=mongodb://db/app?authSource=administration&authMechanism=SCRAM-SHA-256"],
   [".env", 'HELP="Use Bearer authentication, as in Bearer YOUR_API_TOKEN"'],
   [".env", 'API_KEY=$OTHER_API_KEY\nDB="Server=db.example.com;Password=<your password>"'],
+  ["config.json", '{"partitionKey":"organizationId","allow":["curl -H Authorization: Bearer invalid-token-123"]}'],
   ["config.json", '{"auth":null,"name":"an-ordinary-name","keys":["an-ordinary-item"]}'],
   ["config.yml", "auth:\n  strategy: an-ordinary-name\ntoken_help: |\n  Ask for one.\n  It lasts a day.\n"],
 ])("%s as %j has no secret", ([path, text]) => {
