@@ -51,10 +51,10 @@ function chooseKept(lane: Lane, paths: string[]): string[] {
   const outputs = present.filter(isLikelyOutput).map((path) => filesAt(lane.root, path));
   const fitting = smallestWithin(outputs, MOST_OUTPUT_BYTES);
   const leftOut = outputs.flat().length - fitting.length;
-  if (leftOut)
-    lane.terminal.warn(
-      `Ignored build output is kept up to ${MOST_OUTPUT_BYTES / 2 ** 20} MB, which leaves out ${countOf(leftOut, "file", "files")}.`,
-    );
+  if (!leftOut) return present;
+  lane.terminal.warn(
+    `Ignored build output is kept up to ${MOST_OUTPUT_BYTES / 2 ** 20} MB, which leaves out ${countOf(leftOut, "file", "files")}.`,
+  );
   return [...present.filter((path) => !isLikelyOutput(path)), ...fitting];
 }
 
@@ -69,13 +69,25 @@ async function moveInto(from: string, to: string): Promise<void> {
   await fs.rmdir(from);
 }
 
+function returnedFile(lane: Lane): string {
+  return join(lane.stateFolder, "ignored-returned.json");
+}
+
+/** The lane's output folders take the place of those that it was given whole, so what the agent deleted stays deleted. */
+async function dropReturned(lane: Lane, folder: string): Promise<void> {
+  const returned = parseJson<{ folder: string; paths: string[] }>(readText(returnedFile(lane)));
+  await fs.remove(returnedFile(lane));
+  if (returned?.folder === folder) for (const path of returned.paths) await fs.remove(join(folder, "files", path));
+}
+
 /** Gives the folder, if anything was worth keeping. */
 export async function setIgnoredFilesAside(lane: Lane, id: string, paths: string[]): Promise<string | undefined> {
   for (const path of paths.filter((path) => isFolder(at(lane, path)) && !isToolsOwn(lane.root, path)))
     await makeFoldersWritable(at(lane, path));
   const kept = chooseKept(lane, paths);
-  if (!kept.length) return undefined;
   const folder = folderFor(lane, id);
+  await dropReturned(lane, folder);
+  if (!kept.length) return undefined;
   // The list comes first, so that a crash leaves no file that it lacks.
   await fs.outputJson(join(folder, LIST), [...new Set([...listIn(folder), ...kept])]);
   for (const path of kept) await moveInto(at(lane, path), join(folder, "files", path));
@@ -92,9 +104,12 @@ export async function bringIgnoredFilesBack(lane: Lane, id: string): Promise<voi
   const folder = folderFor(lane, id);
   const isFree = (from: string, to: string): boolean =>
     !lstatSync(to, { throwIfNoEntry: false }) || (isFolder(from) && isFolder(to));
+  const whole: string[] = [];
   for (const path of listIn(folder)) {
     const [from, to] = [join(folder, "files", path), at(lane, path)];
+    if (path.endsWith("/") && isLikelyOutput(path) && !existsSync(to)) whole.push(path);
     // With a new time, old output would look up to date to a build tool.
     if (existsSync(from) && isFree(from, to)) await fs.copy(from, to, { filter: isFree, preserveTimestamps: true });
   }
+  writeFileSync(returnedFile(lane), JSON.stringify({ folder, paths: whole }));
 }

@@ -89,13 +89,15 @@ describe.concurrent("a lane", () => {
       loop: { setup: "mkdir -p out; : >out/generated" },
       builds: [
         `mkdir -p src/build; ${files.map((file) => `work ${file}; `).join("")} work`,
-        `cat ${files.join(" ")} >"$STAGE/seen"; mark blocked`,
+        `cat ${files.join(" ")} >"$STAGE/seen"; mv src/build/plan src/build/moved`,
+        'ls src/build >"$STAGE/left"; mark blocked',
       ],
     });
     run.write(".gitignore", `${GITIGNORE}build/\nout/\n*.log\n`);
     run.commitAll("Scaffold");
     expectExit(await run.cli("run"), 2);
     context.expect(run.staged("seen")).toBe("work of call 1\n".repeat(3));
+    context.expect(run.staged("left")).toBe("moved\n");
   });
 
   test("has its own copy of a file that a variable names", async (context) => {
