@@ -1,10 +1,11 @@
 // Paths into the user's checkout, wherever they stand in a variable's value.
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, posix, relative, resolve } from "node:path";
 import type { Repo } from "../../core/context.ts";
 import { isInside } from "../../files/is-inside.ts";
 
+const LARGEST_COPY = 2 ** 30;
 const SEPARATORS = String.raw`\s:;,="'()[\]`;
 /** A path starts a word, or follows a flag such as -I, or a scheme such as sqlite://. `postgres:///app` is no path. */
 const BEFORE = `(?<=^|[${SEPARATORS}@]|(?:^|[${SEPARATORS}])-[A-Za-z]+|(?<!postgres|postgresql|mysql):/{2,3})`;
@@ -26,10 +27,18 @@ function leavesCheckout(rest: string): boolean {
   return posix.normalize(`.${rest.replaceAll("\\", "/")}`).split("/")[0] === "..";
 }
 
-/** This is pure. */
+/** A socket cannot be copied into a lane, and a huge file would be copied for each commit. */
+export function cannotBeCopied(path: string): boolean {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  return stats !== undefined && !stats.isDirectory() && (!stats.isFile() || stats.size > LARGEST_COPY);
+}
+
+/** A path that cannot be copied stays as it is. */
 export function withPathsIn(laneRoot: string, roots: string[], value: string): string {
   if (!roots.some((root) => value.includes(root))) return value;
-  return value.replace(patternFor(roots), (path, rest: string) => (leavesCheckout(rest) ? path : laneRoot + rest));
+  return value.replace(patternFor(roots), (path, rest: string) =>
+    leavesCheckout(rest) || cannotBeCopied(path) ? path : laneRoot + rest,
+  );
 }
 
 /** From the top of the checkout. This is pure. */

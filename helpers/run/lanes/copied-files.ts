@@ -12,6 +12,7 @@ import { splitNul } from "../../core/git-output.ts";
 import { isInside } from "../../files/is-inside.ts";
 import { git } from "../../git/client.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
+import { cannotBeCopied } from "./checkout-paths.ts";
 import { pathsInVariables } from "./environment.ts";
 import type { Lane } from "./index.ts";
 import { overlook } from "./repository.ts";
@@ -29,16 +30,13 @@ async function ignoredInstructions(home: Repo): Promise<string[]> {
   return files.flat().filter((file) => !AGENTS_OWN_STATE.test(file));
 }
 
-/** They are copied for each commit, so a big database is not. */
-const MOST_NAMED_BYTES = 50 * 2 ** 20;
-
 /** The untracked files that a variable names, such as a key. In a lane the variable leads to the copy. */
 export async function filesInVariables(home: Repo): Promise<string[]> {
   const isInstalled = (file: string): boolean =>
     /(^|[/\\])node_modules[/\\]/.test(file) || existsSync(at(home, join(file, "../../pyvenv.cfg")));
   const files = pathsInVariables(home).filter((file) => {
-    const stats = existsSync(at(home, file)) ? statSync(at(home, file)) : undefined;
-    return stats?.isFile() && stats.size <= MOST_NAMED_BYTES && !isInstalled(file);
+    const path = at(home, file);
+    return existsSync(path) && statSync(path).isFile() && !cannotBeCopied(path) && !isInstalled(file);
   });
   if (!files.length) return [];
   return splitNul(await git(home, ["ls-files", "-z", "--others", "--", ...files.map((file) => `:(literal)${file}`)]));

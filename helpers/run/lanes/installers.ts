@@ -115,7 +115,7 @@ export function defaultInstalls(project: Project): Install[] {
 }
 
 /** Runs these dependencies' install scripts again, and downloads no package. For npm, pnpm, Yarn and Bun. */
-export function rerunScripts({ command }: Install, names: string[]): string {
+export function rerunScripts({ command }: Pick<Install, "command">, names: string[]): string {
   const list = names.map(quote).join(" ");
   if (command.startsWith("npm ")) return `npm rebuild --offline ${list}`;
   if (command.startsWith("pnpm ")) return `pnpm --recursive --include-workspace-root rebuild ${list}`;
@@ -133,9 +133,29 @@ const KNOWN_INSTALL = new RegExp(
   ].join("|")})$`,
 );
 
-/** Whether a command only installs dependencies. Any other may read any of the project's files. */
-export function isOnlyInstall(command: string): boolean {
-  return command.split("&&").every((part) => !/[;|&<>`$\n]/.test(part) && KNOWN_INSTALL.test(part.trim()));
+/** It changes where or how the later steps run. */
+const SETS_CONTEXT = /^(cd|\.|source) /;
+const NODE_INSTALL = /^(p?npm|yarn|bun)\b/;
+/** It installs at the top, with scripts, and so takes the command that runs those again. */
+const PLAIN_INSTALL = /^p?npm \w+( --(frozen-lockfile|prefer-offline|no-audit|no-fund|legacy-peer-deps))*$/;
+
+/**
+ * What of the user's set-up must run for each commit: all that follows the installs, since it may read any file, and
+ * the install scripts of the `generators`.
+ */
+export function stepsForEachCommit(setup: string, generators: string[]): string {
+  const steps = setup.split("&&");
+  const firstOther = steps.findIndex((step) => /[;|&<>`$\n]/.test(step) || !KNOWN_INSTALL.test(step.trim()));
+  const installs = (firstOther < 0 ? steps : steps.slice(0, firstOther)).map((step) => step.trim());
+  const others = steps.slice(installs.length).join("&&").trim();
+  const repeated = installs.flatMap((command) => {
+    if (SETS_CONTEXT.test(command)) return command;
+    if (!generators.length || !NODE_INSTALL.test(command)) return [];
+    const isPlain = PLAIN_INSTALL.test(command) && !installs.some((step) => step.startsWith("cd "));
+    return isPlain ? rerunScripts({ command }, generators) : command;
+  });
+  if (!others && repeated.every((step) => SETS_CONTEXT.test(step))) return "";
+  return [...repeated, others].filter(Boolean).join(" && ");
 }
 
 /** One command line. Empty for none. */

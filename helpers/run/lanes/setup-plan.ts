@@ -15,11 +15,11 @@ import { findGenerators } from "./install-scripts.ts";
 import type { Install, Project } from "./installers.ts";
 import {
   defaultInstalls,
-  isOnlyInstall,
   joinCommands,
   localDependencies,
   packagesWithInstallScripts,
   rerunScripts,
+  stepsForEachCommit,
 } from "./installers.ts";
 import { projectFolders } from "./kept-folders.ts";
 import type { Overlay } from "./python/index.ts";
@@ -117,13 +117,11 @@ function nodeRebuild(lane: Lane, project: Project, install: Install, outputs: st
 export function rebuildCommand(lane: Lane, { project, installs, overlays }: SetupPlan, outputs: string[]): string {
   const { setup } = lane.settings;
   if (setup !== undefined) {
-    if (!isOnlyInstall(setup.trim())) return setup.trim();
     const sites = [at(lane, ".venv"), at(lane, "venv"), ...overlays.map(({ folder }) => folder)].flatMap(sitesOf);
     const hasCopy = localInstalls(sites, lane.root).some(({ isEditable }) => !isEditable);
-    const runsScripts =
-      /\b(p?npm|yarn|bun)\b/.test(setup) &&
-      (packagesWithInstallScripts(project).length > 0 || generatorsUnder(lane, project, "", outputs).length > 0);
-    return outputs.length || hasCopy || runsScripts ? setup : "";
+    const runsScripts = /\b(p?npm|yarn|bun)\b/.test(setup) && packagesWithInstallScripts(project).length > 0;
+    if (outputs.length || hasCopy || runsScripts) return setup;
+    return stepsForEachCommit(setup, generatorsUnder(lane, project, "", outputs));
   }
   const rebuildOf = (install: Install): string | undefined => {
     if (/^(uv|poetry|pipenv) /.test(install.command)) return pythonRebuild(lane, install, outputs);

@@ -1,3 +1,8 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withPathsIn } from "../../../helpers/run/lanes/checkout-paths.ts";
 
@@ -16,3 +21,14 @@ test.for(["/app-data", "/srv/app", "/app/../other", "https://app/a", "postgres:/
   "%s is no path into the checkout",
   (value) => expect(withPathsIn("/lane", ["/app"], value)).toBe(value),
 );
+
+test("a socket in the checkout is still reached there", async ({ onTestFinished }) => {
+  const root = mkdtempSync(join(tmpdir(), "ralph-socket-"));
+  const server = createServer().listen(join(root, "db.sock"));
+  onTestFinished(() => {
+    server.close();
+    rmSync(root, { recursive: true });
+  });
+  await once(server, "listening");
+  expect(withPathsIn("/lane", [root], `unix://${root}/db.sock,${root}/a`)).toBe(`unix://${root}/db.sock,/lane/a`);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isGenerator } from "../../../helpers/run/lanes/install-scripts.ts";
-import { defaultInstalls, isOnlyInstall, joinCommands } from "../../../helpers/run/lanes/installers.ts";
+import { defaultInstalls, joinCommands, stepsForEachCommit } from "../../../helpers/run/lanes/installers.ts";
 import { cachePaths } from "../../../helpers/run/lanes/kept-folders.ts";
 import { requirementsIn } from "../../../helpers/run/lanes/python/requirements.ts";
 
@@ -24,15 +24,16 @@ test.for([
 });
 
 test.for([
-  ["npm ci --ignore-scripts", true],
-  ["cd web && yarn --frozen-lockfile", true],
-  ["python3 -m venv .venv && .venv/bin/pip install -e '.[dev]'", true],
-  ["npm ci && npx prisma generate", false],
-  ["npm ci; sh gen.sh", false],
-  ["yarn generate", false],
-  ["make deps", false],
-])("%j only installs: %s", ([command, isInstall]) => {
-  expect(isOnlyInstall(command)).toBe(isInstall);
+  ["npm ci --ignore-scripts", [], ""],
+  ["cd web && yarn --frozen-lockfile", [], ""],
+  ["python3 -m venv .venv && .venv/bin/pip install -e '.[dev]'", [], ""],
+  ["cd web && npm ci && npx prisma generate && npm i", [], "cd web && npx prisma generate && npm i"],
+  ["npm ci; sh gen.sh", [], "npm ci; sh gen.sh"],
+  ["make deps", [], "make deps"],
+  ["npm ci", ["gen"], "npm rebuild --offline gen"],
+  ["npm ci --prefix web && make", ["gen"], "npm ci --prefix web && make"],
+])("of the set-up %j, with the generators %j, each commit runs %j", ([setup, generators, steps]) => {
+  expect(stepsForEachCommit(setup, generators)).toBe(steps);
 });
 
 test.for([
