@@ -37,12 +37,12 @@ function isProse({ shapes, stories }: ImportedBacklog, text = ""): boolean {
 }
 
 async function readFiles(interviewer: Interviewer, paths: string[], options: ImportOptions): Promise<Request> {
-  const { importBacklog, NoStoriesError, readAsText } = await import("../../helpers/import/index.ts");
   const request: Request = { text: "", requirements: [], finished: [] };
-  const { standardInput } = interviewer;
+  if (!paths.length) return request;
+  const { importBacklog, NoStoriesError, readAsText } = await import("../../helpers/import/index.ts");
   for (const path of paths) {
-    const text = await readAsText(path, { ...options, standardInput });
-    const read = await importBacklog([path], { ...options, standardInput }).catch((error) => {
+    const text = await readAsText(path, options);
+    const read = await importBacklog([path], options).catch((error) => {
       if (error instanceof NoStoriesError && text !== undefined) return undefined;
       throw error;
     });

@@ -13,6 +13,7 @@ import { listOf } from "../../helpers/text/wording.ts";
 
 /** Nothing if none of the paths is such a file. */
 export async function readPlanFiles(paths: string[], options: ImportOptions): Promise<Plan | undefined> {
+  if (!paths.length) return undefined;
   const { readAsText } = await import("../../helpers/import/index.ts");
   const textOf = async (path: string): Promise<string | undefined> =>
     path === "-" || statSync(resolve(options.cwd ?? ".", path)).isFile() ? readAsText(path, options) : undefined;
