@@ -54,8 +54,6 @@ export interface Summary {
 
 export interface LoopState {
   root: string;
-  /** Left out unless the backlog has had an acceptance. */
-  product?: string;
   summary: Summary;
   history: History;
   prd: Prd;
@@ -119,7 +117,7 @@ export async function readState(
     followUps: openFollowUps(root, prd),
     warnings: fallback ? [fallback] : [],
   };
-  const state = { root, product, summary, history, prd, passes, revision };
+  const state = { root, summary, history, prd, passes, revision };
   summary.warnings.push(...(await warningsAbout(state, Boolean(canMark))));
   return state;
 }

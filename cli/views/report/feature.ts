@@ -23,7 +23,7 @@ export interface FeatureReport {
   acceptance: { agent: string; costUsd: number | null; rounds: number; isCurrent: boolean; images: string[] } | null;
 }
 
-export function featureReport(root: string, prd: Prd, currentProduct: string | undefined): FeatureReport | null {
+export function featureReport(root: string, prd: Prd, isOutdated: boolean): FeatureReport | null {
   if (!prd.feature) return null;
   const { request = null, requirements, nonGoals = [], assumptions = [], acceptance } = prd.feature;
   const texts = requirements?.length || acceptance ? requirementsOf(prd) : [];
@@ -47,7 +47,7 @@ export function featureReport(root: string, prd: Prd, currentProduct: string | u
           agent: acceptance.agent,
           costUsd: acceptance.costUsd ?? null,
           rounds: acceptance.rounds,
-          isCurrent: acceptance.seen === currentProduct,
+          isCurrent: !isOutdated,
           images: evidenceImages(root, acceptance.seen),
         }
       : null,

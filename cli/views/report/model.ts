@@ -112,7 +112,7 @@ export interface Report extends Summary {
 
 /** With `only`, `stories` holds that story alone. Everything else is still about the whole backlog. */
 export function reportOf(state: LoopState, iterations: IterationEvent[], only?: string): Report {
-  const { root, product, summary, history, prd } = state;
+  const { root, summary, history, prd } = state;
   const byStory = groupedBy("story", iterations);
   const byRun = groupedBy("run", iterations);
   const stories = summary.stories
@@ -134,7 +134,7 @@ export function reportOf(state: LoopState, iterations: IterationEvent[], only?: 
     ...summary,
     stories,
     warnings,
-    feature: featureReport(root, prd, product),
+    feature: featureReport(root, prd, summary.isAcceptanceOutdated),
     agents: agentReports(iterations),
     flakes: [
       ...iterations.flatMap(({ story, flakes = [] }) => flakes.map((flake) => ({ ...flake, story }))),
