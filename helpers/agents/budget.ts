@@ -18,7 +18,7 @@ export function addUsage(one: Usage = {}, other: Usage = {}): Usage | undefined 
   return sums.length ? Object.fromEntries(sums) : undefined;
 }
 
-function tokensOf({ inputTokens = 0, outputTokens = 0 }: Usage): number {
+export function tokensOf({ inputTokens = 0, outputTokens = 0 }: Usage): number {
   return inputTokens + outputTokens;
 }
 

@@ -11,7 +11,7 @@ import { warnOfBlindBudget } from "../core/spending.ts";
 import type { ProgressTerminal } from "../core/terminal.ts";
 import type { Runner, Settings } from "../core/types.ts";
 import type { AgentRole, Share } from "./budget.ts";
-import { Budget } from "./budget.ts";
+import { Budget, tokensOf } from "./budget.ts";
 import type { AgentChoice } from "./chosen.ts";
 import { agentOfRunner } from "./chosen.ts";
 import type { AgentFailure, Consequence } from "./roster.ts";
@@ -91,7 +91,7 @@ function capOf(runner: Runner): number | undefined {
 
 /** It was at work when it ended, and so never came to report its cost. One that its provider refused spent nothing. */
 function wasCutOff({ timedOut, symptoms, usage }: AgentResult): boolean {
-  return timedOut || (!symptoms.sentFinalEvent && Boolean(usage.inputTokens || usage.outputTokens));
+  return timedOut || (!symptoms.sentFinalEvent && tokensOf(usage) > 0);
 }
 
 export class AgentPool {
@@ -106,8 +106,8 @@ export class AgentPool {
   }
 
   get spent(): Pick<Tally, "tokens" | "costUsd"> {
-    const { inputTokens = 0, outputTokens = 0, costUsd = 0 } = this.budget.spent;
-    return { tokens: inputTokens + outputTokens, costUsd };
+    const { spent } = this.budget;
+    return { tokens: tokensOf(spent), costUsd: spent.costUsd ?? 0 };
   }
 
   async call<Answer>(task: AgentTask<Answer>): Promise<Reply<Answer>> {

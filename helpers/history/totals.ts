@@ -1,5 +1,6 @@
 // Adding up attempts, time, tokens and cost. This is pure.
 
+import { tokensOf } from "../agents/budget.ts";
 import type { AcceptanceEvent, IterationEvent, Outcome, Usage } from "./types.ts";
 
 /** A sum of figures, some of which may not have been reported. */
@@ -38,7 +39,7 @@ export function isAttempt({ outcome, free }: { outcome: Outcome; free?: boolean 
 
 export function tokensIn(usage: Usage | undefined): number | undefined {
   if (usage?.inputTokens === undefined && usage?.outputTokens === undefined) return undefined;
-  return (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
+  return tokensOf(usage);
 }
 
 /** So that 0.1 and 0.2 make 0.3. */

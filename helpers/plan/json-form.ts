@@ -3,6 +3,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { Ajv } from "ajv";
 import { parseJson } from "../core/files.ts";
+import { mapTexts } from "../text/map-texts.ts";
 
 export type Problem = { problem: string };
 
@@ -15,18 +16,12 @@ export function problemOf(problems: string[]): Problem | undefined {
   return problems.length ? { problem: problems.slice(0, MOST_PROBLEMS).join("; ") + more } : undefined;
 }
 
-/** Evidence is often a program's output, pasted with its colour codes. */
-function withoutColours(form: unknown): unknown {
-  return JSON.parse(JSON.stringify(form), (_, value) =>
-    typeof value === "string" ? stripVTControlCharacters(value) : value,
-  );
-}
-
 /** A model sometimes writes the file as it would a chat message, inside a code fence. */
 export function parseForm<Form>(text: string, schema: object): { form: Form } | Problem {
   const json = parseJson<unknown>(text) ?? parseJson<unknown>(FENCED.exec(text)?.[2] ?? "");
   if (json === undefined) return { problem: text.trim() ? "it is not valid JSON, or is cut short" : "it is missing" };
-  const form = withoutColours(json);
+  // Evidence is often a program's output, pasted with its colour codes.
+  const form = mapTexts<unknown>(json, stripVTControlCharacters);
   if (ajv.validate<Form>(schema, form)) return { form };
   const problems = (ajv.errors ?? []).map(
     ({ instancePath, keyword, message }) =>

@@ -1,6 +1,7 @@
 // Which tests are a story's own, and whether a runner's output shows one of them failing. This is pure.
 
 import { posix } from "node:path";
+import { escapeRegExp } from "../text/escape-regexp.ts";
 import { hasBoundTests, type Parted } from "./parts.ts";
 import { testsIn } from "./test-names.ts";
 import { failureReports } from "./test-output.ts";
@@ -32,7 +33,7 @@ export function ownTestsOf(files: Parted[], newFunctions: string[]): OwnTests {
 }
 
 export function mentions(text: string, name: string): boolean {
-  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(name);
   return text.includes(name) && new RegExp(String.raw`(?<![\w-])${literal}(?![\w-])`).test(text);
 }
 

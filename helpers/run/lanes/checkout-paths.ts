@@ -4,6 +4,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, posix, relative, resolve } from "node:path";
 import type { Repo } from "../../core/context.ts";
 import { isInside } from "../../files/is-inside.ts";
+import { escapeRegExp } from "../../text/escape-regexp.ts";
 
 const LARGEST_COPY = 2 ** 30;
 const SEPARATORS = String.raw`\s:;,="'()[\]`;
@@ -19,7 +20,7 @@ export function namesOfCheckout({ root, env: { PWD = "" } }: Repo): string[] {
 }
 
 function patternFor(roots: string[]): RegExp {
-  const names = roots.map((root) => root.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const names = roots.map(escapeRegExp);
   return new RegExp(`${BEFORE}(?:${names.join("|")})${REST}`, "g");
 }
 

@@ -11,6 +11,7 @@ import { oneLine } from "../../core/text.ts";
 import { describeError } from "../../core/user-error.ts";
 import { backlogAtEach } from "../../git/backlog-history.ts";
 import { isAncestor, resolveCommit, updateRefs } from "../../git/refs.ts";
+import { passedStories } from "../../history/merged.ts";
 import { runPrePush } from "../lanes/hooks.ts";
 import type { Lanes } from "../lanes/index.ts";
 import { logContext } from "../lanes/index.ts";
@@ -53,10 +54,10 @@ export class Backups {
     const { context, origin } = this;
     if (!origin.backups.length) return;
     // A backup outlives its story's landing until that run ends, and the user's edits may keep the branch here behind.
-    const theirs = (await backlogAtEach(context, [origin.trackingRef])).get(origin.trackingRef)?.userStories;
-    const hasLanded = ({ id }: Story): boolean =>
-      Array.isArray(theirs) && theirs.some((story) => story?.id === id && story.status === "passed");
-    const isOpen = (story: Story): boolean => !isSettled(story) && !hasLanded(story) && !ledger.states.has(story.id);
+    const theirs = (await backlogAtEach(context, [origin.trackingRef])).get(origin.trackingRef);
+    const landed = passedStories(theirs ?? {}).map(({ id }) => id);
+    const isOpen = (story: Story): boolean =>
+      !isSettled(story) && !landed.includes(story.id) && !ledger.states.has(story.id);
     for (const story of stories.filter(isOpen)) {
       const refs = origin.backups.filter((ref) => ref.startsWith(this.prefixOf(story)));
       const ref = refs.find((name) => name.includes("-built-")) ?? refs[0];

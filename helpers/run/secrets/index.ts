@@ -8,6 +8,7 @@ import { splitLines } from "../../core/git-output.ts";
 import { tryGit } from "../../git/client.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import { includedFiles } from "../../git/worktree-include.ts";
+import { mapTexts } from "../../text/map-texts.ts";
 import { filesInVariables } from "../lanes/copied-files.ts";
 import { secretsAmong, secretsInFile } from "./find.ts";
 import { masked, newMask, patternOf, withoutCodes, withoutSecrets } from "./mask.ts";
@@ -58,7 +59,7 @@ export class Secrets {
 
   /** A copy of plain data with every text masked. It comes before any escaping, which would disguise a secret. */
   maskAll<Data>(data: Data): Data {
-    return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? this.mask(value) : value));
+    return mapTexts(data, (text) => this.mask(text));
   }
 
   newMask(): OutputMask {

@@ -1,6 +1,7 @@
 // Hiding secrets in text, and in output that comes piece by piece. This is pure.
 
 import type { OutputMask } from "../../core/context.ts";
+import { escapeRegExp } from "../../text/escape-regexp.ts";
 import { URL_WITH_PASSWORD } from "./find.ts";
 
 const MASK = "***";
@@ -65,7 +66,7 @@ export function patternOf(secrets: string[], encoding: "utf8" | "latin1"): RegEx
   const alternatives = [...new Set(spellings)]
     .map((spelling) => Buffer.from(spelling).toString(encoding))
     .sort((one, other) => other.length - one.length)
-    .map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    .map(escapeRegExp);
   return alternatives.length ? new RegExp(alternatives.join("|"), "g") : undefined;
 }
 
